@@ -8,9 +8,9 @@ from mlupool_proto.declare.rules import BAD_PARAM, Rule
 from mlupool_proto.libraries import MLUOP, Library
 
 _READING = """\
-Each entry lists an operator as the NumPy API, the one-shot RPC and `mlupool run` offer it. In a shape, a name stands
-for the same extent wherever it appears, `_` for any extent and `*S` for any number of axes. A failed check is
-`MLUOP_STATUS_BAD_PARAM` unless it names another status.
+Each entry lists an operator as the NumPy API, the one-shot RPC and `mlupool run` offer it. Its heading is the name of
+the RPC. In a shape, a name stands for the same extent wherever it appears, `_` for any extent and `*S` for any number
+of axes. A failed check is `MLUOP_STATUS_BAD_PARAM` unless it names another status.
 """
 
 

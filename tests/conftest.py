@@ -2,7 +2,6 @@ import os
 import re
 import signal
 import subprocess
-import sys
 
 import pytest
 from hypothesis import settings
@@ -11,6 +10,7 @@ import mlupool
 from mlupool import cnrt, sanitizer
 from mlupool.sanitizer.events import Sanitizer
 from tests.support.c_library import Libraries
+from tests.support.commands import MLUPOOL
 from tests.support.outside import program
 from tests.support.servers import Server
 
@@ -22,25 +22,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
-for name in (
-    "ADDRESS",
-    "LOCAL",
-    "DEVICES",
-    "MODEL",
-    "SANITIZE",
-    "RECORD",
-    "RECORD_DATA",
-    "TRACE",
-    "TOKEN",
-    "EXCLUSIVE",
-    "TLS",
-    "CA",
-    "CERT",
-    "KEY",
-):
-    os.environ.pop(f"MLUPOOL_{name}", None)
-for name in ("MLU_VISIBLE_DEVICES", "CN_VISIBLE_DEVICES", "CNRT_DEFAULT_DEVICE"):
-    os.environ.pop(name, None)
+for name in os.environ.keys() - {"MLUPOOL_CACHE", "MLUPOOL_VECTORS"}:
+    if re.match("MLUPOOL_|MLUOP_|CNRT_|(MLU|CN)_VISIBLE_DEVICES", name):
+        del os.environ[name]
 
 
 @pytest.fixture(scope="session")
@@ -75,7 +59,7 @@ def sdk(tmp_path_factory):
     """The folder that `mlupool sdk` wrote."""
     program("cc")
     folder = tmp_path_factory.mktemp("neuware")
-    subprocess.run([sys.executable, "-m", "mlupool", "sdk", folder], check=True)
+    subprocess.run([*MLUPOOL, "sdk", folder], check=True)
     return folder
 
 

@@ -112,7 +112,7 @@ def _wait_for_count(call: Operator, queue: Queue) -> int:
 
 
 def _command(call: Operator, queue: int) -> bytes:
-    return wire.command(queue=queue, launch=call.launch_fields())
+    return wire.launch(queue, call.encode_launch())
 
 
 def _values(operator: type[Operator], arguments: Mapping[str, Any]) -> dict[str, Any]:

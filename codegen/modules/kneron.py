@@ -12,7 +12,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlupool.cnrt.queues import cnrtQueue_t
-from mlupool.kneron.tensors import Attribute, C_Tensor, launch
+from mlupool.kneron.attributes import Attribute, launch
+from mlupool.kneron.tensors import C_Tensor
 from mlupool.launches import MISSES, repeat
 """
 

@@ -3,28 +3,28 @@
 import asyncio
 import mmap
 import os
+import pickle
 import socket
+from contextlib import suppress
 from functools import partial
 
 import uvloop
 
-from mlupool_devices import control, processes
-from mlupool_devices.connection import Connection
+from mlupool_devices.contexts.connection import Connection
 from mlupool_devices.hardware import Hardware
-from mlupool_devices.injector import Injector
+from mlupool_devices.injection.injector import Injector
+from mlupool_devices.ipc import control, packets, processes
+from mlupool_devices.ipc.shared_messages import Lockers
 from mlupool_devices.kernels import threads
-from mlupool_devices.ledger import Ledger
-from mlupool_devices.lockers import Lockers
-from mlupool_devices.settings import Settings
+from mlupool_devices.sharing.ledger import Ledger
 from mlupool_proto import allocator, catalog
 from mlupool_proto.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
 
 
-async def serve(
-    pool: socket.socket, report_fd: int, ledger: Ledger, ordinal: int, settings: Settings
-) -> None:
-    loop = asyncio.get_running_loop()
+async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: int) -> None:
+    """Serves one device, and ends the process when the pool hangs up on it."""
+    loop, pool = asyncio.get_running_loop(), socket.socket(fileno=pool_fd)
     connections: dict[int, Connection] = {}
     opening: set[asyncio.Task[None]] = set()
     ended = asyncio.Event()
@@ -33,33 +33,15 @@ async def serve(
         for connection in list(connections.values()):
             connection.lose(account, error)
 
-    hardware = Hardware(settings, ledger, ordinal, Injector(ordinal, lose))
+    ledger = Ledger(ledger_fd, start.devices)
+    hardware = Hardware(start.settings, ledger, start.ordinal, Injector(start.ordinal, lose))
 
-    async def start(connection: Connection, connected: socket.socket) -> None:
+    async def listen(connection: Connection, connected: socket.socket) -> None:
         if hardware.closing:  # A context that follows a reset must find the old one's memory free.
             await asyncio.wait(hardware.closing)
         await loop.create_unix_connection(lambda: connection, sock=connected)
 
-    def obey() -> None:
-        try:
-            message, fds, _, _ = socket.recv_fds(pool, control.INJECTION.size, 2)
-            if message == control.PING:
-                pool.send(control.REPORT_SIZE.pack(os.pwrite(report_fd, hardware.report(), 0)))
-                return
-        except ConnectionError:
-            message = b""
-        if not message:
-            ended.set()
-            return
-        if len(message) == control.INJECTION.size:
-            account, injection = control.INJECTION.unpack(message)
-            hardware.injector.obey(Injection.FromString(injection), account)
-            return
-        order = control.Order(*control.ORDER.unpack(message))
-        if not fds:
-            if order.key in connections:
-                connections[order.key].close()
-            return
+    def open_context(order: control.Open, fds: list[int]) -> None:
         try:
             shared = mmap.mmap(fds[1], 0) if order.is_local else Lockers(fds[1], is_device=True)
         except (IndexError, OSError):  # Out of descriptors. The client learns that its context is lost.
@@ -67,13 +49,28 @@ async def serve(
                 os.close(fd)
             return
         os.close(fds[1])
-        seat = hardware.seats.open(order.key, hardware.tenants.find(order.slot, order.serial))
+        usage = hardware.usage.open(order.key, hardware.tenants.find(order.slot, order.serial))
         connection = connections[order.key] = Connection(
-            hardware, seat, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
+            hardware, usage, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
         )
-        task = loop.create_task(start(connection, socket.socket(fileno=fds[0])))
+        task = loop.create_task(listen(connection, socket.socket(fileno=fds[0])))
         opening.add(task)
         task.add_done_callback(opening.discard)
+
+    def obey() -> None:
+        order, fds = packets.receive(pool)
+        match order:
+            case control.Open():
+                open_context(order, fds)
+            case control.Evict(key) if key in connections:
+                connections[key].close()
+            case control.Inject(injection, account):
+                hardware.injector.obey(Injection.FromString(injection), account)
+            case control.Ping():
+                with suppress(ConnectionError):
+                    packets.send(pool, os.pwrite(report_fd, pickle.dumps(hardware.report()), 0))
+            case None:
+                ended.set()
 
     loop.add_reader(pool, obey)
     await ended.wait()
@@ -87,17 +84,27 @@ def prepare_process() -> None:
     catalog.operators()
 
 
-async def serve_with(arguments: list[str]) -> None:
-    *numbers, settings = arguments
-    pool_fd, report_fd, ledger_fd, devices, ordinal = map(int, numbers)
-    ledger = Ledger(ledger_fd, devices)
-    await serve(socket.socket(fileno=pool_fd), report_fd, ledger, ordinal, Settings.from_json(settings))
+async def _serve_assigned(pool: socket.socket) -> None:
+    """The pool assigns one device, or else all those of a timing-only pool."""
+    loop, hung_up = asyncio.get_running_loop(), asyncio.Event()
+    async with asyncio.TaskGroup() as devices:
+
+        def take() -> None:
+            start, fds = packets.receive(pool)
+            if start:
+                devices.create_task(serve(start, *fds))
+            else:
+                loop.remove_reader(pool)
+                hung_up.set()
+
+        loop.add_reader(pool, take)
+        await hung_up.wait()
 
 
 def main() -> None:
-    arguments = processes.child_arguments()
+    pool_fd, _ = processes.child_arguments()
     prepare_process()
-    uvloop.run(serve_with(arguments))
+    uvloop.run(_serve_assigned(socket.socket(fileno=int(pool_fd))))
 
 
 if __name__ == "__main__":

@@ -2,19 +2,19 @@
 
 import asyncio
 
-from mlupool_devices import reports
-from mlupool_devices.arena import Arena, NoArena
-from mlupool_devices.compiler import Compiler
-from mlupool_devices.host_memory import HostMemory
-from mlupool_devices.injector import Injector
-from mlupool_devices.ledger import Ledger
-from mlupool_devices.runner import Runner
-from mlupool_devices.seats import Seats
+from mlupool_devices.compiling.compiler import Compiler
+from mlupool_devices.injection.injector import Injector
+from mlupool_devices.ipc.polling import LoopPoller
+from mlupool_devices.ipc.reports import Report
+from mlupool_devices.launching.runner import Runner
+from mlupool_devices.memory.arena import Arena, NoArena
+from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.settings import Settings
-from mlupool_devices.slices import Slices
-from mlupool_devices.tenants import Tenants
+from mlupool_devices.sharing.ledger import Ledger
+from mlupool_devices.sharing.slices import Slices
+from mlupool_devices.sharing.tenants import Tenants
+from mlupool_devices.sharing.usage import DeviceUsage
 from mlupool_devices.timing.engines import Engines
-from mlupool_devices.vigil import Vigil
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 
 
@@ -28,17 +28,24 @@ class Hardware:
         self.arena = kind(self.model.memory, HostMemory(ledger.host_rows(), ordinal, settings.host_memory))
         self.tenants = Tenants(ledger, ordinal)
         self.slices = Slices()
-        self.seats = Seats()
-        self.vigil = Vigil()
+        self.usage = DeviceUsage()
+        self.poller = LoopPoller()
         self.compiler = Compiler()
         self.runner = Runner(settings, self.arena, self.slices)
         self.closing: set[asyncio.Task[None]] = set()
         """Contexts that have ended, but whose memory a kernel has yet to let go of."""
 
-    def report(self) -> bytes:
+    def report(self) -> Report:
         self.runner.settle()
         self.engines.cores.settle()
-        return reports.encode(self.arena.free, self.injector.counts(), *self.seats.report())
+        busy_seconds, launches, contexts = self.usage.report()
+        return Report(
+            free_memory=self.arena.free,
+            busy_seconds=busy_seconds,
+            launches=launches,
+            contexts=contexts,
+            injections=self.injector.counts(),
+        )
 
     def stop(self) -> None:
         self.compiler.stop()

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Two one-shot calls: NMS, and a Logspace whose reply is above gRPC's usual 4 MiB.
 set -eu
-address=$1
+address=${1:?usage: oneshot.sh HOST:PORT}
 
 call() {
   grpcurl -plaintext -max-msg-sz $((65 << 20)) -d "$2" "$address" "mlupool.v1.MluOpService/$1"

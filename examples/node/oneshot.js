@@ -3,6 +3,7 @@ import { createClient } from "@connectrpc/connect";
 import { createGrpcTransport } from "@connectrpc/connect-node";
 import { MluOpService } from "./gen/mlupool/v1/mluop_service_pb.js";
 
+if (process.argv.length !== 3) throw new Error("usage: node oneshot.js HOST:PORT");
 const ops = createClient(MluOpService, createGrpcTransport({ baseUrl: `http://${process.argv[2]}` }));
 
 function succeeded(response) {

@@ -68,4 +68,5 @@ def from_numpy(dtype: np.dtype[Any]) -> DataType:
     for number, element in _ELEMENTS.items():
         if element.numpy_name == dtype.name:
             return DataType(number)
-    raise Refused(f"its dtype is {dtype}, which a device cannot hold")
+    remedy = "; convert it with .astype('complex64')" if dtype.kind == "c" else ""
+    raise Refused(f"its dtype is {dtype}, which a device cannot hold{remedy}")

@@ -7,6 +7,7 @@ PROTOCOL_VERSION = 1
 
 MAX_BATCH_BYTES = 4 * MIB
 MAX_READ_BYTES = 2 * MIB
+READ_AHEAD_BYTES = 64 * KIB  # An output of up to this size may be read whole, before its count is known.
 MAX_ONE_SHOT_BYTES = 64 * MIB
 MAX_RANK = 32
 MAX_HOST_ARRAY = 8192

@@ -1,7 +1,9 @@
-"""The gRPC metadata by which a one-shot call asks for what a Command asks for with its flags."""
+"""The gRPC metadata by which a one-shot call asks for what a context does with its Open and its commands' flags."""
 
 from mlupool_proto.v1.pool_pb2 import Times
 
+MODEL = "mlupool-model"
+"""In a request: the model of device to run on."""
 TIMED = "mlupool-timed"
 """In a request, with the value "1": asks for `TIMES` in the trailing metadata."""
 TIMES = "mlupool-times"

@@ -5,6 +5,7 @@ from functools import lru_cache
 from math import prod
 
 from mlupool_proto.dtypes import size_of
+from mlupool_proto.limits import MAX_RANK
 
 Shape = tuple[int, ...]
 Axis = tuple[int, ...]
@@ -17,7 +18,10 @@ class TensorSpec:
     Specs hash by identity, which makes them the cheapest of cache keys.
     """
 
-    __slots__ = ("bytes", "contiguous", "count", "dims", "dtype", "layout", "onchip_dtype", "rank", "strides")
+    __slots__ = (
+        "_strides", "bytes", "contiguous", "count", "crowded", "dims", "dtype", "is_sound", "layout",
+        "onchip_dtype", "rank", "reach",
+    )  # fmt: skip
 
     def __init__(
         self, layout: int, dtype: int, dims: Shape, strides: Shape | None, onchip_dtype: int
@@ -26,15 +30,25 @@ class TensorSpec:
         self.dtype = dtype
         self.onchip_dtype = onchip_dtype
         self.dims = dims
-        self.rank = len(dims)
+        self.rank = rank = len(dims)
+        self.is_sound = not rank or (rank <= MAX_RANK and min(dims) >= 0)
+        """Whether an array could have its shape."""
         self.count: int = prod(dims)
         self.bytes = self.count * size_of(dtype)
-        packed = row_major(dims)
-        self.strides = packed if strides is None else strides
-        self.contiguous = self.strides == packed or all(
-            extent == 1 or stride == step
-            for extent, stride, step in zip(dims, self.strides, packed, strict=True)
-        )
+        self._strides = strides
+        self.contiguous = True
+        self.reach = 0, self.bytes
+        """The range of bytes that the elements span, from the tensor's pointer."""
+        self.crowded = False
+        """Whether there are more elements than places in their reach, so that memory does not bound the count."""
+        if strides is not None:
+            self._follow(strides)
+
+    @property
+    def strides(self) -> Shape:
+        if self._strides is None:
+            self._strides = row_major(self.dims)
+        return self._strides
 
     @property
     def dense(self) -> bool:
@@ -47,20 +61,14 @@ class TensorSpec:
                 step *= extent
         return True
 
-    @property
-    def reach(self) -> tuple[int, int]:
-        """The range of bytes that the elements span, from the tensor's pointer."""
-        if self.contiguous or not self.count:
-            return 0, self.bytes
-        size = size_of(self.dtype)
-        ends = [(extent - 1) * stride * size for extent, stride in zip(self.dims, self.strides, strict=True)]
-        return sum(end for end in ends if end < 0), size + sum(end for end in ends if end > 0)
-
-    @property
-    def crowded(self) -> bool:
-        """Whether there are more elements than places in their reach, so that memory does not bound the count."""
-        low, high = self.reach
-        return self.bytes > high - low
+    def _follow(self, strides: Shape) -> None:
+        axes = list(zip(self.dims, strides, row_major(self.dims), strict=True))
+        self.contiguous = all(extent == 1 or stride == packed for extent, stride, packed in axes)
+        if self.count and not self.contiguous:
+            size = size_of(self.dtype)
+            ends = [(extent - 1) * stride * size for extent, stride, _ in axes]
+            low, high = sum(end for end in ends if end < 0), size + sum(end for end in ends if end > 0)
+            self.reach, self.crowded = (low, high), self.bytes > high - low
 
 
 @lru_cache(maxsize=4096)
@@ -75,6 +83,7 @@ def unset_spec(layout: int, dtype: int, onchip_dtype: int) -> TensorSpec:
     """What a descriptor holds before it is given a shape: no axes, and unlike a scalar, no elements."""
     spec = TensorSpec(layout, dtype, (), None, onchip_dtype)
     spec.count = spec.bytes = 0
+    spec.reach = 0, 0
     return spec
 
 

@@ -7,11 +7,20 @@ import struct
 from functools import lru_cache
 from typing import Any
 
-from mlupool_proto.v1.pool_pb2 import AttachRequest, Command
+from mlupool_proto.v1.pool_pb2 import AttachRequest, Command, Prepare
 
 _COMMANDS = AttachRequest.COMMANDS_FIELD_NUMBER
-_TICKET = struct.Struct("<BQ")
-_TICKET_TAG = Command.TICKET_FIELD_NUMBER << 3 | 1
+_FIXED = struct.Struct("<BQ")
+_TICKET, _QUEUE, _FREE, _ID = (
+    number << 3 | 1
+    for number in (
+        Command.TICKET_FIELD_NUMBER,
+        Command.QUEUE_FIELD_NUMBER,
+        Command.FREE_FIELD_NUMBER,
+        Prepare.ID_FIELD_NUMBER,
+    )
+)
+_LAUNCH, _PREPARE = Command.LAUNCH_FIELD_NUMBER, Command.PREPARE_FIELD_NUMBER
 
 
 @lru_cache(maxsize=4096)
@@ -29,6 +38,19 @@ def command(**fields: Any) -> bytes:
     return Command(**fields).SerializeToString()
 
 
+def launch(queue: int, encoded: bytes) -> bytes:
+    """The Command that runs an encoded Launch."""
+    return _FIXED.pack(_QUEUE, queue) + field(_LAUNCH, encoded)
+
+
+def prepare(id: int, encoded: bytes) -> bytes:
+    return field(_PREPARE, _FIXED.pack(_ID, id) + field(Prepare.LAUNCH_FIELD_NUMBER, encoded))
+
+
+def free(address: int) -> bytes:
+    return _FIXED.pack(_FREE, address)
+
+
 def entry(command: bytes) -> bytes:
     """An encoded Command as a part of an AttachRequest."""
     return opening(_COMMANDS, len(command)) + command
@@ -36,7 +58,7 @@ def entry(command: bytes) -> bytes:
 
 def entry_opening(size: int, ticket: int) -> bytes:
     """What makes an entry of the `size` bytes of a Command that follow, and gives it a ticket."""
-    return opening(_COMMANDS, size + _TICKET.size) + _TICKET.pack(_TICKET_TAG, ticket)
+    return opening(_COMMANDS, size + _FIXED.size) + _FIXED.pack(_TICKET, ticket)
 
 
 def _varint(number: int) -> bytes:

@@ -1,19 +1,18 @@
-"""The server's command line, which `mlupool serve` hands its arguments to."""
+"""The server's command line, which `mlupool serve` hands its arguments to.
+
+It imports the rest only when it needs it, so that the first device's process has a head start.
+"""
 
 import argparse
 import os
 import resource
 import sys
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import uvloop
-
-from mlupool_devices import logs, warm_up
-from mlupool_server import config, lifetime
-from mlupool_server.config import BadConfig
-from mlupool_server.listening import check_address
+from mlupool_devices import logs
+from mlupool_devices.ipc.device_process import first_process
+from mlupool_server.configuration.errors import BadConfig
 
 
 def _parse() -> argparse.Namespace:
@@ -59,15 +58,27 @@ def _given(**values: Any) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _check(settings: config.Config) -> None:
-    from mlupool_server import certificates  # It loads gRPC.
+def _serve(options: argparse.Namespace) -> None:
+    with first_process() as first:
+        import uvloop
 
-    check_address(settings, probe=False)
+        from mlupool_server import lifetime
+
+        uvloop.run(lifetime.serve(first, options.config, _overrides(options), options.embedded))
+
+
+def _check(options: argparse.Namespace) -> None:
+    from mlupool_server.configuration import addresses, certificates, config
+
+    settings = config.load(options.config, _overrides(options))
+    addresses.check_address(settings, probe=False)
     if settings.tls:
         certificates.read(settings.tls)
 
 
 def _precompile() -> None:
+    from mlupool_devices.compiling import warm_up
+
     try:
         print(f"compiled into {warm_up.precompile()}")
     except OSError as error:
@@ -82,14 +93,13 @@ def main() -> None:
     style: logs.Style = options.log_format or ("text" if sys.stderr.isatty() else "json")
     os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or each failed handshake would write a line.
     logs.start("embedded" if options.embedded else style)
-    load = partial(config.load, options.config, _overrides(options))
     try:
         if options.check:
-            _check(load())
+            _check(options)
         elif options.precompile:
             _precompile()
         else:
-            uvloop.run(lifetime.serve(options.config, load, options.embedded))
+            _serve(options)
     except BadConfig as error:
         sys.exit(f"mlupool serve: {error}")
 

@@ -12,10 +12,13 @@ from grpc_reflection.v1alpha import reflection, reflection_pb2_grpc
 
 from mlupool_proto import allocator, libraries
 from mlupool_proto.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES
-from mlupool_server import admin, attach, injecting, one_shots
-from mlupool_server.certificates import Certificates
+from mlupool_server.admin import injections
+from mlupool_server.admin import service as admin
+from mlupool_server.configuration.certificates import Certificates
+from mlupool_server.contexts import attach
+from mlupool_server.contexts.local_socket import local_socket
 from mlupool_server.listening import listen_at, listen_privately
-from mlupool_server.local import local_socket
+from mlupool_server.one_shots import service as one_shots
 from mlupool_server.rpcs import Refusal, Rpc
 from mlupool_server.state import State
 
@@ -89,7 +92,7 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
         services = {
             attach.SERVICE: attach.handlers(state, socket_name),
             admin.SERVICE: admin.handlers(state),
-            injecting.SERVICE: state.injections.handlers(),
+            injections.SERVICE: state.injections.handlers(),
         }
         for name, handlers in services.items():
             server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, handlers)])

@@ -5,43 +5,45 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
+from mlupool_devices.ipc.device_process import DeviceProcess
 from mlupool_devices.logs import event
 from mlupool_devices.pool import running_devices
-from mlupool_server.config import Config
-from mlupool_server.listening import check_address
+from mlupool_server.configuration.addresses import check_address
+from mlupool_server.configuration.certificates import Certificates
+from mlupool_server.configuration.config import load
+from mlupool_server.configuration.reloading import Reloader
+from mlupool_server.front import serving
+from mlupool_server.state import State
 
 log = logging.getLogger(__name__)
 
 
-async def serve(file: Path | None, load: Callable[[], Config], embedded: bool) -> None:
+async def serve(
+    first: DeviceProcess, file: Path | None, overrides: Mapping[str, Any], embedded: bool
+) -> None:
     """SIGTERM drains the server. SIGINT, or a second signal, stops it at once."""
-    signals, config = _signals(embedded), load()
-    if file:  # Until there is something to reload.
+    signals, config = _signals(embedded), load(file, overrides)
+    if file:  # SIGHUP would end the process until the Reloader takes it over.
         signal.signal(signal.SIGHUP, signal.SIG_IGN)
     if not embedded:
         check_address(config)
 
-    async with running_devices(config.device_settings(), warm=config.warm_up) as pool:
-        # These load gRPC, while the devices start.
-        from mlupool_server.certificates import Certificates
-        from mlupool_server.front import serving
-        from mlupool_server.reloading import Reloader
-        from mlupool_server.state import State
-
+    async with running_devices(first, config.device_settings(), warm=config.warm_up) as pool:
         state, tls = State(pool, config), Certificates(config.tls) if config.tls else None
         http: AbstractAsyncContextManager[str | None] = nullcontext()
         if config.metrics and not embedded:
-            from mlupool_server.web import serving_http
+            from mlupool_server.monitoring.http_listener import serving_http  # aiohttp is slow to load.
 
             http = serving_http(state, config.metrics, tls)
         async with http as url, serving(state, None if embedded else config.listen, tls) as front:
             tasks: list[asyncio.Task[object]] = []
             if file:
-                tasks.append(asyncio.create_task(Reloader(file, load, state, tls).watch()))
+                tasks.append(asyncio.create_task(Reloader(file, overrides, state, tls).watch()))
             where = f"{front.address}, with metrics at {url}/metrics" if url else front.address
             log.info("serving on %s", where, extra=event("start", address=front.address, http=url))
             with suppress(BrokenPipeError):  # Whoever started it has already gone.

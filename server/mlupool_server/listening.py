@@ -1,57 +1,15 @@
-"""Where the server may listen."""
+"""Binds the server's sockets, and takes connections on those that gRPC does not serve."""
 
 import asyncio
 import os
 import socket
-from collections.abc import Callable
-from ipaddress import ip_address
+from collections.abc import AsyncIterator, Callable, Coroutine
+from contextlib import asynccontextmanager
 from tempfile import TemporaryDirectory
 
-from mlupool_server.config import BadConfig, Config
+from mlupool_server.configuration.errors import BadConfig
 
-_PATH_BYTES = 107
 _RETRY_SECONDS = 0.1
-
-
-def check_address(config: Config, *, probe: bool = True) -> None:
-    """With `probe`, also looks for a live server on a Unix socket."""
-    address = config.listen
-    if address.startswith("unix:"):
-        if not 0 < len(os.fsencode(path := address.removeprefix("unix:"))) <= _PATH_BYTES:
-            raise BadConfig(f"cannot listen on {address}: a socket's path has 1 to {_PATH_BYTES} bytes")
-        if config.tls:
-            raise BadConfig(f"cannot listen on {address} with `tls`, which is for host:port")
-        # gRPC would unlink a live server's socket, and take its place.
-        with socket.socket(socket.AF_UNIX) as visitor:
-            if probe and visitor.connect_ex(path) == 0:
-                raise BadConfig(f"cannot listen on {address}: another server is listening there")
-    else:
-        _check_protection(config, address)
-    if config.metrics:
-        _check_protection(config, config.metrics)
-
-
-def _check_protection(config: Config, address: str) -> None:
-    remedies = []
-    if not config.tenants:
-        remedies.append("identity (add a [tenants.NAME] table with a hash from `mlupool token`)")
-    if not config.tls and not config.behind_tls_proxy:
-        remedies.append("encryption (add a [tls] table, or `behind_tls_proxy = true` if a proxy ends TLS)")
-    if not is_loopback(address) and remedies:
-        raise BadConfig(
-            f"{address} is beyond loopback, so the --config file must give {' and '.join(remedies)}"
-        )
-
-
-def is_loopback(address: str) -> bool:
-    host, _, port = address.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
-        raise BadConfig(f"cannot listen on {address!r}: an address is host:port or unix:path")
-    try:
-        found = socket.getaddrinfo(host.strip("[]"), None)
-    except (OSError, UnicodeError) as error:
-        raise BadConfig(f"cannot listen on {address}: {error}") from None
-    return all(ip_address(entry[4][0]).is_loopback for entry in found)
 
 
 def listen_at(bind: Callable[[str], int], address: str) -> str:
@@ -61,14 +19,6 @@ def listen_at(bind: Callable[[str], int], address: str) -> str:
     except RuntimeError:
         raise BadConfig(f"cannot listen on {address}: it is in use, or not open to this user") from None
     return address if address.startswith("unix:") else f"{address.rpartition(':')[0]}:{port}"
-
-
-async def accept(listener: socket.socket) -> socket.socket:
-    while True:
-        try:
-            return (await asyncio.get_running_loop().sock_accept(listener))[0]
-        except OSError:  # Out of descriptors, for now.
-            await asyncio.sleep(_RETRY_SECONDS)
 
 
 def listen_privately(bind: Callable[[str], int]) -> str:
@@ -81,3 +31,22 @@ def listen_privately(bind: Callable[[str], int]) -> str:
         path = f"/proc/self/fd/{os.open(folder, os.O_PATH)}/socket"
         bind(f"unix:{path}")
         return f"unix:/proc/{os.getpid()}/fd/{os.open(path, os.O_PATH)}"
+
+
+async def accept(listener: socket.socket) -> socket.socket:
+    while True:
+        try:
+            return (await asyncio.get_running_loop().sock_accept(listener))[0]
+        except OSError:  # Out of descriptors, for now.
+            await asyncio.sleep(_RETRY_SECONDS)
+
+
+@asynccontextmanager
+async def accepting(loop: Coroutine[None, None, None]) -> AsyncIterator[None]:
+    """Runs a loop of `accept` in the background, and has it let go of its listener before that is closed."""
+    task = asyncio.create_task(loop)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])

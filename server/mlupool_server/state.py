@@ -5,13 +5,14 @@ from collections import Counter
 
 from mlupool_devices.pool import Pool
 from mlupool_proto import injections
-from mlupool_server.borrowed import BorrowedContexts
-from mlupool_server.config import Config
-from mlupool_server.contexts import Contexts
-from mlupool_server.doors import Company
-from mlupool_server.injecting import Injections
-from mlupool_server.placement import Placement
-from mlupool_server.tenants import Tenant, Tenants
+from mlupool_server.admin.injections import Injections
+from mlupool_server.configuration.config import Config
+from mlupool_server.contexts.context import Contexts
+from mlupool_server.contexts.placement import Placement
+from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
+from mlupool_server.one_shots.intake import Contention
+from mlupool_server.tenancy.identity import Tenants
+from mlupool_server.tenancy.tenants import Tenant
 
 _SWEEP_SECONDS = 0.5
 _DRAIN_POLL_SECONDS = 0.05
@@ -19,16 +20,17 @@ _DRAIN_POLL_SECONDS = 0.05
 
 class State:
     def __init__(self, pool: Pool, config: Config) -> None:
+        self.pool = pool
         self.tenants = Tenants(pool.accounts)
         self.placement = Placement(pool.devices, config.contexts)
         self.contexts = Contexts(self.placement)
         self.borrowed = BorrowedContexts()
-        self.injections = Injections(pool.devices, self.tenants)
+        self.injections = Injections(pool, self.tenants)
         self.reloads = Counter[str]()
         """By result: ok or failed."""
         self.is_config_stale = False
         """Whether the latest reload failed."""
-        self._company = Company()
+        self._contention = Contention()
         self.configure(config)
         for text in config.inject:
             self.injections.add(injections.parse(text))
@@ -42,10 +44,10 @@ class State:
         self.placement.capacity = config.contexts
         self.placement.advance()
 
-    def has_company(self, tenant: Tenant) -> bool:
+    def is_contended(self, tenant: Tenant) -> bool:
         """For each one-shot call: whether another tenant has lately made one, or has a context."""
         contexts = self.contexts.by_secret.values()
-        return self._company.notice(tenant.door) or any(one.tenant is not tenant for one in contexts)
+        return self._contention.notice(tenant.intake) or any(one.tenant is not tenant for one in contexts)
 
     async def sweep(self) -> None:
         """Ends what is idle, until it is cancelled."""

@@ -10,6 +10,7 @@ import pytest
 
 from mlupool import cnrt
 from tests.docs.examples import PAGES, blocks, file_named
+from tests.support.commands import MLUPOOL
 from tests.support.outside import ROOT, program
 from tests.vectors import cases, test_mluops
 from tests.vectors.calls import PYTHON
@@ -69,7 +70,7 @@ def test_programs_of_the_manual(server, page):
 
 
 def test_demo(server):
-    assert_clean(server, sys.executable, "-m", "mlupool", "demo")
+    assert_clean(server, *MLUPOOL, "demo")
 
 
 @pytest.mark.parametrize(("compiler", "source"), [("cc", "abs.c"), ("c++", "nms.cpp")])

@@ -15,7 +15,7 @@ from tests.operators import table
 from tests.operators.checks import refused
 from tests.operators.test_ways_in import one_shot
 from tests.support.c_style import describe, download, handle_and_queue, held, ok, tensor, upload
-from tests.support.outside import shared
+from tests.support.outside import read_header
 from tests.support.servers import Server
 
 ZEROS, ONES = [0] * 8, [1] * 8
@@ -85,7 +85,7 @@ def sets(pool, name, **call):
 
 
 def test_nothing_in_the_header_is_missing():
-    header = shared("headers/npu_loss_scale_ops.h").read_text()
+    header = read_header("npu_loss_scale_ops.h")
     registered = dict(re.findall(r"^REG_OP\((\w+)\)(.*?)OP_END", header, re.M | re.S))
     assert len(registered) == 6
     for name, body in registered.items():

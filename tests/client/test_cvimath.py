@@ -18,7 +18,7 @@ from mlupool_proto.cvimath.operators import Scratch, Table
 from tests.operators import table
 from tests.operators.checks import refused
 from tests.support.c_style import describe, download, handle_and_queue, held, ok, upload
-from tests.support.outside import shared
+from tests.support.outside import read_header
 
 CONTEXT = cvm.cvk_context_t()
 FORMATS = {"bfloat16": CVK_FMT_BF16, "int8": CVK_FMT_I8, "uint8": CVK_FMT_U8, "float32": CVK_FMT_F32}
@@ -34,7 +34,7 @@ RETURNED = {
 
 @pytest.fixture(scope="module")
 def header():
-    return re.sub(r"/\*.*?\*/|//[^\n]*", "", shared("headers/cvimath_internal.h").read_text(), flags=re.S)
+    return read_header("cvimath_internal.h")
 
 
 def place(array, kind=cvk_tl_t):

@@ -5,7 +5,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from mlupool.files import FileError, check_writable, read_array, write_arrays
+from mlupool.errors import FileError
+from mlupool.files import check_writable, read_array, write_arrays
 
 TABLE = [[1.5, 2], [-3, 4.25]]
 

@@ -6,9 +6,7 @@ import re
 import pytest
 
 from mlupool import mluop
-from tests.support.outside import SHARED, lacking
-
-HEADER = SHARED / "headers" / "mlu_op.h"
+from tests.support.outside import read_header
 
 # Pointers to values that a function reads, or to device memory, though neither const nor void.
 NOT_OUT = {"argmax", "result_num", "group_desc"}
@@ -16,9 +14,7 @@ NOT_OUT = {"argmax", "result_num", "group_desc"}
 
 @pytest.fixture(scope="module")
 def header():
-    if not HEADER.exists():
-        lacking(str(HEADER))
-    return re.sub(r"/\*.*?\*/|//[^\n]*", "", HEADER.read_text(), flags=re.S)
+    return read_header("mlu_op.h")
 
 
 def functions(header):

@@ -11,7 +11,7 @@ from mlupool_proto import catalog
 from tests.operators import table
 from tests.operators.checks import refused
 from tests.support.c_style import download, ok, upload
-from tests.support.outside import shared
+from tests.support.outside import read_header
 
 
 def place(array):
@@ -19,7 +19,7 @@ def place(array):
 
 
 def test_nothing_in_the_header_is_missing():
-    header = re.sub(r"//.*", "", shared("headers/KneronOp_imp.h").read_text())
+    header = read_header("KneronOp_imp.h")
     functions = re.findall(r"CREATE_DECL_RUN_FUN\((\w+)\)", header)
     structs = dict(re.findall(r"^struct (\w+) \{(.*?)\}", header, re.M | re.S))
     assert (len(functions), len(structs)) == (10, 9)

@@ -8,12 +8,12 @@ from enum import IntEnum
 import pytest
 
 from mlupool import megdnn
-from tests.support.outside import shared
+from tests.support.outside import read_header, shared
 
 
 @pytest.fixture(scope="module")
 def header():
-    return re.sub(r"/\*.*?\*/|//[^\n]*", "", shared("headers/megdnn_general.h").read_text(), flags=re.S)
+    return read_header("megdnn_general.h")
 
 
 def classes(header):

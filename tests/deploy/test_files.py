@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mlupool_server.config import Config
+from mlupool_server.configuration.config import Config
 from tests.docs.examples import run
 from tests.support.outside import ROOT, program
 

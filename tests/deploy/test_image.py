@@ -27,7 +27,7 @@ PYTHON = Path("/usr/bin/python3")
 
 LOAD_EVERY_KERNEL = """
 import importlib, os
-from mlupool_devices import kernel_cache
+from mlupool_devices.compiling import kernel_cache
 from mlupool_devices.kernels import binding
 with kernel_cache.folder() as cache:
     os.environ.update(NUMBA_CACHE_DIR=str(cache), NUMBA_DEBUG_CACHE="1")

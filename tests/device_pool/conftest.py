@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack
 import pytest
 import uvloop
 
+from mlupool_devices.ipc.device_process import first_process
 from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
 from mlupool_proto.models import MLU370_X4, MLU590
@@ -20,5 +21,6 @@ def run():
 @pytest.fixture(scope="package")
 def pool(run):
     stack, settings = AsyncExitStack(), [Settings(model, 1, 60) for model in (MLU590, MLU370_X4)]
-    yield run(stack.enter_async_context(running_devices(settings, warm=False)))
+    first = stack.enter_context(first_process())
+    yield run(stack.enter_async_context(running_devices(first, settings, warm=False)))
     run(stack.aclose())

@@ -17,14 +17,17 @@ import atheris
 
 # Kernels are loaded later, as Numba compiles their bytecode and it must stay as it is.
 with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "mlupool_proto"]):
-    from mlupool_devices import device, kernel_cache
-    from mlupool_devices.accounts import Accounts
+    from mlupool_devices import device
+    from mlupool_devices.compiling import kernel_cache
     from mlupool_devices.pool import Device, Pool
+    from mlupool_devices.sharing.accounts import Accounts
     from mlupool_proto import catalog, dtypes
     from mlupool_proto.declare.arrays import array_form
     from mlupool_proto.declare.examples import Example
     from mlupool_proto.v1.pool_pb2 import AttachRequest
-    from mlupool_server import attach, config, one_shots
+    from mlupool_server.configuration import config
+    from mlupool_server.contexts import attach
+    from mlupool_server.one_shots import service as one_shots
     from mlupool_server.state import State
 
     OPERATORS = list(catalog.every_operator().values())
@@ -61,15 +64,13 @@ class Complaints(logging.Handler):
 
 
 async def start():
-    def in_this_process(fds, arguments):
-        task = asyncio.create_task(device.serve_with([*(str(os.dup(fd)) for fd in fds), *arguments]))
+    def in_this_process(start, fds):
+        task = asyncio.create_task(device.serve(start, *map(os.dup, fds)))
         return SimpleNamespace(task=task)
 
     settings = config.load(None, {"time_limit": 0.5, "host_memory": "1 GiB", "lease_seconds": 0})
-    accounts = Accounts(1)
-    return State(
-        Pool([Device(0, *settings.device_settings(), accounts, in_this_process)], accounts), settings
-    )
+    accounts, host = Accounts(1), SimpleNamespace(assign=in_this_process)
+    return State(Pool([Device(0, *settings.device_settings(), accounts, host)], accounts), settings)
 
 
 def seeds():

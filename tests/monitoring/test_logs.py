@@ -20,14 +20,15 @@ QUICK = (*SERVE, "--listen", "127.0.0.1:0", "--no-warm-up")
 
 CHILD = """
 import warnings
-from mlupool_devices import processes
+from mlupool_devices.ipc import processes
 processes.child_arguments()
 warnings.warn("a kernel\\x1b[2J warns")
 raise RuntimeError("a bug")
 """
 PARENT = """
 import sys
-from mlupool_devices import logs, processes
+from mlupool_devices import logs
+from mlupool_devices.ipc import processes
 logs.start(sys.argv[1])
 processes.spawn("child").wait()
 """

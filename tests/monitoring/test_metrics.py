@@ -12,8 +12,9 @@ from grpc import RpcError
 
 from mlupool.transport.embedded import SERVER_COMMAND
 from mlupool_proto.limits import MIB
-from mlupool_server.config import BadConfig, load
-from mlupool_server.listening import check_address
+from mlupool_server.configuration.addresses import check_address
+from mlupool_server.configuration.config import load
+from mlupool_server.configuration.errors import BadConfig
 from tests.support import raw
 from tests.support.outside import ROOT
 from tests.support.scraping import Scrape, get

@@ -5,22 +5,18 @@ import os
 import pty
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 from grpc import StatusCode
-from typer.testing import CliRunner
 
 import mlupool
-from mlupool import cli
 from mlupool_proto.limits import MIB
 from tests.support import raw
+from tests.support.commands import MLUPOOL, invoke
 from tests.support.scraping import get
 from tests.support.servers import eventually
 from tests.support.tenants import bearer, token_of
-
-COMMAND = (sys.executable, "-m", "mlupool")
 
 
 def environment(server, tenant):
@@ -29,8 +25,7 @@ def environment(server, tenant):
 
 def run(server, tenant, *words):
     """What the command prints, or its error."""
-    result = CliRunner().invoke(cli.app, words, env=environment(server, tenant))
-    assert not result.exception or isinstance(result.exception, SystemExit), result.exception
+    result = invoke(*words, **environment(server, tenant))
     assert (result.exit_code != 0) == result.output.startswith(("mlupool: ", "Usage: "))
     return result.output
 
@@ -122,7 +117,7 @@ def test_draining(watched, channel):
         with watched.connect("speech"), watched.connect("speech"):
             assert [one["devices"] for one in status(watched, "speech")["contexts"]] == [[1], [1]]
         waiting = subprocess.Popen(
-            [*COMMAND, "drain", "0", "--wait"],
+            [*MLUPOOL, "drain", "0", "--wait"],
             env=environment(watched, "boss"),
             stdout=subprocess.PIPE,
             text=True,
@@ -145,7 +140,7 @@ def test_draining(watched, channel):
 @pytest.mark.parametrize("options", [["--json"], []], ids=["json", "terminal"])
 def test_watching_follows_the_pool_until_an_interrupt(watched, channel, options):
     ours, theirs = pty.openpty()
-    command = [*COMMAND, "status", "--watch", "--address", watched.address, *options]
+    command = [*MLUPOOL, "status", "--watch", "--address", watched.address, *options]
     env = {**os.environ, "MLUPOOL_TOKEN": token_of("boss"), "TERM": "xterm", "LINES": "40", "COLUMNS": "80"}
     shown = bytearray()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mlupool
-from mlupool_devices import kernel_cache
+from mlupool_devices.compiling import kernel_cache
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from queue import SimpleQueue
 import numpy as np
 import pytest
 
-from mlupool.load.contexts import Contexts
-from mlupool.load.one_shots import OneShots
 from mlupool.load.scenario import Scenario
+from mlupool.load.sessions.contexts import Contexts
+from mlupool.load.sessions.one_shots import OneShots
 from mlupool.load.variants import Variants
 from mlupool.transport.channels import Target
 from mlupool_proto import catalog, dtypes

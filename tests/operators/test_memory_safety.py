@@ -2,6 +2,7 @@
 
 import mmap
 import os
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import pytest
 from platformdirs import user_cache_path
 
 import mlupool
-from mlupool_devices import float_status
-from mlupool_devices.calls import cut_output
-from mlupool_devices.signatures import Signature
+from mlupool_devices.launching import float_status
+from mlupool_devices.launching.calls import cut_output
+from mlupool_devices.launching.signatures import Signature
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.expressions import Expression
+from mlupool_proto.errors import Fault
 from mlupool_proto.v1.pool_pb2 import Result
 from tests.operators import table
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs
@@ -102,8 +104,11 @@ def test_large_or_small_stays_in_bounds(pool, bounds_checked, name, large):
         assert_identical(run(bounds_checked, name, call), run(pool, name, call))
 
 
-def run_in_memory_full_of(byte, kernel_module, name, call):
-    """Runs the kernel here, with guard bytes around each tensor, and checks that only outputs changed."""
+def run_in_memory_full_of(byte, kernel_module, name, call, *, used):
+    """Runs the kernel here, with guard bytes around each tensor, and checks that only outputs changed.
+
+    A `used` kernel was bound to other data and has run on that, as one that is kept for repeats.
+    """
     signature = Signature(table.checked(name, call))
     specs, inputs = signature.specs, table.inputs_of(name, call)
     *starts, end = accumulate(
@@ -123,8 +128,15 @@ def run_in_memory_full_of(byte, kernel_module, name, call):
 
     for module in signature.modules:
         kernel_module(module)
+    for key in specs.keys() & inputs if used else ():
+        mapping[offsets[key] : offsets[key] + specs[key].bytes] = np.roll(inputs[key], 1).tobytes()
     with np.errstate(all="ignore"):
-        count = float_status.bind(signature.call, mapping, starts, float_status.FloatStatus())()
+        kernel = float_status.bind(signature.call, mapping, starts, float_status.FloatStatus())
+        if used:
+            with suppress(Fault):
+                kernel()
+            memory[:] = before
+        count = kernel()
     assert (memory == before)[read_only].all(), "an input or a guard byte changed"
     results = {}
     for output in signature.plan.returned:
@@ -137,5 +149,6 @@ def run_in_memory_full_of(byte, kernel_module, name, call):
 @both_sizes
 def test_old_contents_do_not_show(kernel_module, name, large):
     for call in samples(name, large):
-        first, second = (run_in_memory_full_of(byte, kernel_module, name, call) for byte in (0x3C, 0xFF))
+        first = run_in_memory_full_of(0x3C, kernel_module, name, call, used=False)
+        second = run_in_memory_full_of(0xFF, kernel_module, name, call, used=True)
         assert [key for key in first if first[key] != second[key]] == []

@@ -5,15 +5,14 @@ from itertools import chain, repeat
 import grpc
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
 import mlupool
-from mlupool import cli
 from mlupool_proto import dtypes
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.values import short_names
 from tests.operators import table
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs
+from tests.support.commands import invoke
 from tests.support.servers import Server
 
 
@@ -83,7 +82,7 @@ def command_line(server, folder, name, call):
         else:
             text = folder / "in.npz" if key in inputs else ",".join(map(str, np.ravel(value)))
             options.append(f"--{flag}={text}")
-    result = CliRunner().invoke(cli.app, ["run", name, *options], env=server.environment())
+    result = invoke("run", name, *options, **server.environment())
     assert result.exit_code == 0, result.output
     with np.load(folder / "out.npz") as saved:
         return dict(saved)

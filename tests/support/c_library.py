@@ -1,6 +1,7 @@
 """The C libraries through ctypes, behind the calling convention of the C-style API."""
 
 import ctypes
+import subprocess
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from mlupool import cnrt, mluop
 from mlupool.sdk.c_types import c_types
 from mlupool.sdk.prototypes import signatures
 from mlupool.sdk.signatures import Role
+from tests.support.outside import program
 
 _RESULTS = {
     "cnrtRet_t": cnrt.cnrtRet_t,
@@ -28,14 +30,21 @@ class Libraries:
         self.loaded = {name: ctypes.CDLL(sdk / f"lib64/lib{name}.so") for name in ("cnrt", "mluops")}
 
     def __getattr__(self, name):
+        setattr(self, name, function := partial(_call, signatures()[name], self._symbol(name)))
+        return function
+
+    def ready(self, name, *values):
+        """The call with its arguments converted beforehand, for timing. It gives only its status."""
+        return partial(self._symbol(name), *_converted(signatures()[name], values, ())[0])
+
+    def _symbol(self, name):
         signature = signatures()[name]
         symbol = self.loaded[signature.library][name]
         symbol.restype = _RESULTS[signature.result]
-        setattr(self, name, function := partial(_call, signature, symbol))
-        return function
+        return symbol
 
 
-def _call(signature, symbol, *values, null=()):
+def _converted(signature, values, null):
     values, arguments, outs = list(values), [], []
     for parameter in signature.parameters:
         ctype = c_types()[parameter.type].ctype
@@ -46,6 +55,11 @@ def _call(signature, symbol, *values, null=()):
         else:
             arguments.append(_argument(parameter.role, ctype, values.pop(0)))
     assert not values
+    return arguments, outs
+
+
+def _call(signature, symbol, *values, null=()):
+    arguments, outs = _converted(signature, values, null)
     status = symbol(*arguments)
     if status:
         assert all(bytes(out) == _unwritten(out) for _, out in outs if out), "a failed call wrote a result"
@@ -68,3 +82,10 @@ def _argument(role, ctype, value):
         return (ctype * len(value))(*value)
     places = [one if isinstance(one, ctype) else ctype(one) for one in value]
     return (ctypes.POINTER(ctype) * len(value))(*map(ctypes.pointer, places))
+
+
+def build(sdk, source, output, *options):
+    """Compiles and links a C program against the folder that `mlupool sdk` wrote."""
+    libraries = [f"-I{sdk}/include", f"-L{sdk}/lib64", "-lmluops", "-lcnrt"]
+    subprocess.run([program("cc"), source, *options, *libraries, "-o", output], check=True)
+    return output

@@ -1,6 +1,7 @@
 """Files and programs that are not part of the project. Without one a test skips, except in CI."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -18,6 +19,11 @@ def lacking(what):
 
 def shared(name):
     return path if (path := SHARED / name).exists() else lacking(f"../shared/{name}")
+
+
+def read_header(name):
+    """A vendor's header, without its comments."""
+    return re.sub(r"/\*.*?\*/|//[^\n]*", "", shared(f"headers/{name}").read_text(), flags=re.S)
 
 
 def program(name):

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatch
 from pathlib import Path
 from unittest import mock
 
@@ -98,8 +99,8 @@ class Server:
 
     def device(self, ordinal=0):
         def find():
-            # Its arguments end with the ordinal and the settings.
-            return [one for one in self.processes("device") if one.cmdline()[-2] == str(ordinal)]
+            # Its arguments end with the ordinal.
+            return [one for one in self.processes("device") if one.cmdline()[-1] == str(ordinal)]
 
         return eventually(find)[0]
 
@@ -112,11 +113,11 @@ class Server:
         raise AssertionError("the device has no memory yet")
 
     def processes(self, module):
-        """The server's descendants that run `mlupool_devices.<module>`, oldest first."""
+        """The server's descendants that run the module of `mlupool_devices` with this last name, oldest first."""
         found = []
         for process in psutil.Process(self.process.pid).children(recursive=True):
             try:
-                if f"mlupool_devices.{module}" in process.cmdline():
+                if any(fnmatch(word, f"mlupool_devices*.{module}") for word in process.cmdline()):
                     found.append(process)
             except psutil.Error:
                 continue

@@ -100,13 +100,13 @@ def test_all_that_is_granted_under_a_cgroup_limit_can_be_used(limited):
 
 
 def test_a_kernel_whose_temporaries_would_pass_the_limit_fails_alone(limited):
-    """Halves are computed in float32, so this one wants 384 MiB for each of its two tensors."""
+    """Log computes halves in float32, so it wants 384 MiB for each of its two tensors."""
     server, kills = limited
     with server.as_default(), mlupool.connect() as pool:
-        pool.ops.abs(np.ones(MIB, np.float16))
+        pool.ops.log(np.ones(MIB, np.float16))
         handle, half = ok(mluop.mluOpCreate()), mluop.MLUOP_DTYPE_HALF
         x = describe((96 * MIB,), half), ok(cnrt.cnrtMalloc(192 * MIB))
-        ok(mluop.mluOpAbs(handle, *x, *x))
+        ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_E, *x, *x))
         fails(cnrt.cnrtSyncDevice(), cnrt.cnrtErrorNoMem, "too little memory for the kernel")
         assert (pool.ops.abs(np.full(MIB, -1, np.float32)) == 1).all()
     assert not kills()

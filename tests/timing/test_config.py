@@ -3,7 +3,8 @@ import tomllib
 import pytest
 
 from mlupool_proto.models import MLU370_X4
-from mlupool_server import config
+from mlupool_server.configuration import config
+from mlupool_server.configuration.errors import BadConfig
 from tests.docs.examples import blocks
 from tests.support.outside import ROOT
 
@@ -38,5 +39,5 @@ def test_the_manual_s_model_is_valid():
     ],
 )
 def test_a_mistake_is_named(keys, reason):
-    with pytest.raises(config.BadConfig, match=reason):
+    with pytest.raises(BadConfig, match=reason):
         config.load(None, keys)

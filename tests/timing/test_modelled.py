@@ -10,9 +10,10 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool_devices.accounts import Quota
+from mlupool_devices.ipc.device_process import first_process
 from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
+from mlupool_devices.sharing.accounts import Quota
 from mlupool_proto import one_shot_metadata
 from mlupool_proto.models import MLU590
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
@@ -191,9 +192,9 @@ def test_a_context_that_ends_frees_the_device_at_once():
 
 
 def test_a_device_is_busy_for_the_modelled_time_alone():
-    async def busy_seconds():
+    async def busy_seconds(first):
         settings = Settings(replace(MLU590, launch_overhead=0.01), 1, 60, timing=TIMING_ONLY)
-        async with running_devices([settings], warm=False) as pool:
+        async with running_devices(first, [settings], warm=False) as pool:
             account = pool.accounts.open(Quota())
             _, channel = await pool.devices[0].connect(account, 0)
             commands = [
@@ -206,4 +207,5 @@ def test_a_device_is_busy_for_the_modelled_time_alone():
             channel.close()
             return (await pool.devices[0].refresh()).busy_seconds, account.usage().device_seconds
 
-    assert asyncio.run(busy_seconds()) == pytest.approx((0.05, 0.05))
+    with first_process() as first:
+        assert asyncio.run(busy_seconds(first)) == pytest.approx((0.05, 0.05))

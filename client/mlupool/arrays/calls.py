@@ -16,6 +16,7 @@ from mlupool_proto.errors import Error, Refused
 from mlupool_proto.plans import Plan
 
 _RECIPES = 2048
+_FLOATS = float, np.floating
 
 
 class Calls:
@@ -56,9 +57,9 @@ class Calls:
             if value is None and tensor.member_of:
                 raise Refused(f"{tensor.name} is None, but must be an array")
             if value is not None:
-                value = inputs.accept(
-                    tensor, value, form.usual_dtypes(tensor, known, self._memory.link.model)
-                )
+                if not inputs.is_ready(value):
+                    allowed = form.usual_dtypes(tensor, known, self._memory.link.model)
+                    value = inputs.accept(tensor, value, allowed)
                 known[tensor.name] = dtypes.from_numpy(value.dtype)
             arrays.append(value)
         return arrays
@@ -78,8 +79,10 @@ class Calls:
 
 
 def _key(name: str, arrays: list[Any], settings: list[Any]) -> tuple[Any, ...]:
-    """Has the settings' types too, as an enum's member and a number that equals it can mean different things."""
-    key = [name, *settings, *map(type, settings)]
+    """Tells apart settings that only Python finds equal: an enum's member and its number, or -0.0 and 0.0."""
+    key = [name, *settings]
+    for one in settings:
+        key.append(repr(one) if isinstance(one, _FLOATS) and not one else type(one))
     for array in arrays:
         key += (None,) if array is None else (type(array), array.dtype, array.shape)
     return tuple(key)

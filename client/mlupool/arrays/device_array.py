@@ -1,5 +1,6 @@
 """An array that stays on the device."""
 
+from collections.abc import Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any
 
@@ -8,12 +9,13 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from mlupool.arrays.memory import Memory
+    from mlupool.transport.carrier import Reply
 
 
 class DeviceArray:
     """Immutable, and freed with its last reference. The work that fills it may still be queued."""
 
-    __slots__ = ("address", "dtype", "memory", "shape")
+    __slots__ = ("address", "dtype", "memory", "reads", "shape")
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, memory: "Memory", address: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
@@ -21,6 +23,8 @@ class DeviceArray:
         self.address = address
         self.shape = shape
         self.dtype = dtype
+        self.reads: Sequence[Reply] = ()
+        """Its bytes, if they were asked for ahead."""
 
     @property
     def ndim(self) -> int:

@@ -26,6 +26,7 @@ HostArray: TypeAlias = ArrayLike | SupportsDLPack
 T = TypeVar("T")
 
 _WIDE = (np.float64, np.int64, np.complex128)
+_USUAL = frozenset(map(np.dtype, ("float32", "float16", "int32", "uint32", "int8", "uint8", "bool")))
 
 
 def plain_dtype(numbers: NDArray[Any] | DeviceArray) -> int:
@@ -42,6 +43,11 @@ def usual_dtype(allowed: Sequence[int], numbers: NDArray[Any] | DeviceArray) -> 
 def is_too_wide(dtype: np.dtype[Any], allowed: Sequence[int]) -> bool:
     """Whether a type is one that NumPy picks unasked, and that a parameter does not take."""
     return dtype.type in _WIDE and dtype not in map(dtypes.to_numpy, allowed)
+
+
+def is_ready(value: Any) -> bool:
+    """Whether `accept` would give the value itself, whatever the input."""
+    return type(value) in (np.ndarray, DeviceArray) and value.dtype in _USUAL
 
 
 def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] | DeviceArray:

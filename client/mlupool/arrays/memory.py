@@ -1,6 +1,7 @@
 """The memory of a NumPy-style context. Everything runs in the default queue, so nothing waits to allocate."""
 
 import weakref
+from collections.abc import Sequence
 from math import prod
 from typing import Any
 
@@ -9,12 +10,17 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.transport import transfers
+from mlupool.transport.carrier import Reply
 from mlupool.transport.connection import Connection
 from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto import wire
 from mlupool_proto.errors import OutOfMemory
+from mlupool_proto.limits import MAX_READ_BYTES, MIB
 from mlupool_proto.regions import Region
 from mlupool_proto.tensors import Shape
+
+# Over a network, a copy of up to this size waits its turn in the queue, and so needs no round trip of its own.
+_QUEUED_BYTES = 8 * MIB
 
 
 class Memory:
@@ -23,6 +29,8 @@ class Memory:
     def __init__(self, connection: Connection, device: int) -> None:
         self.link = connection.link(device)
         self.close = weakref.finalize(self, connection.close)
+        self.is_remote = self.link.carrier.staging is None
+        self._queued_bytes = _QUEUED_BYTES if self.is_remote else INLINE_BYTES
 
     def reserve(self, size: int) -> int:
         if size > self.link.model.memory:
@@ -30,29 +38,36 @@ class Memory:
         return self.link.addresses.reserve(size)
 
     def free(self, address: int) -> None:
-        self.link.note(wire.command(free=address))
+        self.link.note(wire.free(address))
 
     def upload(self, host: NDArray[Any]) -> DeviceArray:
-        size = host.nbytes
+        link, size = self.link, host.nbytes
         address = self.reserve(size)
-        if size <= INLINE_BYTES:
-            self.link.submit(
-                wire.command(allocate={"address": address, "size": size, "data": host.tobytes()})
-            )
-            return DeviceArray(self, address, host.shape, host.dtype)
-        self.link.allocate(address, size)
+        if size > self._queued_bytes:
+            link.allocate(address, size)
+        else:
+            data = host.tobytes() if size <= INLINE_BYTES else None
+            link.submit(wire.command(allocate={"address": address, "size": size, "data": data}))
         array = DeviceArray(self, address, host.shape, host.dtype)
-        transfers.upload(self.link, Region(address, size), transfers.rows_of(np.ascontiguousarray(host)))
+        if size > INLINE_BYTES:
+            self._write(Region(address, size), transfers.rows_of(np.ascontiguousarray(host)))
         return array
 
+    def read_ahead(self, array: DeviceArray) -> None:
+        """Starts the next `download` of an array, if it is small enough to queue."""
+        if array.nbytes <= self._queued_bytes:
+            array.reads = self._read(Region(array.address, array.nbytes))
+
     def download(self, array: DeviceArray) -> NDArray[Any]:
-        region = Region(array.address, array.nbytes)
-        if region.size <= INLINE_BYTES:
-            (data,) = self.link.ask(transfers.read_command(region)).data
-            return from_bytes(data, array.shape, array.dtype)
-        self.link.ask(wire.command(mark={}))
+        link, region = self.link, Region(array.address, array.nbytes)
+        link.check()
+        reads, array.reads = array.reads, ()
+        if reads or region.size <= self._queued_bytes:
+            parts = [link.wait(reply).data[0] for reply in reads or self._read(region)]
+            return np.ndarray(array.shape, array.dtype, bytearray().join(parts))
+        link.ask(wire.command(mark={}))
         host = np.empty(array.shape, array.dtype)
-        transfers.download(self.link, region, transfers.rows_of(host))
+        transfers.download(link, region, transfers.rows_of(host))
         return host
 
     def zeros(self, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
@@ -61,6 +76,21 @@ class Memory:
         self.link.allocate(address, size)
         self.link.submit(wire.command(fill={"address": address, "size": size}))
         return DeviceArray(self, address, shape, dtype)
+
+    def _write(self, region: Region, rows: transfers.Rows) -> None:
+        if region.size > self._queued_bytes:
+            transfers.upload(self.link, region, rows)
+            return
+        for piece in region.pieces(MAX_READ_BYTES):
+            # With a ticket, a write to an allocation that failed is no fault.
+            self.link.post(transfers.write_command(region.part(*piece), rows[piece]))
+            self.link.flush()
+            self.link.throttle()
+
+    def _read(self, region: Region) -> Sequence[Reply]:
+        if region.size <= MAX_READ_BYTES:
+            return [self.link.post(transfers.read_command(region))]
+        return [reply for piece in region.pieces(MAX_READ_BYTES) for reply in self._read(region.part(*piece))]
 
 
 def from_bytes(data: bytes, shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:

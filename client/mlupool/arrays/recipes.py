@@ -1,6 +1,7 @@
 """How to make one kind of call: an operator, its settings, and inputs of given types, shapes and places."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,13 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory, from_bytes
+from mlupool.transport.carrier import Reply
 from mlupool.transport.prepared import Prepared
 from mlupool_proto import wire
 from mlupool_proto.declare import Output
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MIB
+from mlupool_proto.limits import MIB, READ_AHEAD_BYTES
 from mlupool_proto.plans import Plan, Returned
 from mlupool_proto.v1.pool_pb2 import Call, Command, Operand
 
@@ -36,6 +38,8 @@ class Recipe:
         self._order = [_place_among(plan.returned, one) for one in form.results]
         self._in_order = self._order == list(range(len(returned)))
         self._has_counts = any(output.valid for output in plan.returned)
+        self._shapes = [output.spec.dims for output in plan.returned]
+        self._dtypes = [output.dtype for output in plan.returned]
         if plan.call.idle:
             return
         self._prepared = Prepared(memory.link, plan.call)
@@ -72,7 +76,7 @@ class Recipe:
         return [None if index is None else results[index] for index in self._order]
 
     def _run(self, arrays: Sequence[Any]) -> Sequence[Array]:
-        memory, returned = self._memory, self._plan.returned
+        memory = self._memory
         parts = self._parts.copy()
         for blank, index in self._inline_inputs:
             parts[blank] = arrays[index].tobytes()
@@ -84,23 +88,34 @@ class Recipe:
 
         if not self._placed_outputs:
             result = memory.link.ask(b"".join(parts))
-            shapes = self._plan.shapes(result.counts)
-            return list(map(from_bytes, result.data, shapes, [output.dtype for output in returned]))
+            shapes = self._plan.shapes(result.counts) if self._has_counts else self._shapes
+            return list(map(from_bytes, result.data[:], shapes, self._dtypes))
 
-        addresses = [memory.reserve(size) for _, size in self._placed_outputs]
-        for (blank, _), address in zip(self._placed_outputs, addresses, strict=True):
+        addresses: list[int] = []
+        for blank, size in self._placed_outputs:
+            addresses.append(address := memory.reserve(size))
             parts[blank] = address.to_bytes(8, "little")
         reply = memory.link.post(b"".join(parts)) if self._has_counts else None
         if reply is None:
             memory.link.submit(b"".join(parts))
-        outputs = [
-            DeviceArray(memory, address, output.spec.dims, output.dtype)
-            for address, output in zip(addresses, returned, strict=True)
-        ]
+        outputs = list(map(DeviceArray, repeat(memory), addresses, self._shapes, self._dtypes))
         if reply:
-            for array, shape in zip(outputs, self._plan.shapes(memory.link.wait(reply).counts), strict=True):
-                array.shape = shape
-        return outputs if self._on_device else [array.numpy() for array in outputs]
+            self._cut(outputs, reply)
+        if self._on_device:
+            return outputs
+        for array in outputs:
+            if not array.reads:
+                memory.read_ahead(array)
+        return [array.numpy() for array in outputs]
+
+    def _cut(self, outputs: Sequence[DeviceArray], reply: Reply) -> None:
+        """Waits for their lengths. The same trip brings the small ones, as the caller often reads those next."""
+        memory = self._memory
+        for array in outputs if memory.is_remote else ():
+            if array.nbytes <= READ_AHEAD_BYTES:
+                memory.read_ahead(array)
+        for array, shape in zip(outputs, self._plan.shapes(memory.link.wait(reply).counts), strict=True):
+            array.shape = shape
 
     def _place(self, array: Array, index: int) -> DeviceArray:
         if not isinstance(array, DeviceArray):

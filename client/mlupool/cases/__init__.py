@@ -5,8 +5,9 @@ Both APIs show their launches to `active`. While there is none, the rest of this
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
+
+from mlupool import variables
 
 if TYPE_CHECKING:
     from mlupool.cases.capture import Capture
@@ -26,7 +27,7 @@ def set_mode(mode: int) -> None:
 
 def number_in(variable: str) -> int:
     """As the real library reads one: anything but digits is 0."""
-    return int(text) if (text := os.getenv(variable, "").strip()).isdecimal() else 0
+    return int(text) if (text := variables.text(variable)).isdecimal() else 0
 
 
 set_mode(number_in("MLUOP_GEN_CASE"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from mlupool.cases.scores import USUAL
 from mlupool_proto import catalog
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.parameters import Input, Output, Overwrites, Setting
@@ -12,7 +13,6 @@ from mlupool_proto.declare.parameters import Input, Output, Overwrites, Setting
 UNUSED = "_"
 """Stands for a tensor that the file has, but that no parameter takes."""
 
-_CLOSE = {"DIFF1": 0.003, "DIFF2": 0.003}
 _EXACT = {"DIFF3": 0.0}
 _NO_ERROR = {"DIFF1": 0.0, "DIFF2": 0.0}
 
@@ -52,7 +52,7 @@ class Form:
     """An output whose pairs, along its last axis, may be in any order."""
     derived: Mapping[str, str] = field(default_factory=dict)
     """Settings that the tool takes from the tensors."""
-    thresholds: Mapping[str, float] = field(default_factory=lambda: _CLOSE)
+    thresholds: Mapping[str, float] = field(default_factory=USUAL.copy)
     bounds: Mapping[str, str] = field(default_factory=dict)
     """Of an input's random values, unless they are 0 and 1, which makes every integer a valid index."""
 

@@ -9,7 +9,7 @@ from mlupool.cases import enums, prototxt
 from mlupool.cases.forms import BY_OP_NAME, UNUSED, Field, Form
 from mlupool.cases.prototxt import Block
 from mlupool.cases.tensors import CaseTensor
-from mlupool.files import FileError
+from mlupool.errors import FileError
 from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.expressions import Expression, new_scope
 from mlupool_proto.declare.values import C_BOOL, C_FLOAT
@@ -82,7 +82,8 @@ def _text(path: Path) -> str:
 
 
 def _settings(form: Form, node: Block) -> dict[str, Any]:
-    if strays := [name for name in node.fields if name.endswith("_param") and name not in _blocks(form)]:
+    blocks = form.block_name, "handle_param", "test_param"
+    if strays := [name for name in node.fields if name.endswith("_param") and name not in blocks]:
         raise FileError(f"it has {strays[0]}, but the parameters of {form.op_name} go in {form.block_name}")
     block = node.block(form.block_name)
     for field in form.block_fields:  # The real library writes adamw's `scale` under its C name.
@@ -91,10 +92,6 @@ def _settings(form: Form, node: Block) -> dict[str, Any]:
     if unknown := block.fields.keys() - (known := [field.name for field in form.block_fields]):
         raise FileError(f"{form.block_name} has {min(unknown)}, but its fields are: {', '.join(known)}")
     return {field.setting.name: _setting(block, field) for field in form.block_fields if field.setting}
-
-
-def _blocks(form: Form) -> tuple[str, ...]:
-    return form.block_name, "handle_param", "test_param"
 
 
 def _setting(block: Block, field: Field) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mlupool.cases import elements, memory, reader, scores
 from mlupool.cases.prototxt import integer
 from mlupool.cases.reader import Case
-from mlupool.files import FileError
+from mlupool.errors import FileError
 from mlupool.transport import transfers
 from mlupool.transport.link import Link
 from mlupool_proto import dtypes, wire

@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlupool.cases.prototxt import Block, number, one_of
-from mlupool.files import FileError
+from mlupool.errors import FileError
 
 Numbers = NDArray[np.float64]
 
+USUAL = {"DIFF1": 0.003, "DIFF2": 0.003}
+
 _EPSILON = 1e-9
-_ONE_SIDED = 100
+_ONE_SIDED = 100  # DIFF4 asks this many distinct errors not to be all on one side.
 _SYNONYMS = {"MAPE": "DIFF1", "MAXAPE": "DIFF3", "1": "DIFF1", "3": "DIFF3"}
-_FIRST_NUMBER = 6
-_USUAL = {"DIFF1": 0.003, "DIFF2": 0.003}
+_FIRST_NUMBER = 6  # That of DIFF1 in the tool's enum.
 
 
 def _diff3(got: Numbers, wanted: Numbers, tiny: float) -> Any:
@@ -58,7 +59,7 @@ def limits(node: Block, output: Block) -> list[Limit]:
         field = "evaluation_threshold"
         source = node if field in node.fields else output.block("thresholds")
     else:
-        return [Limit(name, threshold, threshold) for name, threshold in _USUAL.items()]
+        return [Limit(name, threshold, threshold) for name, threshold in USUAL.items()]
     real = source.values(field, number)
     imaginary = source.values(f"{field}_imag", number) or real
     if not len(names) == len(real) == len(imaginary):

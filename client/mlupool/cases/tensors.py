@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from mlupool.cases import elements, enums, randoms
 from mlupool.cases.prototxt import Block, integer, number, one_of, string
-from mlupool.files import FileError
+from mlupool.errors import FileError
 from mlupool_proto.declare.values import C_INT64
 from mlupool_proto.enums import DataType, TensorLayout
 from mlupool_proto.limits import MAX_RANK, MIB

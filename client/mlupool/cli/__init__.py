@@ -1,25 +1,32 @@
-"""The `mlupool` command."""
+"""The `mlupool` command. What only one subcommand needs is loaded when that runs, so that the others start fast."""
 
 import os
-import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import metadata
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
-import mlupool_proto
-from mlupool.cli import admin, demo, load, replay, run, status
-from mlupool.files import FileError
-from mlupool.sdk.install import InstallError, install
+from mlupool.cli import admin, documents, load, replay, run, status
+from mlupool.errors import CommandError
 from mlupool.transport.embedded import SERVER_COMMAND
-from mlupool_proto import libraries, tokens
+from mlupool_proto import tokens
 from mlupool_proto.errors import Error
+from mlupool_proto.terminals import printable
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A failure that is no bug ends any subcommand with its message, which may quote a file or a server."""
+        try:
+            return super().invoke(ctx)
+        except (CommandError, Error, OSError) as error:
+            sys.exit("\n".join(map(printable, f"mlupool: {error}".split("\n"))))
+
 
 app = typer.Typer(
+    cls=_Commands,
     help="Runs MLU-OPS operators on a pool of simulated Cambricon MLU devices.",
     no_args_is_help=True,
     add_completion=False,
@@ -31,16 +38,10 @@ app = typer.Typer(
 _OWN_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
 
 
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except (Error, FileError, InstallError, OSError) as error:
-        sys.exit(f"mlupool: {error}")
-
-
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(f"mlupool {metadata.version('mlupool')}")
         raise typer.Exit
 
@@ -57,57 +58,41 @@ def _main(
 @app.command("demo")
 def _demo() -> None:
     """Runs and times NMS and RoiAlign through both Python APIs."""
-    with _plain_errors():
-        demo.main()
+    from mlupool.cli import demo
 
-
-app.command("load")(load.command)
-app.command("replay")(replay.command)
-
-
-@app.command("inject")
-def _inject(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[FAULT [KEY=VALUE]... | clear [ID]]")] = None,
-) -> None:
-    """Injects a fault into the pool at MLUPOOL_ADDRESS, clears faults, or lists them.
-
-    The faults are latency, out-of-memory, failed-launch and device-loss. The keys are seconds, rate, nth, seed,
-    tenant, device and operator.
-    """
-    from mlupool.cli import inject
-
-    with _plain_errors():
-        inject.main(words or [])
-
-
-@app.command("protos")
-def _protos(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Serves as the import root.")],
-) -> None:
-    """Writes the .proto files, for clients in other languages."""
-    source = Path(mlupool_proto.__file__).parents[1]
-    with _plain_errors():
-        for package in (library.package.replace(".", "/") for library in libraries.every_library()):
-            shutil.copytree(source / package, folder / package, dirs_exist_ok=True)
+    demo.main()
 
 
 @app.command("run", context_settings=_OWN_OPTIONS)
 def _run(context: typer.Context) -> None:
     """Runs one operator on arrays in files."""
-    with _plain_errors():
-        run.main(context.args)
+    run.main(context.args)
+
+
+@app.command("serve", context_settings=_OWN_OPTIONS)
+def _serve(context: typer.Context) -> None:
+    """Serves a pool of devices."""
+    if sys.platform != "linux":
+        raise CommandError("the server needs Linux")
+    os.execv(SERVER_COMMAND[0], [*SERVER_COMMAND, *context.args])
 
 
 @app.command("sdk")
 def _sdk(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Serves as NEUWARE_HOME.")]) -> None:
     """Writes the headers and libraries for C and C++ programs."""
-    with _plain_errors():
-        install(folder)
+    from mlupool.sdk.install import install
+
+    install(folder)
 
 
-app.command("status")(_plain_errors()(status.command))
-app.command("evict")(_plain_errors()(admin.evict))
-app.command("drain")(_plain_errors()(admin.drain))
+app.command("protos")(documents.protos)
+app.command("manual")(documents.manual)
+app.command("load")(load.command)
+app.command("replay")(replay.command)
+app.command("status")(status.command)
+app.command("evict")(admin.evict)
+app.command("drain")(admin.drain)
+app.command("inject")(admin.inject)
 
 
 @app.command("token")
@@ -115,11 +100,3 @@ def _token() -> None:
     """Makes a tenant's token, and the hash of it for the server's configuration."""
     token = tokens.create()
     print(f'MLUPOOL_TOKEN={token}\ntokens = ["{tokens.digest(token)}"]')
-
-
-@app.command("serve", context_settings=_OWN_OPTIONS)
-def _serve(context: typer.Context) -> None:
-    """Serves a pool of devices."""
-    if sys.platform != "linux":
-        sys.exit("mlupool: the server needs Linux")
-    os.execv(SERVER_COMMAND[0], [*SERVER_COMMAND, *context.args])

@@ -1,13 +1,14 @@
-"""`mlupool evict` and `mlupool drain`."""
+"""`mlupool evict`, `drain` and `inject`."""
 
-import os
 import time
 from typing import Annotated
 
 import typer
 
 from mlupool import admin
+from mlupool.injecting import Injections
 from mlupool.transport.channels import Target
+from mlupool.variables import pool_address
 from mlupool_proto.errors import Refused
 from mlupool_proto.limits import MAX_DEVICES
 from mlupool_proto.terminals import printable
@@ -27,9 +28,7 @@ Address = Annotated[
 
 def target_at(address: str) -> Target:
     """Never an embedded server, which would be new and empty."""
-    return Target.from_environment(
-        address.strip() or os.getenv("MLUPOOL_ADDRESS", "").strip() or _USUAL_ADDRESS
-    )
+    return Target.from_environment(pool_address(address) or _USUAL_ADDRESS)
 
 
 def evict(
@@ -64,3 +63,31 @@ def drain(
         left = now.contexts + now.one_shots
     if not left:
         print(f"device {device} is drained")
+
+
+def inject(
+    words: Annotated[list[str] | None, typer.Argument(metavar="[FAULT [KEY=VALUE]... | clear [ID]]")] = None,
+) -> None:
+    """Injects a fault into the pool at MLUPOOL_ADDRESS, clears faults, or lists them.
+
+    The faults are latency, out-of-memory, failed-launch and device-loss. The keys are seconds, rate, nth, seed,
+    tenant, device and operator.
+    """
+    from mlupool_proto.injections import describe  # Every declaration comes with it.
+
+    if not pool_address():
+        raise Refused("set MLUPOOL_ADDRESS to the pool; a program's embedded server takes MLUPOOL_INJECT")
+    pool = Injections(Target.from_environment())
+    match words or []:
+        case [] | ["list"]:
+            for one in pool.in_force():
+                print(f"{one.id}: {describe(one)} (struck {one.strikes} of {one.calls} calls)")
+        case ["clear"]:
+            pool.clear()
+        case ["clear", id] if id.isdecimal() and len(id) < 10 and int(id):
+            pool.clear(int(id))
+        case ["clear", *_]:
+            raise Refused("clear takes one injection's number, or nothing to clear them all")
+        case fault:
+            added = pool.add(" ".join(fault))
+            print(f"{added.id}: {describe(added)}")

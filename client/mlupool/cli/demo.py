@@ -1,7 +1,5 @@
 """`mlupool demo`: the post-processing of a detector, through both Python APIs."""
 
-import os
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
@@ -13,6 +11,8 @@ from numpy.typing import NDArray
 
 import mlupool
 from mlupool import cnrt, mluop
+from mlupool.errors import CommandError
+from mlupool.variables import pool_name
 
 Floats = NDArray[np.float32]
 
@@ -59,7 +59,7 @@ def ok(reply: Any) -> Any:
     """Stops at a failed call, whose reason has been logged. Gives the out-parameter, if there is one."""
     status, value = reply if isinstance(reply, tuple) else (reply, None)
     if status:
-        sys.exit(f"mlupool: a call returned {status.name}")
+        raise CommandError(f"a call returned {status.name}")
     return value
 
 
@@ -134,12 +134,10 @@ def timed(label: str, chain: Callable[[], Detections]) -> Detections:
 def main() -> None:
     frame = make_frame()
     with mlupool.connect() as pool:
-        server = os.getenv("MLUPOOL_ADDRESS") or "the embedded server"
-        print(
-            f"NMS of {_PROPOSALS} boxes, then RoiAlign, on a simulated {pool.model} at {server}\n", flush=True
-        )
+        device = f"a simulated {pool.model} at {pool_name()}"
+        print(f"NMS of {_PROPOSALS} boxes, then RoiAlign, on {device}\n", flush=True)
         first = timed("NumPy API", partial(with_numpy_api, pool, frame))
     second = timed("C-style API", partial(with_c_api, frame))
     if not all(map(np.array_equal, first, second)):
-        sys.exit("mlupool: the two APIs disagree")
+        raise CommandError("the two APIs disagree")
     print("\nThe two APIs agree bit for bit.")

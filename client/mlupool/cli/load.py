@@ -1,6 +1,5 @@
-"""`mlupool load`. The generator's modules are loaded only when it runs."""
+"""`mlupool load`."""
 
-import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +10,6 @@ import typer
 from mlupool.cli import reporting
 from mlupool.cli.reporting import DAY, conclude, option
 from mlupool.load.schedules import Arrivals, Load
-from mlupool.load.workload import LoadError
-from mlupool_proto.errors import Error
 
 _MAX_STAGES = 32
 _WHAT = "detection, point-cloud, training-step, small-launches, bulk-copies, a .toml file, or an operator."
@@ -75,25 +72,20 @@ def command(
         raise typer.BadParameter(
             "--find-rate needs --p50, --p99 or --p999, and an open loop at one steady rate"
         )
-    plan, outputs = (
-        Plan(loads, thresholds, find_rate, workers, seed, check, timeout),
-        files.Outputs(json, csv, html),
-    )
-    try:
-        outputs.check()
-        baseline = files.read(compare) if compare else None
-        if show:
-            report = files.read(show)
-        else:
-            found = scenario.find(what, dict(map(scenario.read_change, set or [])))
-            workload = traffic.prepare(
-                Path(what).name, found, address, one_shot=one_shot, check=check > 0, seed=seed
-            )
-            with reporting.watcher() as progress:
-                report = run(workload, plan, progress, next(iter(workload.targets().values())))
-        conclude(report, outputs, baseline)
-    except (LoadError, Error, OSError) as error:
-        sys.exit(f"mlupool: {error}")
+    outputs = files.Outputs(json, csv, html)
+    outputs.check()
+    baseline = files.read(compare) if compare else None
+    if show:
+        report = files.read(show)
+    else:
+        found = scenario.find(what, dict(map(scenario.read_change, set or [])))
+        workload = traffic.prepare(
+            Path(what).name, found, address, one_shot=one_shot, check=check > 0, seed=seed
+        )
+        plan = Plan(loads, thresholds, find_rate, workers, seed, check, timeout)
+        with reporting.watcher() as progress:
+            report = run(workload, plan, progress, next(iter(workload.targets().values())))
+    conclude(report, outputs, baseline)
 
 
 def _loads(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 import mlupool
 from mlupool import files
 from mlupool.arrays import inputs
+from mlupool.errors import CommandError
 from mlupool.operator_names import dashed, find
 from mlupool_proto import catalog, dtypes, elements, libraries
 from mlupool_proto.declare import Input, Ints, prose
@@ -25,6 +26,7 @@ _FILES = (
     "Only .npy and .npz hold complex or half inputs."
 )
 _OUTPUT = "Where to write: .npz or .json, or for one result also .npy or .csv. Without it, JSON is printed."
+_ADDRESS = "The pool. By default it is MLUPOOL_ADDRESS, or else the embedded server."
 
 
 def main(arguments: list[str]) -> None:
@@ -35,13 +37,14 @@ def main(arguments: list[str]) -> None:
     try:
         form = array_form(find(arguments[0]))
     except Refused as error:
-        sys.exit(f"mlupool: {error.reason}")
+        raise CommandError(error.reason) from None
 
     def command(**options: Any) -> None:
         _run(form, options)
 
     parameters = [*map(_input_option, form.inputs), *map(_setting_option, form.settings)]
     parameters.append(_option("output_file", Path | None, None, _OUTPUT, "--output", "-o"))
+    parameters.append(_option("pool_address", str | None, None, _ADDRESS, "--address"))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     results = [f"Gives {output.name}: {prose.array(output)}" for output in form.results]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -84,7 +87,7 @@ def _setting_option(setting: Setting[Any]) -> inspect.Parameter:
 
 
 def _run(form: ArrayForm, options: dict[str, Any]) -> None:
-    path = options.pop("output_file")
+    path, address = options.pop("output_file"), options.pop("pool_address")
     files.check_writable(path, max(1, sum(output.wanted is None for output in form.results)))
     arguments = {name: value for name, value in options.items() if value is not None}
     for setting in form.settings:
@@ -97,7 +100,7 @@ def _run(form: ArrayForm, options: dict[str, Any]) -> None:
             arguments[setting.name] = int(arguments[setting.name])
     given = {one: files.read_array(text, one.name, *one.usual_shape()) for one, text in form.spread(options)}
 
-    with mlupool.connect() as pool:
+    with mlupool.connect(address) as pool:
         known: dict[str, int] = {}
         arrays = {}
         for tensor, array in given.items():

@@ -14,6 +14,8 @@ from mlupool_proto.errors import Error
 # make the device stop reading, and it would never see the release that lets it go on.
 _HOLD_BYTES = 256
 
+all_steps: set[object] = set()
+"""A token for each queued step. While there is one, a device must have room to read the release that ends it."""
 host_writers: set[object] = set()
 """A token for each queued step that may yet write host memory. While there is one, no buffer is read early."""
 user_functions: set[object] = set()
@@ -38,6 +40,7 @@ class HostWork:
 
     def add(self, work: Callable[[], object], *tokens: set[object]) -> None:
         """Queues a step, which stands in each set of `tokens` until it has ended."""
+        tokens += (all_steps,)
         with self._lock:
             if not self._steps:
                 Thread(target=self._run, name="mlupool-host-work", daemon=True).start()

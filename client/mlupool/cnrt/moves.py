@@ -14,7 +14,7 @@ from mlupool.transport import transfers
 from mlupool.transport.transfers import INLINE_BYTES, Rows
 from mlupool_proto import wire
 from mlupool_proto.cnrt_enums import cnrtRet_t
-from mlupool_proto.limits import MIB
+from mlupool_proto.limits import MAX_READ_BYTES, MIB
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import Result
 
@@ -79,9 +79,17 @@ def _one_command(target: End, source: End) -> bytes | None:
         if isinstance(source, OnDevice):
             regions = {"destination": target.region.to_message(), "source": source.region.to_message()}
             return wire.command(copy=regions)
-        return transfers.write_command(target.region, source) if source.size <= INLINE_BYTES else None
+        return transfers.write_command(target.region, source) if source.size <= _limit(target) else None
     assert isinstance(source, OnDevice)
-    return transfers.read_command(source.region) if target.size <= INLINE_BYTES else None
+    return transfers.read_command(source.region) if target.size <= _limit(source) else None
+
+
+def _limit(end: OnDevice) -> int:
+    """Without a staging buffer, chunks would only add round trips to a copy that fits in one.
+
+    But copies that pile up behind host work could make the device stop reading, and that work would never end.
+    """
+    return INLINE_BYTES if end.device.link.carrier.staging or host_work.all_steps else MAX_READ_BYTES
 
 
 def _queue_read(command: bytes, target: Rows, queue: Queue) -> None:

@@ -34,10 +34,11 @@ def described(argument: Pointer) -> str:
 
 
 def allocation_at(pointer: int) -> Allocation | None:
+    """A pointer to just past an allocation's end counts as in it, which that of an empty one always is."""
     for device in list(runtime().devices.values()):
         with device.lock:
             found = device.allocations.at_or_below(pointer)
-        if found and pointer <= sum(found):
+        if found and pointer <= found[0] + found[1]:
             return Allocation(device, *found)
     return None
 

@@ -35,6 +35,7 @@ cnrtQueuePerThread = PER_THREAD
 cnrtQueueLegacy = LEGACY
 
 INSPECT = wire.command(at_once=True, inspect={})
+_MARK_AT_ONCE = wire.command(at_once=True, mark={})
 
 _LEAST_URGENT, _MOST_URGENT = 7, 0
 
@@ -85,10 +86,12 @@ def cnrtQueueSync(queue: cnrtQueue_t) -> cnrtRet_t:
 def cnrtQueueQuery(queue: cnrtQueue_t) -> cnrtRet_t:
     """Gives cnrtErrorNotReady while the queue has unfinished work."""
     found = find_queue(queue)
+    link = found.device.link
     with sanitizer.waiting_for(found):
-        if found.id in found.device.link.ask(INSPECT).busy_queues:
+        state, faults = link.post(INSPECT), link.post(_MARK_AT_ONCE)
+        if found.id in link.wait(state).busy_queues:
             raise Failure(NOT_READY, "the queue has unfinished work")
-        found.device.link.ask(wire.command(at_once=True, mark={}))
+        link.wait(faults)
     return SUCCESS
 
 

@@ -1,10 +1,9 @@
 """The process's one context, which the C-style API opens at its first call."""
 
-import os
 import threading
 from contextlib import suppress
 
-from mlupool import sanitizer
+from mlupool import sanitizer, variables
 from mlupool.cnrt.host_work import HostWork
 from mlupool.cnrt.statuses import Failure
 from mlupool.cnrt.visible import visible_devices
@@ -50,6 +49,7 @@ class Device:
         self.lock = threading.RLock()
         """Guards `allocations` and `queues`."""
         self.allocations: AddressMap[tuple[int, int]] = AddressMap()
+        """The start and the size of each."""
         self.queues: set[Queue] = set()
         self.default_queue = Queue(self, DEFAULT_QUEUE)
         self._per_thread = threading.local()
@@ -162,8 +162,8 @@ class Runtime:
                 device.link.end(Refused("the device was reset"))
                 if sanitizer.active:
                     sanitizer.active.reset(device)
-                for queue in [*device.queues, device.default_queue]:
-                    device.queues.add(queue)
+                device.queues.add(device.default_queue)  # Only a reset destroys it.
+                for queue in list(device.queues):
                     device.destroy_queue(queue)
 
 
@@ -204,8 +204,8 @@ def forget_repeats() -> None:
 
 def current_ordinal() -> int:
     if _current.ordinal is None:
-        default = os.getenv("CNRT_DEFAULT_DEVICE") or "0"
-        if not default.strip().isdecimal():
+        default = variables.text("CNRT_DEFAULT_DEVICE") or "0"
+        if not default.isdecimal():
             raise Failure(
                 cnrtRet_t.cnrtErrorDeviceInvalid, f"CNRT_DEFAULT_DEVICE is {default!r}, not an ordinal"
             )

@@ -4,11 +4,11 @@ A function takes the header's in-parameters in their order. Small out-parameters
 memory is any buffer. What the library asserts raises `mlupool.Refused`. See docs/cvimath.md.
 """
 
-from mlupool.cvimath.bundles import *
 from mlupool.cvimath.conversions import *
 from mlupool.cvimath.depthwise import *
 from mlupool.cvimath.products import *
 from mlupool.cvimath.quantization import *
+from mlupool.cvimath.structs import *
 from mlupool.cvimath.tables import *
 from mlupool.cvimath.tensors import *
 from mlupool.generated.cvimath import *

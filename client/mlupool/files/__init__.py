@@ -1,7 +1,6 @@
 """Arrays to and from users' files: .npy, .npz, JSON and CSV."""
 
-from mlupool.files.error import FileError
 from mlupool.files.reader import read_array
 from mlupool.files.writer import check_writable, write_arrays
 
-__all__ = ["FileError", "check_writable", "read_array", "write_arrays"]
+__all__ = ["check_writable", "read_array", "write_arrays"]

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mlupool.files.error import FileError
+from mlupool.errors import FileError
 from mlupool.files.table import STARTS_AS_NUMBER, parse_number, parse_table
 
 TABLES = (".csv", ".tsv", ".txt")

@@ -8,7 +8,7 @@ from reprlib import repr as brief
 
 import numpy as np
 
-from mlupool.files.error import FileError
+from mlupool.errors import FileError
 
 Lines = list[tuple[int, str]]
 

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlupool.cnrt.queues import cnrtQueue_t
-from mlupool.kneron.tensors import Attribute, C_Tensor, launch
+from mlupool.kneron.attributes import Attribute, launch
+from mlupool.kneron.tensors import C_Tensor
 from mlupool.launches import MISSES, repeat
 from mlupool_proto.kneron.channels.cast import Cast as _Cast
 from mlupool_proto.kneron.channels.orders import ChannelShuffle as _ChannelShuffle

@@ -5,4 +5,5 @@ queues the work. Kneron publishes no more than the names, so all the rest is inf
 """
 
 from mlupool.generated.kneron import *
+from mlupool.kneron.attributes import *
 from mlupool.kneron.tensors import *

@@ -6,15 +6,13 @@ from functools import partial
 from itertools import chain
 from threading import Lock, Thread
 from time import monotonic, process_time, sleep
-from typing import Any
 
 import numpy as np
 
-from mlupool.load.samples import SAMPLE, UNANSWERED, Batch, Effort, Fate
+from mlupool.load.samples import REPORT_SECONDS, SAMPLE, UNANSWERED, Batch, Effort, Fate, Sent
 from mlupool.load.schedules import Schedule
-from mlupool.load.workload import Failure, Outcome, Session
+from mlupool.load.workload import Done, Outcome, Session
 
-_REPORT_SECONDS = 0.25
 _RETRY_SECONDS = 0.001
 
 
@@ -40,9 +38,8 @@ class Driver:
         self._lock = Lock()
         self._over = False
         self._count = 0
-        self._under_way: dict[int, tuple[float, float, int]] = {}
-        """When each request was due and sent, and which it is."""
-        self._ended: deque[tuple[tuple[float, float, int], Outcome]] = deque()
+        self._under_way: dict[int, Sent] = {}
+        self._ended: deque[tuple[Sent, Outcome]] = deque()
 
     def run(self) -> Iterator[Batch | Effort]:
         sender = Thread(target=self._start_loops if self._closed_loop else self._pace, daemon=True)
@@ -87,7 +84,7 @@ class Driver:
             done = self._begin(now, request)
         self._session.start(request, check, done)
 
-    def _begin(self, due: float, request: int) -> "partial[None]":
+    def _begin(self, due: float, request: int) -> Done:
         self._count += 1
         self._under_way[self._count] = due, self._now(), request
         return partial(self._end, self._count)
@@ -102,19 +99,11 @@ class Driver:
 
     def _report_until(self, moment: float) -> Iterator[Batch]:
         while (left := moment - self._now()) > 0:
-            sleep(min(left, _REPORT_SECONDS))
+            sleep(min(left, REPORT_SECONDS))
             yield self._batch()
 
     def _batch(self) -> Batch:
-        rows: list[tuple[Any, ...]] = []
-        failures: dict[str, tuple[int, str]] = {}
-        for _ in range(len(self._ended)):
-            (due, sent, request), (ended, queued, executed, failure, checked) = self._ended.popleft()
-            rows.append((due, sent, ended - self._zero, queued, executed, request, _fate(failure), checked))
-            if failure and due >= 0:
-                count, detail = failures.get(failure.kind, (0, failure.detail))
-                failures[failure.kind] = count + 1, detail
-        return Batch(np.array(rows, SAMPLE), failures)
+        return Batch.of((self._ended.popleft() for _ in range(len(self._ended))), self._zero)
 
     def _give_up(self) -> Iterator[Batch]:
         """Every request that was due is accounted for, even one that was never sent."""
@@ -132,7 +121,3 @@ class Driver:
                 unsent["sent"] = unsent["ended"] = outcome.ended - self._zero
                 yield Batch(unsent, {UNANSWERED.kind: (int((due >= 0).sum()), UNANSWERED.detail)})
             sent = max(0, sent - len(block.due))
-
-
-def _fate(failure: Failure | None) -> Fate:
-    return Fate.SUCCEEDED if failure is None else Fate.UNANSWERED if failure is UNANSWERED else Fate.FAILED

@@ -12,11 +12,13 @@ from mlupool.load.samples import Batch, Effort, Fate
 from mlupool.load.schedules import Load
 from mlupool.load.workload import WRONG, Workload
 
+FULL_CORE = 0.9
+"""A worker that keeps this much of a core busy is the bottleneck."""
+
 _INTERVALS = 60
 _SHORTEST_INTERVAL = 0.1
 _REQUESTS_IN_AN_INTERVAL = 25
 _ROUNDING = 1e-9
-_FULL_CORE = 0.9
 _LATE_MS = 2
 
 
@@ -117,20 +119,11 @@ class Tally:
         )
 
     def _intervals(self) -> list[Interval]:
-        rates = (self._series / self._step).T.tolist()
-        return [
-            Interval(
-                round(number * self._step, 6),
-                due,
-                good,
-                bad,
-                min(1, busy / self._devices),
-                histogram.summary(),
-            )
-            for number, ((due, good, bad, busy), histogram) in enumerate(
-                zip(rates, self._by_interval, strict=True)
-            )
-        ]
+        intervals = []
+        for number, (due, good, bad, busy) in enumerate((self._series / self._step).T.tolist()):
+            start, latency = round(number * self._step, 6), self._by_interval[number].summary()
+            intervals.append(Interval(start, due, good, bad, min(1, busy / self._devices), latency))
+        return intervals
 
     def _generator(self) -> Generator:
         cpu = max(effort.cpu for effort in self._efforts)
@@ -140,7 +133,7 @@ class Tally:
         makes_the_tail = not held_back and late >= max(_LATE_MS, tail / 2)
         # A pool that refuses at once keeps any closed loop busy, and more workers would not help.
         refused = self._fates[:, Fate.FAILED].sum() > self.requests / 2
-        bottleneck = not refused and (cpu >= _FULL_CORE or makes_the_tail)
+        bottleneck = not refused and (cpu >= FULL_CORE or makes_the_tail)
         return Generator(cpu, late, held_back, bottleneck)
 
 

@@ -3,22 +3,21 @@
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from threading import Semaphore
 
 import mlupool
-from mlupool.load.contexts import Contexts
-from mlupool.load.one_shots import OneShots
+from mlupool.load import pools
 from mlupool.load.scenario import Scenario
+from mlupool.load.sessions.contexts import Contexts
+from mlupool.load.sessions.one_shots import OneShots
 from mlupool.load.steps import Launch, Variant
 from mlupool.load.variants import Variants
 from mlupool.load.workload import LoadError, Session, Subject
 from mlupool.transport import embedded
 from mlupool.transport.channels import Target
-from mlupool.transport.connection import Connection
-from mlupool_proto.v1.model_pb2 import TIMING_ONLY
-from mlupool_proto.v1.pool_pb2 import Device
+from mlupool.variables import pool_address, pool_name
 
 _CONTEXTS, _ONE_SHOTS = "contexts", "one-shot calls"
 _PRIMING_SECONDS = 180
@@ -67,10 +66,8 @@ def prepare(
 ) -> Traffic:
     """With no address here or in MLUPOOL_ADDRESS, for the embedded server."""
     tokens = {request.tenant: _token(scenario, request.tenant) for request in scenario.request}
-    named = (address or os.getenv("MLUPOOL_ADDRESS", "")).strip()
-    address = named or embedded.address()
-    devices = {one.uuid: one for token in tokens.values() for one in _devices(address, token)}.values()
-    timing_only = any(device.timing == TIMING_ONLY for device in devices)
+    pool, address = pool_name(address), pool_address(address) or embedded.address()
+    models, timing_only = pools.survey(Target.from_environment(address, token) for token in tokens.values())
 
     with ExitStack() as stack:
         if timing_only or not check:
@@ -86,11 +83,10 @@ def prepare(
             checking = f"A sample of results was compared with those of {whose}."
         variants = Variants(seed, reference, data=one_shot or not timing_only).of(scenario)
 
-    way, models = _ONE_SHOTS if one_shot else _CONTEXTS, [device.model for device in devices]
-    subject = Subject(name, named or "the embedded server", way, models, checking)
-    return Traffic(
-        subject, list(map(_without_copies, variants)) if one_shot else variants, address, tokens, timing_only
-    )
+    if one_shot:
+        variants = list(map(_without_copies, variants))
+    subject = Subject(name, pool, _ONE_SHOTS if one_shot else _CONTEXTS, models, checking)
+    return Traffic(subject, variants, address, tokens, timing_only)
 
 
 def _token(scenario: Scenario, tenant: str | None) -> str | None:
@@ -99,11 +95,6 @@ def _token(scenario: Scenario, tenant: str | None) -> str | None:
     if not (token := os.getenv(scenario.tenants[tenant].token_env)):
         raise LoadError(f"the variable that token_env names for {tenant} is not set, and must hold its token")
     return token
-
-
-def _devices(address: str, token: str | None) -> Sequence[Device]:
-    with closing(Connection(Target.from_environment(address, token))) as connection:
-        return connection.devices
 
 
 def _without_copies(variant: Variant) -> Variant:

@@ -12,6 +12,7 @@ from threading import Thread
 from time import monotonic
 from typing import Any, Self
 
+from mlupool.errors import CommandError
 from mlupool.load.driver import Driver
 from mlupool.load.samples import Batch, Effort
 from mlupool.load.schedules import Schedule
@@ -26,7 +27,7 @@ _SWITCH_SECONDS = 0.0005
 
 
 class Workers:
-    """`driver` is made as a `Driver` is, from what the workload opens, and runs as one does."""
+    """Each opens the workload, and runs a `driver` on it for each stage. Any other than `Driver` has its interface."""
 
     def __init__(self, workload: Workload, count: int, driver: Callable[..., Any] = Driver) -> None:
         self._driver = driver
@@ -107,9 +108,9 @@ def _work(pipe: Connection) -> None:
     with suppress(EOFError, ConnectionError):
         try:
             _obey(pipe, *pipe.recv())
-        except (LoadError, Error) as error:
+        except (CommandError, Error, OSError) as error:
             pipe.send(LoadError(str(error)))
-            pipe.poll(None)
+            pipe.poll(None)  # Or the parent could find the worker dead before it has read why.
 
 
 def _obey(pipe: Connection, workload: Workload, make_driver: Callable[..., Driver]) -> None:

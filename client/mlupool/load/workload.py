@@ -4,17 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from mlupool.errors import CommandError
+from mlupool_proto.errors import Error
+
 WRONG = "wrong result"
 
 
-class LoadError(Exception):
-    """A run cannot be made. The message names the cause."""
+class LoadError(CommandError):
+    """A run cannot be made."""
 
 
 class Failure(NamedTuple):
     kind: str
     """One of a few names, under which failures are counted. `WRONG` is that of a failed check."""
     detail: str
+
+    @staticmethod
+    def of(error: Error) -> "Failure":
+        return Failure(error.status.name, error.reason)
 
 
 class Outcome(NamedTuple):

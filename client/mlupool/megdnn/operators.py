@@ -18,8 +18,8 @@ __all__ = ["Handle", "OperatorBase"]
 Opr = TypeVar("Opr", bound="OperatorBase")
 
 _STORING = {stored: name for name, stored in STORED_AS.items()}
-_INDICES = ("index", "desc")
-_COMMON_TYPE = "common type"
+_INDICES = ("index", "desc")  # The tensors that do not share the quantised type of the others.
+_COMMON_TYPE = "common type"  # Where a call's values keep that type. No parameter has such a name.
 
 
 @dataclass

@@ -55,6 +55,8 @@ class Handle(Opaque):
         return device
 
     def find_queue(self) -> Queue:
+        if self.target and hasattr(self.target, "link"):
+            return self.target
         state = self.value
         queue = self.find_device().queue(state.queue)
         if queue.device.ordinal != state.device.ordinal:

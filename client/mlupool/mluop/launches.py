@@ -1,6 +1,7 @@
 """An operator's call when it is not a repeat: its handle and descriptors as the declaration's values."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cache
 from numbers import Number
 from typing import Any
 
@@ -12,15 +13,17 @@ from mlupool.mluop.objects import live
 from mlupool.mluop.statuses import FAILURES, SUCCESS, status_of
 from mlupool.mluop.tensors import TensorDescriptor
 from mlupool_proto import catalog
-from mlupool_proto.declare import Operator
+from mlupool_proto.declare import Operator, Query
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import POINTER, TENSOR, ValueType
 from mlupool_proto.enums import Status
 from mlupool_proto.errors import Refused
 
+_NUMBERS = int, float, Number  # The abstract class alone is slow to ask.
+
 
 def launch(name: str, handle: object, *arguments: object) -> Status:
-    operator = catalog.operators()[name]
+    operator = catalog.find(name)
     try:
         _launch(operator, live("handle", handle, Handle), arguments)
     except FAILURES as error:
@@ -29,22 +32,27 @@ def launch(name: str, handle: object, *arguments: object) -> Status:
 
 
 def workspace_size_of(name: str, c_name: str, handle: object, *arguments: object) -> tuple[Status, int]:
-    operator = catalog.operators()[name]
-    query = next(query for query in operator.queries if query.c_name == c_name)
+    operator, query, fields = _query(name, c_name)
     try:
         model = live("handle", handle, Handle).find_device().link.model
-        return SUCCESS, operator.workspace_bytes(
-            query, _accept(operator.query_fields(query), arguments), model
-        )
+        return SUCCESS, operator.workspace_bytes(query, _accept(fields, arguments, []), model)
     except FAILURES as error:
         return status_of(c_name, error), 0
+
+
+@cache
+def _query(name: str, c_name: str) -> tuple[type[Operator], Query, list[Field]]:
+    operator = catalog.find(name)
+    query = next(query for query in operator.queries if query.c_name == c_name)
+    return operator, query, operator.query_fields(query)
 
 
 def _launch(operator: type[Operator], handle: Handle, arguments: Sequence[Any]) -> None:
     queue = handle.find_queue()
     queue.device.link.check()
-    values = _accept(operator.fields, arguments)
-    key = (operator.python_name, *map(_key_part, operator.fields, arguments, values.values()))
+    parts: list[Hashable] = [operator.python_name]
+    values = _accept(operator.fields, arguments, parts)
+    key = tuple(parts)
     if (capture := cases.active) and capture.wants(operator.python_name):
         from mlupool.cases.from_pointers import capturing
 
@@ -57,31 +65,32 @@ def _launch(operator: type[Operator], handle: Handle, arguments: Sequence[Any]) 
         arguments[list(values).index(host.stored_in)].stored[host.name] = count
 
 
-def _accept(fields: Sequence[Field], arguments: Sequence[object]) -> dict[str, Any]:
+def _accept(fields: Sequence[Field], arguments: Sequence[Any], parts: list[Hashable]) -> dict[str, Any]:
+    """Also adds to `parts` what the generated function has in its key, where a float is not yet rounded."""
     values: dict[str, Any] = {}
-    for (name, key, kind, _), argument in zip(fields, arguments, strict=True):
-        if not kind.is_message:
-            values[key] = kind.accept(name, argument)
-        elif argument is None:
-            values[key] = None
-        elif kind is TENSOR:
-            values[key] = live(name, argument, TensorDescriptor).value
+    for (name, key, kind, _), argument in zip(fields, arguments):  # noqa: B905 (faster)
+        if kind is POINTER:
+            value = kind.accept(name, argument)
+            parts.append(not value)
+        elif kind.is_message:
+            value = None if argument is None else _described(name, kind, argument)
+            parts.append(value)
         else:
-            values[key] = live(name, argument, OperatorDescriptor).value
-            if (found := type(argument).__name__) != kind.proto:
-                raise Refused(f"{name} is a {found}, but must be a {kind.proto}")
-            if values[key] is None:
-                raise Refused(f"{name} was created but never set")
+            value = kind.accept(name, argument)
+            parts.append(_Accepted(kind, argument if isinstance(argument, _NUMBERS) else value, value))
+        values[key] = value
     return values
 
 
-def _key_part(field: Field, argument: object, value: object) -> object:
-    """Gives what the generated function puts in its key, where a float is not yet rounded to 32 bits."""
-    if field.type is POINTER:
-        return not value
-    if field.type.is_message:
-        return value
-    return _Accepted(field.type, argument if isinstance(argument, Number) else value, value)
+def _described(name: str, kind: ValueType, descriptor: object) -> Hashable:
+    if kind is TENSOR:
+        return live(name, descriptor, TensorDescriptor).value
+    value = live(name, descriptor, OperatorDescriptor).value
+    if (found := type(descriptor).__name__) != kind.proto:
+        raise Refused(f"{name} is a {found}, but must be a {kind.proto}")
+    if value is None:
+        raise Refused(f"{name} was created but never set")
+    return value
 
 
 class _Accepted:

@@ -8,9 +8,8 @@ from zlib import crc32
 
 from google.protobuf.message import DecodeError, Message
 
-from mlupool.files import FileError
+from mlupool.errors import FileError
 from mlupool_proto.limits import MAX_BATCH_BYTES
-from mlupool_proto.v1.pool_pb2 import Allocate, Command, Operand, Write
 from mlupool_proto.v1.recording_pb2 import Record, RecordingHeader
 
 M = TypeVar("M", bound=Message)
@@ -30,18 +29,6 @@ def opening(header: RecordingHeader) -> bytes:
 def frame(message: Message) -> bytes:
     payload = message.SerializeToString()
     return _HEAD.pack(len(payload), crc32(_NUMBER.pack(len(payload))), crc32(payload)) + payload
-
-
-def data_holders(command: Command) -> list[Allocate | Write | Operand]:
-    """The parts of a command that can hold a program's data."""
-    match command.WhichOneof("action"):
-        case "allocate":
-            return [command.allocate]
-        case "write":
-            return [command.write]
-        case "call":
-            return list(command.call.operands)
-    return []
 
 
 def is_recording(path: Path) -> bool:

@@ -4,10 +4,11 @@ import time
 from itertools import count
 
 from mlupool.recording import RECORD, format
+from mlupool.recording.commands import data_holders
 from mlupool.recording.destination import Destination, once
 from mlupool.recording.tap import Tap
 from mlupool.transport.carrier import Carrier
-from mlupool.transport.channels import switch
+from mlupool.variables import switch
 from mlupool_proto.models import Model
 from mlupool_proto.regions import Region
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Read, Result, Write
@@ -99,7 +100,7 @@ class _Tap(Tap):
             else:
                 record.omitted.append(part.stop - part.start)
         elif not has_data:
-            for holder in format.data_holders(copy):
+            for holder in data_holders(copy):
                 record.omitted.append(len(holder.data))
                 holder.ClearField("data")
 

@@ -8,8 +8,8 @@ from threading import Lock, Thread
 from typing import NamedTuple
 
 from mlupool.recording import TRACE
+from mlupool.recording.commands import ACTIONS, Launches
 from mlupool.recording.destination import Destination, once
-from mlupool.recording.launches import Launches
 from mlupool.recording.tap import Tap
 from mlupool.transport.carrier import Carrier, Reply
 from mlupool_proto.limits import DEFAULT_QUEUE
@@ -23,15 +23,8 @@ _ENDING = b"\n]}\n"
 _FIRST_TICKET = 1 << 63  # Above any of the link's own.
 _OUTSIDE = -1
 
-_NAMES = {
-    "write": ("copy to device", "copy"),
-    "read": ("copy to host", "copy"),
-    "copy": ("copy on device", "copy"),
-    "fill": ("fill", "copy"),
-    "mark": ("sync or notifier", "order"),
-    "wait_for": ("wait for notifier", "order"),
-    "hold": ("host work", "order"),
-}
+_NAMES = ACTIONS | {"wait_for": "wait for notifier", "hold": "host work"}
+_ORDERING = ("mark", "wait_for", "hold")
 
 
 class Timeline:
@@ -111,9 +104,11 @@ class _Tap(Tap):
                 step = _Step(kind.call.c_name, "launch", launched.queue, f'"tensors":"{kind.shapes}",', now)
             elif action in _NAMES:
                 queue = _OUTSIDE if command.at_once else command.queue
-                step = _Step(*_NAMES[action], queue, _size(command), now)
+                step = _Step(
+                    _NAMES[action], "order" if action in _ORDERING else "copy", queue, _size(command), now
+                )
             elif action == "allocate" and (size := len(command.allocate.data)):
-                step = _Step(*_NAMES["write"], command.queue, f'"bytes":{size},', now)
+                step = _Step(_NAMES["write"], "copy", command.queue, f'"bytes":{size},', now)
             else:
                 if action == "release" and (hold := self._holds.pop(command.release, None)):
                     self._draw([(hold[0], hold[1], now, "")])
@@ -132,7 +127,7 @@ class _Tap(Tap):
                 slices.append((step, now, now, f'"error":{json.dumps(result.error.reason)},'))
             elif result.HasField("times"):
                 slices.append(self._timed(step, result, now))
-            elif step.name == _NAMES["hold"][0]:
+            elif step.name == _NAMES["hold"]:
                 self._holds[result.ticket] = step, now
         if slices:
             self._draw(slices)

@@ -5,12 +5,14 @@ The C-style API tells `active` what the program does. When there is none, the re
 
 from __future__ import annotations
 
-import os
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
+from mlupool.variables import switch
+
 if TYPE_CHECKING:
-    from mlupool.sanitizer.events import Awaited, Sanitizer
+    from mlupool.sanitizer.events import Sanitizer
+    from mlupool.sanitizer.order import Awaited
 
 active: Sanitizer | None = None
 
@@ -22,7 +24,7 @@ def waiting_for(awaited: Awaited) -> AbstractContextManager[None]:
     return active.waiting_for(awaited) if active else _UNWATCHED
 
 
-if os.getenv("MLUPOOL_SANITIZE", "").upper() not in ("", "0", "OFF", "NO", "FALSE"):
+if switch("MLUPOOL_SANITIZE"):
     from mlupool.sanitizer import events, exits
 
     active = events.Sanitizer()

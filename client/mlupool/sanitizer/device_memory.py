@@ -79,7 +79,8 @@ class DeviceMemory:
             if allocation is other and (shared := first.conflict(second)):
                 names = first.operand.name, second.operand.name
                 if names not in in_place or _start(first) != _start(second):
-                    self._report("overlap", allocation, second, shared, f"it also {_as(first.operand)}")
+                    clause = f"it also {first.operand.verb} as {first.operand.name}"
+                    self._report("overlap", allocation, second, shared, clause)
         for allocation, use in located:
             self._check(allocation, use)
         for allocation, use in located:
@@ -138,7 +139,3 @@ def overwrites_only_outputs(located: Collection[Located]) -> bool:
 def _start(use: Use) -> int:
     """Where in its allocation the operand's pointer is."""
     return use.spans.low - use.operand.spans.low
-
-
-def _as(operand: Operand) -> str:
-    return f"{operand.verb} as {operand.name}"

@@ -8,18 +8,19 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from threading import RLock
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mlupool.sanitizer.allocations import Step
-from mlupool.sanitizer.callers import Caller, caller
+from mlupool.sanitizer.callers import caller
 from mlupool.sanitizer.clocks import Clock, Timeline
 from mlupool.sanitizer.device_memory import DeviceMemory, Located, overwrites_only_outputs
 from mlupool.sanitizer.host_memory import HostMemory
 from mlupool.sanitizer.leaks import Leaks
 from mlupool.sanitizer.operands import Footprint, Placed, Role, block, rows
+from mlupool.sanitizer.order import Awaited, Order
 from mlupool.sanitizer.reports import Reports
 from mlupool.sanitizer.spans import Spans
 from mlupool.transport.link import Link
@@ -34,9 +35,6 @@ if TYPE_CHECKING:
     from mlupool.cnrt.notifiers import Notifier
     from mlupool.cnrt.runtime import Device, Queue
 
-Awaited: TypeAlias = "Queue | Notifier | int"
-"""A number stands for all the queues of the device with that ordinal."""
-
 
 class Sanitizer:
     def __init__(self) -> None:
@@ -45,11 +43,7 @@ class Sanitizer:
         self._host_memory = HostMemory(self.reports)
         self._leaks = Leaks()
         self._lock = RLock()
-        self._host = Timeline()
-        self._timelines: WeakKeyDictionary[Awaited, Timeline] = WeakKeyDictionary()
-        self._placements: WeakKeyDictionary[Awaited, Clock] = WeakKeyDictionary()
-        self._busy: set[Timeline] = set()
-        """Those with steps that the host has not seen end, even if their queues are destroyed."""
+        self._order = Order()
         self._footprints: WeakKeyDictionary[Operator, Footprint] = WeakKeyDictionary()
         self._has_warned = False
         self._process: int | None = os.getpid()
@@ -79,7 +73,7 @@ class Sanitizer:
 
     def reset(self, device: Device) -> None:
         with self._lock:
-            self._see(self._clock(device.ordinal))
+            self._see(self._order.clock(device.ordinal))
             self._leaks.reset(device.ordinal)
             resetter = caller()
             for allocation in self._device_memory.live():
@@ -100,16 +94,16 @@ class Sanitizer:
 
     def placed(self, notifier: Notifier, queue: Queue) -> None:
         with self._lock:
-            self._placements[notifier] = self._timeline(queue).now()
+            self._order.placements[notifier] = self._order.timeline(queue).now()
 
     def queued_wait(self, notifier: Notifier, queue: Queue) -> None:
         with self._lock:
-            self._step(queue).timeline.wait_for(self._placements.get(notifier, {}))
+            self._step(queue).timeline.wait_for(self._order.placements.get(notifier, {}))
 
     @contextmanager
     def waiting_for(self, awaited: Awaited) -> Iterator[None]:
         with self._lock:
-            clock = self._clock(awaited)
+            clock = self._order.clock(awaited)
         try:
             yield
         except (Fault, Unavailable):  # After either, no queued work runs.
@@ -120,7 +114,7 @@ class Sanitizer:
     def queued_host_function(self, queue: Queue) -> Callable[[], None]:
         """Gives what to call as the function begins: it is the host's code, and may tell the other threads."""
         with self._lock:
-            return partial(self._see, self._timeline(queue).now())
+            return partial(self._see, self._order.timeline(queue).now())
 
     # Work
 
@@ -128,7 +122,7 @@ class Sanitizer:
         """For a copy or a fill, which a bad pointer stops before it is an event."""
         operand = block(name, Role.INPUT if name == "src" else Role.OUTPUT, size)
         with self._lock:
-            self._device_memory.locate(Step(caller(), self._host, 0), Placed(operand, pointer))
+            self._device_memory.locate(Step(caller(), self._order.host, 0), Placed(operand, pointer))
 
     def copying(self, target: End, source: End, queue: Queue | None = None, *, watch: bool = False) -> None:
         ends = {"src": (Role.INPUT, source), "dst": (Role.OUTPUT, target)}
@@ -184,14 +178,8 @@ class Sanitizer:
     def _locate(self, step: Step, placed: Iterable[Placed], device: int | None = None) -> list[Located]:
         return [found for one in placed if (found := self._device_memory.locate(step, one, device))]
 
-    def _timeline(self, queue: Queue) -> Timeline:
-        if (timeline := self._timelines.get(queue)) is None:
-            timeline = self._timelines[queue] = Timeline(queue.device.ordinal)
-        return timeline
-
     def _step(self, queue: Queue) -> Step:
-        self._busy.add(timeline := self._timeline(queue))
-        return _advance(timeline, caller())
+        return _advance(self._order.busy(queue))
 
     @contextmanager
     def _transfer(self, queue: Queue | None, devices: Iterable[Device]) -> Iterator[Step]:
@@ -200,29 +188,16 @@ class Sanitizer:
             yield self._step(queue)
             return
         for device in devices:
-            self._host.wait_for(self._timeline(device.default_queue).now())
-        yield _advance(self._host, caller())
-        self._see(self._host.now())
-
-    def _clock(self, awaited: Awaited) -> Clock:
-        if not isinstance(awaited, int):
-            timeline = self._timelines.get(awaited)
-            return timeline.now() if timeline else self._placements.get(awaited, {})
-        everything = Timeline()
-        for timeline in list(self._busy):
-            if timeline.device == awaited:
-                everything.wait_for(timeline.now())
-        return everything.now()
+            self._order.host.wait_for(self._order.timeline(device.default_queue).now())
+        yield _advance(self._order.host)
+        self._see(self._order.host.now())
 
     def _see(self, clock: Clock) -> None:
         with self._lock:
-            for timeline, steps in clock.items():
-                timeline.seen = max(timeline.seen, steps)
-                if timeline.seen == timeline.steps:
-                    self._busy.discard(timeline)
+            self._order.see(clock)
             self._host_memory.settle()
 
 
-def _advance(timeline: Timeline, caller: Caller) -> Step:
+def _advance(timeline: Timeline) -> Step:
     timeline.steps += 1
-    return Step(caller, timeline, timeline.steps)
+    return Step(caller(), timeline, timeline.steps)

@@ -1,8 +1,8 @@
 """Turns the numbers that a C function was called with into a call of the C-style API, and stores its results."""
 
 import ctypes
-import operator
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from mlupool import cnrt, mluop
@@ -23,9 +23,24 @@ def handler(signature: Signature) -> Callable[..., int]:
     """What C calls, with a number for each parameter."""
     if any(parameter.role is not Role.VALUE for parameter in signature.parameters):
         return _WithHostMemory(signature)
-    function = python_function(signature)
-    converters = [c_types()[parameter.type].to_python for parameter in signature.parameters]
-    return lambda *words: function(*map(operator.call, converters, words)) or 0
+    return _on_words(signature, "function({}) or 0")
+
+
+def _on_words(signature: Signature, expression: str) -> Callable[..., Any]:
+    """Evaluates an expression with the in-parameters at `{}`. A loop over them would cost more than a launch."""
+    words = [f"word{index}" for index in range(len(signature.parameters))]
+    names, arguments = {"function": python_function(signature)}, []
+    for word, parameter in zip(words, signature.parameters, strict=True):
+        if parameter.role is Role.VALUE:
+            names[f"from_{word}"] = convert = c_types()[parameter.type].to_python
+            arguments.append(word if convert in (int, float) else f"from_{word}({word})")
+        elif not parameter.is_out:
+            names[f"from_{word}"] = partial(_group if parameter.role is Role.GROUP else _array, parameter)
+            arguments.append(f"from_{word}({word}, {words[-1]}) if {word} else None")
+    source = f"lambda {', '.join(words)}: {expression.format(', '.join(arguments))}"
+    # Under this file's name, so that the sanitizer does not take it for the caller's code.
+    compiled: Callable[..., Any] = eval(compile(source, __file__, "eval"), names)
+    return compiled
 
 
 class _WithHostMemory:
@@ -35,7 +50,8 @@ class _WithHostMemory:
         self._signature = signature
         self._function = python_function(signature)
         places = list(enumerate(signature.parameters))
-        self._ins = [(index, parameter) for index, parameter in places if not parameter.is_out]
+        self._arguments = _on_words(signature, "[{}]")
+        self._group = next((one for _, one in places if one.role is Role.GROUP), None)
         self._outs = [(index, parameter) for index, parameter in places if parameter.is_out]
         self._first = next((index for index, one in places if one.name == signature.outs_after), None)
 
@@ -55,7 +71,7 @@ class _WithHostMemory:
         signature = self._signature
         if not signature.outs_last and (self._first is None or words[self._first]):
             self._check_outs(words)
-        arguments = [_argument(parameter, words[index], words[-1]) for index, parameter in self._ins]
+        arguments = self._arguments(*words)
         reply = self._function(*arguments)
         if not self._outs:
             status, results = reply, []
@@ -68,9 +84,9 @@ class _WithHostMemory:
         for (index, parameter), result in zip(self._outs, results, strict=True):
             if words[index]:
                 _store(parameter, words[index], result)
-        if (first := signature.parameters[0]).role is Role.GROUP:
-            for place, desc in zip(_places(first, words[0], words[-1]), arguments[0], strict=True):
-                if (pointer := c_types()[first.type].to_c(desc)) != place.value:
+        if group := self._group:
+            for place, desc in zip(_places(group, words[0], words[-1]), arguments[0], strict=True):
+                if (pointer := c_types()[group.type].to_c(desc)) != place.value:
                     place.value = pointer
         return 0
 
@@ -80,15 +96,13 @@ class _WithHostMemory:
                 host.check(parameter.name, words[index], self._signature.null_out)
 
 
-def _argument(parameter: Parameter, word: Any, last: int) -> Any:
-    kind = c_types()[parameter.type]
-    if parameter.role is Role.VALUE:
-        return kind.to_python(word)
-    if not word:
-        return None
-    if parameter.role is Role.ARRAY:
-        return host.HostArray(kind.ctype, host.check(parameter.name, word))
-    return [kind.to_python(place.value) for place in _places(parameter, word, last)]
+def _array(parameter: Parameter, address: int, _: int) -> host.HostArray:
+    return host.HostArray(c_types()[parameter.type].ctype, host.check(parameter.name, address))
+
+
+def _group(parameter: Parameter, address: int, count: int) -> list[Any]:
+    to_python = c_types()[parameter.type].to_python
+    return [to_python(place.value) for place in _places(parameter, address, count)]
 
 
 def _places(group: Parameter, address: int, count: int) -> list[ctypes.c_uint64]:

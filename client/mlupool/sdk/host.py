@@ -26,7 +26,7 @@ class HostPointer(ctypes.Array[ctypes.c_ubyte]):
 
 class HostArray(OpenArray):
     def __init__(self, element: Any, address: int) -> None:
-        self._entries = ctypes.cast(address, ctypes.POINTER(element))
+        self._entries = (element * MAX_HOST_ARRAY).from_address(address)
         self._serial = next(_serials)
 
     def __getitem__(self, first: slice) -> tuple[int, ...]:

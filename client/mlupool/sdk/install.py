@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mlupool import mluop
+from mlupool.errors import CommandError
 from mlupool.sdk import headers, shims
 
 _NATIVE = Path(__file__).with_name("native")
@@ -18,7 +19,7 @@ _SKELETON = Path(__file__).with_name("skeleton")
 _OPTIONS = ["-shared", "-fPIC", "-pthread", "-Wl,-z,nodelete"]
 
 
-class InstallError(Exception):
+class InstallError(CommandError):
     """The machine lacks something, or the folder is not ours to write."""
 
 

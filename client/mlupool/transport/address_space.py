@@ -10,10 +10,6 @@ _DEVICE_SHIFT = 54
 GAP = 64 * KIB
 
 
-def is_device_pointer(pointer: int) -> bool:
-    return pointer >> 62 == 1
-
-
 class AddressSpace:
     """One context's addresses on one device. None is used twice, so a stale pointer stays stale.
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
-from threading import Event, Thread, current_thread
+from threading import Event, Lock, Thread, current_thread
 from typing import Any
 
 import grpc
@@ -56,13 +57,14 @@ class Attachment:
         self.unanswered = 0
         """The probes in a row that found the server silent."""
         self._health: Any = None
-        self._requests: SimpleQueue[Iterable[bytes]] = SimpleQueue()
+        self._job: SimpleQueue[Callable[[], object]] = SimpleQueue()
+        """What gRPC's sending thread does after the opening."""
         self._senders: list[Thread] = []
         self._on_response: Callable[[bytes], None]
         self._channel = target.channel(_OPTIONS)
         attach: grpc.StreamStreamMultiCallable[bytes, bytes] = self._channel.stream_stream(_ATTACH)
         metadata = *target.metadata, (TELL_HEADER, "1")
-        self._call: Any = attach(_outgoing(opening, self._requests, self._senders), metadata=metadata)
+        self._call: Any = attach(_opening_then(opening, self._job, self._senders), metadata=metadata)
         try:
             self.welcome = self._await_welcome(seconds)
         except BaseException:
@@ -77,7 +79,7 @@ class Attachment:
     ) -> None:
         """The callbacks run on gRPC's own thread, and no response follows the end."""
         self._on_response = on_response
-        self._requests.put(requests)
+        self._job.put(partial(self._send, requests))
         self._call.add_done_callback(lambda call: on_end(_ending(call)))
         self._listen(self._keep)
 
@@ -101,7 +103,7 @@ class Attachment:
     def cancel(self) -> None:
         self.ended.set()
         self._call.cancel()
-        self._requests.put(())
+        self._job.put(lambda: None)
 
     def close(self) -> None:
         self.cancel()
@@ -136,16 +138,32 @@ class Attachment:
         return response.welcome
 
     def _listen(self, take: Callable[[bytes], bool]) -> None:
-        """Starts a read and does not wait for it, which gRPC has no public way to do.
+        self._start(cygrpc.ReceiveMessageOperation(0), _event_handler(self._call._state, take))
 
-        A caller must not wait inside gRPC, where an interrupt can leave a lock held, and a thread that did the
-        waiting would add a third to each round trip.
+    def _send(self, requests: Iterable[bytes]) -> None:
+        writing, record = Lock(), _event_handler(self._call._state, None)
+
+        def on_written(event: Any) -> bool:
+            is_last: bool = record(event)
+            writing.release()
+            return is_last
+
+        for request in requests:
+            writing.acquire()  # gRPC takes one write at a time.
+            if not self._start(cygrpc.SendMessageOperation(request, 0), on_written):
+                return
+
+    def _start(self, operation: Any, on_done: Callable[[Any], bool]) -> bool:
+        """Starts a read or a write and does not wait for it, which gRPC has no public way to do.
+
+        A caller must not wait inside gRPC, where an interrupt can leave a lock held, and threads that did the
+        waiting would slow each round trip by a third or more.
         """
         state = self._call._state
-        read = cygrpc.ReceiveMessageOperation(0)
         with state.condition:
-            if state.code is None and self._call._call.operate((read,), _event_handler(state, take)):
-                state.due.add(read.type())
+            if has_started := state.code is None and self._call._call.operate((operation,), on_done):
+                state.due.add(operation.type())
+        return has_started
 
     def _keep(self, response: bytes) -> bool:
         if not self.ended.is_set():
@@ -176,12 +194,14 @@ def attach(target: Target, opening: Open, seconds: float = CONNECT_SECONDS) -> A
     raise last
 
 
-def _outgoing(opening: Open, rest: SimpleQueue[Iterable[bytes]], senders: list[Thread]) -> Iterator[bytes]:
+def _opening_then(
+    opening: Open, job: SimpleQueue[Callable[[], object]], senders: list[Thread]
+) -> Iterator[bytes]:
     senders.append(current_thread())
     request = AttachRequest(open=opening)
     request.open.protocol_version = PROTOCOL_VERSION
     yield request.SerializeToString()
-    yield from rest.get()
+    job.get()()
 
 
 def _ending(call: Any) -> Ending:

@@ -10,20 +10,11 @@ from typing import Self
 import grpc
 
 from mlupool.transport import embedded, forks
+from mlupool.variables import pool_address, switch
 from mlupool_proto.errors import Refused
 
 _UNIX = ("unix:", "unix-abstract:")
 _LOOPBACK = re.compile(r"(?i)(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0|\[::\])(:\d+)?")
-_SWITCH = {
-    "1": True,
-    "true": True,
-    "on": True,
-    "yes": True,
-    "0": False,
-    "false": False,
-    "off": False,
-    "no": False,
-}
 
 _OPTIONS = {
     "grpc.enable_http_proxy": 0,
@@ -45,7 +36,7 @@ class Target:
     def from_environment(cls, address: str | None = None, token: str | None = None) -> Self:
         """With no address here or in MLUPOOL_ADDRESS, starts the embedded server."""
         forks.check()
-        if not (address := (address or os.getenv("MLUPOOL_ADDRESS", "")).strip()):
+        if not (address := pool_address(address)):
             return cls(embedded.address(), (), None)
         token = (os.getenv("MLUPOOL_TOKEN", "") if token is None else token).strip()
         if not re.fullmatch(r"[!-~]{0,1024}", token):
@@ -62,14 +53,6 @@ class Target:
         if self.credentials:
             return grpc.secure_channel(self.address, self.credentials, settings)
         return grpc.insecure_channel(self.address, settings)
-
-
-def switch(variable: str) -> bool | None:
-    if not (value := os.getenv(variable, "").strip()):
-        return None
-    if value.lower() not in _SWITCH:
-        raise Refused(f"{variable} is {value!r}, but must be 1 or 0")
-    return _SWITCH[value.lower()]
 
 
 def _credentials(address: str) -> grpc.ChannelCredentials | None:

@@ -8,9 +8,10 @@ from mlupool import recording
 from mlupool.transport import forks, local, wishes
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier
-from mlupool.transport.channels import Target, switch
+from mlupool.transport.channels import Target
 from mlupool.transport.link import Link
 from mlupool.transport.stream import Stream
+from mlupool.variables import switch
 from mlupool_proto.errors import Error, Unavailable
 from mlupool_proto.models import Model
 from mlupool_proto.v1.pool_pb2 import Open

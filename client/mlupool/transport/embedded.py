@@ -4,12 +4,13 @@ import atexit
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
+from mlupool import variables
 from mlupool.transport import forks
 from mlupool_proto.errors import Unavailable
 
@@ -31,12 +32,12 @@ _OPTIONS = {
 class _Server:
     """Ends when its standard input does, which the kernel sees to however this process dies."""
 
-    def __init__(self, variables: Mapping[str, str] = _OPTIONS) -> None:
+    def __init__(self, settings: dict[str, str]) -> None:
         if sys.platform != "linux":
             raise Unavailable("the embedded server needs Linux; set MLUPOOL_ADDRESS to a pool's address")
-        options = [f"{option}={value}" for name, option in variables.items() if (value := os.getenv(name))]
+        self._settings = settings
         self.process = subprocess.Popen(
-            [*SERVER_COMMAND, "--embedded", *options],
+            [*SERVER_COMMAND, "--embedded", *(f"{_OPTIONS[name]}={settings[name]}" for name in settings)],
             bufsize=0,
             env={**os.environ, **environment},
             stdin=subprocess.PIPE,
@@ -54,7 +55,7 @@ class _Server:
         self.process.stdout.close()
         if not line.startswith("listening on "):
             self.stop()
-            settings = "".join(f", {name}={value}" for name in _OPTIONS if (value := os.getenv(name)))
+            settings = "".join(f", {name}={value}" for name, value in self._settings.items())
             raise Unavailable(
                 f"the embedded server did not start (status {self.process.returncode}{settings})"
             )
@@ -84,19 +85,23 @@ _server: _Server | None = None
 _starting = Lock()
 
 
+def _settings() -> dict[str, str]:
+    return {name: value for name in _OPTIONS if (value := variables.text(name))}
+
+
 def address() -> str:
     """Starts the server unless it is running."""
     global _server
     with _starting:
         if _server is None or not _server.is_running():
-            _server = _Server()
+            _server = _Server(_settings())
         return _server.address
 
 
 @contextmanager
 def unconfigured() -> Iterator[str]:
     """The address of a private server with the default settings, which may be the embedded one."""
-    if not any(map(os.getenv, _OPTIONS)):
+    if not _settings():
         yield address()
         return
     server = _Server({})

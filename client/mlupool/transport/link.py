@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("mlupool")
 
-_BATCH_COMMANDS = 512
+_BATCH_COMMANDS = 1024
 _LARGE_COMMAND = 16 * KIB
 _TICK_SECONDS = 0.0008
 _IDLE_TICKS = 16
@@ -58,6 +58,8 @@ class Link:
         self._batches = 0
         self._sending = Lock()
         self._alarm: SimpleQueue[None] = SimpleQueue()
+        self._soon = 0.0
+        """The ticker's own. In its frame, a C program's LeakSanitizer would count it as a leak at exit."""
         self._noticed: set[str] = set()
         carrier.deliver = self._deliver
         Thread(target=self._tick, name="mlupool-batches", daemon=True).start()
@@ -204,7 +206,7 @@ class Link:
         self._behind = len(self._paces) > _PACES
 
     def _deliver(self, response: AttachResponse) -> None:
-        for result in response.results:
+        for result in response.results[:]:  # A list, as a field's iterator is slow to end.
             self._settle(result)
         if (notice := response.notice) and notice not in self._noticed:
             self._noticed.add(notice)
@@ -226,9 +228,12 @@ class Link:
 
     def _tick(self) -> None:
         while not self.lost:
+            self._soon = time.monotonic() + _IDLE_TICKS * _TICK_SECONDS
             self._alarm.get()
+            # Idle ticks save an alarm only if the next command comes soon, as this one may have.
+            patience = _IDLE_TICKS if time.monotonic() < self._soon else 0
             idle, seen = 0, self._batches
-            while idle < _IDLE_TICKS and not self.lost:
+            while idle < patience and not self.lost:
                 time.sleep(_TICK_SECONDS)
                 if self._pending:
                     self.flush()

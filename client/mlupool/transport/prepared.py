@@ -27,7 +27,7 @@ class Prepared:
         head, pack = _relaunch_format(len(call.pointers))
         self.relaunch: Callable[..., bytes] = partial(pack, head + self.id.to_bytes(8, "little"))
         """From the queue and the pointers, the `wire.entry` that runs the launch."""
-        link.submit(wire.command(prepare={"id": self.id, "launch": call.launch_fields()}))
+        link.submit(wire.prepare(self.id, call.encode_launch()))
 
     def keep(self, key: tuple[Any, ...]) -> Self:
         """Puts it in the link's cache."""

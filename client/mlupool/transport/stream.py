@@ -14,6 +14,7 @@ from threading import Lock, Thread
 from grpc import StatusCode
 
 from mlupool.transport import forks, local
+from mlupool.transport.advice import with_advice
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, Ending, attach
 from mlupool.transport.carrier import Deliver, Inbox, ignore
 from mlupool.transport.channels import Target
@@ -55,7 +56,9 @@ class Stream:
         except Ending as ending:
             if ending.code == StatusCode.OUT_OF_RANGE:
                 raise Refused(ending.reason) from None
-            raise Unavailable(f"cannot attach to a server at {target.address}: {ending.reason}") from None
+            raise Unavailable(
+                f"cannot attach to a server at {target.address}: {with_advice(ending.reason)}"
+            ) from None
         self.welcome = self._attachment.welcome
         self._resumable = self.welcome.lease_seconds > 0
         self.lifeline = local.lifeline(self.welcome)

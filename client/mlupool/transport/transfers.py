@@ -13,7 +13,7 @@ from mlupool.transport.carrier import OnResult, Reply
 from mlupool.transport.link import Link
 from mlupool_proto import wire
 from mlupool_proto.errors import Error
-from mlupool_proto.limits import KIB, MAX_READ_BYTES, STAGING_BYTES
+from mlupool_proto.limits import KIB, MAX_READ_BYTES
 from mlupool_proto.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Result, Write
 
@@ -24,7 +24,7 @@ INLINE_BYTES = 256 * KIB
 """Up to here a copy is one command, which can wait its turn in a queue."""
 
 _CHUNK_BYTES = MAX_READ_BYTES
-_WINDOW = STAGING_BYTES // _CHUNK_BYTES
+_STREAM_WINDOW = 8
 
 _Parts = list[bytes | memoryview]
 _Chunk = tuple[_Parts, OnResult]
@@ -97,6 +97,7 @@ def _in_chunks(
     """Keeps a window of chunks under way, so that both ends copy at once and neither holds much."""
     link.check()
     staging = link.carrier.staging
+    most = len(staging) // _CHUNK_BYTES if staging else _STREAM_WINDOW
     window: deque[tuple[Reply, OnResult]] = deque()
 
     def finish_oldest() -> None:
@@ -109,9 +110,9 @@ def _in_chunks(
     with link.staging_lock:
         try:
             for index, piece in enumerate(region.pieces(_CHUNK_BYTES)):
-                if len(window) == _WINDOW:
+                if len(window) == most:
                     finish_oldest()
-                block, offset = host[piece], index % _WINDOW * _CHUNK_BYTES
+                block, offset = host[piece], index % most * _CHUNK_BYTES
                 slot = _Slot(offset, np.ndarray(block.shape, np.uint8, staging, offset)) if staging else None
                 command, finish = start(region.part(*piece), block, slot)
                 window.append((link.post_chunk(_AT_ONCE, *command), finish))

@@ -5,6 +5,7 @@ from typing import Any
 
 import grpc
 
+from mlupool.transport.advice import with_advice
 from mlupool.transport.channels import Target
 from mlupool_proto.errors import Refused, Unavailable
 
@@ -24,5 +25,7 @@ def call(target: Target, messages: ModuleType, method: str, **fields: Any) -> An
             return ask(request(**fields), _SECONDS, target.metadata)
         except grpc.RpcError as error:
             if error.code() in _UNREACHED:
-                raise Unavailable(f"cannot reach {target.address}: {error.details()}") from None
+                raise Unavailable(
+                    f"cannot reach {target.address}: {with_advice(str(error.details()))}"
+                ) from None
             raise Refused(str(error.details())) from None

@@ -1,11 +1,10 @@
 """The devices that a context asks for: what the program says, and else what its environment does."""
 
 import operator
-import os
 from collections.abc import Callable
 from typing import TypeVar
 
-from mlupool.transport.channels import switch
+from mlupool import variables
 from mlupool_proto.errors import Refused
 from mlupool_proto.limits import MAX_DEVICES, MAX_WAIT_SECONDS
 from mlupool_proto.v1.pool_pb2 import Open
@@ -31,14 +30,14 @@ def wish(
     return Open(
         devices=count or _variable("MLUPOOL_DEVICES", int, 1, MAX_DEVICES, 0),
         ordinal=ordinal,
-        model=os.getenv("MLUPOOL_MODEL", "").strip() if model is None else model,
-        exclusive=bool(switch("MLUPOOL_EXCLUSIVE") if exclusive is None else exclusive),
+        model=variables.text("MLUPOOL_MODEL") if model is None else model,
+        exclusive=bool(variables.switch("MLUPOOL_EXCLUSIVE") if exclusive is None else exclusive),
         wait_seconds=_within("wait", wait, 0, MAX_WAIT_SECONDS),
     )
 
 
 def _variable(name: str, kind: Callable[[str], N], low: int, high: int, default: N) -> N:
-    if not (text := os.getenv(name)):
+    if not (text := variables.text(name)):
         return default
     try:
         number = kind(text)

@@ -6,16 +6,19 @@ Nothing here is checked. An address must come from a live array's shape and stri
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.binding import Bound
+from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import inlined
 from mlupool_devices.kernels.lanes import emit_prefetch
 from mlupool_devices.kernels.transposes import store_past_the_cache
 
 LINE = 64
+AHEAD = 4096
+"""How many bytes to read ahead. The processor's own prefetch stops at the end of each of the arena's small pages."""
 _LONG_RUN = 16 * LINE
 _BYTE, _WORD = ir.IntType(8), types.int64
 
@@ -109,6 +112,25 @@ def stream_line(_: Any, target: Any, source: Any, offset: Any) -> Any:
 
 
 @inlined
+def fetch_run(address: int, size: int) -> None:
+    """Any address is safe."""
+    for offset in range(0, size, LINE):
+        fetch(address + offset)
+
+
+@inlined
+def address_of(array: Any, element: int) -> Any:
+    return np.int64(array.ctypes.data) + np.int64(element) * array.itemsize
+
+
+@inlined
+def fetch_row(rows: Array, row: int | np.uint32) -> None:
+    """Asks the cache for `rows[row]`, or for the start of a long one. Any index is safe."""
+    size = rows.strides[0]
+    fetch_run(address_of(rows, 0) + np.int64(row) * size, min(size, _LONG_RUN // 2))
+
+
+@inlined
 def move_run(target: int, source: int, size: int, streams: bool) -> None:
     """If it `streams`, whole cache lines go straight to memory."""
     if not streams or (size < _LONG_RUN and (target | size) % LINE):
@@ -125,6 +147,15 @@ def move_run(target: int, source: int, size: int, streams: bool) -> None:
         stream_line(target, source, offset)
     if end < size:
         move(target, end, source, end, size - end)
+
+
+@inlined
+def repeat_start(array: Array, period: int) -> None:
+    """Fills a contiguous array with copies of its first `period` elements, doubling them so that moves are long."""
+    address, done = np.int64(array.ctypes.data), period * array.itemsize
+    while done < array.nbytes:
+        move(address, done, address, 0, min(done, array.nbytes - done))
+        done *= 2
 
 
 @inlined
@@ -150,4 +181,8 @@ def move_items(
         _move_each(target, target_step, source, source_step, count, 16)
     else:
         for i in range(count):
+            if source_step == size < _LONG_RUN:
+                fetch_run(source + i * size + AHEAD, size)
+            if size < target_step < 2 * size < _LONG_RUN:
+                fetch_run(target + i * target_step + AHEAD, target_step)
             move_run(target + i * target_step, source + i * source_step, size, streams)

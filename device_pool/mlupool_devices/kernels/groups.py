@@ -1,65 +1,68 @@
-"""Combines the rows that share a label. Each group has one owner and one order, so threads change no sum."""
+"""Combines the rows that share a label. Each group has one owner and one order, so threads change no sum.
+
+A thread takes its rows as they lie in memory, which is several times quicker than taking them group by group.
+"""
+
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from mlupool_devices.kernels import threads
+from mlupool_devices.kernels.addresses import fetch_row
 from mlupool_devices.kernels.jit import F2, I1, compiled, inlined
-from mlupool_devices.kernels.lanes import prefetch
-from mlupool_devices.kernels.threads import spread
 
-_ROWS_AHEAD = 12
-_CACHE_LINE = 16
-_MOST_FETCHED = 8 * _CACHE_LINE
+_SAMPLES = 1000
+_ROWS_AHEAD = 8
+
+
+def share_out(function: Callable[..., None], labels: I1, cost: int, *arguments: Any) -> None:
+    """Calls `function(members, labels, *arguments)` on each thread, with the rising rows of some whole groups.
+
+    The labels must be private. A row with the label -1 is in no group.
+    """
+    edges = [0, 2**31 - 1]
+    if cost >= threads.WORTH_SHARING and len(sample := labels[:: len(labels) // _SAMPLES + 1]):
+        sample = np.sort(sample[sample >= 0])
+        edges[1:1] = [part[0] for part in np.array_split(sample, threads.count())[1:] if len(part)]
+
+    def own(start: int, stop: int) -> None:
+        function(_members(labels, edges[start], edges[stop]), labels, *arguments)
+
+    threads.spread(own, len(edges) - 1, cost)
+
+
+@compiled
+def _members(labels: I1, low: int, high: int) -> I1:
+    span, count = np.uint32(high - low), 0
+    for row in range(len(labels)):
+        count += bool(np.uint32(labels[row] - low) < span)
+    members, count = np.empty(count + 1, np.int32), 0
+    for row in range(len(labels)):
+        members[np.uint64(count)] = row
+        count += bool(np.uint32(labels[row] - low) < span)
+    return members[:count]
 
 
 @inlined
-def look_ahead(rows: F2, order: I1, k: int) -> None:
-    """Starts to fetch a row that comes a little after `order[k]`."""
-    row = order[min(k + _ROWS_AHEAD, len(order) - 1)]
-    for c in range(0, min(rows.shape[1], _MOST_FETCHED), _CACHE_LINE):
-        prefetch(rows, row, c)
+def coming(members: I1, k: int) -> np.uint32:
+    """The row to fetch while working on `members[k]`."""
+    return np.uint32(members[np.uint64(min(k + _ROWS_AHEAD, len(members) - 1))])
+
+
+def combine(rows: F2, labels: I1, results: F2, *, largest: bool) -> None:
+    """Adds each row to the result that its label names, or keeps there the `largest` values, passing over NaN."""
+    share_out(_combine, labels, rows.nbytes + 50 * len(rows), rows, largest, results)
 
 
 @compiled
-def group(labels: I1, groups: int) -> tuple[I1, I1]:
-    """Gives `order` and `starts`, such that `order[starts[g] : starts[g + 1]]` are the rows of group `g`, rising.
-
-    The labels must be private, and below `groups`. Rows with the label -1 come before all the groups.
-    """
-    starts = np.zeros(groups + 2, np.int32)
-    for label in labels:
-        starts[np.uint32(label + 2)] += 1
-    for g in range(groups):
-        starts[g + 1] += starts[g]
-    order = np.empty(len(labels), np.int32)
-    for row in range(len(labels)):
-        at = np.uint32(labels[row] + 1)
-        order[np.uint32(starts[at])] = row
-        starts[at] += 1
-    return order, starts[:-1]
-
-
-def combine(rows: F2, order: I1, starts: I1, results: F2, how: str) -> None:
-    """Writes the "sum", "mean" or "max" of each group. An empty one gives 0, NaN or -inf."""
-    cost = rows.nbytes + results.nbytes + 50 * len(rows)
-    spread(_combine, len(results), cost, rows, order, starts, how == "max", how == "mean", results)
-
-
-@compiled
-def _combine(
-    start: int, stop: int, rows: F2, order: I1, starts: I1, largest: bool, mean: bool, results: F2
-) -> None:
-    channels = rows.shape[1]
-    for g in range(start, stop):
-        at = np.uint64(g)
-        for c in range(channels):
-            results[at, c] = -np.inf if largest else 0
-        for k in range(starts[g], starts[g + 1]):
-            look_ahead(rows, order, k)
-            row = np.uint32(order[k])
-            for c in range(channels):
-                old, new = results[at, c], rows[row, c]
-                results[at, c] = (new if new > old else old) if largest else old + new
-        if mean:
-            count = np.float32(starts[g + 1] - starts[g])
-            for c in range(channels):
-                results[at, c] /= count
+def _combine(members: I1, labels: I1, rows: F2, largest: bool, results: F2) -> None:
+    for k in range(len(members)):
+        later = coming(members, k)
+        fetch_row(rows, later)
+        fetch_row(results, labels[later])
+        row = np.uint32(members[k])
+        at = np.uint32(labels[row])
+        for c in range(rows.shape[1]):
+            old, new = results[at, c], rows[row, c]
+            results[at, c] = (new if new > old else old) if largest else old + new

@@ -93,6 +93,12 @@ def _truncate(builder: Any, value: Any) -> Any:
     return builder.bitcast(builder.fptrunc(value, ir.HalfType()), ir.IntType(16))
 
 
+def _add_pair(builder: Any, bits: Any) -> Any:
+    halves, floats = (ir.VectorType(kind, 2) for kind in (ir.HalfType(), ir.FloatType()))
+    pair = builder.fpext(builder.bitcast(bits, halves), floats)
+    return _truncate(builder, builder.fadd(*(builder.extract_element(pair, bits.type(k)) for k in (0, 1))))
+
+
 @_by_instruction(_extend, types.float32, types.uint16)
 def from_half(half: int) -> np.float32:
     magnitude = np.uint32((half & 0x7FFF) << 13)
@@ -117,6 +123,12 @@ def to_half(value: np.float32) -> int:
     else:  # Beside 0.5, the last bit of a float32 is worth that of a subnormal half, so the addition rounds.
         half = _as_bits(_as_float(magnitude) + np.float32(0.5)) & 0x7FF
     return half | bits >> 16 & 0x8000
+
+
+@_by_instruction(_add_pair, types.uint16, types.uint32)
+def sum_of_halves(pair: int) -> int:
+    """Of the two in a word, for a loop that is not vectorized. There x86 makes a lone half wait for the last result."""
+    return to_half(from_half(pair & 0xFFFF) + from_half(pair >> 16))
 
 
 @inlined

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Contiguous arrays, by element and rank: F is float32, D float64, I int32, L int64, B bool.
+# Contiguous arrays, by element and rank: F is float32, D float64, I int32, L int64.
 F1 = Annotated[NDArray[np.float32], types.float32[::1]]
 F2 = Annotated[NDArray[np.float32], types.float32[:, ::1]]
 F3 = Annotated[NDArray[np.float32], types.float32[:, :, ::1]]
@@ -29,7 +29,6 @@ I3 = Annotated[NDArray[np.int32], types.int32[:, :, ::1]]
 I4 = Annotated[NDArray[np.int32], types.int32[:, :, :, ::1]]
 L1 = Annotated[NDArray[np.int64], types.int64[::1]]
 L2 = Annotated[NDArray[np.int64], types.int64[:, ::1]]
-B1 = Annotated[NDArray[np.bool_], types.boolean[::1]]
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, np.float32: types.float32}
 _OPTIONS = {"nogil": True, "error_model": "numpy"}

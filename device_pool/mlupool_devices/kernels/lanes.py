@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.jit import F2
+from mlupool_devices.kernels.jit import F2, compiled
 
 WIDTH = 32
 
@@ -42,6 +42,14 @@ _PLACE = types.float32[:, ::1], types.int64, types.int64
 extending.register_model(_LanesType)(
     lambda models, kind: extending.models.PrimitiveModel(models, kind, _VECTOR)
 )
+
+
+@compiled
+def new_rows(count: int, width: int) -> F2:
+    """An empty array that starts on a cache line, so that no load or store spans more lines than it must."""
+    room = np.empty(count * width + WIDTH, np.float32)
+    skip = -np.int64(room.ctypes.data) // 4 % WIDTH
+    return room[skip : skip + count * width].reshape(count, width)
 
 
 def _numbered(first: int, count: int) -> Any:

@@ -1,54 +1,109 @@
 """Element-wise loops in compiled code. A large result goes straight to memory, and leaves the cache to the inputs."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels.addresses import LINE, stream_line
-from mlupool_devices.kernels.binding import Array
-from mlupool_devices.kernels.elements import in_step, map_elements
-from mlupool_devices.kernels.jit import F1, inlined
+from mlupool_devices.kernels import addresses, floats
+from mlupool_devices.kernels.addresses import (
+    AHEAD,
+    LINE,
+    address_of,
+    fetch_run,
+    keeping,
+    move_run,
+    stream_line,
+)
+from mlupool_devices.kernels.binding import Array, Bound
+from mlupool_devices.kernels.elements import in_pieces, in_step
+from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF
+from mlupool_devices.kernels.jit import F2, L1, inlined
+from mlupool_devices.kernels.threads import spread
 from mlupool_proto.limits import MIB
 
 # A smaller result is likely to be in the cache still when the next kernel reads it.
 WORTH_STREAMING = 16 * MIB
 BLOCK = 128
 
+_BLOCK_BYTES = 4 * BLOCK
 
-def map_compiled(loop: Callable[..., None], *arrays: Array, flops: int = 0) -> None:
-    """Calls `loop(streams, *inputs, output)` on flat float32 pieces of tensors with any strides."""
-    streams = arrays[-1].nbytes >= WORTH_STREAMING
 
-    def on_pieces(*pieces: Array) -> None:
+def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, flops: int = 0) -> Bound:
+    """What runs a loop that calls `apply`, on one or two inputs and an output: floats of a type, with any strides."""
+
+    def flat(*pieces: Array) -> Bound:
+        x, y, output = (piece.ctypes.data for piece in (pieces[0], *pieces[-2:]))
+        streams = arrays[-1].nbytes >= WORTH_STREAMING and output not in (x, y)
+        count, cost = pieces[-1].size, (flops + len(pieces) * pieces[-1].itemsize) * pieces[-1].size
+        job = np.array([dtype, streams, count, x, y, output], np.int64)
+        return keeping(pieces, partial(spread, loop, -(-count // BLOCK), cost, job))
+
+    def strided(*pieces: Array) -> None:
         if in_step(pieces):
-            loop(streams, *[piece.ravel() for piece in pieces])
+            flat(*pieces)()
             return
         modes: Any = [["readonly"]] * (len(pieces) - 1) + [["writeonly", "contig"]]
         with np.nditer(pieces, ["external_loop", "buffered", "copy_if_overlap"], modes) as blocks:
             for *inputs, output in blocks:
-                loop(False, *[block.copy() for block in inputs], output)
+                flat(*[block.copy() for block in inputs], output)()
 
-    map_elements(on_pieces, *arrays, flops=flops)
-
-
-@inlined
-def fill(output: F1, function: Callable[[Any, Any], Any], x: F1, y: F1, streams: bool) -> None:
-    """Sets each `output[i]` to `function(x[i], y[i])`, by way of a block so that it vectorizes in place too."""
-    block = np.empty(BLOCK, np.float32)
-    for start in range(0, len(output), BLOCK):
-        for i in range(min(len(output) - start, BLOCK)):
-            block[i] = function(x[np.uint64(start + i)], y[np.uint64(start + i)])
-        store(block, output, start, streams)
+    return flat(*arrays) if in_step(arrays) else in_pieces(strided, *arrays, flops=flops)
 
 
 @inlined
-def store(block: F1, output: F1, start: int, streams: bool) -> None:
+def _apply_as(dtype: int, function: Any, start: int, stop: int, job: L1) -> None:
+    _, streams, length, x, y, output = job
+    size, block = floats.size_of(dtype), addresses.scratch(_BLOCK_BYTES)
+    for first in range(start * BLOCK, stop * BLOCK, BLOCK):
+        count, at = min(length - first, BLOCK), size * first
+        fetch_run(x + at + AHEAD, size * BLOCK)
+        fetch_run(y + at + AHEAD, size * BLOCK * (y != x))
+        for i in range(count):
+            floats.write(
+                dtype, block, i, function(floats.read(dtype, x + at, i), floats.read(dtype, y + at, i))
+            )
+        move_run(output + at, block, size * count, streams != 0)
+
+
+@inlined
+def apply(function: Callable[[Any, Any], Any], start: int, stop: int, job: L1) -> None:
+    """Sets each element to `function(x, y)`, by way of a block so that it vectorizes in place too."""
+    if job[0] == FLOAT:
+        _apply_as(FLOAT, function, start, stop, job)
+    elif job[0] == HALF:
+        _apply_as(HALF, function, start, stop, job)
+    else:
+        _apply_as(BFLOAT16, function, start, stop, job)
+
+
+@inlined
+def fetch_block(array: Array, start: int) -> None:
+    """Reads ahead, for a loop over blocks that is now at this element."""
+    fetch_run(address_of(array, start) + AHEAD, BLOCK * array.itemsize)
+
+
+@inlined
+def store(block: Array, output: Array, start: int, streams: bool) -> None:
     """Copies `BLOCK` elements, or as many as fit, to a multiple of `BLOCK` in the output."""
     count = min(len(output) - start, BLOCK)
     if streams and count == BLOCK and output.ctypes.data % LINE == 0:
-        for offset in range(0, 4 * BLOCK, LINE):
-            stream_line(np.int64(output.ctypes.data) + 4 * start, np.int64(block.ctypes.data), offset)
+        for offset in range(0, BLOCK * output.itemsize, LINE):
+            stream_line(address_of(output, start), address_of(block, 0), offset)
     else:
         for i in range(count):
             output[np.uint64(start + i)] = block[i]
+
+
+@inlined
+def row_destination(output: F2, input: F2) -> tuple[F2, bool]:
+    """Where to compute the output's rows: in their places, or if it says that they stream, each in turn in one row."""
+    streams = output.nbytes >= WORTH_STREAMING and output.strides[0] % LINE == 0 and len(output) >= BLOCK
+    streams &= output.ctypes.data != input.ctypes.data
+    return np.empty((1, output.shape[1]), np.float32) if streams else output, streams
+
+
+@inlined
+def stream_row(destination: F2, output: F2, row: int) -> None:
+    move_run(address_of(output, row * output.shape[1]), address_of(destination, 0), destination.nbytes, True)

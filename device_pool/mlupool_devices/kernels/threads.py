@@ -1,8 +1,12 @@
 """Shares a kernel's loop among the runner's threads."""
 
+import ctypes
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from functools import lru_cache
 from itertools import pairwise
+from queue import SimpleQueue
+from threading import Thread
 from typing import Any
 
 import numpy as np
@@ -10,44 +14,79 @@ import numpy as np
 # In FLOPs and bytes together. Waking a thread costs about as much as this work.
 WORTH_SHARING = 1 << 21
 
-_PIECES_PER_THREAD = 8
+_MOST_HALVINGS = 5
 
+_current_cpu = ctypes.PyDLL(None).sched_getcpu
 _threads = 1
-_helpers: ThreadPoolExecutor | None = None
+_calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
 
 def start(threads: int) -> None:
     """Readies this process for kernels, which give NaN and infinity without a warning."""
-    global _threads, _helpers
-    _quieten()
-    _threads = threads
-    _helpers = ThreadPoolExecutor(threads - 1, initializer=_quieten) if threads > 1 else None
-
-
-def _quieten() -> None:
+    global _threads
     np.seterr(all="ignore")
+    _threads = threads
+    for _ in range(threads - 1):
+        Thread(target=_help, daemon=True).start()
+
+
+def count() -> int:
+    """For a kernel whose work grows with the number of its pieces."""
+    return _threads
+
+
+def _help() -> None:
+    np.seterr(all="ignore")
+    while True:
+        _calls.get()()
 
 
 def spread(function: Callable[..., object], count: int, cost: float, *arguments: Any) -> None:
     """Calls `function(start, stop, *arguments)` over pieces of `range(count)`, in parallel if `cost` repays it.
 
-    The pieces depend on the number of threads, so the result must not depend on them.
+    The pieces depend on the number of threads, so the result must not depend on them. Each core starts on the same
+    share every time, where its cache has what the last kernel left. Then it takes from the ends of the others.
     """
-    if _helpers is None or cost < WORTH_SHARING or count < 2:
+    if _threads == 1 or cost < WORTH_SHARING or count < 2:
         function(0, count, *arguments)
         return
-    number = min(count, _threads * _PIECES_PER_THREAD, max(2, int(cost) // WORTH_SHARING * 2))
-    pieces = iter(list(pairwise(count * piece // number for piece in range(number + 1))))
+    worth = int(cost) // WORTH_SHARING * 2
+    threads = min(_threads, count, worth)
+    shares = list(map(deque, _shares(count, threads, min((worth // threads).bit_length(), _MOST_HALVINGS))))
+    pieces = sum(map(len, shares))
+    outcomes: SimpleQueue[Exception | None] = SimpleQueue()
 
     def work() -> None:
-        for first, stop in pieces:
-            function(first, stop, *arguments)
+        home = _current_cpu()
+        for step in range(threads):
+            share = shares[(home + step) % threads]
+            while share:
+                try:
+                    piece = share.pop() if step else share.popleft()
+                except IndexError:  # Another thread was first.
+                    break
+                try:
+                    function(*piece, *arguments)
+                except Exception as error:
+                    outcomes.put(error)
+                else:
+                    outcomes.put(None)
 
-    helpers = [_helpers.submit(work) for _ in range(min(_threads, number) - 1)]
-    try:
-        work()
-    finally:
-        helpers = [helper for helper in helpers if not helper.cancel()]
-        wait(helpers)
-    for helper in helpers:
-        helper.result()
+    for _ in range(threads - 1):
+        _calls.put(work)
+    work()
+    if any(errors := [outcomes.get() for _ in range(pieces)]):
+        try:
+            raise next(filter(None, errors))
+        finally:
+            errors.clear()  # Or a cycle through the traceback would keep the kernel's temporaries.
+
+
+@lru_cache(maxsize=1024)
+def _shares(count: int, threads: int, halvings: int) -> list[list[tuple[int, int]]]:
+    """Each piece of a share is half of what is left, so that few pieces bring the threads to an end together."""
+    shares = []
+    for first, stop in pairwise(count * thread // threads for thread in range(threads + 1)):
+        edges = {stop - ((stop - first) >> step) for step in range(halvings + 1)}
+        shares.append(list(pairwise(sorted({*edges, stop}))))
+    return shares

@@ -62,12 +62,15 @@ def transpose(
 
     If it `streams`, whole cache lines go straight to memory, as in `streams.py`.
     """
-    streams &= (np.int64(target.ctypes.data) | 4 * target.shape[1] | 4 * to[1]) % (4 * SIDE) == 0
-    for i in range(0, shape[0], SIDE):
-        for j in range(0, shape[1], SIDE):
-            if i + SIDE <= shape[0] and j + SIDE <= shape[1]:
-                _square(source, start[0] + i, start[1] + j, target, to[0] + j, to[1] + i, streams)
-                continue
-            for row in range(i, min(i + SIDE, shape[0])):
-                for column in range(j, min(j + SIDE, shape[1])):
-                    target[to[0] + column, to[1] + row] = source[start[0] + row, start[1] + column]
+    if min(shape) < SIDE:
+        for row in range(shape[0]):
+            for column in range(shape[1]):
+                value = source[np.uint64(start[0] + row), np.uint64(start[1] + column)]
+                target[np.uint64(to[0] + column), np.uint64(to[1] + row)] = value
+        return
+    streams &= (np.int64(target.ctypes.data) | 4 * (target.shape[1] | to[1] | shape[0])) % (4 * SIDE) == 0
+    # The last square along an axis goes back over the one before.
+    for top in range(0, shape[0], SIDE):
+        for left in range(0, shape[1], SIDE):
+            i, j = min(top, shape[0] - SIDE), min(left, shape[1] - SIDE)
+            _square(source, start[0] + i, start[1] + j, target, to[0] + j, to[1] + i, streams)

@@ -1,4 +1,4 @@
-"""Waits that end within tens of microseconds of their time, where the event loop's own round to milliseconds."""
+"""Waits that end within tens of microseconds of their time, as the event loop's timers round to milliseconds."""
 
 import asyncio
 import heapq

@@ -9,8 +9,8 @@ import heapq
 from dataclasses import dataclass, field
 from time import monotonic_ns
 
-from mlupool_devices.fair_queue import FairQueue
-from mlupool_devices.seats import Seat
+from mlupool_devices.sharing.fair_queue import FairQueue
+from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_devices.timing import alarms
 
 
@@ -21,7 +21,7 @@ class Job:
     priority: int
     ready: int
     length: int = field(compare=False)
-    seat: Seat = field(compare=False)
+    usage: ContextUsage = field(compare=False)
     done: asyncio.Future[None] = field(compare=False, default_factory=asyncio.Future)
     """Cancelling it gives up the job."""
     start: int = field(compare=False, default=0)
@@ -32,16 +32,16 @@ class Engine:
 
     def __init__(self, *, charges: bool) -> None:
         self._charges = charges
-        self._turns: FairQueue[Seat] = FairQueue()
-        self._waiting: dict[Seat, list[Job]] = {}
+        self._turns: FairQueue[ContextUsage] = FairQueue()
+        self._waiting: dict[ContextUsage, list[Job]] = {}
         self._running: Job | None = None
         self._taken = False
         self._reached = 0
         """Up to when its time has been given out and charged."""
 
     def book(self, job: Job) -> None:
-        heapq.heappush(self._waiting.setdefault(job.seat, []), job)
-        self._turns.push(job.seat.tenant, job.seat)
+        heapq.heappush(self._waiting.setdefault(job.usage, []), job)
+        self._turns.push(job.usage.tenant, job.usage)
         if not self._taken:
             self._start_next()
 
@@ -50,16 +50,16 @@ class Engine:
         if job := self._running:
             reached = min(monotonic_ns(), job.start + job.length)
             seconds, self._reached = (reached - self._reached) / 1e9, reached
-            self._turns.charge(job.seat.tenant, seconds)
+            self._turns.charge(job.usage.tenant, seconds)
             if self._charges:
-                job.seat.add_seconds(seconds)
+                job.usage.add_seconds(seconds)
 
     def _start_next(self) -> None:
         self._taken = False
         while self._waiting and not self._taken:
             job = heapq.heappop(jobs := self._waiting[self._turns.pop()])
             if not jobs:
-                del self._waiting[job.seat]
+                del self._waiting[job.usage]
             if not job.done.cancelled():
                 job.start = self._reached = max(job.ready, self._reached)
                 self._running, self._taken = job, True
@@ -69,9 +69,8 @@ class Engine:
     def _end(self, _: object) -> None:
         self.settle()
         self._running = None
-        if (
-            self._waiting
-        ):  # The job's queue books its next in this pass. Its weight counts only if that is in line.
+        if self._waiting:
+            # Waits for the ended job's queue to book its next, which otherwise could never go twice in a row.
             asyncio.get_running_loop().call_soon(self._start_next)
         else:
             self._taken = False

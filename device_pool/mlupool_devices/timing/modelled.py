@@ -5,12 +5,12 @@ from functools import partial
 from time import monotonic_ns
 from typing import NamedTuple
 
-from mlupool_devices import stopwatch
-from mlupool_devices.context import Context
+from mlupool_devices.contexts import stopwatch
+from mlupool_devices.contexts.context import Context
+from mlupool_devices.contexts.queues import Outcome, Outlet, Queue, Task, Work, finished
 from mlupool_devices.hardware import Hardware
-from mlupool_devices.queues import Outcome, Outlet, Queue, Task, Work
-from mlupool_devices.seats import Seat
-from mlupool_devices.signatures import Signature
+from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_devices.timing import alarms
 from mlupool_devices.timing.engines import Engine, Job
 from mlupool_proto import roofline
@@ -30,11 +30,11 @@ class ModelledContext(Context):
     """The host does the work meanwhile. If it needs longer, results come late but still report the model's times."""
 
     def __init__(
-        self, hardware: Hardware, seat: Seat, outlet: Outlet, staging: mmap.mmap | None, limit: int
+        self, hardware: Hardware, usage: ContextUsage, outlet: Outlet, staging: mmap.mmap | None, limit: int
     ) -> None:
-        super().__init__(hardware, seat, outlet, staging, limit)
+        super().__init__(hardware, usage, outlet, staging, limit)
         self.intercepts = True
-        seat.pays_for_host = False
+        usage.pays_for_host = False
         self._latest = 0
         """The furthest that any queue's clock has come."""
 
@@ -81,11 +81,10 @@ class ModelledContext(Context):
 
     async def _occupy(self, work: Work, queue: Queue, demand: _Demand, arrived: int, timed: bool) -> Outcome:
         length = round(1e9 * demand.seconds)
-        job = Job(queue.priority, max(arrived, queue.clock), length, self._seat)
+        job = Job(queue.priority, max(arrived, queue.clock), length, self._usage)
         demand.engine.book(job)
         try:
-            outcome = work()
-            outcome = outcome if isinstance(outcome, Outcome) else await outcome
+            outcome = await finished(work())
             if isinstance(outcome, memoryview):  # The memory may be freed during the wait.
                 outcome = Result(data=[bytes(outcome)])
             if not job.done.done():
@@ -103,8 +102,7 @@ class ModelledContext(Context):
         return outcome
 
     async def _stall(self, work: Work, queue: Queue, for_host: bool) -> None:
-        if not isinstance(waiting := work(), Outcome):
-            await waiting
+        await finished(work())
         self._advance(queue, monotonic_ns() if for_host else self._latest)
 
     def _advance(self, queue: Queue, moment: int) -> None:

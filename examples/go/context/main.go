@@ -46,6 +46,9 @@ func ask(stream pb.PoolService_AttachClient, batch ...*pb.Command) *pb.Result {
 }
 
 func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: go run ./context HOST:PORT")
+	}
 	connection, err := grpc.Dial(os.Args[1], grpc.WithInsecure())
 	check(err)
 	defer connection.Close() // Ends the context, which frees its memory.

@@ -13,6 +13,9 @@ import (
 )
 
 func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: go run ./oneshot HOST:PORT")
+	}
 	large := grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(65 << 20))
 	connection, err := grpc.Dial(os.Args[1], grpc.WithInsecure(), large)
 	if err != nil {

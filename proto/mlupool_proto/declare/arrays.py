@@ -67,6 +67,8 @@ class ArrayForm:
 
     def flat_inputs(self, number: int) -> list[Input]:
         """The inputs with a list's tensors in place of the list, if that makes so many."""
+        if not self.operator.lists:
+            return self.inputs
         length = number - len(self.inputs) + 1
         return [member for one in self.inputs for member, _ in one.spread(range(length))]
 

@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
+from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
-from mlupool_proto import libraries
-from mlupool_proto.declare.expressions import Scope, member_name, new_scope
+from mlupool_proto import libraries, wire
+from mlupool_proto.declare.expressions import Expression, Scope, member_name, new_scope
+from mlupool_proto.declare.messages import Codec
 from mlupool_proto.declare.parameters import (
     Field,
     HostCount,
@@ -31,31 +33,39 @@ from mlupool_proto.models import Model
 from mlupool_proto.tensors import Shape, TensorSpec, jointly_dense, tensor_spec
 from mlupool_proto.v1.launch_pb2 import Launch
 
+_LAUNCH_FIELDS = {field.name: field.number for field in Launch.DESCRIPTOR.fields}
+
 
 class Declaration:
     """Parameters and a table of checks. An instance's attributes are the scope of its expressions."""
 
     checks: ClassVar[Sequence[Rule]] = ()
 
+    library: ClassVar[Library]
+    """That of its folder."""
     parameters: ClassVar[dict[str, Parameter[Any]]] = {}
     fields: ClassVar[list[Field]]
     tensors: ClassVar[dict[str, Tensor]]
     pointers: ClassVar[list[str]]
     """The names of the parameters that point to device memory."""
-    _required: ClassVar[list[Field]]
-    _tables: ClassVar[dict[int, Table]]
+    _required: ClassVar[list[tuple[str, str]]]
+    """The name and key of each field that may not be NULL."""
+    _tables: ClassVar[dict[tuple[int, bool], Table]]
     """Compiled on first use, by the identity of their rules."""
+    _codec: ClassVar[Codec | None]
 
     def __init_subclass__(cls) -> None:
+        folder = next((name for name in cls.__module__.split(".") if name in libraries.names()), MLUOP)
+        cls.library = libraries.library(folder)
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Parameter)}
         cls.parameters = own or cls.parameters
         cls.fields = [field for parameter in cls.parameters.values() for field in parameter.fields()]
         cls.tensors = {name: value for name, value in cls.parameters.items() if isinstance(value, Tensor)}
         cls.pointers = [field.name for field in cls.fields if field.type in (POINTER, POINTERS)]
-        cls._tables = {}
+        cls._tables, cls._codec = {}, None
         excused = {name for name, tensor in cls.tensors.items() if tensor.optional or tensor.only_if}
         cls._required = [
-            field
+            (field.name, field.key)
             for field in cls.fields
             if field.key not in excused
             if field.type.is_message or isinstance(cls.parameters.get(field.key), Ints)
@@ -64,34 +74,31 @@ class Declaration:
     def __init__(self, scope: Scope) -> None:
         self.__dict__ = scope
 
-    def encode(self) -> dict[str, Any]:
-        """The fields of this call's message."""
-        scope = vars(self)
-        return {
-            field.name: field.type.encode(value)
-            for field in self.fields
-            if (value := scope[field.key]) is not None
-        }
+    def encode(self) -> bytes:
+        """This call's message."""
+        return (self._codec or self._make_codec()).encode(vars(self))
 
     @classmethod
     def decode(cls, message: Message) -> Scope:
         """The values in a message, not yet checked."""
-        return {
-            key: None
-            if kind.is_message and not message.HasField(name)
-            else kind.decode(getattr(message, name))
-            for name, key, kind, _ in cls.fields
-        }
+        return (cls._codec or cls._make_codec()).decode(message)
 
     @classmethod
-    def _run(cls, checks: Sequence[Rule], scope: Scope) -> Rule | None:
+    def _run(cls, checks: Sequence[Rule], scope: Scope, *, has_all: bool = True) -> Rule | None:
         """Applies the rules, and gives the one that ended the call early with success, if one did."""
-        for field in cls._required:
-            if scope.get(field.key, ...) is None:
-                raise Refused(f"{field.name} is NULL, but is required")
-        if (table := cls._tables.get(id(checks))) is None:
-            table = cls._tables[id(checks)] = Table(cls, checks)
+        for name, key in cls._required:
+            if scope.get(key, ...) is None:
+                raise Refused(f"{name} is NULL, but is required")
+        if (table := cls._tables.get((id(checks), has_all))) is None:
+            present = [key for _, key in cls._required] if has_all else []
+            table = cls._tables[id(checks), has_all] = Table(cls, checks, present)
         return table.run(scope)
+
+    @classmethod
+    def _make_codec(cls) -> Codec:
+        """Not before its first use, as the messages are generated from the declarations."""
+        cls._codec = Codec(getattr(cls.library.launch_messages(), cls.__name__), cls.fields)
+        return cls._codec
 
 
 class Descriptor(Declaration):
@@ -112,9 +119,8 @@ class Descriptor(Declaration):
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """The descriptor with these values: the same object as last time, if that was recent."""
-        descriptor: Self = _checked_descriptor(
-            cast(type, cls), tuple(values[field.key] for field in cls.fields)
-        )
+        given = tuple(values[field.key] for field in cls.fields)
+        descriptor: Self = _checked_descriptor(cast(type, cls), given, repr(given))
         return descriptor
 
     def regions(self) -> list[tuple[str, int, int]]:
@@ -123,7 +129,8 @@ class Descriptor(Declaration):
 
 
 @lru_cache(maxsize=1024)
-def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...]) -> Any:
+def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...], spelling: str) -> Any:
+    """The spelling is only for the cache, to which -0.0 would be 0.0."""
     scope = new_scope({field.key: value for field, value in zip(declared.fields, values, strict=True)})
     declared._run(declared.checks, scope)
     return declared(scope)
@@ -145,7 +152,7 @@ class Uses(Parameter[D]):
             declared.__name__,
             f"{declared.__name__} | None",
             convert=lambda descriptor: descriptor,
-            encode=Descriptor.encode,
+            encode=lru_cache(maxsize=64)(lambda descriptor: (descriptor.encode(),)),
             decode=lambda message: declared.checked(declared.decode(message)),
             is_message=True,
         )
@@ -224,8 +231,6 @@ class Operator(Declaration):
     inferred: ClassVar[Sequence[str]] = ()
     """Where the real library could not be run: what its vendor says, and what is only the likeliest reading."""
 
-    library: ClassVar[Library]
-    """That of its folder."""
     full_name: ClassVar[str]
     """Such as "kneron.roll". An operator of MLU-OPS has its `python_name` alone."""
     all_checks: ClassVar[Sequence[Rule]]
@@ -234,6 +239,9 @@ class Operator(Declaration):
     outputs: ClassVar[dict[str, Output]]
     workspaces: ClassVar[list[Workspace]]
     host_count: ClassVar[HostCount | None]
+    _pointer_keys: ClassVar[list[str]]
+    _conditional: ClassVar[list[tuple[str, Expression]]]
+    """The tensors that have an `only_if`."""
 
     device: Model
     idle: bool
@@ -246,8 +254,7 @@ class Operator(Declaration):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         own, parameters = vars(cls), cls.parameters.values()
-        folder = next((name for name in cls.__module__.split(".") if name in libraries.names()), MLUOP)
-        cls.library = libraries.library(folder)
+        folder = cls.library.name
         cls.c_name = own.get("c_name", cls.library.prefix + cls.__name__)
         cls.python_name = own.get("python_name", snake_case(cls.__name__))
         cls.full_name = cls.python_name if folder == MLUOP else f"{folder}.{cls.python_name}"
@@ -257,6 +264,8 @@ class Operator(Declaration):
         cls.uses = [parameter for parameter in parameters if isinstance(parameter, Uses)]
         cls.outputs = {name: tensor for name, tensor in cls.tensors.items() if isinstance(tensor, Output)}
         cls.workspaces = [parameter for parameter in parameters if isinstance(parameter, Workspace)]
+        cls._pointer_keys = [f"{name}_ptr" for name in cls.pointers]
+        cls._conditional = [(name, tensor.only_if) for name, tensor in cls.tensors.items() if tensor.only_if]
         cls.host_count = next(
             (parameter for parameter in parameters if isinstance(parameter, HostCount)), None
         )
@@ -280,8 +289,8 @@ class Operator(Declaration):
                 scope[name] = None
             if (spec := scope[name]) is not None and (not clears or name in clears):
                 specs[name] = spec
-                if on_arrays or not idle:
-                    _check_representable(name, spec)
+                if not spec.is_sound and (on_arrays or not idle):
+                    raise _unsound(name, spec)
         return call
 
     @staticmethod
@@ -291,21 +300,21 @@ class Operator(Declaration):
             input.strides == output.strides or jointly_dense(input, output)
         )
 
-    def launch_fields(self) -> dict[str, Any]:
-        """The fields of this call's Launch."""
-        library, name = self.library, type(self).__name__
-        if library.name == MLUOP:
-            return {self.python_name: self.encode()}
-        value = getattr(library.launch_messages(), name)(**self.encode()).SerializeToString()
-        return {"other": {"type_url": f"type.googleapis.com/{library.package}.{name}", "value": value}}
+    def encode_launch(self) -> bytes:
+        """This call as a Launch."""
+        if self.library.name == MLUOP:
+            return wire.field(_LAUNCH_FIELDS[self.python_name], self.encode())
+        type_url = f"type.googleapis.com/{self.library.package}.{type(self).__name__}"
+        packed = any_pb2.Any(type_url=type_url, value=self.encode())
+        return wire.field(Launch.OTHER_FIELD_NUMBER, packed.SerializeToString())
 
     def to_launch(self) -> Launch:
-        return Launch(**self.launch_fields())
+        return Launch.FromString(self.encode_launch())
 
     @classmethod
     def addresses(cls, values: Mapping[str, Any]) -> list[int]:
         """The pointers among a call's values, in the order of a checked call's `pointers`."""
-        found = [values[f"{name}_ptr"] for name in cls.pointers]
+        found = list(map(values.__getitem__, cls._pointer_keys))
         if not cls.lists:
             return found
         return [one for value in found for one in (value if isinstance(value, tuple) else [value])]
@@ -314,7 +323,9 @@ class Operator(Declaration):
     def workspace_bytes(cls, query: Query, values: Mapping[str, Any], device: Model) -> int:
         excused = [name for name in query.optional.split() if values[name] is None]
         scope = cls._scope({key: value for key, value in values.items() if key not in excused}, device)
-        return 0 if cls._run(query.checks, scope) else max(0, int(cls.workspaces[0].size(scope)))
+        if cls._run(query.checks, scope, has_all=False):
+            return 0
+        return max(0, int(cls.workspaces[0].size(scope)))
 
     @classmethod
     def query_fields(cls, query: Query) -> list[Field]:
@@ -377,12 +388,12 @@ class Operator(Declaration):
                 raise Refused(f"{parameter.name} is NULL, but is required")
             if descriptor is not ...:
                 scope.update(vars(descriptor))
-        for name, tensor in cls.tensors.items():
-            if tensor.only_if and name in scope:
-                if not tensor.only_if(scope):
+        for name, only_if in cls._conditional:
+            if name in scope:
+                if not only_if(scope):
                     scope[name] = None
                 elif scope[name] is None:
-                    raise Refused(f"the descriptor of {name} is NULL, but is required when {tensor.only_if}")
+                    raise Refused(f"the descriptor of {name} is NULL, but is required when {only_if}")
         return scope
 
 
@@ -390,9 +401,8 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).lower()
 
 
-def _check_representable(name: str, spec: TensorSpec) -> None:
+def _unsound(name: str, spec: TensorSpec) -> Refused:
     """The real library would run on such a tensor, and read memory at random."""
     if spec.rank > MAX_RANK:
-        raise Refused(f"{name} has rank {spec.rank}, but it must be at most {MAX_RANK}", NOT_SUPPORTED)
-    if spec.rank and min(spec.dims) < 0:
-        raise Refused(f"{name} has shape {spec.dims}, but no extent may be negative")
+        return Refused(f"{name} has rank {spec.rank}, but it must be at most {MAX_RANK}", NOT_SUPPORTED)
+    return Refused(f"{name} has shape {spec.dims}, but no extent may be negative")

@@ -31,7 +31,7 @@ class Example:
         self.operator = operator
         form = array_form(operator)
         self._changed = dict(changed)
-        scope, offered = self._scope(), {setting.name for setting in form.settings}
+        scope, offered = self.scope(), {setting.name for setting in form.settings}
         self.settings = {name: scope[name] for name in sorted(offered) if name in scope}
         self.shapes: dict[str, tuple[int, Shape]] = {
             one.name: (spec.dtype, spec.dims) for one, spec in form.spread(scope)
@@ -47,7 +47,7 @@ class Example:
 
     def arrays(self, random: np.random.Generator) -> dict[str, NDArray[Any]]:
         """By the names of `shapes`."""
-        scope = self._scope() | vars(contents) | new_scope({"random": random})
+        scope = self.scope() | vars(contents) | new_scope({"random": random})
         arrays = {}
         for name, (dtype, shape) in self.shapes.items():
             array = arrays[name] = np.empty(shape, dtypes.to_numpy(dtype))
@@ -58,7 +58,7 @@ class Example:
                     array[...] = Expression(text)(scope) if text else _plain(random, array)
         return arrays
 
-    def _scope(self) -> Scope:
+    def scope(self) -> Scope:
         """Dimensions, settings and the inputs' specs."""
         form, changed = array_form(self.operator), self._changed
         settings = {setting.name: setting for setting in form.settings}

@@ -145,6 +145,8 @@ class Tensor(Parameter[TensorSpec]):
     """Whether it is a list of tensors."""
     member_of: str | None = None
     """For one tensor of a list, the list's name."""
+    pointer: str
+    """The C parameter that says where the tensor is."""
 
     def __init__(
         self,
@@ -173,6 +175,9 @@ class Tensor(Parameter[TensorSpec]):
         self.only_if = Expression(only_if) if only_if else None
         self._members: dict[int, Self] = {}
 
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = self.pointer = name
+
     def fields(self) -> list[Field]:
         pointers, descriptors = (POINTERS, TENSORS) if self.many else (POINTER, TENSOR)
         pointer = Field(self.name, f"{self.name}_ptr", pointers, self.doc)
@@ -183,7 +188,8 @@ class Tensor(Parameter[TensorSpec]):
         """One tensor of a list, as a parameter of its own with a name such as `srcs[0]`."""
         if (member := self._members.get(index)) is None:
             member = copy(self)
-            member.name, member.many, member.member_of = f"{self.name}[{index}]", False, self.name
+            member.name = member.pointer = f"{self.name}[{index}]"
+            member.many, member.member_of = False, self.name
             self._members[index] = member
         return member
 
@@ -193,11 +199,6 @@ class Tensor(Parameter[TensorSpec]):
             return [(self, value)]
         check_list_length(self.name, len(value))
         return [(self.member(index), one) for index, one in enumerate(value)]
-
-    @property
-    def pointer(self) -> str:
-        """The C parameter that says where the tensor is."""
-        return self.name
 
     def layout(self, scope: Scope) -> int:
         usual = self.layouts[0] if self.layouts else TensorLayout.MLUOP_LAYOUT_ARRAY
@@ -311,16 +312,12 @@ class Overwrites(Output):
         self.input = input
 
     def __set_name__(self, owner: type, name: str) -> None:
-        super().__set_name__(owner, name)
+        self.name, self.pointer = name, self.input
         if (input := vars(owner)[self.input]).optional or input.only_if:
             self.wanted = Expression(f"{self.input} and ({self.only_if})" if self.only_if else self.input)
 
     def fields(self) -> list[Field]:
         return []
-
-    @property
-    def pointer(self) -> str:
-        return self.input
 
     def describe(self) -> str:
         return f"Shape and type as {self.input}, which the C function overwrites with it."

@@ -49,7 +49,7 @@ class OfEachTensor(Rule):
                 if tensor.many:
                     explain = partial(self._explain_member, tensor, Expression(condition))
                     condition = f"all(({condition}) for {name} in {name})"
-                yield Test(f"given({name!r}) is None or ({condition})", explain)
+                yield Test(condition, explain, name)
 
     def _condition(self, tensor: Tensor) -> str | None:
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """A table of checks as one expression, so that a call which passes them all costs a few microseconds."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from mlupool_proto.declare.expressions import Expression, Scope
@@ -16,19 +16,24 @@ class Test(NamedTuple):
     """It may also use `given(name)`, which is None for what the call lacks, and `define(name, value)`."""
     explain: Callable[[Scope], str | None]
     """Why the condition failed, or None if that means success with nothing to do."""
+    of: str | None = None
+    """The tensor without which there is nothing to test."""
 
 
 class Table:
-    def __init__(self, declared: "type[Declaration]", rules: "Iterable[Rule]") -> None:
-        self._rows: list[tuple[Rule, Expression, Test]] = [
-            (
-                rule,
-                Expression(f"not ({rule.when}) or ({test.condition})" if rule.when else test.condition),
-                test,
-            )
-            for rule in rules
-            for test in rule.tests(declared)
-        ]
+    """Every scope that it is run on must have the tensors that are `present`."""
+
+    def __init__(
+        self, declared: "type[Declaration]", rules: "Iterable[Rule]", present: Collection[str] = ()
+    ) -> None:
+        self._rows: list[tuple[Rule, Expression, Test]] = []
+        for rule in rules:
+            for test in rule.tests(declared):
+                excuses = [f"not ({rule.when})"] if rule.when else []
+                if test.of and test.of not in present:
+                    excuses.append(f"given({test.of!r}) is None")
+                condition = " or ".join([*excuses, f"({test.condition})"]) if excuses else test.condition
+                self._rows.append((rule, Expression(condition), test))
         failures = [
             f"not ({condition}) and {number}" for number, (_, condition, _) in enumerate(self._rows, 1)
         ]

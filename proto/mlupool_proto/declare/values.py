@@ -5,12 +5,13 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cache
-from typing import Any, SupportsFloat, SupportsIndex
+from functools import cache, lru_cache
+from itertools import chain
+from typing import Any, SupportsIndex
 
 from mlupool_proto.errors import Malformed, Refused
 from mlupool_proto.limits import MAX_HOST_ARRAY, MAX_RANK, MAX_STRING, MAX_TENSOR_LIST
-from mlupool_proto.tensors import TensorSpec, tensor_spec
+from mlupool_proto.tensors import TensorSpec
 from mlupool_proto.v1 import tensor_pb2
 
 
@@ -35,7 +36,7 @@ class OpenArray:
         raise NotImplementedError
 
 
-def _unchanged(value: Any) -> Any:
+def unchanged(value: Any) -> Any:
     return value
 
 
@@ -45,8 +46,9 @@ class ValueType:
     python: str
     convert: Callable[[Any], Any]
     """From what a caller passed. Raises TypeError or ValueError, saying what was expected."""
-    encode: Callable[[Any], Any] = _unchanged
-    decode: Callable[[Any], Any] = _unchanged
+    encode: Callable[[Any], Iterable[bytes]] | None = None
+    """For a field of messages: each of them, encoded."""
+    decode: Callable[[Any], Any] = unchanged
     is_message: bool = False
     enum: type[IntEnum] | None = None
 
@@ -70,8 +72,8 @@ def _integer(low: int, high: int) -> Callable[[Any], int]:
     return convert
 
 
-def _double(value: object) -> float:
-    if not isinstance(value, SupportsFloat):
+def _double(value: Any) -> float:
+    if not hasattr(value, "__float__"):
         raise TypeError("must be a number")
     return float(value)
 
@@ -115,25 +117,27 @@ def _decode_array(values: list[int]) -> tuple[int, ...]:
     return tuple(values)
 
 
-def _encode_tensor(spec: TensorSpec) -> dict[str, Any]:
-    fields = {
-        "layout": spec.layout,
-        "dtype": spec.dtype,
-        "dims": spec.dims,
-        "onchip_dtype": spec.onchip_dtype,
-    }
-    return fields if spec.contiguous else {**fields, "strides": spec.strides}
+@lru_cache(maxsize=256)
+def _encode_tensor(spec: TensorSpec) -> tuple[bytes]:
+    message = tensor_pb2.TensorDescriptor(
+        layout=spec.layout,  # type: ignore[arg-type]
+        dtype=spec.dtype,  # type: ignore[arg-type]
+        dims=spec.dims,
+        strides=None if spec.contiguous else spec.strides,
+        onchip_dtype=spec.onchip_dtype,  # type: ignore[arg-type]
+    )
+    return (message.SerializeToString(),)
 
 
 def _decode_tensor(message: tensor_pb2.TensorDescriptor) -> TensorSpec:
-    dims, strides = message.dims[:], message.strides[:]
-    if len(dims) > MAX_RANK or len(strides) not in (0, len(dims)):
+    dims, strides = message.dims[:], message.strides
+    if len(dims) > MAX_RANK or (strides and len(strides) != len(dims)):
         raise Malformed(
             f"a descriptor has {len(dims)} dims and {len(strides)} strides, "
             f"but must have at most {MAX_RANK} dims, and as many strides or none"
         )
-    return tensor_spec(
-        message.layout, message.dtype, tuple(dims), tuple(strides) or None, message.onchip_dtype
+    return TensorSpec(
+        message.layout, message.dtype, tuple(dims), tuple(strides) if strides else None, message.onchip_dtype
     )
 
 
@@ -163,14 +167,14 @@ C_INTS = ValueType("repeated int32", "Sequence[int] | None", _array(C_INT.conver
 C_INT64S = ValueType("repeated int64", "Sequence[int] | None", _array(C_INT64.convert), decode=_decode_array)
 POINTER = ValueType("fixed64", "int | None", lambda value: 0 if value is None else _unsigned(value))
 TENSOR = ValueType(
-    "TensorDescriptor", "TensorDescriptor | None", _unchanged, _encode_tensor, _decode_tensor, is_message=True
+    "TensorDescriptor", "TensorDescriptor | None", unchanged, _encode_tensor, _decode_tensor, is_message=True
 )
-POINTERS = ValueType("repeated fixed64", "Sequence[int]", _unchanged, decode=_decode_array)
+POINTERS = ValueType("repeated fixed64", "Sequence[int]", unchanged, decode=_decode_array)
 TENSORS = ValueType(
     "repeated TensorDescriptor",
     "Sequence[TensorDescriptor]",
-    _unchanged,
-    lambda specs: list(map(_encode_tensor, specs)),
+    unchanged,
+    lambda specs: chain.from_iterable(map(_encode_tensor, specs)),
     _decode_tensors,
 )
 

@@ -53,6 +53,12 @@ class Envelope(_message.Message):
     close: bool
     def __init__(self, device: _Optional[int] = ..., reset: _Optional[bool] = ..., received: _Optional[int] = ..., close: _Optional[bool] = ...) -> None: ...
 
+class EncodedBatch(_message.Message):
+    __slots__ = ("commands",)
+    COMMANDS_FIELD_NUMBER: _ClassVar[int]
+    commands: _containers.RepeatedScalarFieldContainer[bytes]
+    def __init__(self, commands: _Optional[_Iterable[bytes]] = ...) -> None: ...
+
 class AttachResponse(_message.Message):
     __slots__ = ("welcome", "device", "results", "notice", "lost", "reset", "received", "refusal")
     WELCOME_FIELD_NUMBER: _ClassVar[int]

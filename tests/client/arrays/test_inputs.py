@@ -92,6 +92,10 @@ def test_an_empty_list_is_no_boxes(pool):
         ([[1], [1, 2]], "cannot use x: setting an array element with a sequence"),
         ([1, None], "cannot use x: it holds object elements"),
         ([1j], "cannot use x: it holds complex128 elements"),
+        (
+            np.array([1j]),
+            "cannot use x: its dtype is complex128, which a device cannot hold; convert it with",
+        ),
         ([1e39], "cannot use x: it holds 1e+39, which does not fit float32"),
         (np.ones((1,) * 33, np.float32), "x has rank 33"),
     ],

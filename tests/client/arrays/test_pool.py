@@ -2,13 +2,15 @@
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import mlupool
 from mlupool import mluop
-from mlupool_proto.limits import MAX_PREPARED, MIB
+from mlupool.transport.link import Link
+from mlupool_proto.limits import MAX_PREPARED, MAX_READ_BYTES, MIB
 from tests.operators.checks import faults, refused
 from tests.support import raw
 from tests.support.servers import Server, eventually
@@ -30,7 +32,7 @@ def used(pool):
 
 
 @pytest.mark.parametrize(
-    "size", [0, 1, *(edge + step for edge in (MIB // 16, MIB // 4) for step in (0, 1)), 6 * MIB + 1]
+    "size", [0, 1, *(edge + step for edge in (MIB // 16, MIB // 4, MIB // 2) for step in (0, 1)), 6 * MIB + 1]
 )
 def test_sizes_on_both_sides_of_each_limit(fresh, size):
     x = -np.arange(size, dtype=np.int32)
@@ -51,6 +53,26 @@ def test_arrays_share_no_memory_with_the_device_or_each_other(fresh, size):
     second = fresh.ops.sqrt(x)
     on_device.numpy()[:] = second[:] = 0
     assert (first == 2).all() and (on_device.numpy() == 4).all()
+
+
+def test_host_arrays_of_a_chunk_take_one_round_trip_over_grpc(server):
+    x = np.full(MAX_READ_BYTES // 4, 6, np.float32)
+    with server.as_default(local=False), mlupool.connect(device=0) as pool:
+        with mock.patch.object(Link, "wait", autospec=True, side_effect=Link.wait) as wait:
+            assert (pool.ops.div(x, x / 2) == 2).all()
+        assert wait.call_count == 1
+
+
+def test_a_call_reports_that_its_host_array_had_no_room(alone, carrier):
+    with (
+        mlupool.connect(alone.address) as pool,
+        raw.channel_to(alone) as channel,
+        raw.Context(channel) as other,
+    ):
+        other.do(allocate={"address": raw.A, "size": pool.memory_info()[0] - MIB})
+        with pytest.raises(mlupool.OutOfMemory):
+            pool.megdnn.check_non_finite(np.ones(MAX_READ_BYTES // 4, np.float32))
+        assert pool.ops.abs([-1.0]) == 1
 
 
 def test_a_device_array_describes_itself(pool):
@@ -192,3 +214,9 @@ def test_more_shapes_than_a_device_keeps_prepared(fresh):
     x = -np.arange(MAX_PREPARED + 500, dtype=np.float32)
     for size in [*range(1, len(x)), 1]:
         assert fresh.ops.abs(x[:size])[-1] == size - 1
+
+
+@pytest.mark.parametrize("kind", [float, np.float32])
+def test_a_setting_of_minus_zero_is_not_taken_for_an_earlier_zero(pool, kind):
+    filled = [np.asarray(pool.megdnn.fill(value=kind(value), shape=[1]))[0] for value in (0.0, -0.0)]
+    assert np.signbit(filled).tolist() == [False, True]

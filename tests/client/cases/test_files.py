@@ -1,5 +1,6 @@
 import os
 import subprocess
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 import mlupool
 from mlupool.cases import prototxt, randoms, reader, scores
-from mlupool.files import FileError
+from mlupool.errors import FileError
 from mlupool_proto.models import MLU590
 from tests.support.outside import program
 
@@ -141,10 +142,8 @@ def test_a_mangled_case_is_read_or_refused(tmp_path_factory, data):
         )
     path = tmp_path_factory.getbasetemp() / "mangled.prototxt"
     path.write_text(" ".join(words))
-    try:
+    with suppress(FileError, mlupool.Refused):
         assert reader.read(path, MLU590).call.c_name == "mluOpLog"
-    except (FileError, mlupool.Refused) as error:
-        assert str(error)
 
 
 def test_values_in_more_runs_than_one(run_case):

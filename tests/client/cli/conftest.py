@@ -1,8 +1,9 @@
 import os
 import subprocess
-import sys
 
 import pytest
+
+from tests.support.commands import MLUPOOL
 
 
 @pytest.fixture
@@ -11,7 +12,7 @@ def command(tmp_path):
 
     def command(line, **environment):
         inherited = {name: value for name, value in os.environ.items() if name != "MLUPOOL_ADDRESS"}
-        arguments = [sys.executable, "-m", "mlupool", *line.split()]
+        arguments = [*MLUPOOL, *line.split()]
         return subprocess.run(
             arguments, cwd=tmp_path, env=inherited | environment, capture_output=True, text=True
         )

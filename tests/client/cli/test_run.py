@@ -139,3 +139,8 @@ def test_a_failed_run_leaves_the_old_output(run):
     before = Path("boxes.npy").read_bytes()
     run("div --x 1,2 --y 1 -o boxes.npy", 1)
     assert Path("boxes.npy").read_bytes() == before
+
+
+def test_the_address_may_be_an_option(command, server):
+    done = command(f"run abs --x=-1 --address {server.address}", MLUPOOL_ADDRESS="unix:missing")
+    assert done.stdout == "[1.0]\n", done.stderr

@@ -9,7 +9,19 @@ import pytest
 from mlupool import cnrt
 from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto.limits import MIB, STAGING_BYTES
-from tests.support.c_style import download, fails, held, ok, pattern, placed, queue_on, upload, upload_to
+from tests.support.c_style import (
+    download,
+    fails,
+    held,
+    in_threads,
+    ok,
+    pattern,
+    placed,
+    queue_on,
+    upload,
+    upload_to,
+)
+from tests.support.servers import frozen
 
 pytestmark = pytest.mark.usefixtures("runtime")
 
@@ -69,6 +81,30 @@ def test_linear_copies(route, size):
     check_copy(
         devices, lambda *ends: synced(cnrt.cnrtMemcpyAsync(*ends, size, queue, direction), queue), size
     )
+
+
+def test_queued_copies_of_a_chunk_never_wait_for_a_held_queue():
+    queue, data = queue_on(0), pattern(2 * MIB)
+    pointer = upload(np.zeros_like(data))
+    with held(queue):
+        for _ in range(12):
+            ok(cnrt.cnrtMemcpyAsync(pointer, data, data.size, queue, cnrt.cnrtMemcpyHostToDev))
+    ok(cnrt.cnrtQueueSync(queue))
+    assert np.array_equal(download(pointer, data.size, np.uint8), data)
+
+
+def test_many_threads_copy_chunks_behind_a_step_of_the_client(server):
+    """More than the device would take in, so that it could never read the end of that step."""
+    other, queue, data = queue_on(1), queue_on(0), pattern(2 * MIB)
+    pointer = upload(np.zeros_like(data))
+    ok(cnrt.cnrtSetDevice(1))
+    notifier = ok(cnrt.cnrtNotifierCreate())
+    with frozen(server.device(1)):
+        ok(cnrt.cnrtPlaceNotifier(notifier, other))
+        ok(cnrt.cnrtQueueWaitNotifier(notifier, queue, 0))
+        in_threads(lambda _: ok(cnrt.cnrtMemcpyAsync(pointer, data, data.size, queue, UP)), range(40))
+    ok(cnrt.cnrtQueueSync(queue))
+    assert np.array_equal(download(pointer, data.size, np.uint8), data)
 
 
 @routes

@@ -2,9 +2,8 @@ import json
 from typing import NamedTuple
 
 import pytest
-from typer.testing import CliRunner
 
-from mlupool import cli
+from tests.support.commands import invoke
 
 
 class Ran(NamedTuple):
@@ -29,11 +28,10 @@ def load(tmp_path, monkeypatch):
             "--duration=0.3",
             "--warm-up=0",
             f"--json={written}",
-            *([f"--address={on.address}"] if on else []),
+            f"--address={on.address if on else ''}",
         ]
-        result = CliRunner().invoke(cli.app, ["load", *usual, *line.split()], catch_exceptions=False)
-        return Ran(
-            result.exit_code, result.output, json.loads(written.read_text()) if written.exists() else None
-        )
+        result = invoke("load", *usual, *line.split())
+        report = json.loads(written.read_text()) if written.exists() else None
+        return Ran(result.exit_code, result.output, report)
 
     return load

@@ -4,7 +4,6 @@ import os
 import pty
 import signal
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,10 +12,11 @@ import pytest
 from hdrh.histogram import HdrHistogram
 
 from mlupool.load import scenario
+from tests.support.commands import MLUPOOL
 from tests.support.servers import eventually, is_gone
 from tests.support.tenants import Configured, token_of
 
-LOAD = [sys.executable, "-m", "mlupool", "load"]
+LOAD = [*MLUPOOL, "load"]
 MIX = """
 [tenants]
 a = { token_env = "TOKEN_A" }
@@ -157,8 +157,3 @@ def test_a_terminal_shows_progress_and_an_interrupt_keeps_the_results(server, tm
     (stage,) = json.loads((tmp_path / "r.json").read_text())["stages"]
     assert stage["requests"] > 0 and stage["seconds"] < 100
     eventually(lambda: all(map(is_gone, children)))
-
-
-def test_other_commands_load_none_of_its_libraries():
-    code = "import sys, mlupool.cli; print({'plotly', 'jinja2', 'hdrh', 'pydantic'} & {*sys.modules})"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

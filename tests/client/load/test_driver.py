@@ -4,10 +4,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from mlupool.load.driver import Driver
-from mlupool.load.samples import Effort
+from mlupool.load.samples import SAMPLE, Batch, Effort, Fate
 from mlupool.load.schedules import Load, Schedule
 from mlupool.load.tally import Tally
 from mlupool.load.workload import Outcome
@@ -44,10 +45,13 @@ def test_a_slow_pool_is_not_blamed_on_the_generator(room):
     assert stage.latency_ms.max > 600 and stage.throughput <= 34
 
 
-def test_a_worker_that_fills_a_core_is_the_bottleneck():
-    tally = Tally(Load(1, concurrency=8), WORKLOAD)
+@pytest.mark.parametrize(("fate", "blamed"), [(Fate.SUCCEEDED, True), (Fate.FAILED, False)])
+def test_a_full_core_is_the_bottleneck_unless_the_pool_refuses(fate, blamed):
+    tally, samples = Tally(Load(1, concurrency=1), WORKLOAD), np.zeros(10, SAMPLE)
+    samples["fate"] = fate
+    tally.add(Batch(samples, {}))
     tally.add(Effort(cpu=0.95, held_back=False))
-    assert tally.stage(1).generator.bottleneck
+    assert tally.stage(1).generator.bottleneck is blamed
 
 
 def test_the_warm_up_is_not_measured():

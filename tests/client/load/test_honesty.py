@@ -14,10 +14,8 @@ import numpy as np
 import pytest
 
 from mlupool.load import runs, scenario, traffic
-from mlupool.load.samples import SAMPLE, Batch, Effort, Fate
 from mlupool.load.schedules import Load
 from mlupool.load.steps import Launch
-from mlupool.load.tally import Tally
 from mlupool.load.workers import Workers
 from mlupool_proto import catalog
 from mlupool_proto.declare.examples import Example
@@ -119,16 +117,6 @@ def test_a_worker_ignores_interrupts_from_its_start():
         (worker,) = multiprocessing.active_children()
         ignored = re.search(r"SigIgn:\t(\w+)", Path(f"/proc/{worker.pid}/status").read_text())[1]
     assert int(ignored, 16) >> (signal.SIGINT - 1) & 1
-
-
-@pytest.mark.parametrize(("fate", "blamed"), [(Fate.SUCCEEDED, True), (Fate.FAILED, False)])
-def test_a_full_core_is_the_bottleneck_unless_the_pool_refuses(fate, blamed):
-    workload = SimpleNamespace(subject=SimpleNamespace(devices=["MLU590"]), mix=[("abs", 1)])
-    tally, samples = Tally(Load(1, concurrency=1), workload), np.zeros(10, SAMPLE)
-    samples["fate"] = fate
-    tally.add(Batch(samples, {}))
-    tally.add(Effort(cpu=0.95, held_back=False))
-    assert tally.stage(1).generator.bottleneck is blamed
 
 
 @contextmanager

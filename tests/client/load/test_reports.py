@@ -75,6 +75,12 @@ def test_a_full_disk_loses_no_figures(load, server, tmp_path, monkeypatch):
     assert again.stage["requests"] == 30 and Path("again.csv").read_text() == Path("r.csv").read_text()
 
 
+def test_a_report_goes_where_a_link_points(load, server):
+    Path("latest.csv").symlink_to("today.csv")
+    load("abs --check 0 --csv latest.csv", server)
+    assert Path("latest.csv").is_symlink() and Path("today.csv").read_text().startswith("stage,")
+
+
 @pytest.mark.parametrize("text", ["", "{}", '{"format": 2}', "[" * 100_000, "\xff"], ids=len)
 def test_another_file_is_no_baseline(load, text):
     Path("old.json").write_bytes(text.encode("latin-1"))

@@ -1,9 +1,8 @@
 import json
 
 import pytest
-from typer.testing import CliRunner
 
-from mlupool import cli
+from tests.support.commands import invoke
 from tests.support.servers import disconnect_runtime
 
 
@@ -30,11 +29,9 @@ def replay(server, tmp_path):
     def replay(*arguments, status=0, report=True):
         path = tmp_path / "report.json"
         path.unlink(missing_ok=True)
-        options = ["--json", str(path)] if report else []
-        result = CliRunner().invoke(
-            cli.app, ["replay", *map(str, arguments), *options], env={"MLUPOOL_ADDRESS": server.address}
-        )
-        assert result.exit_code == status, result.output + repr(result.exception)
+        options = ["--json", path] if report else []
+        result = invoke("replay", *arguments, *options, MLUPOOL_ADDRESS=server.address)
+        assert result.exit_code == status, result.output
         result.report = json.loads(path.read_text()) if path.exists() else None
         return result
 

@@ -3,9 +3,10 @@
 from math import inf
 from time import monotonic
 
-from mlupool.recording import format, script
-from mlupool.recording.copies import Replay
-from mlupool.recording.player import Player
+from mlupool.recording import format
+from mlupool.recording.replay import script
+from mlupool.recording.replay.copies import Replay
+from mlupool.recording.replay.player import Player
 from mlupool_proto.v1.recording_pb2 import RecordingHeader
 
 

@@ -8,7 +8,7 @@ import pytest
 import mlupool
 from mlupool import cnrt, mluop
 from mlupool.cnrt.runtime import current_device
-from mlupool.recording import script
+from mlupool.recording.replay import script
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
 from mlupool_proto import catalog, tokens, wire
@@ -16,6 +16,7 @@ from mlupool_proto.limits import MAX_BATCH_BYTES
 from tests.client.recording.recordings import commands, failures, kinds, play, records
 from tests.operators import table
 from tests.support import programs
+from tests.support.c_library import build
 from tests.support.c_style import (
     download,
     handle_and_queue,
@@ -29,7 +30,7 @@ from tests.support.c_style import (
     upload,
     upload_to,
 )
-from tests.support.outside import ROOT, program
+from tests.support.outside import ROOT
 from tests.support.servers import Server
 
 X = np.float32([-1.25, 2, -3])
@@ -155,15 +156,7 @@ def test_a_batch_that_would_outgrow_the_limit_is_split(tapped, server, tmp_path)
 
 
 def test_a_c_program_is_recorded_and_captured(sdk, server, tmp_path, replay):
-    command = [
-        program("cc"),
-        ROOT / "examples/c/abs.c",
-        f"-I{sdk}/include",
-        f"-L{sdk}/lib64",
-        "-lmluops",
-        "-lcnrt",
-    ]
-    subprocess.run([*command, "-o", "abs"], cwd=tmp_path, check=True)
+    build(sdk, ROOT / "examples/c/abs.c", tmp_path / "abs")
     variables = {"MLUPOOL_RECORD": "run.rec", "MLUPOOL_TRACE": "trace.json", "MLUOP_GEN_CASE": "2"}
     variables |= {"MLUOP_GEN_CASE_DUMP_DATA": "1", "MLUOP_GEN_CASE_DUMP_DATA_OUTPUT": "1"}
     subprocess.run("./abs", cwd=tmp_path, env=os.environ | server.environment() | variables, check=True)

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mlupool
-from mlupool.files import FileError
-from mlupool.recording import format, script
+from mlupool.errors import FileError
+from mlupool.recording import format
+from mlupool.recording.replay import script
 from mlupool_proto.limits import FIRST_ADDRESS, MAX_READ_BYTES
 from mlupool_proto.v1.recording_pb2 import Record
 from tests.client.recording.recordings import failures, kinds, play, records, write
@@ -53,6 +54,25 @@ def test_a_stored_recording_of_format_1_still_replays(replay):
     (stage,) = result.report["stages"]
     assert (stage["checked"], stage["errors"], result.report["notes"]) == (7, 0, [])
     assert "Checked: 7. Wrong: 0." in result.output
+
+
+def test_old_bytes_past_a_counted_result_do_not_fail_a_replay(server, tmp_path, monkeypatch):
+    """Over a network, all of a small result's room is read, before its count is known."""
+    monkeypatch.setenv("MLUPOOL_LOCAL", "0")
+    monkeypatch.setenv("MLUPOOL_RECORD", str(tmp_path / "run.rec"))
+    litter = np.full(100, 7, np.int32)
+    with mlupool.connect(server.address) as pool:
+        boxes = pool.to_device(np.tile(np.float32([0, 0, 2, 0, 2, 2, 0, 2, 1]), (100, 1)))
+        pool.ops.poly_nms(boxes)  # The freed block would not outlast a wait for the compiler.
+        pool.to_device(litter)
+        assert pool.ops.poly_nms(boxes).shape == (1,)
+        pool.sync()
+    monkeypatch.delenv("MLUPOOL_RECORD")
+    changed = records(tmp_path / "run.rec")
+    uploads = (command.allocate for record in changed for command in record.sent.commands)
+    (upload,) = (one for one in uploads if one.data == litter.tobytes())
+    upload.data = (litter + 1).tobytes()
+    assert failures(play(write(tmp_path / "changed.rec", changed), server)) == []
 
 
 def test_a_wrong_output_is_named_with_its_value(replay, server, tmp_path, monkeypatch):

@@ -201,4 +201,4 @@ def test_a_long_run_keeps_little(on, kinds):
     assert [len(uses) for one in (read, written) for uses in one._uses.values() if len(uses) > 1] == [1024]
     assert str(written.written) == f"bytes 0 to {4 * count}"
     on.a.sync()
-    assert (kinds(), sanitizer.active._busy) == ([], set())
+    assert (kinds(), sanitizer.active._order._busy) == ([], set())

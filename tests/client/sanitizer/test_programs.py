@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tests.support.c_library import build
+from tests.support.commands import MLUPOOL
 from tests.support.outside import ROOT, program
 
 EXAMPLES = ROOT / "examples/sanitizer"
@@ -21,16 +23,6 @@ def run(server):
         return subprocess.run(command, cwd=EXAMPLES, env=environment, capture_output=True, text=True)
 
     return run
-
-
-@pytest.fixture
-def build(sdk, tmp_path):
-    def build(source, *options):
-        libraries = [f"-I{sdk}/include", f"-L{sdk}/lib64", "-lmluops", "-lcnrt"]
-        subprocess.run([program("cc"), source, *options, *libraries, "-o", tmp_path / "built"], check=True)
-        return tmp_path / "built"
-
-    return build
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -48,8 +40,9 @@ def test_an_example_and_its_mend(run, kind):
     assert (mended.returncode, "sanitizer" in mended.stderr) == (0, False), mended.stderr
 
 
-def test_when_it_is_off_it_is_not_loaded(run):
-    done = run(sys.executable, "-X", "importtime", "race.py", sanitize="0")
+@pytest.mark.parametrize("word", ["0", " Off\r"])
+def test_when_it_is_off_it_is_not_loaded(run, word):
+    done = run(sys.executable, "-X", "importtime", "race.py", sanitize=word)
     assert done.returncode == 0
     assert re.findall(r"mlupool.sanitizer\S*", done.stderr) == ["mlupool.sanitizer"]
 
@@ -79,16 +72,16 @@ print("first")
 
 
 @pytest.mark.parametrize("placement", ["-pie", "-no-pie"])
-def test_the_c_example_and_its_mend(run, build, placement):
+def test_the_c_example_and_its_mend(run, sdk, tmp_path, placement):
     program("addr2line")
-    built = build(EXAMPLES / "race.c", "-g", "-fPIE", placement)
+    built = build(sdk, EXAMPLES / "race.c", tmp_path / "built", "-g", "-fPIE", placement)
     buggy, mended = run(built), run(built, "--mended")
     assert "mluOpAbs was called from\n    take_absolute at race.c:12\n    main at race.c:27\n" in buggy.stderr
     assert (buggy.returncode, buggy.stdout) == (1, "1 2 3 4\n")
     assert (mended.returncode, "sanitizer" in mended.stderr) == (0, False), mended.stderr
 
 
-def test_a_c_program_keeps_its_output_and_its_own_failure(run, build, tmp_path):
+def test_a_c_program_keeps_its_output_and_its_own_failure(run, sdk, tmp_path):
     (source := tmp_path / "unmapped.c").write_text("""
 #include <stdio.h>
 #include <stdlib.h>
@@ -106,13 +99,14 @@ int main(int argc, char **argv) {
   return atoi(argv[1]);
 }
 """)
-    built = build(source)
+    built = build(sdk, source, tmp_path / "built")
     for own, status in [(0, 1), (7, 7)]:
         done = run(built, str(own))
         assert (done.returncode, done.stdout) == (status, "last")
         assert re.search(r"changed buffer: .*\n.*\n    (main in )?built\+0x\w+\n.*: 1 error\n$", done.stderr)
 
 
-def test_a_word_for_off_leaves_it_off(run):
-    done = run(sys.executable, "leak.py", sanitize="off")
-    assert (done.returncode, done.stderr) == (0, "")
+def test_a_word_that_is_neither_on_nor_off_is_refused(run):
+    done = run(*MLUPOOL, "demo", sanitize="of")
+    assert done.stderr.startswith("mlupool: MLUPOOL_SANITIZE is 'of', but must be 1 or 0")
+    assert (done.returncode, done.stdout) == (1, "")

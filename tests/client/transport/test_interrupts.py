@@ -59,7 +59,7 @@ def test_an_interrupted_allocation_is_given_back(server):
     with mlupool.connect(device=0) as pool:
         ok(cnrt.cnrtSyncDevice())
         free, _ = pool.memory_info()
-        for allocate in (lambda: cnrt.cnrtMalloc(1 << 30), lambda: pool.to_device(np.zeros(MIB, "f"))):
+        for allocate in (lambda: cnrt.cnrtMalloc(1 << 30), lambda: pool.to_device(np.zeros(4 * MIB, "f"))):
             with frozen(server.device()), interrupted():
                 allocate()
         ok(cnrt.cnrtSyncDevice())

@@ -39,6 +39,10 @@ each_size = pytest.mark.parametrize(
         ((700, 98), [98]),
         ((90, 14, 21), [14, 22]),
         ((3, 67), [67]),
+        ((9, 1001), [1001]),
+        ((9, 390), [397]),
+        ((17, 254), [254]),
+        ((2, 59, 11), [59, 11]),
         ((3, 20), [32]),
         ((3, 20), [9]),
         ((1500, 128), [128]),
@@ -63,6 +67,15 @@ def test_complex_to_complex(pool, random, shape, n, direction, sign):
     x = signals(random, shape, np.complex64)
     result = pool.ops.fft(x, rank=len(n), n=n, direction=direction, scale_factor=-0.25)
     assert_close(result, -0.25 * dft(x, n, sign))
+
+
+@pytest.mark.parametrize("shape", [(1 << 17,), (2, 3 * 5 * 7 * 11 * 13), (17, 16 * 2053)])
+def test_long_signals(pool, random, shape):
+    x = signals(random, shape, np.complex64)
+    exact = x.astype(np.complex128)
+    assert_close(pool.ops.fft(x, scale_factor=0.5), 0.5 * np.fft.fft(exact))
+    assert_close(pool.ops.fft(x, direction=1), np.fft.ifft(exact, norm="forward"))
+    assert_close(pool.ops.fft(x.real), np.fft.rfft(exact.real))
 
 
 @each_size

@@ -60,6 +60,22 @@ def test_normalization(pool, random, shape, names):
     assert_close(y, batch_norm(x, **affine))
 
 
+def test_large_results_are_those_of_their_halves(pool, random):
+    """From 16 MiB, a result goes past the cache."""
+    x, dy, statistics = normal(random, 90_000, 48), normal(random, 90_000, 48), normal(random, 4, 48)
+
+    def results(rows):
+        y = pool.ops.sync_batch_norm_elemt(x[rows], *statistics[:2])
+        names = ("mean", "invstd", "mean_dy", "mean_dy_xmu")
+        return y, pool.ops.sync_batch_norm_backward_elemt(
+            dy[rows], x[rows], **dict(zip(names, statistics, strict=True))
+        )
+
+    np.testing.assert_array_equal(
+        results(np.s_[:]), np.hstack([results(np.s_[:45_000]), results(np.s_[45_000:])])
+    )
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_backward_sums(pool, random, shape):
     dz, x, mean = normal(random, *shape), normal(random, *shape), normal(random, shape[-1])

@@ -33,7 +33,7 @@ class Outputs(NamedTuple):
             is_new = not path.exists()
             path.open("ab").close()
             if is_new:
-                path.unlink()
+                path.resolve().unlink()
 
     def write(self, report: Report, baseline: Report | None) -> None:
         """Writes all that it can. If a file fails, raises LoadError, which says where the report is kept."""

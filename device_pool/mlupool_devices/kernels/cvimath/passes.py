@@ -9,7 +9,7 @@ from numba import carray, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from mlupool_devices.kernels.addresses import LINE, fetch, intrinsic, move_run, pointer
+from mlupool_devices.kernels.addresses import AHEAD, LINE, address_of, fetch_run, intrinsic, move_run, pointer
 from mlupool_devices.kernels.cvimath.arithmetic import H1, emit_narrow
 from mlupool_devices.kernels.jit import inlined
 from mlupool_devices.kernels.streams import WORTH_STREAMING
@@ -19,7 +19,6 @@ BLOCK = 256
 PERMUTES = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 """Whether `look_up` keeps its table in vector registers."""
 
-_AHEAD = 32 * LINE
 LANES = 32
 _WORD = ir.IntType(32)
 _HALVES, _WORDS, _FLOATS = (ir.VectorType(kind, LANES) for kind in (ir.IntType(16), _WORD, ir.FloatType()))
@@ -42,8 +41,7 @@ def by_blocks(make: Any, start: int, stop: int, x: Any, y: H1, given: Any) -> No
     block = carray(room(), BLOCK, np.uint16)
     while start < stop:
         count = min(stop - start, BLOCK - start % BLOCK)
-        for offset in range(0, BLOCK * x.itemsize, LINE):
-            fetch(address(x, start) + _AHEAD + offset)
+        fetch_run(address_of(x, start) + AHEAD, BLOCK * x.itemsize)
         make(block, x, np.uint64(start), np.uint64(count), *given)
         write(block, y, start, count)
         start += count
@@ -52,19 +50,14 @@ def by_blocks(make: Any, start: int, stop: int, x: Any, y: H1, given: Any) -> No
 @inlined
 def write(block: Any, y: Any, first: int, count: int) -> None:
     """If y is large, whole cache lines go straight to memory."""
-    move_run(address(y, first), address(block, 0), count * y.itemsize, y.nbytes >= WORTH_STREAMING)
-
-
-@inlined
-def address(array: Any, element: int) -> Any:
-    return np.int64(array.ctypes.data) + np.int64(element) * array.itemsize
+    move_run(address_of(y, first), address_of(block, 0), count * y.itemsize, y.nbytes >= WORTH_STREAMING)
 
 
 @inlined
 def look_up(table: H1, block: H1, count: int) -> None:
     """Replaces the first `count` of a block with the entries that their low bytes name. It may spoil the rest."""
     if PERMUTES:
-        _permute(address(table, 0), address(block, 0), (np.int64(count) + LANES - 1) // LANES)
+        _permute(address_of(table, 0), address_of(block, 0), (np.int64(count) + LANES - 1) // LANES)
     else:
         for i in range(count):
             block[i] = table[np.uint8(block[i])]

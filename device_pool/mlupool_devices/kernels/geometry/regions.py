@@ -5,18 +5,22 @@ A scatter gives each thread a part of the gradient to own, so that every sum has
 
 import math
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels import lanes, threads
+from mlupool_devices.kernels.addresses import address_of, fetch_run
 from mlupool_devices.kernels.binding import Array
 from mlupool_devices.kernels.jit import F2, L1, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.errors import Fault
+from mlupool_proto.limits import MIB
 
+_STRIP = 16
+_BAND_BYTES = 3 * MIB
 _CHANNEL_BLOCK = 64
-_CACHE_LINE = 16
 _ROWS_AHEAD = 8
 
 
@@ -27,6 +31,11 @@ def batch_indices(name: str, regions: Array, images: int) -> L1:
         row = int(valid.argmin())
         raise Fault(f"{name}[{row}] has batch index {column[row]:g}, but it must be from 0 to {images - 1}")
     return column.astype(np.int64)
+
+
+def by_place(images: L1, y: Array, x: Array) -> L1:
+    """An order of the regions in which each finds much of its pixels in the cache: along strips of each image."""
+    return np.lexsort((x, np.floor(y / _STRIP), images))
 
 
 def flat(array: Array) -> Array:
@@ -41,13 +50,17 @@ def scatter_by_rows(function: Callable[..., None], cost: float, gradient: Array,
     falls outside it.
     """
     batch, height, width, _ = gradient.shape
+    rows, each = batch * height, -(-gradient.nbytes // (threads.count() * _BAND_BYTES))
+    # A band should fit the cache, but each costs a pass over all the regions.
+    bands = min(rows, threads.count() * each if cost >= threads.WORTH_SHARING else 1)
 
-    def fill(start: int, stop: int) -> None:
-        band = flat(gradient)[start * width : stop * width]
-        band.fill(0)
-        function(start, stop, band, height, width, *arguments)
+    def fill(first: int, last: int) -> None:
+        for start, stop in pairwise(rows * band // bands for band in range(first, last + 1)):
+            band = flat(gradient)[start * width : stop * width]
+            band.view(np.uint8).fill(0)
+            function(start, stop, band, height, width, *arguments)
 
-    spread(fill, batch * height, cost + gradient.nbytes)
+    spread(fill, bands, cost + gradient.nbytes)
 
 
 @inlined
@@ -66,9 +79,10 @@ def scatter_by_channels(function: Callable[..., None], cost: float, gradient: Ar
     def blocks(start: int, stop: int) -> None:
         for first in range(start * _CHANNEL_BLOCK, stop * _CHANNEL_BLOCK, _CHANNEL_BLOCK):
             target = gradient[..., first : first + _CHANNEL_BLOCK]
-            block = np.zeros(target.shape, np.float32)
-            function(first, flat(block), *gradient.shape[1:3], *arguments)
-            target[...] = block
+            block = lanes.new_rows(math.prod(target.shape[:3]), target.shape[3])
+            block.view(np.uint8).fill(0)
+            function(first, block, *gradient.shape[1:3], *arguments)
+            target[...] = block.reshape(target.shape)
 
     spread(blocks, -(-gradient.shape[3] // _CHANNEL_BLOCK), cost + gradient.nbytes)
 
@@ -76,8 +90,7 @@ def scatter_by_channels(function: Callable[..., None], cost: float, gradient: Ar
 @inlined
 def look_ahead(rows: Array, row: int, first: int, block: F2) -> None:
     """Fetches a block's channels of a later row. The processor foresees no reads that lie so far apart."""
-    for c in range(first, first + block.shape[1], _CACHE_LINE):
-        lanes.prefetch(rows, row + _ROWS_AHEAD, c)
+    fetch_run(address_of(rows, (row + _ROWS_AHEAD) * rows.shape[1] + first), block.strides[0])
 
 
 @inlined

@@ -32,14 +32,20 @@ def axes(boxes: Array, bins: Array, scale: float, ratio: int, aligned: bool) -> 
     return _axis(boxes, 2, rows, *settings), _axis(boxes, 1, columns, *settings)
 
 
+def order(images: L1, axes: Axes) -> L1:
+    return regions.by_place(images, axes[0][:, START], axes[1][:, START])
+
+
 def average(maps: Array, images: L1, axes: Axes, bins: Array, moves: Array = _UNMOVED) -> None:
     """`moves` has a plane of x and one of y for each region: how far each bin moves, in pixels."""
     pixels = regions.flat(maps), *maps.shape[1:3]
-    spread(_visit, len(bins), 32 * bins.size, *pixels, images, *axes, moves, bins, False)
+    spread(_visit, len(bins), 32 * bins.size, *pixels, order(images, axes), images, *axes, moves, bins, False)
 
 
 def average_backward(gradient: Array, images: L1, axes: Axes, grads: Array, moves: Array = _UNMOVED) -> None:
-    regions.scatter_by_rows(_visit, 32 * grads.size, gradient, images, *axes, moves, grads, True)
+    regions.scatter_by_rows(
+        _visit, 32 * grads.size, gradient, np.arange(len(grads)), images, *axes, moves, grads, True
+    )
 
 
 @compiled
@@ -140,6 +146,7 @@ def _visit(
     pixels: F2,
     height: int,
     width: int,
+    order: L1,
     images: L1,
     down: D2,
     across: D2,
@@ -147,11 +154,11 @@ def _visit(
     bins: F4,
     backward: bool,
 ) -> None:
-    """Fills the bins of a range of regions or, `backward`, adds all the bins to a band of rows."""
-    count, bins_down, bins_across, channels = bins.shape
+    """Fills the bins of a range of the `order` of regions or, `backward`, adds all the bins to a band of rows."""
+    _, bins_down, bins_across, channels = bins.shape
     rows, columns = new_shares(bins_down, height), new_shares(bins_across, width)
     values, moved = bins.reshape(-1, channels), len(moves) > 0
-    for r in range(0 if backward else start, count if backward else stop):
+    for r in order if backward else order[start:stop]:
         owned = regions.rows_of(images[r], height, start, stop) if backward else (0, height)
         first, has_columns = (images[r] * height - (start if backward else 0)) * width, False
         for i in range(bins_down if owned[0] < owned[1] else 0):

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound
+from mlupool_devices.kernels.elements import at_once
 from mlupool_devices.kernels.threads import spread
 
 Step = Callable[..., object]
@@ -27,7 +28,7 @@ def by_elements(step: Step, *arrays: Array, copies: bool = True) -> Bound:
     """
     *inputs, output = arrays
     if output.size <= _PIECE:
-        return partial(_whole, step, arrays)
+        return at_once(step, *arrays)
     views = [one if one.shape == output.shape else np.broadcast_to(one, output.shape) for one in inputs]
     views.append(output)
     if all(view.flags.c_contiguous for view in views):
@@ -47,18 +48,13 @@ def by_lines(step: Step, *arrays: Array, copies: bool = True) -> Bound:
     """Likewise for rows, or for arrays from `around`. The pieces are whole along axis 1."""
     longest = max(arrays, key=np.size)
     if longest.size <= _PIECE:
-        return partial(_whole, step, arrays)
+        return at_once(step, *arrays)
     most = _PIECE if copies else _share_of(longest.size)
     places: list[Any] = _slices(len(longest), max(1, most * len(longest) // longest.size))
     if longest.ndim == 3:
         columns = _slices(longest.shape[2], max(_LEAST_COLUMNS, most // longest.shape[1]))
         places = [(rows, slice(None), tile) for rows in places for tile in columns]
     return _sharing(step, arrays, places)
-
-
-def _whole(step: Step, arrays: Sequence[Array]) -> None:
-    """Drops what the step returns, which the device would take for a count."""
-    step(*arrays)
 
 
 def _share_of(size: int) -> int:

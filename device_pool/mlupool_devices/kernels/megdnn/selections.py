@@ -26,7 +26,7 @@ from mlupool_devices.kernels.addresses import (
 )
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.copies import copying, in_turn
-from mlupool_devices.kernels.halves import from_bfloat16, from_half, to_bfloat16, to_half
+from mlupool_devices.kernels.halves import from_bfloat16, from_half, sum_of_halves, to_bfloat16, to_half
 from mlupool_devices.kernels.jit import L1, L2, compiled, inlined
 from mlupool_devices.kernels.streams import WORTH_STREAMING
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
@@ -320,6 +320,10 @@ def _walk(
             elif is_plain and action == _FLOAT:
                 for j in range(count):
                     _add(_FLOAT, places[j], 0, value, j * step)
+            elif is_plain and action == _HALF:
+                for j in range(count):
+                    pair = load(np.uint16, places[j], 0) | load(np.uint16, value, j * step) << 16
+                    store(places[j], 0, sum_of_halves(pair))
             elif action == _FLOAT and data_step == 4 and shared != _OWN_RUNS and run < _CHUNK:
                 for j in range(count):
                     _add_floats(places[j], value + j * step, value_step, run)

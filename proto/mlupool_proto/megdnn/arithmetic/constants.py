@@ -66,5 +66,6 @@ class AddUpdate(MegDnnOperator):
         Apart("dst"),
         Pointers(),
     )
+    example = {"S2": "S"}
     in_place = ("delta",)
     flops = "4 * dst.count"

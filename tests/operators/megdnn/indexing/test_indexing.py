@@ -88,6 +88,15 @@ def test_a_repeat_follows_its_axes_and_indices(runtime):
         np.testing.assert_array_equal(read(dst), X[:, :2, 0].take(order, axis))
 
 
+@np.errstate(all="ignore")
+def test_every_half_adds_with_one_rounding(pool, random):
+    data = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    value, places = random.permutation(data), random.integers(len(data), size=len(data), dtype=np.int32)
+    actual = pool.megdnn.indexing_incr_multi_axis_vec(data, value, [places])
+    np.add.at(data, places, value)
+    np.testing.assert_array_equal(actual, data)
+
+
 def test_bools_add_as_or(pool):
     data, value = np.array([True, False, False]), np.array([True, True, False])
     result = pool.megdnn.indexing_incr_multi_axis_vec(data, value, [np.int32([0, 1, 2])])

@@ -1,7 +1,7 @@
 """Each takes the context's float status after its tensors."""
 
-from mlupool_devices.float_status import FloatStatus
 from mlupool_devices.kernels.binding import Array, kernel
+from mlupool_devices.launching.float_status import FloatStatus
 from mlupool_proto.ascend.status import flags
 
 

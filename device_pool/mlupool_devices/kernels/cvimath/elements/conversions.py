@@ -1,7 +1,6 @@
 """One pass over the tensors, at the speed of memory."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -9,12 +8,9 @@ from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath.arithmetic import H1, W1, value
 from mlupool_devices.kernels.cvimath.passes import by_blocks
 from mlupool_devices.kernels.jit import F1, compiled, inlined
-from mlupool_devices.kernels.streams import WORTH_STREAMING, fill
+from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.cvimath.elements.conversions import Bf16Fp32, S2sFp32Bf16
-
-# Pieces start at whole cache lines, which streaming stores need.
-_LINE = 16
 
 
 @staged_kernel(S2sFp32Bf16, widen=False)
@@ -26,17 +22,12 @@ def truncate(call: S2sFp32Bf16, x: Array, y: Array) -> Bound:
 def widen(call: Bf16Fp32, x: Array, y: Array) -> Bound:
     if not (x.flags.c_contiguous and y.flags.c_contiguous):
         return partial(_widen_strided, x, y.view(np.uint32))
-    lines = -(-x.size // _LINE)
-    return partial(spread, _widen, lines, 3 * x.nbytes, x.ravel(), y.ravel(), y.nbytes >= WORTH_STREAMING)
+    blocks = -(-x.size // BLOCK)
+    return partial(spread, _widen, blocks, 3 * x.nbytes, x.ravel(), y.ravel(), y.nbytes >= WORTH_STREAMING)
 
 
 def _widen_strided(x: Array, y: Array) -> None:
     np.left_shift(x, 16, y, dtype=np.uint32)
-
-
-@inlined
-def _widened(bits: Any, _: Any) -> Any:
-    return value(bits)
 
 
 @inlined
@@ -47,8 +38,12 @@ def _truncated_block(block: H1, x: W1, first: int, count: int) -> None:
 
 @compiled
 def _widen(start: int, stop: int, x: H1, y: F1, streams: bool) -> None:
-    part = slice(start * _LINE, stop * _LINE)
-    fill(y[part], _widened, x[part], x[part], streams)  # type: ignore[arg-type]
+    block = np.empty(BLOCK, np.float32)
+    for first in range(start * BLOCK, stop * BLOCK, BLOCK):
+        for i in range(min(len(x) - first, BLOCK)):
+            block[i] = value(x[np.uint64(first + i)])
+        fetch_block(x, first)
+        store(block, y, first, streams)
 
 
 @compiled

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numba import carray
 
+from mlupool_devices.kernels.addresses import address_of
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, rounded, value
 from mlupool_devices.kernels.cvimath.lookups import (
@@ -21,7 +22,6 @@ from mlupool_devices.kernels.cvimath.passes import (
     BLOCK,
     LANES,
     PERMUTES,
-    address,
     by_blocks,
     look_up,
     multiply,
@@ -117,7 +117,7 @@ def _block_of_parts(block: H1, x: H1, first: int, count: int, powers: H1, mantis
     look_up(powers, block, count)
     look_up(mantissas, others, count)
     for i in range(0, np.int64(count), LANES):
-        multiply(address(block, i), address(block, i), address(others, i))
+        multiply(address_of(block, i), address_of(block, i), address_of(others, i))
 
 
 @inlined

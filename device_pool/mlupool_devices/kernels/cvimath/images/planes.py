@@ -7,7 +7,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mlupool_devices.kernels.addresses import LINE, fetch
+from mlupool_devices.kernels.addresses import LINE, address_of, fetch
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import passes
 from mlupool_devices.kernels.cvimath.arithmetic import H2, H3, U2, U3, narrow, sign_bit, value, whole
@@ -52,7 +52,7 @@ def _saturated_product(first: Any, second: Any, sign: int, second_sign: int) -> 
 
 @inlined
 def _address(rows: Array, row: int, column: int) -> Any:
-    return passes.address(rows, row * rows.shape[1] + column)
+    return address_of(rows, row * rows.shape[1] + column)
 
 
 @inlined

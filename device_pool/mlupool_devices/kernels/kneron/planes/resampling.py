@@ -12,10 +12,18 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.addresses import intrinsic, keeping, move, move_run, pointer, zero
+from mlupool_devices.kernels.addresses import (
+    AHEAD,
+    fetch_run,
+    intrinsic,
+    keeping,
+    move,
+    move_run,
+    pointer,
+    zero,
+)
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import compiled, inlined
-from mlupool_devices.kernels.kneron.ahead import AHEAD, fetch_run
 from mlupool_devices.kernels.streams import WORTH_STREAMING
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.kneron.planes.resampling import DownSample, SpaceToDepth, UpsampleZeroFill

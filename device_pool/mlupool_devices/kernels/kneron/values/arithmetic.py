@@ -8,8 +8,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
-from mlupool_devices.kernels.kneron.ahead import AHEAD, fetch_run
-from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, store
+from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
 from mlupool_proto.kneron.values.arithmetic import Invsqrt, Scale
 
@@ -41,7 +40,7 @@ def _inverse_roots(start: int, stop: int, x: F1, y: F1, streams: bool) -> None:
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
         for i in range(min(BLOCK, len(x) - first)):
             block[i] = np.float32(1) / np.float32(np.sqrt(x[np.uint64(first + i)]))
-        fetch_run(x.ctypes.data + 4 * first + AHEAD, 4 * BLOCK)
+        fetch_block(x, first)
         store(block, y, first, streams)
 
 
@@ -71,5 +70,5 @@ def _scale(start: int, stop: int, x: F1, y: F1, streams: bool, scale: F1, bias: 
             done += count
             if index == len(scale):
                 index = 0
-        fetch_run(x.ctypes.data + 4 * first + AHEAD, 4 * BLOCK)
+        fetch_block(x, first)
         store(block, y, first, streams)

@@ -8,7 +8,7 @@ from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.megdnn.conversions import in_float32
 from mlupool_devices.kernels.megdnn.pieces import by_elements
-from mlupool_devices.kernels.streams import BLOCK, store
+from mlupool_devices.kernels.streams import BLOCK, fetch_block, store
 from mlupool_proto.megdnn.arithmetic.constants import AddUpdate, PowC
 from mlupool_proto.megdnn.types import FLOATS
 
@@ -36,6 +36,7 @@ def _small_power(exponent: float, streams: bool, src: F1, dst: F1) -> None:
             if exponent < 0:
                 x = _ONE / x
             block[i] = x * (x if size > 1 else _ONE) * (x if size > 2 else _ONE)
+        fetch_block(src, start)
         store(block, dst, start, streams)
 
 
@@ -58,4 +59,6 @@ def _update(alpha: float, beta: float, bias: float, streams: bool, old: F1, delt
     for start in range(0, len(new), BLOCK):
         for i in range(min(len(new) - start, BLOCK)):
             block[i] = a * old[np.uint64(start + i)] + b * delta[np.uint64(start + i)] + c
+        fetch_block(old, start)
+        fetch_block(delta, start)
         store(block, new, start, streams)

@@ -10,11 +10,11 @@ from llvmlite import ir
 from numba import extending, typeof, types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.addresses import keeping, move_run, pointer, scratch, store
+from mlupool_devices.kernels.addresses import AHEAD, fetch_run, keeping, move_run, pointer, scratch, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.floats import narrowed, size_of, widened
 from mlupool_devices.kernels.jit import L1, compiled, inlined
 from mlupool_devices.kernels.megdnn.conversions import in_float32, is_flat, round_away
-from mlupool_devices.kernels.megdnn.floats import narrowed, size_of, widened
 from mlupool_devices.kernels.megdnn.gauss import erf, erfc, inverse
 from mlupool_devices.kernels.megdnn.pieces import by_elements
 from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING
@@ -239,6 +239,7 @@ def _apply(start: int, stop: int, mode: int, dtype: int, streams: bool, length: 
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
         count = min(length - first, BLOCK)
         for k in range(len(tensors) - 1):
+            fetch_run(tensors[k] + size * first + AHEAD, size * BLOCK)
             store(places, 8 * k, widened(dtype, tensors[k] + size * first, count, spares + k * _BLOCK))
         _evaluate(mode, count, results, places)
         move_run(tensors[-1] + size * first, narrowed(dtype, results, count, spares), size * count, streams)

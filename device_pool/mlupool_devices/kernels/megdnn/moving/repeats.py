@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.addresses import AHEAD, address_of, fetch_run
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.copies import copying, in_turn
 from mlupool_devices.kernels.elements import clear
@@ -45,11 +46,11 @@ def _cut(one: Array, copies: Array, times: Shape, *, each_element: bool) -> tupl
 
 
 def _summing_short_rows(one: Array, copies: Array) -> Bound | None:
-    """A row is the last axis that is kept, with the copies beside each element. `summing` is as quick without those."""
+    """A row is the last axis that is kept, with the copies beside each element."""
     axes = merged(zip(copies.shape, np.broadcast_to(one, copies.shape).strides, copies.strides, strict=True))
     beside = axes.pop()[0] if axes and not axes[-1][1] else 1
     width = beside * axes.pop()[0] if axes else 0
-    if beside == 1 or width not in _SHORT:
+    if width not in _SHORT or (beside == 1 and one.size**2 < copies.size):  # Too few rows to share.
         return None
     firsts, terms = (
         _rows_along([axis for axis in axes if bool(axis[1]) == kept], 4 * width) for kept in (True, False)
@@ -94,10 +95,15 @@ def _sum_rows(start: int, stop: int, diff: F2, firsts: L1, terms: L1, beside: in
             for column in range(0, width, lanes.WIDTH):
                 total = lanes.zeros()
                 for term in terms:
+                    fetch_run(
+                        address_of(diff, (firsts[top + i] + term) * width + column) + AHEAD, 4 * lanes.WIDTH
+                    )
                     total = total + lanes.load(diff, firsts[top + i] + term, column)
                 lanes.store(sums, i, column, total)
         target = grad[top * width // beside : (top + count) * width // beside]
-        if beside == 2:  # The usual case is spelled out, which lets it be vectorized.
+        if beside == 1:  # The usual cases are spelled out, which lets them be vectorized.
+            _sum_groups(target, sums.reshape(-1), 1)
+        elif beside == 2:
             _sum_groups(target, sums.reshape(-1), 2)
         else:
             _sum_groups(target, sums.reshape(-1), beside)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from mlupool_devices.kernels.addresses import LINE, fetch, intrinsic, keeping, load, scratch, store
+from mlupool_devices.kernels.addresses import AHEAD, fetch_run, intrinsic, keeping, load, scratch, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.copies import in_turn
+from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF, read, size_of, widened
 from mlupool_devices.kernels.jit import F3, compiled, inlined
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting
-from mlupool_devices.kernels.megdnn.floats import size_of, widened
 from mlupool_devices.kernels.megdnn.pieces import around, by_lines
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
-from mlupool_proto.dtypes import FLOAT, INT32
+from mlupool_proto.dtypes import INT32
 from mlupool_proto.megdnn.reductions.reduce import Reduce, ReduceDataType
 from mlupool_proto.megdnn.reductions.reduce import ReduceMode as Mode
 from mlupool_proto.megdnn.types import FLOATS
@@ -25,6 +25,8 @@ _UFUNCS: list[Any] = [np.add, np.add, np.multiply, np.minimum, np.maximum, np.ad
 
 # A task has at most so many columns.
 _TILE = 2048
+# A row is summed in runs of this length, each fetched ahead.
+_RUN = 1024
 # Rows narrower than this are folded several abreast.
 _ABREAST = 256
 # In bytes.
@@ -141,18 +143,31 @@ def _extreme(mode: int, values: int, count: int) -> float:
 
 
 @inlined
+def _sum(squares: bool, dtype: int, row: int, length: int) -> float:
+    total = 0.0
+    for first in range(0, length, _RUN):
+        run = row + size_of(dtype) * first
+        fetch_run(run + AHEAD, size_of(dtype) * min(length - first, _RUN))
+        for i in range(min(length - first, _RUN)):
+            value = np.float64(read(dtype, run, i))
+            total = _add_in_lanes(total, value * value if squares else value)
+    return total
+
+
+@inlined
 def _of_row(mode: int, dtype: int, row: int, length: int, spare: int) -> float:
     """The totals stay in registers."""
+    if mode not in (_MIN, _MAX):
+        if dtype == FLOAT:
+            return _sum(mode == _SUM_SQR, FLOAT, row, length)
+        if dtype == HALF:
+            return _sum(mode == _SUM_SQR, HALF, row, length)
+        return _sum(mode == _SUM_SQR, BFLOAT16, row, length)
     total = _STARTS[mode]
     for first in range(0, length, _TILE):
         count = min(length - first, _TILE)
         values = widened(dtype, row + size_of(dtype) * first, count, spare)
-        if mode in (_MIN, _MAX):
-            total = _combined(mode, total, _extreme(mode, values, count))
-            continue
-        for i in range(count):
-            value = np.float64(load(np.float32, values, 4 * i))
-            total = _add_in_lanes(total, value * value if mode == _SUM_SQR else value)
+        total = _combined(mode, total, _extreme(mode, values, count))
     return total
 
 
@@ -183,8 +198,7 @@ def _reduce(
             for first in range(0, count, _ABREAST):
                 run, at = min(count - first, _ABREAST), src + size * (low * columns + tile * _TILE + first)
                 if tiles > 1:  # The processor cannot foresee the jump to the next row.
-                    for offset in range(0, size * run, LINE):
-                        fetch(at + size * columns + offset)
+                    fetch_run(at + size * columns, size * run)
                 _fold(mode, totals + 8 * first, run, np.float32, 4, widened(dtype, at, run, spare))
             low += abreast
         half = abreast // 2

@@ -8,10 +8,12 @@ from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import suppression
 from mlupool_devices.kernels.geometry.upright_boxes import at_least, at_most
 from mlupool_devices.kernels.jit import F1, F2, L1, compiled
+from mlupool_devices.kernels.lanes import prefetch
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.boxes.generate_proposals import GenerateProposalsV2, considered
 
 _MOST_GROWTH = math.log(1000 / 16)
+_AHEAD = 8
 
 
 @kernel(GenerateProposalsV2)
@@ -64,7 +66,9 @@ def _decode(
     boxes = np.empty((len(best), 4), np.float32)
     zero, half = np.float32(0), np.float32(0.5)
     count = 0
-    for k in best:
+    for n, k in enumerate(best):
+        for rows in (deltas, anchors, variances):
+            prefetch(rows, best[min(n + _AHEAD, len(best) - 1)], 0)
         fits = True
         for axis in range(2):
             side = anchors[k, axis + 2] - anchors[k, axis] + offset

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from mlupool_devices.kernels.addresses import repeat_start
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry.upright_boxes import at_least, at_most
-from mlupool_devices.kernels.jit import F1, F2, compiled, inlined
+from mlupool_devices.kernels.jit import F1, F2, compiled
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.boxes.prior_box import PriorBox
@@ -62,16 +63,6 @@ def _edges(sides: F1, cells: int, offset: float, step: float, extent: int, clip:
     return edges
 
 
-@inlined
-def _repeat(values: F1, period: int) -> None:
-    """Fills an array with copies of its start, doubling them so that the loops are long."""
-    while period < len(values):
-        rest = values[period : 2 * period]
-        for k in range(len(rest)):
-            rest[k] = values[k]
-        period *= 2
-
-
 @compiled
 def _rows(start: int, stop: int, xs: F2, ys: F2, variances: F1, output: F2, var: F2) -> None:
     across, down = xs.reshape(xs.size), np.empty(xs.size, np.float32)
@@ -79,7 +70,7 @@ def _rows(start: int, stop: int, xs: F2, ys: F2, variances: F1, output: F2, var:
     for row in range(start, stop):
         for k in range(ys.shape[1]):
             down[k] = ys[row, k]
-        _repeat(down, ys.shape[1])
+        repeat_start(down, ys.shape[1])
         for k in range(len(across)):
             output[row, 2 * k], output[row, 2 * k + 1] = across[k], down[k]
         for k in range(len(across) // 2):

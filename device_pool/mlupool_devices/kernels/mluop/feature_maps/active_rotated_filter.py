@@ -9,7 +9,7 @@ from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.feature_maps.active_rotated_filter import ActiveRotatedFilterForward
 
 
-@kernel(ActiveRotatedFilterForward)
+@kernel(ActiveRotatedFilterForward, widen=False)
 def active_rotated_filter_forward(
     call: ActiveRotatedFilterForward, filters: Array, indices: Array, output: Array
 ) -> None:

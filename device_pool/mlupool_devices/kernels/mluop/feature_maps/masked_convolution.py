@@ -3,14 +3,13 @@
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.columns import NO_COLUMN, take_columns
-from mlupool_devices.kernels.jit import F2, I1, compiled
-from mlupool_devices.kernels.threads import spread
+from mlupool_devices.kernels.columns import NO_COLUMN, put_columns, take_columns
+from mlupool_devices.kernels.jit import I1, compiled
 from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.feature_maps.masked_convolution import MaskedCol2imForward, MaskedIm2colForward
 
 
-@kernel(MaskedIm2colForward)
+@kernel(MaskedIm2colForward, widen=False)
 def masked_im2col_forward(
     call: MaskedIm2colForward, feature: Array, ys: Array, xs: Array, windows: Array
 ) -> None:
@@ -19,18 +18,18 @@ def masked_im2col_forward(
     take_columns(feature[0], places, windows)
 
 
-@kernel(MaskedCol2imForward)
+@kernel(MaskedCol2imForward, widen=False)
 def masked_col2im_forward(
     call: MaskedCol2imForward, values: Array, ys: Array, xs: Array, image: Array
 ) -> None:
-    _, channels, height, width = image.shape
+    _, _, height, width = image.shape
     places = _window_places(ys, xs, 1, 1, 0, 0, height, width)
     if places[bad := places.argmin()] == NO_COLUMN:
         raise Fault(
             f"mask_h_idx[{bad}] and mask_w_idx[{bad}] are ({ys[bad]}, {xs[bad]}), "
             f"but must name a pixel of the {height} x {width} map"
         )
-    spread(_place, channels, image.nbytes + values.nbytes, values, places, image.reshape(channels, -1))
+    put_columns(image[0], places, values)
 
 
 @compiled
@@ -46,12 +45,3 @@ def _window_places(
                 inside = 0 <= y < height and 0 <= x < width
                 places[(i * columns + j) * len(ys) + m] = y * width + x if inside else NO_COLUMN
     return places
-
-
-@compiled
-def _place(start: int, stop: int, values: F2, places: I1, planes: F2) -> None:
-    for channel in range(start, stop):
-        plane, row = planes[channel], values[channel]
-        plane[:] = 0
-        for m in range(len(places)):
-            plane[np.uint64(places[m])] = row[m]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.addresses import fetch_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import zero_padded
 from mlupool_devices.kernels.jit import F2, F3, F4, L2, compiled, inlined
@@ -11,6 +12,7 @@ from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.feature_maps.ms_deform_attn import MsDeformAttnBackward, MsDeformAttnForward
 
 _HEIGHT, _WIDTH, _START = range(3)
+_QUERIES_AHEAD = 4
 
 
 @kernel(MsDeformAttnForward)
@@ -131,7 +133,7 @@ def _attend_back(
     A head's rows are packed first: far apart, they would compete for a few of the cache's sets.
     """
     channels = value.shape[1]
-    pixels, grad_pixels = np.empty((keys, channels), np.float32), np.empty((keys, channels), np.float32)
+    pixels, grad_pixels = lanes.new_rows(keys, channels), lanes.new_rows(keys, channels)
     for part in range(start, stop):
         image, head = part // heads, part % heads
         first = image * keys * heads + head
@@ -141,6 +143,12 @@ def _attend_back(
                 lanes.store(grad_pixels, key, channel, lanes.zeros())
         for query in range(queries):
             row = (image * queries + query) * heads + head
+            later = row + _QUERIES_AHEAD * heads  # The processor foresees no reads that lie so far apart.
+            fetch_row(points, later)
+            fetch_row(weights, later)
+            fetch_row(grads, later)
+            fetch_row(grad_points, later)
+            fetch_row(grad_weights, later)
             for level in range(len(levels)):
                 for p in range(points.shape[2]):
                     cell = _cell(levels, level, points[row, level, p, 0], points[row, level, p, 1], 0, 1)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.addresses import LINE, fetch_run, move_run, zero
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.jit import F2, compiled, inlined
+from mlupool_devices.kernels.jit import F2, F3, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_devices.kernels.transposes import transpose
 from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.feature_maps.psamask import PsamaskBackward, PsamaskForward
 
 # The pixels that are transposed together.
-_BLOCK = 32
+_BLOCK = 64
 
 
 @kernel(PsamaskForward)
@@ -29,55 +29,42 @@ def _copy(call: PsamaskForward | PsamaskBackward, masks: Array, pairs: Array, *,
         raise Fault(f"psa_type is {call.psa_type}, but must be 0 (collect) or 1 (distribute)")
     batch, height, width, area = pairs.shape
     blocks, cost = batch * -(-area // _BLOCK), masks.nbytes + pairs.nbytes
-    rows = masks.reshape(-1, call.w_mask), pairs.reshape(-1, area)
-    spread(_copy_blocks, blocks, cost, *rows, call.h_mask, height, width, call.psa_type == 1, backward)
+    rows = masks.reshape(-1, call.h_mask, call.w_mask), pairs.reshape(-1, area)
+    spread(_copy_blocks, blocks, cost, *rows, height, width, call.psa_type == 1, backward)
 
 
 @inlined
-def _shifted_row(source: F2, source_row: int, shift: int, target: F2, target_row: int) -> None:
-    """Element `j` of the target is element `j + shift` of the source, or 0 if there is none."""
-    for j in range(0, -shift, lanes.WIDTH):
-        lanes.store(target, target_row, j, lanes.zeros())
-    for j in range(max(-shift, 0), target.shape[1], lanes.WIDTH):
-        lanes.store(target, target_row, j, lanes.load(source, source_row, j + shift))
+def _copy_overlap(mask: F2, plane: F2, y: int, x: int, backward: bool) -> None:
+    """For the mask that has its centre at (y, x) in the plane. The rest of the target becomes 0."""
+    top, left = y - (len(mask) - 1) // 2, x - (mask.shape[1] - 1) // 2
+    first, stop = max(left, 0), min(left + mask.shape[1], plane.shape[1])
+    of_mask, of_plane, size = np.int64(mask.ctypes.data), np.int64(plane.ctypes.data), 4 * (stop - first)
+    zero(of_mask if backward else of_plane, 0, mask.nbytes if backward else plane.nbytes)
+    for row in range(max(top, 0), min(top + len(mask), len(plane))):
+        in_mask = of_mask + 4 * ((row - top) * mask.shape[1] + first - left)
+        in_plane = of_plane + 4 * (row * plane.shape[1] + first)
+        if backward:
+            move_run(in_mask, in_plane, size, False)
+        else:
+            fetch_run(in_mask + 2 * mask.nbytes - 8, size + LINE)  # This row of the pixel after the next.
+            move_run(in_plane, in_mask, size, False)
 
 
 @compiled
 def _copy_blocks(
-    start: int,
-    stop: int,
-    masks: F2,
-    pairs: F2,
-    mask_height: int,
-    height: int,
-    width: int,
-    distribute: bool,
-    backward: bool,
+    start: int, stop: int, masks: F3, pairs: F2, height: int, width: int, distribute: bool, backward: bool
 ) -> None:
     area = height * width
     blocks = -(-area // _BLOCK)
     collected = np.empty((_BLOCK, area), np.float32) if distribute else pairs
-    planes = collected.reshape(-1, width)
+    planes = collected.reshape(-1, height, width)
     for index in range(start, stop):
         image, first = index // blocks * area, index % blocks * _BLOCK
         count = min(_BLOCK, area - first)
         if distribute and backward:
             transpose(pairs, (image, first), (area, count), collected, (0, 0), False)
         for pixel in range(first, first + count):
-            top, left = pixel // width - (mask_height - 1) // 2, pixel % width - (masks.shape[1] - 1) // 2
-            mask, plane = (
-                (image + pixel) * mask_height,
-                (pixel - first if distribute else image + pixel) * height,
-            )
-            if backward:
-                for i in range(mask_height):
-                    _shifted_row(
-                        planes, plane + top + i if 0 <= top + i < height else -1, left, masks, mask + i
-                    )
-            else:
-                for i in range(height):
-                    _shifted_row(
-                        masks, mask + i - top if 0 <= i - top < mask_height else -1, -left, planes, plane + i
-                    )
+            plane = planes[pixel - first if distribute else image + pixel]
+            _copy_overlap(masks[image + pixel], plane, pixel // width, pixel % width, backward)
         if distribute and not backward:
             transpose(collected, (0, 0), (count, area), pairs, (image, first), False)

@@ -1,39 +1,30 @@
-"""Copies a group of one frame at a time, as 16-bit words whatever the type."""
+"""Copies a group of one frame at a time, as bytes."""
 
-from typing import Annotated
-
-import numpy as np
-from numba import types
-from numpy.typing import NDArray
-
+from mlupool_devices.kernels.addresses import move_run, zero
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import I2, compiled
+from mlupool_devices.kernels.streams import WORTH_STREAMING
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.feature_maps.tin_shift import TinShiftBackward, TinShiftForward
-
-Words = Annotated[NDArray[np.uint16], types.uint16[:, :, :, ::1]]
 
 
 @kernel(TinShiftForward, widen=False)
 @kernel(TinShiftBackward, widen=False)
 def tin_shift(call: TinShiftForward | TinShiftBackward, clips: Array, shifts: Array, output: Array) -> None:
-    batch, frames = clips.shape[:2]
-    source, target = (
-        one.reshape(batch, frames, shifts.shape[1], -1).view(np.uint16) for one in (clips, output)
-    )
-    spread(_shift, batch * frames, 2 * clips.nbytes, source, shifts, target)
+    frames, streams = clips.shape[1], 2 * clips.nbytes >= WORTH_STREAMING
+    runs, addresses = shifts.size * frames, (clips.ctypes.data, output.ctypes.data)
+    spread(_shift, runs, 2 * clips.nbytes, shifts, frames, clips.nbytes // runs, *addresses, streams)
 
 
 @compiled
-def _shift(start: int, stop: int, clips: Words, shifts: I2, output: Words) -> None:
-    _, frames, groups, words = clips.shape
-    for index in range(start, stop):
-        clip, frame = index // frames, index % frames
-        for group in range(groups):
-            origin, target = frame - shifts[clip, group], output[clip, frame, group]
-            if 0 <= origin < frames:
-                source = clips[clip, origin, group]
-                for i in range(words):
-                    target[i] = source[i]
-            else:
-                target[:] = 0
+def _shift(
+    start: int, stop: int, shifts: I2, frames: int, size: int, clips: int, output: int, streams: bool
+) -> None:
+    groups = shifts.shape[1]
+    for run in range(start, stop):
+        clip, frame = divmod(run // groups, frames)
+        shift = shifts[clip, run % groups]
+        if 0 <= frame - shift < frames:
+            move_run(output + run * size, clips + (run - shift * groups) * size, size, streams)
+        else:
+            zero(output, run * size, size)

@@ -2,29 +2,28 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import map_elements
-from mlupool_devices.kernels.jit import F1, compiled, inlined
-from mlupool_devices.kernels.streams import fill, map_compiled
+from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.elements import in_pieces
+from mlupool_devices.kernels.jit import L1, compiled, inlined
+from mlupool_devices.kernels.streams import apply, mapping
 from mlupool_proto.mluop.math.arithmetic import Div, Sqrt, SqrtBackward
 
 
-@kernel(Sqrt)
-def sqrt(call: Sqrt, x: Array, y: Array) -> None:
+@staged_kernel(Sqrt, widen=False)
+def sqrt(call: Sqrt, x: Array, y: Array) -> Bound:
     if x.dtype == np.int32:
-        map_elements(np.sqrt, x, y)
-    else:
-        map_compiled(_roots, x, y)
+        return in_pieces(np.sqrt, x, y)
+    return mapping(_roots, call.x.dtype, x, y)
 
 
-@kernel(SqrtBackward)
-def sqrt_backward(call: SqrtBackward, y: Array, diff_y: Array, diff_x: Array) -> None:
-    map_compiled(_slopes, y, diff_y, diff_x)
+@staged_kernel(SqrtBackward, widen=False)
+def sqrt_backward(call: SqrtBackward, y: Array, diff_y: Array, diff_x: Array) -> Bound:
+    return mapping(_slopes, call.y.dtype, y, diff_y, diff_x)
 
 
-@kernel(Div)
-def div(call: Div, x: Array, y: Array, z: Array) -> None:
-    map_compiled(_quotients, x, y, z)
+@staged_kernel(Div, widen=False)
+def div(call: Div, x: Array, y: Array, z: Array) -> Bound:
+    return mapping(_quotients, call.x.dtype, x, y, z)
 
 
 @inlined
@@ -33,8 +32,8 @@ def _root(x: np.float32, _: np.float32) -> np.float32:
 
 
 @compiled
-def _roots(streams: bool, x: F1, y: F1) -> None:
-    fill(y, _root, x, x, streams)
+def _roots(start: int, stop: int, job: L1) -> None:
+    apply(_root, start, stop, job)
 
 
 @inlined
@@ -43,8 +42,8 @@ def _slope(y: np.float32, diff_y: np.float32) -> np.float32:
 
 
 @compiled
-def _slopes(streams: bool, y: F1, diff_y: F1, diff_x: F1) -> None:
-    fill(diff_x, _slope, y, diff_y, streams)
+def _slopes(start: int, stop: int, job: L1) -> None:
+    apply(_slope, start, stop, job)
 
 
 @inlined
@@ -53,5 +52,5 @@ def _quotient(x: np.float32, y: np.float32) -> np.float32:
 
 
 @compiled
-def _quotients(streams: bool, x: F1, y: F1, z: F1) -> None:
-    fill(z, _quotient, x, y, streams)
+def _quotients(start: int, stop: int, job: L1) -> None:
+    apply(_quotient, start, stop, job)

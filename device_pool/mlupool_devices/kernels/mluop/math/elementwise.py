@@ -2,19 +2,23 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import map_elements
+from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.elements import in_pieces
 from mlupool_proto.enums import LogBase
 from mlupool_proto.mluop.math.elementwise import Abs, Log
 
 _LOGARITHMS = {LogBase.MLUOP_LOG_E: np.log, LogBase.MLUOP_LOG_2: np.log2, LogBase.MLUOP_LOG_10: np.log10}
 
 
-@kernel(Abs)
-def absolute(call: Abs, x: Array, y: Array) -> None:
-    map_elements(np.absolute, x, y)
+@staged_kernel(Abs, widen=False)
+def absolute(call: Abs, x: Array, y: Array) -> Bound:
+    return in_pieces(_clear_sign if x.dtype == np.uint16 else np.absolute, x, y)
 
 
-@kernel(Log)
-def log(call: Log, x: Array, y: Array) -> None:
-    map_elements(_LOGARITHMS[call.base], x, y)
+@staged_kernel(Log)
+def log(call: Log, x: Array, y: Array) -> Bound:
+    return in_pieces(_LOGARITHMS[call.base], x, y)
+
+
+def _clear_sign(x: Array, y: Array) -> None:
+    np.bitwise_and(x, 0x7FFF, y)

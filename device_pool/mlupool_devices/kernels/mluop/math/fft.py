@@ -1,13 +1,21 @@
-"""One axis at a time: by the vectorized Stockham transform where the length suits it, and otherwise by SciPy's."""
+"""One axis at a time: by the vectorized Stockham transform or for a long real or padded signal by SciPy's."""
+
+import math
+from collections.abc import Callable
+from typing import Annotated
 
 import numpy as np
+from numba import types
 from scipy import fft as transforms
 
 from mlupool_devices.kernels import stockham
 from mlupool_devices.kernels.binding import Array, kernel
+from mlupool_devices.kernels.jit import compiled
 from mlupool_devices.kernels.stockham import FORWARD, FROM_REAL, INVERSE, TO_REAL
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.math.fft import ExecFFT, is_real
+
+_Matrices = Annotated[Array, types.complex64[:, :, ::1]]
 
 _GROUP_ELEMENTS = 1 << 15
 _SCIPY = {
@@ -60,26 +68,72 @@ def _along_rows(source: Array, target: Array, n: int, kind: int, scale: float) -
     else:
         reals = source if kind == FROM_REAL else target
         length, paired = n // 2, n % 2 == reals.shape[2] % 2 == 0 and reals.strides[2] == reals.itemsize
-    if paired and stockham.suits(length):
+    signals = source.shape[1]
+    if paired and stockham.suits(length, signals):
         stockham.transform(source.view(np.complex64), target.view(np.complex64), length, kind, scale)
+    elif kind in (FORWARD, INVERSE) and source.shape[2] == target.shape[2] == n:
+        _in_groups(_as_matrices, source, target, n, kind, scale)
     else:
-        _by_scipy(source, target, n, kind, scale)
+        _in_groups(_as_complex if stockham.suits(n, signals) else _by_scipy, source, target, n, kind, scale)
+
+
+def _as_matrices(source: Array, target: Array, n: int, kind: int, scale: float) -> None:
+    """A long signal, laid out in rows, is transformed along its columns, twisted, and transformed the other way."""
+    height = next(divisor for divisor in range(math.isqrt(n), 0, -1) if n % divisor == 0)
+    width, angle = n // height, math.tau / (n if kind == INVERSE else -n)
+    halfway = np.empty((source.shape[1], width, height), np.complex64)
+    for signals, spectra in zip(source, target, strict=True):
+        stockham.transform(signals.reshape(-1, height, width).mT, halfway, height, kind, 1)
+        spread(_twist, width, halfway.nbytes, halfway, angle)
+        stockham.transform(halfway.mT, spectra.reshape(halfway.shape).mT, width, kind, scale)
+
+
+@compiled
+def _twist(start: int, stop: int, matrices: _Matrices, angle: float) -> None:
+    """Turns each element by the angle times its row and its column."""
+    twists = np.empty(matrices.shape[2], np.complex64)
+    for row in range(start, stop):
+        twist, step = 1 + 0j, np.exp(1j * angle * row)
+        for column in range(len(twists)):
+            twists[column] = twist
+            twist *= step
+        for matrix in matrices:
+            for column in range(len(twists)):
+                matrix[row, column] *= twists[column]
+
+
+def _as_complex(source: Array, target: Array, n: int, kind: int, scale: float) -> None:
+    """For real numbers that cannot be taken in pairs."""
+    if kind == FROM_REAL:
+        stockham.transform(source.astype(np.complex64), target, n, FORWARD, scale)
+        return
+    # A term and its mirror image add up to twice its real part.
+    terms, result = source[..., : n // 2 + 1].copy(), np.empty(target.shape, np.complex64)
+    terms.view(np.float32)[..., 2 : (n + 1) // 2 * 2] *= 2
+    terms.imag[..., 0] = terms.imag[..., (n + 1) // 2 :] = 0
+    stockham.transform(terms, result, n, INVERSE, scale)
+    target[...] = result.real
 
 
 def _by_scipy(source: Array, target: Array, n: int, kind: int, scale: float) -> None:
-    """In groups that stay in the cache. SciPy takes up to 16 signals side by side, so a group is a multiple."""
+    result = _SCIPY[kind](source, n, norm="forward" if kind in (INVERSE, TO_REAL) else "backward")  # type: ignore[operator]
+    if scale != 1:
+        parts = result.view(np.float32)
+        parts *= np.float32(scale)
+    target[...] = result
+
+
+def _in_groups(
+    step: Callable[..., None], source: Array, target: Array, n: int, kind: int, scale: float
+) -> None:
+    """Groups stay in the cache. SciPy takes up to 16 signals side by side, so a group is a multiple."""
     rows = max(_GROUP_ELEMENTS // n // 16 * 16, 16)
     planes, across = max(rows // source.shape[1], 1), -(-source.shape[1] // rows)
-    unscaled = "forward" if kind in (INVERSE, TO_REAL) else "backward"
 
     def groups(start: int, stop: int) -> None:
         for group in range(start, stop):
             plane, row = group // across * planes, group % across * rows
             place = np.s_[plane : plane + planes, row : row + rows]
-            result = _SCIPY[kind](source[place], n, norm=unscaled)  # type: ignore[operator]
-            if scale != 1:
-                parts = result.view(np.float32)
-                parts *= np.float32(scale)
-            target[place] = result
+            step(source[place], target[place], n, kind, scale)
 
     spread(groups, -(-len(source) // planes) * across, 30 * target.size)

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.jit import F1, compiled, inlined
-from mlupool_devices.kernels.streams import fill, map_compiled
+from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.jit import L1, compiled, inlined
+from mlupool_devices.kernels.streams import apply, mapping
 from mlupool_devices.kernels.transcendental import log, polynomial
 from mlupool_proto.mluop.math.lgamma import Lgamma
 
@@ -24,9 +24,9 @@ _ABOUT_TWO = tuple(map(np.float32, _FIT.convert(kind=Polynomial).coef[::-1]))
 _SINC = tuple(np.float32((-(math.pi**2)) ** k / math.factorial(2 * k + 1)) for k in range(6, -1, -1))
 
 
-@kernel(Lgamma)
-def lgamma(call: Lgamma, x: Array, y: Array) -> None:
-    map_compiled(_lgammas, x, y, flops=20)
+@staged_kernel(Lgamma, widen=False)
+def lgamma(call: Lgamma, x: Array, y: Array) -> Bound:
+    return mapping(_lgammas, call.x.dtype, x, y, flops=20)
 
 
 @inlined
@@ -56,5 +56,5 @@ def _lgamma(x: np.float32, _: np.float32) -> np.float32:
 
 
 @compiled
-def _lgammas(streams: bool, x: F1, y: F1) -> None:
-    fill(y, _lgamma, x, x, streams)
+def _lgammas(start: int, stop: int, job: L1) -> None:
+    apply(_lgamma, start, stop, job)

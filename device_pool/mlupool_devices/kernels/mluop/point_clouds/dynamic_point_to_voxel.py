@@ -1,18 +1,21 @@
-"""Sorts the points by voxel, and then works on one voxel at a time."""
+"""Numbers the voxels by a radix sort, and gives each thread some of them to fill."""
 
 import numpy as np
 
 from mlupool_devices.kernels import groups
+from mlupool_devices.kernels.addresses import LINE, fetch_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.elements import clear, fill_during
 from mlupool_devices.kernels.jit import F2, I1, I2, L1, compiled
-from mlupool_devices.kernels.threads import spread
+from mlupool_devices.kernels.lanes import prefetch
 from mlupool_proto.enums import ReduceMode
 from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.point_clouds.dynamic_point_to_voxel import (
     DynamicPointToVoxelBackward,
     DynamicPointToVoxelForward,
 )
+
+_DIGIT_BITS = 11
 
 
 @kernel(DynamicPointToVoxelForward)
@@ -27,30 +30,31 @@ def forward(
     voxel_num: Array,
     masked_coors: Array,
 ) -> None:
-    def sort_points() -> tuple[I1, I1]:
-        cells = coors.copy()
-        order = _sorted_order(cells, _mask(cells))
-        masked_coors[:] = cells
-        return order, _number(cells, order, voxel_coors, point2voxel_map)
+    def number_voxels() -> tuple[I1, I1]:
+        cells, index_bits = coors.copy(), len(coors).bit_length()
+        voxel_of, starts = _number(
+            cells, _sorted_keys(cells, _mask(cells), index_bits), index_bits, voxel_coors
+        )
+        masked_coors[:], point2voxel_map[:] = cells, voxel_of
+        return voxel_of, np.diff(starts)
 
     largest = call.reduce_type == ReduceMode.MLUOP_REDUCE_DMAX
-    order, starts = fill_during(sort_points, voxel_feats, -np.inf if largest else 0)
-    if (count := len(starts) - 1) > len(voxel_feats):
+    voxel_of, sizes = fill_during(number_voxels, voxel_feats, -np.inf if largest else 0)
+    if (count := len(sizes)) > len(voxel_feats):
         raise Fault(f"coors has {count} different voxels, but voxel_feats has only {len(voxel_feats)} rows")
-    voxel_num[0] = count
-    voxel_points_count[:count] = starts[1:] - starts[:-1]
-    groups.combine(feats, order, starts, voxel_feats[:count], "max" if largest else "mean")
+    voxel_num[0], voxel_points_count[:count] = count, sizes
+    groups.combine(feats, voxel_of, voxel_feats, largest=largest)
+    if not largest:
+        voxel_feats[:count] /= sizes.astype(np.float32)[:, None]
 
 
-def _sorted_order(cells: I2, largest: tuple[int, int, int]) -> I1:
-    """By coordinates and then by index. Where all four fit in one number, sorting those is far quicker."""
-    widths = [number.bit_length() for number in (*largest, len(cells))]
-    if sum(widths) > 63:
-        return np.lexsort(cells.T[::-1]).astype(np.int32)
-    keys = _keys(cells, *widths[1:])
-    keys.sort()
-    keys &= (1 << widths[-1]) - 1
-    return keys.astype(np.int32)
+def _sorted_keys(cells: I2, largest: tuple[int, int, int], index_bits: int) -> L1:
+    """A key is a point's index and, above that, a number that sorts as its cell does. No cell gives 0."""
+    first, second, third = (number + 1 for number in largest)
+    if (bits := (first * second * third).bit_length()) + index_bits <= 63:
+        return _radix_sorted(_keys(cells, second, third, index_bits), index_bits, index_bits + bits)
+    _, ranks = np.unique(cells, axis=0, return_inverse=True)
+    return np.sort((ranks.ravel() + 1) * (cells[:, 0] >= 0) << index_bits | np.arange(len(cells)))
 
 
 @compiled
@@ -66,30 +70,43 @@ def _mask(cells: I2) -> tuple[int, int, int]:
 
 
 @compiled
-def _keys(cells: I2, second_bits: int, third_bits: int, index_bits: int) -> L1:
+def _keys(cells: I2, rows: int, columns: int, index_bits: int) -> L1:
     keys = np.empty(len(cells), np.int64)
     for p in range(len(cells)):
-        keys[p] = ((cells[p, 0] << second_bits | cells[p, 1]) << third_bits | cells[p, 2]) << index_bits | p
+        keys[p] = max((cells[p, 0] * rows + cells[p, 1]) * columns + cells[p, 2] + 1, 0) << index_bits | p
     return keys
 
 
 @compiled
-def _number(cells: I2, order: I1, voxel_coors: I2, voxel_of: I1) -> I1:
-    """Gives where each voxel starts in `order`, and where the last one ends."""
-    starts = np.empty(len(order) + 1, np.int32)
-    count = 0
-    first = second = third = -1
-    for k in range(len(order)):
-        p = np.uint32(order[k])
-        starts[count] = k
-        count += (cells[p, 0] != first) | (cells[p, 1] != second) | (cells[p, 2] != third)
-        first, second, third = cells[p, 0], cells[p, 1], cells[p, 2]
-        voxel_of[p] = count - 1
-    starts[count] = len(order)
+def _radix_sorted(keys: L1, first_bit: int, stop_bit: int) -> L1:
+    spare, mask = np.empty_like(keys), (1 << _DIGIT_BITS) - 1
+    for shift in range(first_bit, stop_bit, _DIGIT_BITS):
+        places = np.zeros(mask + 2, np.uint32)
+        for key in keys:
+            places[(key >> shift & mask) + 1] += 1
+        for digit in range(mask):
+            places[digit + 1] += places[digit]
+        for key in keys:
+            spare[places[key >> shift & mask]] = key
+            places[key >> shift & mask] += 1
+        keys, spare = spare, keys
+    return keys
+
+
+@compiled
+def _number(cells: I2, keys: L1, index_bits: int, voxel_coors: I2) -> tuple[I1, I1]:
+    """Gives each point's voxel; and where each voxel starts among the keys, and where the last one ends."""
+    voxel_of, starts = np.empty(len(keys), np.int32), np.empty(len(keys) + 1, np.int32)
+    count, last, mask = 0, 0, (1 << index_bits) - 1
+    for k in range(len(keys)):
+        starts[np.uint64(count)] = k
+        count += keys[k] >> index_bits != last
+        last, voxel_of[np.uint64(keys[k] & mask)] = keys[k] >> index_bits, count - 1
+    starts[count] = len(keys)
     for voxel in range(min(count, len(voxel_coors))):
         for axis in range(3):
-            voxel_coors[voxel, axis] = cells[order[starts[voxel]], axis]
-    return starts[: count + 1]
+            voxel_coors[voxel, axis] = cells[keys[starts[voxel]] & mask, axis]
+    return voxel_of, starts[: count + 1]
 
 
 @kernel(DynamicPointToVoxelBackward)
@@ -110,28 +127,28 @@ def backward(
     if (wrong := (voxel_of < -1) | (voxel_of >= voxels)).any():
         point = wrong.argmax()
         raise Fault(f"point2voxel_map[{point}] is {voxel_of[point]}, but must be from -1 to {voxels - 1}")
-    order, starts = groups.group(voxel_of, voxels)
-    grad_feats[order[: starts[0]]] = 0
+    grad_feats[voxel_of < 0] = 0
     cost = 2 * feats.nbytes + 50 * len(feats)
-    spread(_to_earliest, voxels, cost, order, starts, feats, voxel_feats, grad_voxel_feats, grad_feats)
+    groups.share_out(_to_earliest, voxel_of, cost, feats, voxel_feats.copy(), grad_voxel_feats, grad_feats)
 
 
 @compiled
-def _to_earliest(
-    start: int, stop: int, order: I1, starts: I1, feats: F2, maxima: F2, grad_maxima: F2, grad_feats: F2
-) -> None:
-    channels = feats.shape[1]
-    sought = np.empty(channels, np.float32)  # NaN, which nothing equals, once a point has had the gradient.
-    for v in range(start, stop):
-        voxel = np.uint64(v)
-        for c in range(channels):
-            sought[c] = maxima[voxel, c]
-        for k in range(starts[v], starts[v + 1]):
-            groups.look_ahead(feats, order, k)
-            groups.look_ahead(grad_feats, order, k)
-            point = np.uint32(order[k])
-            for c in range(channels):
-                maximum, gradient = sought[c], grad_maxima[voxel, c]
-                wins = feats[point, c] == maximum
-                grad_feats[point, c] = gradient if wins else np.float32(0)
-                sought[c] = np.float32(np.nan) if wins else maximum
+def _to_earliest(members: I1, voxel_of: I1, feats: F2, sought: F2, grad_maxima: F2, grad_feats: F2) -> None:
+    """A maximum in `sought` becomes NaN, which nothing equals, once a point has had its gradient."""
+    for k in range(len(members)):
+        later = groups.coming(members, k)
+        if feats.strides[0] < LINE:  # Points lie so close that the processor foresees them.
+            prefetch(sought, voxel_of[later], 0)
+            prefetch(grad_maxima, voxel_of[later], 0)
+        else:
+            fetch_row(feats, later)
+            fetch_row(grad_feats, later)
+            fetch_row(sought, voxel_of[later])
+            fetch_row(grad_maxima, voxel_of[later])
+        point = np.uint32(members[k])
+        voxel = np.uint32(voxel_of[point])
+        for c in range(feats.shape[1]):
+            maximum, gradient = sought[voxel, c], grad_maxima[voxel, c]
+            wins = feats[point, c] == maximum
+            grad_feats[point, c] = gradient if wins else np.float32(0)
+            sought[voxel, c] = np.float32(np.nan) if wins else maximum

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.addresses import repeat_start
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import cuboids, point_tree
 from mlupool_devices.kernels.geometry.point_tree import Trees
-from mlupool_devices.kernels.jit import F1, F3, F4, I2, compiled, inlined
+from mlupool_devices.kernels.jit import F3, F4, I2, compiled
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.point_clouds.roi_point_pool3d import RoiPointPool3d
 
@@ -27,14 +28,6 @@ def roi_point_pool3d(
     spread(_pool, boxes, pooled_features.nbytes + 10_000 * boxes, *arguments)
 
 
-@inlined
-def _repeat(values: F1, period: int) -> None:
-    for first in range(period, len(values), period):
-        copy = values[first : first + period]
-        for k in range(len(copy)):
-            copy[k] = values[k]
-
-
 @compiled
 def _pool(
     start: int, stop: int, trees: Trees, points: F3, features: F3, boxes: F3, pooled: F4, empty: I2
@@ -52,6 +45,6 @@ def _pool(
             for c in range(features.shape[2]):
                 rows[k, 3 + c] = features[cloud, point, c]
         if count:
-            _repeat(rows.reshape(-1), count * rows.shape[1])
+            repeat_start(rows, count * rows.shape[1])
         else:
             rows.fill(0)

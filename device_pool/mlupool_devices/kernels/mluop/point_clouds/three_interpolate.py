@@ -9,7 +9,7 @@ import numpy as np
 
 from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.jit import F2, F3, I3, compiled, inlined
+from mlupool_devices.kernels.jit import F3, I3, compiled
 from mlupool_devices.kernels.lanes import WIDTH
 from mlupool_devices.kernels.streams import WORTH_STREAMING
 from mlupool_devices.kernels.threads import spread
@@ -19,7 +19,7 @@ from mlupool_proto.mluop.point_clouds.three_interpolate import (
     ThreeInterpolateForward,
 )
 
-_RUN = WIDTH
+_RUN = 256
 
 
 @kernel(ThreeInterpolateForward)
@@ -43,18 +43,10 @@ def _in_bands(
     spread(function, len(known) * bands, 4 * new.nbytes + known.nbytes, bands, known, indices, weights, new)
 
 
-@inlined
-def _new_rows(count: int) -> F2:
-    """Zeros that start on a cache line, so that no load spans more lines than it must."""
-    room = np.zeros((count + 1) * WIDTH, np.float32)
-    skip = -np.int64(room.ctypes.data) // 4 % WIDTH
-    return room[skip : skip + count * WIDTH].reshape(count, WIDTH)
-
-
 @compiled
 def _gather(start: int, stop: int, bands: int, features: F3, indices: I3, weights: F3, output: F3) -> None:
     (_, channels, known), points = features.shape, output.shape[2]
-    rows, blends = _new_rows(known), _new_rows(_RUN)
+    rows, blends = lanes.new_rows(known, WIDTH), lanes.new_rows(_RUN, WIDTH)
     for job in range(start, stop):
         cloud, channel = job // bands, job % bands * WIDTH
         width, planes = min(WIDTH, channels - channel), output[cloud]
@@ -76,7 +68,7 @@ def _scatter(
     start: int, stop: int, bands: int, grad_features: F3, indices: I3, weights: F3, grad_output: F3
 ) -> None:
     (_, channels, known), points = grad_features.shape, grad_output.shape[2]
-    sums, grads = _new_rows(known), _new_rows(_RUN)
+    sums, grads = lanes.new_rows(known, WIDTH), lanes.new_rows(_RUN, WIDTH)
     for job in range(start, stop):
         cloud, channel = job // bands, job % bands * WIDTH
         width, planes = min(WIDTH, channels - channel), grad_output[cloud]
@@ -85,8 +77,9 @@ def _scatter(
             count = min(_RUN, points - first)
             transpose(planes, (channel, first), (width, count), grads, (0, 0), False)
             for n in range(count):
-                lanes.prefetch(planes, channel + n, first + 2 * _RUN)
-                lanes.prefetch(planes, channel + n, first + 2 * _RUN + _RUN // 2)
+                ahead = n * WIDTH  # So far into the next run, taken a channel at a time as it lies in memory.
+                lanes.prefetch(planes, channel + ahead // _RUN, first + _RUN + ahead % _RUN)
+                lanes.prefetch(planes, channel + ahead // _RUN, first + _RUN + ahead % _RUN + WIDTH // 2)
                 point, grad = np.uint64(first + n), lanes.load(grads, n, 0)
                 for k in range(3):
                     index = indices[cloud, point, k]

@@ -1,9 +1,10 @@
-"""Sorts the points by column, and then sums one column at a time."""
+"""Finds each point's column, and gives each thread some of the columns to sum."""
 
 import numpy as np
 
 from mlupool_devices.kernels import groups
 from mlupool_devices.kernels.binding import Array, kernel
+from mlupool_devices.kernels.elements import clear
 from mlupool_devices.kernels.jit import I1, I2, compiled
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.point_clouds.voxel_pooling import VoxelPoolingForward
@@ -17,7 +18,8 @@ def voxel_pooling(
     columns, grid = np.empty(len(cells), np.int32), (call.num_voxel_x, call.num_voxel_y, call.num_voxel_z)
     spread(_locate, len(cells), 3 * cells.nbytes, cells, call.num_points, *grid, columns, memo)
     rows, sums = input_features.reshape(len(cells), -1), output_features.reshape(-1, call.num_channels)
-    groups.combine(rows, *groups.group(columns, len(sums)), sums, "sum")
+    clear(sums)
+    groups.combine(rows, columns, sums, largest=False)
 
 
 @compiled

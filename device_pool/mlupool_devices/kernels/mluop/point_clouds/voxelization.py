@@ -33,30 +33,29 @@ def voxelization(
             "and the grid must have fewer than 2^31 cells along an axis and 2^62 in all"
         )
 
-    def place_points() -> L1:
-        grid, counts = cells.astype(np.int64), np.zeros(len(voxels), np.int32)
-        places, table = _locate(points, size, low, grid), numbering.new_table(min(len(points), len(voxels)))
+    grid, places = cells.astype(np.int64), np.empty(len(points), np.int64)
+
+    def place_points() -> None:
+        counts, table = np.zeros(len(voxels), np.int32), numbering.new_table(min(len(points), len(voxels)))
         coors.fill(0)
         voxel_num[0] = _assign(places, grid, table, call.max_points, coors, counts)
         num_points_per_voxel[:] = counts
-        return places
 
-    places = fill_during(place_points, voxels, 0)
+    spread(_locate, len(points), 40 * len(points), points, size, low, grid, places)
+    fill_during(place_points, voxels.view(np.uint8), 0)
     spread(_copy, len(points), 50 * len(points), points, places, voxels.reshape(-1, points.shape[1]))
 
 
 @compiled
-def _locate(points: F2, size: F1, low: F1, grid: L1) -> L1:
+def _locate(start: int, stop: int, points: F2, size: F1, low: F1, grid: L1, keys: L1) -> None:
     """Gives each point the number of its cell, or -1 outside the grid."""
-    keys = np.empty(len(points), np.int64)
-    for p in range(len(points)):
+    for p in range(np.uint64(start), np.uint64(stop)):
         key, inside = 0, True
         for axis in range(2, -1, -1):
             place = (points[p, axis] - low[axis]) / size[axis]
             inside &= (place >= 0) & (place < grid[axis])
             key = key * grid[axis] + int(place if inside else 0)
         keys[p] = key if inside else -1
-    return keys
 
 
 @compiled
@@ -64,6 +63,7 @@ def _assign(places: L1, grid: L1, table: L2, max_points: int, coors: I2, counts:
     """Replaces each point's cell with its row among those of all voxels, or -1. Returns the number of voxels."""
     made = 0
     for p in range(len(places)):
+        prefetch(table, numbering.scatter(places[min(p + _AHEAD, len(places) - 1)], len(table)), 0)
         key, places[p] = places[p], -1
         if key < 0:
             continue

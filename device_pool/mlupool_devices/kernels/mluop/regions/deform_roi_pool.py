@@ -42,7 +42,8 @@ def deform_roi_pool_backward(
         return
     units = _units(call, axes)
     moves = offset * units
-    spread(_move_gradients, len(rois), 64 * grads.size, maps, images, *axes, moves, grads, grad_offset)
+    order = upright.order(images, axes)
+    spread(_move_gradients, len(rois), 64 * grads.size, maps, order, images, *axes, moves, grads, grad_offset)
     grad_offset *= units
     upright.average_backward(grad_input, images, axes, grads, moves)
 
@@ -73,13 +74,22 @@ def _weigh(axis: D2, r: int, index: int, move: float, size: int, shares: upright
 
 @compiled
 def _move_gradients(
-    start: int, stop: int, maps: F4, images: L1, down: D2, across: D2, moves: D4, grads: F4, gradient: F4
+    start: int,
+    stop: int,
+    maps: F4,
+    order: L1,
+    images: L1,
+    down: D2,
+    across: D2,
+    moves: D4,
+    grads: F4,
+    gradient: F4,
 ) -> None:
     """The gradient of how far each bin moves."""
     _, height, width, channels = maps.shape
     pixels = maps.reshape(-1, channels)
     rows, columns = upright.new_shares(2, height), upright.new_shares(2, width)
-    for r in range(start, stop):
+    for r in order[start:stop]:
         first = images[r] * height * width
         for i in range(grads.shape[1]):
             line = grads[r, i]

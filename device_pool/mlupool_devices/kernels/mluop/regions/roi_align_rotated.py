@@ -18,7 +18,9 @@ _X, _Y, _COS, _SIN, _WIDTH, _HEIGHT, _ACROSS, _DOWN = range(8)
 @kernel(RoiAlignRotatedForward)
 def roi_align_rotated_forward(call: RoiAlignRotatedForward, maps: Array, rois: Array, output: Array) -> None:
     pixels = regions.flat(maps), *maps.shape[1:3]
-    spread(_visit, len(rois), 32 * output.size, *pixels, *_locate(call, rois, len(maps)), output, False)
+    images, frames = _locate(call, rois, len(maps))
+    order = regions.by_place(images, frames[:, _Y], frames[:, _X])
+    spread(_visit, len(rois), 32 * output.size, *pixels, order, images, frames, output, False)
 
 
 @kernel(RoiAlignRotatedBackward)
@@ -26,7 +28,13 @@ def roi_align_rotated_backward(
     call: RoiAlignRotatedBackward, grads: Array, rois: Array, gradient: Array
 ) -> None:
     regions.scatter_by_rows(
-        _visit, 32 * grads.size, gradient, *_locate(call, rois, len(gradient)), grads, True
+        _visit,
+        32 * grads.size,
+        gradient,
+        np.arange(len(rois)),
+        *_locate(call, rois, len(gradient)),
+        grads,
+        True,
     )
 
 
@@ -101,14 +109,17 @@ def _visit(
     pixels: F2,
     height: int,
     width: int,
+    order: L1,
     images: L1,
     frames: D2,
     bins: F4,
     backward: bool,
 ) -> None:
-    """Fills the bins of a range of regions or, `backward`, adds all the bins to a band of rows."""
-    count, rows, columns, _ = bins.shape
-    for r in range(0 if backward else start, count if backward else stop):
+    """Fills the bins of a range of the `order` of regions or, `backward`, adds all the bins to a band of rows."""
+    count, rows, columns, channels = bins.shape
+    values = bins.reshape(-1, channels)
+    for n in range(0 if backward else start, count if backward else stop):
+        r = order[n]
         owned = regions.rows_of(images[r], height, start, stop) if backward else (0, height)
         first, frame = (images[r] * height - (start if backward else 0)) * width, frames[r]
         if not backward:
@@ -121,4 +132,5 @@ def _visit(
                 u, v = (j - columns / 2) * frame[_WIDTH], (i - rows / 2) * frame[_HEIGHT]
                 below = (v + frame[_HEIGHT] / 2) * frame[_COS] - (u + frame[_WIDTH] / 2) * frame[_SIN]
                 if bilinear.may_touch(frame[_Y] + below, reach, owned):
-                    _visit_bin(pixels, first, height, width, frame, u, v, bins[r, i], j, backward)
+                    k = (r * rows + i) * columns + j
+                    _visit_bin(pixels, first, height, width, frame, u, v, values, k, backward)

@@ -25,8 +25,10 @@ def roi_pooling_backward(
     _: RoiPoolingBackward, grads: Array, rois: Array, argmax: Array, gradient: Array
 ) -> None:
     images = regions.batch_indices("rois", rois, len(gradient))
-    rows = map(regions.flat, (grads, argmax))
-    regions.scatter_by_channels(_scatter, 16 * grads.size, gradient, images, *rows)
+    places = regions.flat(argmax)
+    reaches = np.empty((len(places), 2), np.int32)
+    spread(_reaches, len(places), 2 * places.nbytes, places, reaches)
+    regions.scatter_by_rows(_scatter, 16 * grads.size, gradient, images, reaches, regions.flat(grads), places)
 
 
 @inlined
@@ -78,16 +80,26 @@ def _maxima(
 
 
 @compiled
-def _scatter(first: int, block: F2, height: int, width: int, images: L1, grads: F2, argmax: I2) -> None:
-    area, bins = height * width, len(grads) // len(images)
+def _reaches(start: int, stop: int, argmax: I2, reaches: I2) -> None:
+    """The least and the greatest place of each bin, so that a band can pass over those that miss it."""
+    for k in range(np.uint64(start), np.uint64(stop)):
+        least, greatest = np.uint32(2**31 - 1), np.int32(-1)
+        for c in range(argmax.shape[1]):
+            least, greatest = min(least, np.uint32(argmax[k, c])), max(greatest, argmax[k, c])
+        reaches[k, 0], reaches[k, 1] = least, greatest
+
+
+@compiled
+def _scatter(
+    start: int, stop: int, band: F2, height: int, width: int, images: L1, reaches: I2, grads: F2, argmax: I2
+) -> None:
+    bins = len(grads) // len(images)
     for r in range(len(images)):
-        image = block[images[r] * area :]
-        for k in range(r * bins, (r + 1) * bins):
-            regions.look_ahead(grads, k, first, block)
-            regions.look_ahead(argmax, k, first, block)
-            for c in range(block.shape[1]):
-                # Unsigned indices need no test for wrapping, and a negative place becomes a large one.
-                channel = np.uint64(first + c)
-                place = np.uint32(argmax[k, channel])
-                if place < area:
-                    image[place, c] += grads[k, channel]
+        top, bottom = regions.rows_of(images[r], height, start, stop)
+        first, count, origin = top * width, (bottom - top) * width, (images[r] * height + top - start) * width
+        for k in range(np.uint64(r * bins), np.uint64((r + 1) * bins if count > 0 else 0)):
+            if reaches[k, 0] < first + count and reaches[k, 1] >= first:
+                for c in range(band.shape[1]):
+                    place = np.uint64(argmax[k, c] - first)  # A place before the band becomes a large one.
+                    if place < np.uint64(count):
+                        band[np.uint64(origin) + place, c] += grads[k, c]

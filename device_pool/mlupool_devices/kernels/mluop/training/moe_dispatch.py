@@ -5,6 +5,7 @@ import numpy as np
 from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F1, F2, I1, compiled, inlined
+from mlupool_devices.kernels.streams import row_destination, stream_row
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.training.moe_dispatch import (
     MoeDispatchBackwardData,
@@ -72,13 +73,15 @@ def _fetch(rows: F2, row: int, h: int) -> None:
 @compiled
 def _scale_rows(start: int, stop: int, source: F2, origins: I1, gates: F1, target: F2) -> None:
     """Gives each row of `target` that has an origin that row of `source`, times its own gate."""
+    out, streams = row_destination(target, source)
     for row in range(start, stop):
         origin, following = origins[row], origins[min(row + 1, stop - 1)]
         if origin != _NONE:
             for h in range(0, source.shape[1], lanes.WIDTH):
                 _fetch(source, following, h)
-                _fetch(target, row + 1, h)
-                lanes.store(target, row, h, lanes.load(source, origin, h) * gates[row])
+                lanes.store(out, 0 if streams else row, h, lanes.load(source, origin, h) * gates[row])
+            if streams:
+                stream_row(out, target, row)
 
 
 @compiled

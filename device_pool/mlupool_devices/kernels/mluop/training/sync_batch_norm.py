@@ -3,8 +3,10 @@
 import numpy as np
 
 from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.addresses import AHEAD, address_of, fetch_run
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import D1, D2, F1, F2, compiled, inlined
+from mlupool_devices.kernels.streams import row_destination, stream_row
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.training.sync_batch_norm import (
     SyncBatchNormBackwardElemt,
@@ -19,8 +21,6 @@ from mlupool_proto.mluop.training.sync_batch_norm import (
 _RUN = 32
 # Each part of a batch has sums of its own, so that it does not matter which thread takes it.
 _PART_ROWS = 512
-# In elements. The processor's own prefetching stops at the end of each of the arena's small pages.
-_AHEAD = 1024
 
 
 @kernel(SyncBatchNormStats)
@@ -151,8 +151,7 @@ def _pool(means: F2, invstds: F2, counts: F1) -> tuple[float, D1, D1]:
 
 @inlined
 def _fetch_ahead(rows: F2, row: int, c: int) -> None:
-    lanes.prefetch(rows, row, c + _AHEAD)
-    lanes.prefetch(rows, row, c + _AHEAD + lanes.WIDTH // 2)
+    fetch_run(address_of(rows, row * rows.shape[1] + c) + AHEAD, 4 * lanes.WIDTH)
 
 
 @compiled
@@ -177,22 +176,28 @@ def _sum_parts(start: int, stop: int, a: F2, b: F2, shifts: F2, sums: D2, produc
 
 @compiled
 def _normalize(start: int, stop: int, x: F2, factors: F2, y: F2) -> None:
+    out, streams = row_destination(y, x)
     for row in range(start, stop):
+        at = 0 if streams else row
         for c in range(0, x.shape[1], lanes.WIDTH):
             _fetch_ahead(x, row, c)
-            _fetch_ahead(y, row, c)
             centred = lanes.load(x, row, c) + lanes.load(factors, 0, c)
-            lanes.store(y, row, c, centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c))
+            lanes.store(out, at, c, centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c))
+        if streams:
+            stream_row(out, y, row)
 
 
 @compiled
 def _differentiate(start: int, stop: int, diff_y: F2, x: F2, factors: F2, diff_x: F2) -> None:
+    out, streams = row_destination(diff_x, diff_y)
     for row in range(start, stop):
+        at = 0 if streams else row
         for c in range(0, x.shape[1], lanes.WIDTH):
             _fetch_ahead(diff_y, row, c)
             _fetch_ahead(x, row, c)
-            _fetch_ahead(diff_x, row, c)
             centred = lanes.load(x, row, c) + lanes.load(factors, 0, c)
             through_statistics = centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c)
             gradient = lanes.load(diff_y, row, c) + through_statistics
-            lanes.store(diff_x, row, c, gradient * lanes.load(factors, 3, c))
+            lanes.store(out, at, c, gradient * lanes.load(factors, 3, c))
+        if streams:
+            stream_row(out, diff_x, row)

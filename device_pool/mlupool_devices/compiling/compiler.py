@@ -1,0 +1,62 @@
+"""Compiles kernel modules in processes of their own, so that no other launch waits on them."""
+
+import asyncio
+import subprocess
+from collections.abc import Callable, Iterable
+from importlib import import_module
+
+from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.ipc import processes
+from mlupool_proto.errors import Fault
+
+
+class Compiler:
+    """Takes a kernel module from source, to the disk cache, to this process."""
+
+    def __init__(self) -> None:
+        self.loaded: set[str] = set()
+        """The modules whose kernels this process can call without delay."""
+        self.compiled: set[str] = set()
+        self._compiling: dict[str, asyncio.Future[int]] = {}
+        self._processes: set[subprocess.Popen[bytes]] = set()
+
+    async def compile(self, modules: Iterable[str], on_wait: Callable[[], None]) -> None:
+        for module in modules:
+            if module not in self.compiled and not kernel_cache.stamp(module).exists():
+                on_wait()
+                if module not in self._compiling:
+                    self._compiling[module] = asyncio.create_task(self._run(module))
+                if code := await asyncio.shield(self._compiling[module]):
+                    raise Fault(f"the compiler of {module} {processes.describe_exit(code)}")
+            self.compiled.add(module)
+
+    async def load(self, modules: Iterable[str]) -> None:
+        """Imports compiled modules, on a thread so that the device keeps answering."""
+        for module in modules:
+            await asyncio.to_thread(import_module, module)
+            self.loaded.add(module)
+
+    def stop(self) -> None:
+        for process in self._processes:
+            process.kill()
+            process.wait()
+
+    async def _run(self, module: str) -> int:
+        process = processes.spawn(__name__, module)
+        self._processes.add(process)
+        try:
+            return await asyncio.to_thread(process.wait)
+        finally:
+            self._processes.remove(process)
+            del self._compiling[module]
+
+
+def compile_module(module: str) -> None:
+    processes.volunteer_for_oom_killer()
+    stamp = kernel_cache.stamp(module)
+    import_module(module)
+    stamp.touch()
+
+
+if __name__ == "__main__":
+    compile_module(*processes.child_arguments())

@@ -1,0 +1,235 @@
+"""A context's socket: takes batches in, a slice at a time, and sends results out."""
+
+import asyncio
+import mmap
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import nullcontext
+from time import perf_counter
+
+from google.protobuf.message import DecodeError
+
+from mlupool_devices.contexts.batches import Batch, cut, lone_write
+from mlupool_devices.contexts.context import Context
+from mlupool_devices.contexts.queues import FULL_BACKLOG
+from mlupool_devices.hardware import Hardware
+from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
+from mlupool_devices.ipc.shared_messages import Lockers
+from mlupool_devices.sharing.usage import ContextUsage
+from mlupool_devices.timing.modelled import ModelledContext
+from mlupool_devices.timing.timing_only import TimingOnlyContext
+from mlupool_proto import wire
+from mlupool_proto.errors import Error, Malformed
+from mlupool_proto.limits import KIB, MIB
+from mlupool_proto.v1.model_pb2 import TIMING_MODELLED, TIMING_ONLY
+from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
+
+# With one more result, a response stays under the 4 MiB that gRPC clients accept by default.
+_RESPONSE_BYTES = 256 * KIB
+
+_CONTEXTS: dict[int, type[Context]] = {TIMING_MODELLED: ModelledContext, TIMING_ONLY: TimingOnlyContext}
+
+_NO_BATCH = Batch(memoryview(b""))
+
+
+class Connection(Framed):
+    """An empty message asks the device to finish the context's work and send the results, then one of its own."""
+
+    def __init__(
+        self,
+        hardware: Hardware,
+        usage: ContextUsage,
+        ordinal: int,
+        shared: mmap.mmap | Lockers,
+        limit: int,
+        on_end: Callable[[], object],
+    ) -> None:
+        """What is `shared` is a local client's staging buffer, or the front's lockers."""
+        super().__init__(shared if isinstance(shared, Lockers) else None, limit)
+        staging = shared if isinstance(shared, mmap.mmap) else None
+        self._context = _CONTEXTS.get(hardware.timing, Context)(hardware, usage, self, staging, limit - MIB)
+        self._usage = usage
+        self._ordinal = ordinal
+        self._poller = hardware.poller
+        self._on_end: Callable[[], object] | None = on_end
+        self._envelope = AttachResponse(device=ordinal).SerializeToString()
+        self._batch = _NO_BATCH
+        self._parts: Iterator[Batch] | None = None
+        """The rest of a message that is parsed a part at a time. Reading would overwrite it."""
+        self._slices = hardware.slices
+        self._in_line = False
+        self._results: list[bytes | memoryview] = []
+        self._result_bytes = 0
+        self._taking = False
+        self._background: asyncio.Task[object] | None = None
+
+    def reply(self, result: Result, data: memoryview | None = None) -> None:
+        parts: list[bytes | memoryview] = [result.SerializeToString()]
+        if data is not None:
+            parts += (
+                wire.opening(Result.DATA_FIELD_NUMBER, len(data)),
+                data if len(data) >= LARGE_BYTES else bytes(data),
+            )
+        size = sum(map(len, parts))
+        if self._result_bytes + size > _RESPONSE_BYTES:
+            self._flush()
+        if not self._results and not self._taking:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._results += wire.opening(AttachResponse.RESULTS_FIELD_NUMBER, size), *parts
+        self._result_bytes += size
+        if size >= LARGE_BYTES:  # Its data may be a view of device memory.
+            self._flush()
+
+    def notify(self, notice: str) -> None:
+        self.send(AttachResponse(device=self._ordinal, notice=notice).SerializeToString())
+
+    def close(self) -> None:
+        super().close()
+        if on_end := self._on_end:
+            self._on_end = self._parts = None
+            if self._background:
+                self._background.cancel()
+            self._context.close()
+            del self._context  # It refers back here, and a cycle would keep its buffers until a collection.
+            on_end()
+
+    def lose(self, account: int, error: Error) -> None:
+        """Hangs up with an error, if it is of the account with this serial number, or that is 0."""
+        if self._transport and account in (0, self._usage.tenant.sheet.serial):
+            self._flush()
+            self.send(AttachResponse(device=self._ordinal, lost=error.to_message()).SerializeToString())
+            transport, self._transport = self._transport, None
+            # The client's sends must still succeed, or it would give up before it read the reason.
+            transport.pause_reading()
+            transport.set_protocol(asyncio.Protocol())
+            transport.resume_reading()
+            transport.write_eof()
+            self.close()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self.close()
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._reader.filled(nbytes)
+        self._poller.end()
+        if self._in_line:
+            self._set_reading(False)
+        elif self._slices.admits(self._usage.tenant):
+            self._take()
+        else:
+            self._line_up()
+
+    def _line_up(self) -> None:
+        self._in_line = True
+        self._slices.ask(self._usage.tenant, self._take)
+
+    def _take(self) -> None:
+        """Accepts commands until there are none, or it is another context's turn."""
+        self._in_line = False
+        if self.closed:
+            return None
+        slices, queues = self._slices, self._context.queues
+        start = slices.begin()
+        self._taking = True
+        try:
+            while not self.closed:
+                if not (self._batch.left or self._parts) and self._reader.peek() is None:
+                    if queues.busy:  # The batch may be large, and the next one long in coming.
+                        self._batch = _NO_BATCH
+                    return self._set_reading(True)
+                if perf_counter() > slices.deadline:
+                    self._set_reading(False)
+                    return self._line_up()
+                if self._batch.left:
+                    if queues.weight > FULL_BACKLOG:
+                        return self._pause(queues.short.wait())
+                    if queues.weight and queues.is_over_quota():
+                        return self._pause(queues.within_quota())
+                    self._accept_some(self._batch)
+                elif self._parts:
+                    self._batch = next(self._parts, _NO_BATCH)
+                elif not (message := self._reader.pop()):
+                    return self._hang_up(None)
+                elif slices.shared:
+                    self._parts = self._in_parts(message)
+                else:
+                    self._batch = self._open(message, self._parse)
+        except DecodeError:
+            self._hang_up(Malformed("a batch is not a valid AttachRequest"))
+        except Malformed as error:
+            self._hang_up(error)
+        finally:
+            self._taking = False
+            self._flush()
+            slices.end(self._usage, start)
+        return None
+
+    def _in_parts(self, message: memoryview) -> Iterator[Batch]:
+        with self._lockers.opened(message) if self._lockers else nullcontext(message) as whole:
+            yield from map(self._parse, cut(whole))
+        self._parts = None
+
+    def _parse(self, message: memoryview) -> Batch:
+        """A write that need not wait is done from where its data lies, which saves two copies."""
+        if (write := lone_write(message)) and self.writable.is_set() and self._context.write_now(*write):
+            return _NO_BATCH
+        return Batch(message)
+
+    def _accept_some(self, batch: Batch) -> None:
+        """Goes on until the batch or the slice ends, or work is queued. Until then, repeats skip the queues."""
+        context, deadline = self._context, self._slices.deadline
+        queues, launches = context.queues, 0
+        direct = not (context.intercepts or queues.busy or queues.fault)
+        bound = context.launches.bound if direct else {}
+        for place, key in batch.rest:
+            if kernel := bound.get(key):
+                launches += 1
+                try:
+                    kernel()
+                except Exception as error:
+                    queues.fail(context.launches.blame(batch.commands[place].relaunch, error))
+                    break
+            else:
+                command = batch.commands[place]
+                if not (direct and command.ticket and self._answer(command)):
+                    context.accept(command)
+                    if queues.busy or queues.fault:
+                        break
+            if perf_counter() > deadline:
+                break
+        batch.left = batch.size - place - 1
+        if launches:
+            self._usage.count_launches(launches)
+
+    def _answer(self, command: Command) -> bool:
+        if not self.writable.is_set() or (result := self._context.answer(command)) is None:
+            return False
+        result.ticket = command.ticket
+        self.reply(result)
+        return True
+
+    def _pause(self, until: Coroutine[None, None, object]) -> None:
+        self._set_reading(False)
+        self._background = asyncio.ensure_future(until)
+        self._background.add_done_callback(lambda _: self._line_up())
+
+    def _hang_up(self, error: Error | None) -> None:
+        async def hang_up() -> None:
+            if error:
+                self.send(AttachResponse(device=self._ordinal, lost=error.to_message()).SerializeToString())
+            else:
+                await self._context.finish()
+                self._flush()
+                self.send()
+            if self._transport:
+                self._transport.close()
+
+        self._set_reading(False)
+        self._background = asyncio.create_task(hang_up())
+
+    def _flush(self) -> None:
+        if self._results:
+            self.send(self._envelope, *self._results)
+            self._results, self._result_bytes = [], 0
+            if not self._slices.has_a_line():  # Polling gives the core away, and others are waiting for it.
+                self._poller.begin()

@@ -1,0 +1,1 @@
+"""Faults that a device brings about on request."""

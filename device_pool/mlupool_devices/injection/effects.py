@@ -1,0 +1,65 @@
+"""What each injected fault does to a command's work."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from time import monotonic_ns
+
+from mlupool_devices.contexts import stopwatch
+from mlupool_devices.contexts.queues import Outcome, Queue, Task, Work, finished
+from mlupool_devices.injection.injector import Injector
+from mlupool_devices.timing import alarms
+from mlupool_proto.errors import Error, Fault, OutOfMemory, Unavailable
+from mlupool_proto.v1.injection_pb2 import (
+    MISHAP_DEVICE_LOSS,
+    MISHAP_FAILED_LAUNCH,
+    MISHAP_LATENCY,
+    MISHAP_OUT_OF_MEMORY,
+    Mishap,
+)
+from mlupool_proto.v1.pool_pb2 import Command
+
+_OF_LAUNCHES = (MISHAP_LATENCY, MISHAP_FAILED_LAUNCH, MISHAP_DEVICE_LOSS)
+
+
+def apply(
+    injector: Injector,
+    account: int,
+    command: Command,
+    queue: Queue,
+    task: Task,
+    failing: Callable[[Error], Work],
+) -> None:
+    """Draws on arrival, so that a seed strikes the same calls however the queues interleave.
+
+    `failing` gives work that fails with an error as the command's own would.
+    """
+    call = task.signature.call if task.signature and not task.signature.call.idle else None
+    possible: list[Mishap] = [*_OF_LAUNCHES] if call else []
+    if command.WhichOneof("action") in ("allocate", "call"):
+        possible.append(MISHAP_OUT_OF_MEMORY)
+    struck = injector.draw(possible, account, call.full_name if call else "")
+    for armed in sorted(struck, key=lambda armed: armed.injection.mishap == MISHAP_LATENCY):
+        mishap, cause = armed.injection.mishap, f"as injected by fault {armed.injection.id}"
+        if mishap == MISHAP_LATENCY:
+            task.work = partial(_delayed, task.work, queue, round(1e9 * armed.injection.seconds))
+        elif mishap == MISHAP_DEVICE_LOSS:
+            lost = Unavailable(f"the device was lost, {cause}")
+            task.work = partial(_lose, partial(injector.lose, armed.account, lost))
+        elif mishap == MISHAP_OUT_OF_MEMORY:
+            task.work = failing(OutOfMemory(f"the device is out of memory, {cause}"))
+        else:
+            task.work = failing(Fault(f"the launch failed, {cause}"))
+
+
+async def _delayed(work: Work, queue: Queue, nanoseconds: int) -> Outcome:
+    queue.clock = monotonic_ns() + nanoseconds
+    queue.worked += nanoseconds
+    await alarms.until(queue.clock)
+    stopwatch.restart()
+    return await finished(work())
+
+
+async def _lose(lose: Callable[[], None]) -> None:
+    lose()
+    await asyncio.Future()  # No result may come: the context's end cancels this.

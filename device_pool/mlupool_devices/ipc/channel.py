@@ -1,0 +1,110 @@
+"""Framed messages on a socket, for asyncio, with back-pressure both ways."""
+
+import asyncio
+import socket
+from collections import deque
+from collections.abc import Callable
+from typing import Self, TypeVar, cast
+
+from mlupool_devices.ipc.shared_messages import Lockers
+from mlupool_proto.frames import FrameReader, frame, header
+from mlupool_proto.limits import KIB
+
+T = TypeVar("T")
+
+LARGE_BYTES = 64 * KIB
+
+
+class Framed(asyncio.BufferedProtocol):
+    """The parts that do not depend on who takes the messages."""
+
+    def __init__(self, lockers: Lockers | None, limit: int = 1 << 32) -> None:
+        self._lockers = lockers
+        self.writable = asyncio.Event()
+        """Set while the other end keeps up, and once it is gone."""
+        self.writable.set()
+        self.closed = False
+        self._reading = True
+        self._reader = FrameReader(limit)
+        self._transport: asyncio.Transport | None = None
+
+    def send(self, *parts: bytes | memoryview) -> None:
+        """Sends one message. The memory of its parts may change as soon as this returns."""
+        if not self._transport or self._transport.is_closing():
+            return
+        if (size := sum(map(len, parts))) < LARGE_BYTES:
+            self._transport.write(b"".join([header(size), *parts]))
+        elif self._lockers and (note := self._lockers.leave(parts, size)):
+            self._transport.write(frame(note))
+        else:
+            self._transport.writelines([header(size), *map(bytes, parts)])
+
+    def close(self) -> None:
+        self.closed = True
+        if self._transport:
+            self._transport.abort()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        if self.closed:
+            self._transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.closed = True
+        self._transport = self._lockers = None
+        self.writable.set()
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self._reader.space()
+
+    def pause_writing(self) -> None:
+        self.writable.clear()
+
+    def resume_writing(self) -> None:
+        self.writable.set()
+
+    def _open(self, message: memoryview, read: Callable[[memoryview], T]) -> T:
+        return self._lockers.collect(message, read) if self._lockers else read(message)
+
+    def _set_reading(self, reading: bool) -> None:
+        if reading != self._reading and self._transport and not self._transport.is_closing():
+            self._reading = reading
+            (self._transport.resume_reading if reading else self._transport.pause_reading)()
+
+
+class Channel(Framed):
+    """Messages are taken by awaiting `receive`. No more is read while two lie untaken."""
+
+    def __init__(self, lockers: Lockers | None = None) -> None:
+        super().__init__(lockers)
+        self._messages: deque[bytes] = deque()
+        self._arrived = asyncio.Event()
+
+    @classmethod
+    async def on(cls, connected: socket.socket, lockers: Lockers | None = None) -> Self:
+        _, channel = await asyncio.get_running_loop().create_unix_connection(
+            lambda: cls(lockers), sock=connected
+        )
+        return channel
+
+    async def receive(self) -> bytes:
+        """The next message. Raises EOFError once the other end has closed."""
+        while not self._messages:
+            if self.closed:
+                raise EOFError
+            self._arrived.clear()
+            self._set_reading(True)
+            await self._arrived.wait()
+        return self._messages.popleft()
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._reader.filled(nbytes)
+        while (message := self._reader.pop()) is not None:
+            self._messages.append(self._open(message, bytes))
+            self._arrived.set()
+        if len(self._messages) > 1:
+            self._set_reading(False)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._arrived.set()

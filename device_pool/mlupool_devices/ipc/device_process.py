@@ -1,0 +1,58 @@
+"""The pool's hold on a process that runs `device.py`.
+
+The process is given its device after it has started. So the first can load its code while the server does,
+and this module must import little.
+"""
+
+import os
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+
+from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.ipc import packets, processes
+
+# Kernels share out their own work, in a way that does not change their results.
+_TUNING = {"OPENBLAS_NUM_THREADS": "1"}
+
+
+class DeviceProcess:
+    def __init__(self, environment: Mapping[str, str], ordinal: int) -> None:
+        """`ordinal` only labels it, on its command line."""
+        self.environment = environment
+        self._ordinal = ordinal
+        self._spawn()
+
+    def assign(self, device: object, fds: Sequence[int]) -> subprocess.Popen[bytes]:
+        """Has it serve the device of a `control.Start`, beside any that it has. If it has died, it starts anew."""
+        if self._process.poll() is not None:
+            self._socket.close()
+            self._spawn()
+        with suppress(ConnectionError):  # The pool learns of a death from the device's own socket.
+            packets.send(self._socket, device, fds)
+        return self._process
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._socket.close()
+
+    def _spawn(self) -> None:
+        self._socket, theirs = packets.pair()
+        with theirs:
+            self._process = processes.spawn(
+                "mlupool_devices.device",
+                str(self._ordinal),
+                fds=[theirs.fileno()],
+                environment=self.environment,
+            )
+
+
+@contextmanager
+def first_process() -> Iterator[DeviceProcess]:
+    with kernel_cache.folder() as cache:
+        process = DeviceProcess({**os.environ, **_TUNING, kernel_cache.VARIABLE: str(cache)}, 0)
+        try:
+            yield process
+        finally:
+            process.kill()

@@ -1,0 +1,35 @@
+"""Keeps a device awake while it expects a message soon."""
+
+import asyncio
+import os
+from time import perf_counter
+
+from mlupool_proto.polling import POLL_SECONDS, Odds
+
+
+class LoopPoller:
+    """What a `Poller` is to one socket, for an event loop."""
+
+    def __init__(self) -> None:
+        self._soon = asyncio.get_running_loop().call_soon
+        self._began: float | None = None
+        """None unless a wait is being polled through."""
+        self._scheduled = False
+        self._odds = Odds()
+
+    def begin(self) -> None:
+        self._began = perf_counter() if self._odds.favour_polling() else None
+        if self._began is not None and not self._scheduled:
+            self._scheduled = True
+            self._soon(self._poll)
+
+    def end(self) -> None:
+        if self._began is not None:
+            self._odds.polled(perf_counter() - self._began)
+            self._began = None
+
+    def _poll(self) -> None:
+        self._scheduled = self._began is not None and perf_counter() - self._began < POLL_SECONDS
+        if self._scheduled:
+            os.sched_yield()
+            self._soon(self._poll)  # A loop with a callback ready looks at its sockets without sleeping.

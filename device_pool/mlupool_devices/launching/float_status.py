@@ -1,0 +1,50 @@
+"""The register that remembers whether a launch has computed NaN or infinity.
+
+An overflow shows in an output, as infinity or as the operator's `overflow_bits`, so no kernel need report one.
+"""
+
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from mlupool_devices.kernels import binding
+from mlupool_devices.kernels.elements import map_elements
+from mlupool_devices.launching.not_finite import Floats, blocks
+from mlupool_proto.declare import Operator
+
+
+@dataclass(slots=True)
+class FloatStatus:
+    is_set: bool = False
+
+
+def bind(call: Operator, mapping: mmap.mmap, offsets: Sequence[int], status: FloatStatus) -> binding.Bound:
+    """As `binding.bind`, for a context that has the register."""
+    kernel = binding.bind(call, mapping, offsets)
+    if call.uses_float_status:
+        return partial(kernel, status)  # type: ignore[call-arg]
+    if call.only_moves or call.clears or not (floats := Floats(call, mapping, offsets)).outputs:
+        return kernel
+    return partial(_run, kernel, floats, call.overflow_bits, status)
+
+
+def _run(kernel: binding.Bound, floats: Floats, overflow: int | None, status: FloatStatus) -> int | None:
+    if status.is_set:
+        return kernel()
+    stale = [name for name in floats.partial if not _is_sound(floats, overflow, name, floats.arrays[name])]
+    count = kernel()
+    for name in floats.outputs:
+        if name not in stale and not _is_sound(floats, overflow, name, floats.defined_part(name, count)):
+            status.is_set = True
+            break
+    return count
+
+
+def _is_sound(floats: Floats, overflow: int | None, name: str, array: binding.Array) -> bool:
+    def test(block: binding.Array) -> bool:
+        return floats.is_finite(name, block) and (overflow is None or not (block == overflow).any())
+
+    verdicts: list[bool] = []
+    map_elements(lambda piece: verdicts.extend(list(map(test, blocks(piece)))), array)
+    return all(verdicts)

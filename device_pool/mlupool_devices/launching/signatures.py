@@ -1,0 +1,81 @@
+"""A launch that has passed its checks, less its pointers."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from mlupool_devices.kernels import binding
+from mlupool_devices.memory.allocations import Memory
+from mlupool_proto import catalog, roofline
+from mlupool_proto.declare import Operator
+from mlupool_proto.declare.expressions import Expression
+from mlupool_proto.errors import Error, Fault
+from mlupool_proto.models import Model
+from mlupool_proto.plans import Plan
+from mlupool_proto.v1.launch_pb2 import Launch
+
+# In FLOPs and bytes together: about a tenth of a millisecond.
+TINY = 1 << 20
+
+_expression = cache(Expression)
+
+
+def decode(launch: Launch, model: Model) -> Operator:
+    """Runs the same checks as a client, which the device cannot trust to have run them."""
+    operator, message = catalog.open_launch(launch)
+    try:
+        return operator.checked(operator.decode(message), model)
+    except Error as error:
+        raise error.within(operator.c_name) from None
+
+
+class Signature:
+    isolated = False
+    """Whether its launches keep apart from the context's float status."""
+
+    def __init__(self, call: Operator) -> None:
+        scope = vars(call)
+        self.call = call
+        self.specs = call.specs
+        self.modules = binding.modules_for(call)
+        size = sum([spec.bytes for spec in self.specs.values()])
+        self.tiny = call.idle or (
+            size < TINY
+            and (bool(call.clears) or size + _expression(call.worst_flops or call.flops)(scope) < TINY)
+        )
+        """Whether the shapes alone show that the kernel is brief enough to run in the device's own process."""
+
+    @cached_property
+    def plan(self) -> Plan:
+        return Plan(self.call)
+
+    @cached_property
+    def seconds(self) -> float:
+        """By the device's model."""
+        return roofline.launch_seconds(self.call)
+
+    @cached_property
+    def encoded(self) -> bytes:
+        return self.call.encode_launch()
+
+    def pointers(self) -> list[int]:
+        """The pointers that the launch came with."""
+        return self.call.addresses(vars(self.call))
+
+    def place(self, memory: Memory, pointers: Sequence[int]) -> list[int]:
+        """Checks every byte that the launch may touch, and returns the arena offsets of its tensors."""
+        call, scope = self.call, vars(self.call)
+        by_name = dict(zip(call.pointers, pointers))  # noqa: B905 (faster)
+        for workspace in () if call.clears else call.workspaces:
+            needed = workspace.size(scope)
+            if (given := scope.get(f"{workspace.name}_size", needed)) < needed:
+                raise Fault(f"{workspace.name}_size is {given}, but its query gives {needed}")
+            if needed > 0:
+                memory.resolve(workspace.name, by_name[workspace.name], 0, needed)
+        for uses in call.uses:
+            for name, pointer, size in scope[uses.name].regions():
+                memory.resolve(name, pointer, 0, size)
+        offsets = []
+        for name, spec in self.specs.items():
+            pointer, (low, high) = by_name[call.tensors[name].pointer], spec.reach
+            offsets.append(memory.resolve(name, pointer, low, high) if spec.count else 0)
+        return offsets

@@ -1,0 +1,160 @@
+"""One context's allocations. Every address that a client sends is resolved here."""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+from mlupool_devices.memory.arena import Arena, block_size, charge_for
+from mlupool_devices.memory.spare_blocks import SpareBlocks
+from mlupool_devices.sharing.ledger import MEMORY
+from mlupool_devices.sharing.usage import ContextUsage
+from mlupool_proto.addresses import AddressMap
+from mlupool_proto.errors import Error, Fault, Malformed, OutOfMemory
+from mlupool_proto.limits import ALIGNMENT, FIRST_ADDRESS, MAX_ALLOCATIONS, MIB
+
+# A larger allocation has this much RAM reserved at once, and the rest a chunk at a time as it is first used.
+_UP_FRONT_BYTES = 4096 * MIB
+_CHUNK_BYTES = 2 * MIB
+_REMEMBERED_FREES = 1024
+_HOST_IS_FULL = "the pool's host has too little free memory behind its devices"
+
+
+class Allocation(NamedTuple):
+    address: int
+    size: int
+    offset: int
+
+
+class Memory:
+    def __init__(self, arena: Arena, usage: ContextUsage) -> None:
+        self.arena = arena
+        self._usage = usage
+        self._allocations: AddressMap[Allocation] = AddressMap()
+        self._spoiled: dict[int, Error] = {}
+        self._freed: deque[Allocation] = deque(maxlen=_REMEMBERED_FREES)
+        self._spares = SpareBlocks(arena, usage.tenant)
+        self._used_chunks: dict[int, bytearray] = {}
+        """By the address of each allocation whose RAM is not all reserved, a flag for each chunk."""
+
+    @property
+    def available(self) -> int:
+        """The free bytes, as far as the context may know. With a quota, they say nothing of other tenants."""
+        tenant = self._usage.tenant
+        if (left := tenant.left(MEMORY)) == math.inf:
+            return self.arena.free
+        return int(max(0, min(left, self.arena.capacity - tenant.row[MEMORY])))
+
+    def allocate(self, address: int, size: int, *, whole: bool = False, zeroed: bool = False) -> int:
+        """Makes an allocation, and returns its offset in the arena. `whole` says that all of it will be used."""
+        if address < FIRST_ADDRESS or address % ALIGNMENT:
+            raise Malformed(
+                f"address {address:#x} is not a multiple of {ALIGNMENT} from {FIRST_ADDRESS:#x} up"
+            )
+        other = self._allocations.at_or_below(address + max(size, 1) - 1)
+        if (other and other.address + max(other.size, 1) > address) or address in self._spoiled:
+            raise Malformed(f"{size} bytes at {address:#x} overlap another allocation")
+        if len(self._allocations.by_start) >= MAX_ALLOCATIONS:
+            raise OutOfMemory(f"the context has {MAX_ALLOCATIONS} allocations, which is the limit")
+        if whole or size <= _UP_FRONT_BYTES or self.arena.host.most < math.inf:
+            offset = self.borrow(size, zeroed=zeroed)
+        else:
+            offset = self.borrow(size, _UP_FRONT_BYTES, zeroed=zeroed)
+            self._used_chunks[address] = bytearray(-(-size // _CHUNK_BYTES))
+        self._allocations.add(address, Allocation(address, size, offset))
+        return offset
+
+    def store(self, offset: int, data: bytes) -> None:
+        self.arena.mapping[offset : offset + len(data)] = data
+
+    def spoil(self, address: int, error: Error) -> None:
+        """Makes every use of an allocation, or of one that could not be made, fail with `error`."""
+        if len(self._spoiled) >= MAX_ALLOCATIONS:
+            raise error
+        self._spoiled[address] = error.again()
+
+    def free(self, address: int) -> None:
+        was_spoiled = self._spoiled.pop(address, None)
+        if address in self._allocations.by_start:
+            allocation = self._allocations.remove(address)
+            self._used_chunks.pop(address, None)
+            self._freed.append(allocation)
+            self.repay(allocation.offset, allocation.size)
+        elif not was_spoiled:
+            raise Fault(f"cannot free {address:#x}, which is not the start of a live allocation")
+
+    def resolve(self, name: str, pointer: int, low: int, high: int) -> int:
+        """The offset of `pointer` in the arena, if the bytes from `low` to `high` past it are in one allocation."""
+        if self._spoiled and (error := self._spoiled.get(pointer)):
+            raise error.again()
+        found = self._allocations.by_start.get(pointer) or self._allocations.at_or_below(pointer)
+        if found is None or pointer > found.address + found.size:
+            raise Fault(f"{name} {self._whereabouts(pointer)}")
+        start = pointer - found.address
+        if start + low < 0 or start + high > found.size:
+            raise Fault(
+                f"{name} needs bytes {start + low} to {start + high} of the allocation at {found.address:#x}, "
+                f"which has {found.size}"
+            )
+        if found.address in self._used_chunks:
+            self._back_chunks(name, found, start + low, start + high)
+        return found.offset + start
+
+    def borrow(self, size: int, backed: int | None = None, *, zeroed: bool = False) -> int:
+        """The offset of `size` bytes that have no address, to be handed to `repay`."""
+        self._charge(size)
+        block = block_size(size)
+        try:
+            offset = self._spares.take(block, fresh=zeroed)
+            if not self.arena.back(offset, backed or charge_for(size)):
+                self.arena.give_back(offset, block)
+                raise OutOfMemory(f"cannot allocate {size} bytes: {_HOST_IS_FULL}")
+        except OutOfMemory:
+            self._refund(charge_for(size))
+            raise
+        return offset
+
+    def repay(self, offset: int, size: int) -> None:
+        self._refund(charge_for(size))
+        self._spares.keep(offset, block_size(size))
+
+    def close(self) -> None:
+        self._spares.drop()
+        for _, size, offset in self._allocations.by_start.values():
+            self.arena.give_back(offset, block_size(size))
+        self._refund(self._usage.memory)
+
+    def _back_chunks(self, name: str, allocation: Allocation, start: int, stop: int) -> None:
+        used = self._used_chunks[allocation.address]
+        first, end = start // _CHUNK_BYTES, -(-stop // _CHUNK_BYTES)
+        if new := used.count(0, first, end):
+            if not self.arena.back(allocation.offset, (used.count(1) + new) * _CHUNK_BYTES):
+                raise OutOfMemory(f"{name} covers {stop - start} bytes, and {_HOST_IS_FULL}")
+            used[first:end] = b"\1" * (end - first)
+
+    def _charge(self, size: int) -> None:
+        arena, tenant, charge = self.arena, self._usage.tenant, charge_for(size)
+        if charge > arena.free and tenant.limits[MEMORY] == math.inf:
+            raise OutOfMemory(
+                f"cannot allocate {size} bytes: {arena.free} of the device's {arena.capacity} are free"
+            )
+        if charge > arena.free and charge <= tenant.left(MEMORY):
+            raise OutOfMemory(f"cannot allocate {size} bytes: the device has too few free")
+        if charge > arena.free or not tenant.take(MEMORY, charge):
+            raise OutOfMemory(
+                f"cannot allocate {size} bytes: {max(tenant.left(MEMORY), 0):.0f} are left of the tenant's "
+                f"memory quota of {tenant.limits[MEMORY]:.0f}"
+            )
+        arena.free -= charge
+        self._usage.memory += charge
+
+    def _refund(self, charge: int) -> None:
+        self.arena.free += charge
+        self._usage.memory -= charge
+        self._usage.tenant.row[MEMORY] -= charge
+
+    def _whereabouts(self, pointer: int) -> str:
+        if not pointer:
+            return "is NULL"
+        if any(0 <= pointer - freed.address <= freed.size for freed in self._freed):
+            return f"is {pointer:#x}, in an allocation that was freed"
+        return f"is {pointer:#x}, which is in none of this context's allocations on this device"

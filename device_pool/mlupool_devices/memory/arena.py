@@ -1,0 +1,137 @@
+"""A device's memory: one sparse file, shared with its runner, from which contexts take blocks."""
+
+import asyncio
+import mmap
+import os
+from collections import defaultdict, deque
+from collections.abc import Callable
+from time import perf_counter
+
+from mlupool_devices.ipc import shared_files
+from mlupool_devices.memory.host_memory import HostMemory
+from mlupool_devices.sharing.tenants import Tenant
+from mlupool_proto.errors import OutOfMemory
+from mlupool_proto.limits import MIB
+
+PAGE = mmap.PAGESIZE
+
+# A block is a power of two, so each size can strand at most twice the capacity, and there are fewer than
+# 32 sizes. Only pages that were written cost RAM.
+_SPAN_PER_BYTE = 64
+_SCRUB_BYTES = 4 * MIB
+_SCRUB_SECONDS = 100e-6
+
+
+def map_file(fd: int) -> mmap.mmap:
+    mapping = mmap.mmap(fd, 0)
+    mapping.madvise(mmap.MADV_DONTDUMP)
+    return mapping
+
+
+def block_size(size: int) -> int:
+    return PAGE if size <= PAGE else 1 << (size - 1).bit_length()
+
+
+def charge_for(size: int) -> int:
+    return -(-size // PAGE) * PAGE
+
+
+class Arena:
+    """Hands out blocks of zeros, and has the host's RAM reserved for them until they are clean again."""
+
+    def __init__(self, capacity: int, host: HostMemory) -> None:
+        self.capacity = self.free = capacity
+        self.fd = shared_files.create("device", capacity * _SPAN_PER_BYTE)
+        self.mapping = map_file(self.fd)
+        self.host = host
+        host.watch(self.fd)
+        self.lenders: dict[Callable[[], None], Tenant] = {}
+        """Functions that give back blocks which a tenant could do without."""
+        self._reserved: dict[int, int] = {}
+        self._clean: defaultdict[int, list[int]] = defaultdict(list)
+        self._dirty: deque[tuple[int, int]] = deque()
+        self._cleared = 0
+        """Of the first dirty block."""
+        self._scrubbing = False
+        self._end = 0
+
+    def take(self, block: int) -> int:
+        """The offset of a clean block, which has no RAM reserved."""
+        if not self._clean[block] and self._end + block > len(self.mapping):
+            self._scrub_all()
+        if self._clean[block]:
+            return self._clean[block].pop()
+        if self._end + block > len(self.mapping):
+            raise OutOfMemory(f"cannot allocate {block} bytes: the device's memory is too fragmented")
+        self._end += block
+        return self._end - block
+
+    def back(self, offset: int, size: int) -> bool:
+        """Brings the RAM reserved for a block up to `size`, if the host has it."""
+        if (more := size - self._reserved.get(offset, 0)) > 0:
+            if not self.host.reserve(more):
+                self._scrub_all()
+                if not self.host.reserve(more):
+                    return False
+            self._reserved[offset] = size
+        return True
+
+    def reclaim(self, tenant: Tenant | None = None) -> None:
+        for give_back, lender in list(self.lenders.items()):
+            if tenant in (None, lender):
+                give_back()
+
+    def give_back(self, offset: int, block: int) -> None:
+        """Returns a block's pages to the host, in steps between the device's other work."""
+        self._dirty.append((offset, block))
+        if not self._scrubbing:
+            self._scrubbing = True
+            asyncio.get_running_loop().call_soon(self._scrub_some)
+
+    def _scrub_some(self) -> None:
+        deadline = perf_counter() + _SCRUB_SECONDS
+        while self._dirty and perf_counter() < deadline:
+            self._scrub_step()
+        self._scrubbing = bool(self._dirty)
+        if self._scrubbing:
+            asyncio.get_running_loop().call_soon(self._scrub_some)
+
+    def _scrub_all(self) -> None:
+        self.reclaim()
+        while self._dirty:
+            self._scrub_step()
+
+    def _scrub_step(self) -> None:
+        (offset, block), cleared = self._dirty[0], self._cleared
+        if block - cleared > _SCRUB_BYTES:
+            cleared = min(self._next_data(offset + cleared) - offset, block)
+        if step := min(block - cleared, _SCRUB_BYTES):
+            self.mapping.madvise(mmap.MADV_REMOVE, offset + cleared, step)
+        self._cleared = (cleared + step) % block
+        if not self._cleared:
+            self._dirty.popleft()
+            self._clean[block].append(offset)
+            self.host.release(self._reserved.pop(offset, 0))
+
+    def _next_data(self, offset: int) -> int:
+        try:
+            return os.lseek(self.fd, offset, os.SEEK_DATA)
+        except OSError:  # ENXIO: only holes from here on.
+            return len(self.mapping)
+
+
+class NoArena(Arena):
+    """A timing-only device's, which has a capacity but no bytes."""
+
+    def __init__(self, capacity: int, host: HostMemory) -> None:
+        self.capacity = self.free = capacity
+        self.fd, self.host, self.lenders = -1, host, {}
+
+    def take(self, block: int) -> int:
+        return 0
+
+    def back(self, offset: int, size: int) -> bool:
+        return True
+
+    def give_back(self, offset: int, block: int) -> None:
+        pass

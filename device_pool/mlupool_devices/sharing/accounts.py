@@ -1,0 +1,108 @@
+"""Tenants as the pool's owner sees them: what each may use, and what it has used."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from itertools import count
+
+from mlupool_devices.sharing import ledger
+from mlupool_devices.sharing.ledger import Ledger, Sheet
+from mlupool_proto.errors import Unavailable
+from mlupool_proto.limits import MAX_TENANTS
+
+
+@dataclass(frozen=True)
+class Quota:
+    """Each limit is a total over all devices and contexts, and None is no limit."""
+
+    weight: float = 1
+    memory: int | None = None
+    """In bytes."""
+    queues: int | None = None
+    handles: int | None = None
+    queued_work: int | None = None
+    """In bytes of commands that wait on the devices."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The last three only ever grow."""
+
+    memory: int
+    queues: int
+    handles: int
+    queued_work: int
+    device_seconds: float
+    launches: int
+    faults: int
+
+
+_LIMITED = {
+    "memory": ledger.MEMORY,
+    "queues": ledger.QUEUES,
+    "handles": ledger.HANDLES,
+    "queued_work": ledger.QUEUED_WORK,
+}
+
+
+class Account:
+    def __init__(self, accounts: "Accounts", sheet: Sheet, quota: Quota) -> None:
+        self.sheet = sheet
+        self._accounts = accounts
+        self._last_usage: Usage | None = None
+        """Set once it is closed."""
+        self.quota = quota
+
+    @property
+    def quota(self) -> Quota:
+        """A new one binds at once. What is held above it stays until it is freed."""
+        return self._quota
+
+    @quota.setter
+    def quota(self, quota: Quota) -> None:
+        self._quota = quota
+        if self._last_usage is None:
+            self.sheet.limits[ledger.WEIGHT] = quota.weight
+            for name, column in _LIMITED.items():
+                self.sheet.limits[column] = math.inf if (limit := getattr(quota, name)) is None else limit
+
+    def usage(self) -> Usage:
+        total = self.sheet.total
+        return self._last_usage or Usage(
+            **{name: int(total(column)) for name, column in _LIMITED.items()},
+            device_seconds=total(ledger.SECONDS),
+            launches=int(total(ledger.LAUNCHES)),
+            faults=int(total(ledger.FAULTS)),
+        )
+
+    def close(self) -> None:
+        """Makes room for another account. The caller ends its contexts, before or after."""
+        if self._last_usage is None:
+            self._last_usage = self.usage()
+            self._accounts.vacate(self.sheet)
+
+
+class Accounts:
+    def __init__(self, devices: int) -> None:
+        self.ledger = Ledger.create(devices)
+        self._vacant = deque(range(MAX_TENANTS))
+        self._sheets: set[Sheet] = set()
+        self._serials = count(1)
+
+    def open(self, quota: Quota) -> Account:
+        if not self._vacant:
+            raise Unavailable(f"the pool has {MAX_TENANTS} tenants, which is the limit")
+        sheet = Sheet(self.ledger, self._vacant.popleft(), next(self._serials))
+        self._sheets.add(sheet)
+        return Account(self, sheet, quota)
+
+    def vacate(self, sheet: Sheet) -> None:
+        self._sheets.remove(sheet)
+        self._vacant.append(sheet.slot)
+
+    def write_off(self, device: int) -> None:
+        """Clears what was held on a device whose process has ended."""
+        self.ledger.host_rows()[device][ledger.MEMORY] = 0
+        for sheet in self._sheets:
+            for column in ledger.HOLDINGS:
+                sheet.rows[device][column] = 0

@@ -1,0 +1,104 @@
+"""Shares the device's own process, which takes batches in and runs tiny launches and copies, by weight."""
+
+import asyncio
+import types
+from collections.abc import Callable, Coroutine, Generator
+from functools import partial
+from time import perf_counter, thread_time
+from typing import Any
+
+from mlupool_devices.sharing.fair_queue import FairQueue
+from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.usage import ContextUsage
+
+_ALONE_SECONDS = 0.001
+_SHARED_SECONDS = 50e-6
+_AFTER_KERNEL_SECONDS = 200e-6
+# The device counts as shared for this long after it last turned from one tenant to another.
+_MEMORY_SECONDS = 5
+
+
+class Slices:
+    """Work runs a slice at a time, and the device looks at its sockets between any two."""
+
+    def __init__(self) -> None:
+        self.shared = False
+        self.deadline = 0.0
+        """When, by `perf_counter`, the running work must give way."""
+        self._loop = asyncio.get_running_loop()
+        self._queue: FairQueue[Callable[[], object]] = FairQueue()
+        self._scheduled = False
+        self._latest: Tenant | None = None
+        self._shared_until = self._cpu_at_start = 0.0
+
+    def admits(self, tenant: Tenant) -> bool:
+        """Whether the tenant is alone and has nothing waiting, and so need not `ask`."""
+        return tenant is self._latest and not (self.shared or self._scheduled)
+
+    def has_a_line(self) -> bool:
+        return bool(self._queue.waiting)
+
+    def ask(self, tenant: Tenant, job: Callable[[], object]) -> None:
+        """Calls the job in the tenant's turn."""
+        self._queue.push(tenant, job)
+        if not self._scheduled:
+            self._scheduled = True
+            self._loop.call_soon(self._dispatch)
+
+    def begin(self, *, in_turn: bool = True) -> float:
+        """Starts a slice, and returns what to give to `end`. Out of turn, work must give way at its first chance."""
+        start = perf_counter()
+        if self.shared:
+            self._cpu_at_start = thread_time()
+        if in_turn:
+            self.deadline = start + (_SHARED_SECONDS if self.shared else _ALONE_SECONDS)
+        return start
+
+    def end(self, usage: ContextUsage, start: float) -> None:
+        usage.charge(start)
+        if self.shared:  # By CPU time, so that no tenant loses turns when the host runs something else.
+            self._queue.charge(usage.tenant, thread_time() - self._cpu_at_start)
+
+    def follow_kernel(self) -> None:
+        """Lets a queue whose kernel has just ended report it and line up its next."""
+        self.deadline = max(self.deadline, perf_counter() + _AFTER_KERNEL_SECONDS)
+
+    @types.coroutine
+    def meter(self, usage: ContextUsage, work: Coroutine[Any, Any, None]) -> Generator[Any, None, None]:
+        """Runs a coroutine at a context's cost. Each `asyncio.sleep(0)` in it waits for that context's next slice."""
+        resume: Callable[[], Any] = partial(work.send, None)
+        granted = False
+        while True:
+            start = self.begin(in_turn=granted or self.admits(usage.tenant))
+            try:
+                awaited = resume()
+            except StopIteration:
+                return
+            finally:
+                self.end(usage, start)
+            try:
+                if granted := awaited is None:
+                    yield from self._turn(usage.tenant).__await__()
+                else:
+                    yield awaited
+                resume = partial(work.send, None)
+            except BaseException as interruption:
+                resume = partial(work.throw, interruption)
+
+    def _turn(self, tenant: Tenant) -> asyncio.Future[None]:
+        turn = self._loop.create_future()
+        self.ask(tenant, lambda: None if turn.cancelled() else turn.set_result(None))
+        return turn
+
+    def _dispatch(self) -> None:
+        tenant, now = self._queue.first(), perf_counter()
+        if self._latest and tenant is not self._latest:
+            self._shared_until = now + _MEMORY_SECONDS
+        self._latest, self.shared = tenant, now < self._shared_until
+        try:
+            self._queue.pop()()
+        finally:
+            self._scheduled = bool(self._queue.waiting)
+            if self._scheduled:
+                # Skips one pass of the loop, in which a coroutine takes the slice it was given.
+                self._loop.call_soon(self._loop.call_soon, self._dispatch)

@@ -1,0 +1,88 @@
+"""A context on a timing-only device, which checks every command and pointer but has no bytes and runs no kernel."""
+
+from collections.abc import Sequence
+
+from mlupool_devices.contexts.queues import Queue, Task
+from mlupool_devices.contexts.transfers import Transfers
+from mlupool_devices.kernels import binding
+from mlupool_devices.launching.calls import Call
+from mlupool_devices.launching.launches import Launches
+from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.timing.modelled import ModelledContext
+from mlupool_proto.enums import Status
+from mlupool_proto.errors import Refused
+from mlupool_proto.regions import Region
+from mlupool_proto.v1.pool_pb2 import Command, Result, Watch
+
+
+class _Memory(Memory):
+    def store(self, offset: int, data: bytes) -> None:
+        pass
+
+
+class _Launches(Launches):
+    def runs_inline(self, signature: Signature) -> bool:
+        return True
+
+    def bind(self, signature: Signature, offsets: Sequence[int]) -> binding.Bound:
+        self.usage.count_launches()
+        return lambda: None
+
+
+class _Call(Call):
+    def _clear(self, name: str, offset: int) -> None:
+        pass
+
+    def _collect(self, host_count: int | None) -> Result:
+        return Result()
+
+
+class _Transfers(Transfers):
+    def write(self, region: Region, data: bytes | memoryview, staged_at: int | None) -> None:
+        self._check("the destination of a copy", region)
+
+    def read(self, region: Region, staged_at: int | None) -> None:
+        self._check("the source of a copy", region)
+
+    def copy(self, destination: Region, source: Region) -> None:
+        self.write(destination, b"", None)
+        self.read(source, None)
+
+    def fill(self, region: Region, value: int) -> None:
+        self._check("the memory to set", region)
+
+    def _check(self, name: str, region: Region) -> None:
+        self._memory.resolve(name, region.address, 0, region.span)
+
+
+class TimingOnlyContext(ModelledContext):
+    memory_kind, launches_kind, call_kind, transfers_kind = _Memory, _Launches, _Call, _Transfers
+
+    def _watch(self, watch: Watch) -> tuple[Queue, Task]:
+        return self._relaunch(watch.relaunch)
+
+    def _intercept(self, command: Command, queue: Queue, task: Task) -> None:
+        if command.shapes_only or not (wanted := _values_wanted(command, task.signature)):
+            super()._intercept(command, queue, task)
+            return
+        reason = f"the pool is timing-only and runs no kernels, so it cannot give {wanted}"
+        error = Refused(reason, Status.MLUOP_STATUS_NOT_SUPPORTED)
+        task.work = self._failing(command, task, error)
+
+
+def _values_wanted(command: Command, signature: Signature | None) -> str | None:
+    """What the client would learn from a command that only the data can say."""
+    if command.HasField("read"):
+        return "the contents of device memory"
+    if not (signature and command.ticket) or signature.call.idle:
+        return None
+    if not command.HasField("call"):
+        return "the count that this launch returns" if signature.call.host_count else None
+    operands = dict(zip(signature.specs, command.call.operands, strict=True))
+    for output in signature.plan.returned:
+        if not operands[output.name].address:
+            return f"the values of {output.name}"
+        if output.valid:
+            return f"the length of {output.name}"
+    return None

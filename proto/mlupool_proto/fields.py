@@ -1,0 +1,51 @@
+"""Finds the fields of an encoded message without parsing it, since a parse copies every byte."""
+
+from contextlib import suppress
+
+from mlupool_proto import wire
+
+_VARINT, _SIZED = 0, 2
+_FIXED_BYTES = {1: 8, 5: 4}
+_LONGEST_VARINT = 10
+_FEW = 8
+
+
+def skip(message: memoryview, at: int) -> int:
+    """Where the field that starts here ends. Raises LookupError if it makes no sense."""
+    tag, at = _varint(message, at)
+    if tag & 7 not in (_VARINT, _SIZED):
+        return at + _FIXED_BYTES[tag & 7]
+    value, at = _varint(message, at)
+    return at + value if tag & 7 == _SIZED else at
+
+
+def detach(message: memoryview, number: int, *inner: int) -> tuple[bytes, memoryview] | None:
+    """The message less the bytes field at a path of field numbers, and a view of those bytes.
+
+    Gives None unless each field on the path is the last of a few.
+    """
+    start = 0
+    with suppress(LookupError):
+        for _ in range(_FEW):
+            if (stop := skip(message, start)) < len(message):
+                start = stop
+        tag, at = _varint(message, start)
+        if skip(message, start) != len(message) or tag != number << 3 | _SIZED:
+            return None
+        head, payload = bytes(message[:start]), message[_varint(message, at)[1] :]
+        if not inner:
+            return head, payload
+        if found := detach(payload, *inner):
+            return head + wire.field(number, found[0]), found[1]
+    return None
+
+
+def _varint(message: memoryview, at: int) -> tuple[int, int]:
+    if (value := message[at]) < 0x80:
+        return value, at + 1
+    value = 0
+    for place in range(_LONGEST_VARINT):
+        value |= (message[at + place] & 0x7F) << 7 * place
+        if message[at + place] < 0x80:
+            return value, at + place + 1
+    raise IndexError

@@ -1,0 +1,63 @@
+"""AdminService: status, eviction and draining."""
+
+from functools import partial
+from typing import Any
+
+import grpc
+from grpc import StatusCode
+
+from mlupool_proto.v1 import admin_pb2
+from mlupool_proto.v1.admin_pb2 import (
+    DrainDeviceRequest,
+    DrainDeviceResponse,
+    EvictContextRequest,
+    EvictContextResponse,
+    GetStatusRequest,
+    GetStatusResponse,
+)
+from mlupool_server.admin import unary
+from mlupool_server.monitoring import status
+from mlupool_server.rpcs import Refusal
+from mlupool_server.state import State
+from mlupool_server.tenancy.tenants import Tenant
+
+SERVICE = admin_pb2.DESCRIPTOR.services_by_name["AdminService"].full_name
+
+
+def handlers(state: State) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
+    methods: dict[str, unary.Method] = {
+        "GetStatus": partial(_get_status, state),
+        "EvictContext": partial(_evict, state),
+        "DrainDevice": partial(_drain, state),
+    }
+    return unary.handlers(state.tenants, admin_pb2, methods)
+
+
+async def _get_status(state: State, caller: Tenant, _: GetStatusRequest) -> GetStatusResponse:
+    await state.pool.refresh()
+    caller.check_known()
+    return status.seen_by(caller, state)
+
+
+async def _evict(state: State, caller: Tenant, request: EvictContextRequest) -> EvictContextResponse:
+    for context in state.contexts.by_secret.values():
+        if (caller.limits.admin or context.tenant is caller) and context.id == request.id:
+            owner = context.tenant.name
+            message = f"evicted context {context.id} of {owner}"
+            caller.journal.note("evict", message, context=context.id, owner=owner)
+            by = "its own tenant" if context.tenant is caller else "an admin"
+            context.end("evicted", f"it was evicted by {by}")
+            return EvictContextResponse(tenant=owner)
+    # The id is left out: it may be a token, pasted by mistake, and this is logged.
+    raise Refusal(StatusCode.NOT_FOUND, "there is no such context; `mlupool status` lists them")
+
+
+async def _drain(state: State, caller: Tenant, request: DrainDeviceRequest) -> DrainDeviceResponse:
+    caller.check_admin()
+    slot = state.placement.slot(request.device)
+    if slot.is_draining == request.undo:
+        slot.is_draining = not request.undo
+        name, deed = ("undrain", "reopened") if request.undo else ("drain", "drained")
+        caller.journal.note(name, f"{deed} device {request.device}", device=request.device)
+        state.placement.advance()
+    return DrainDeviceResponse(contexts=len(slot.holders) + slot.one_shots)

@@ -1,0 +1,57 @@
+"""The server's TLS files, which can change while it runs."""
+
+import ssl
+from pathlib import Path
+from typing import NamedTuple
+
+import grpc
+
+from mlupool_server.configuration.config import Tls
+from mlupool_server.configuration.errors import BadConfig
+
+
+class Loaded(NamedTuple):
+    for_grpc: grpc.ServerCertificateConfiguration
+    for_http: ssl.SSLContext
+    """It takes a client that has no certificate, as a probe has none."""
+    chain: bytes
+
+
+class Certificates:
+    def __init__(self, tls: Tls) -> None:
+        self.current = read(tls)
+        """Each new connection is made with what this holds then."""
+        self.credentials = grpc.dynamic_ssl_server_credentials(
+            self.current.for_grpc,
+            lambda: self.current.for_grpc,
+            require_client_authentication=tls.client_ca is not None,
+        )
+
+
+def read(tls: Tls) -> Loaded:
+    """gRPC takes bad files in silence and then fails each handshake, so OpenSSL looks at them first."""
+    certificate, key = _content("certificate", tls.certificate), _content("key", tls.key)
+    authority = _content("client_ca", tls.client_ca) if tls.client_ca else None
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        context.load_cert_chain(tls.certificate, tls.key, password="")
+    except OSError as error:
+        raise BadConfig(
+            f"tls.certificate and tls.key must be a PEM certificate and its unencrypted key: {error}"
+        ) from None
+    try:
+        if tls.client_ca:
+            context.load_verify_locations(tls.client_ca)
+            context.verify_mode = ssl.CERT_OPTIONAL
+    except OSError as error:
+        raise BadConfig(f"tls.client_ca must hold PEM certificates: {error}") from None
+    return Loaded(
+        grpc.ssl_server_certificate_configuration([(key, certificate)], authority), context, certificate
+    )
+
+
+def _content(key: str, path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise BadConfig(f"tls.{key}: {path}: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""A client's hold on devices: its stream, its lease and its placement."""

@@ -1,0 +1,82 @@
+"""The Unix socket on which a client of this host and user claims a direct line to a device, or a lifeline."""
+
+import asyncio
+import os
+import secrets
+import socket
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from google.protobuf.message import DecodeError
+
+from mlupool_devices.ipc import shared_files
+from mlupool_proto import frames
+from mlupool_proto.errors import Error
+from mlupool_proto.limits import LOCAL_SOCKET_PREFIX, STAGING_BYTES
+from mlupool_proto.v1.pool_pb2 import Claim
+from mlupool_server.contexts.context import Context, Contexts
+from mlupool_server.listening import accept, accepting
+
+_CLAIM_SECONDS = 5
+_CLAIM_BYTES = 256
+
+
+@asynccontextmanager
+async def local_socket(contexts: Contexts) -> AsyncIterator[str]:
+    """Listens, and gives the socket's name in the abstract namespace."""
+    name = f"{LOCAL_SOCKET_PREFIX}{secrets.token_hex(16)}"
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"\0{name}")
+        listener.listen(socket.SOMAXCONN)
+        listener.setblocking(False)
+        async with accepting(_accept(listener, contexts)):
+            yield name
+
+
+async def _accept(listener: socket.socket, contexts: Contexts) -> None:
+    async with asyncio.TaskGroup() as claims:
+        while True:
+            connection = await accept(listener)
+            if frames.is_same_user(connection):
+                claims.create_task(_grant(connection, contexts))
+            else:
+                connection.close()
+
+
+async def _grant(connection: socket.socket, contexts: Contexts) -> None:
+    """Answers a good claim for a device with the staging buffer, and a bad one by hanging up."""
+    with connection, suppress(OSError, EOFError, DecodeError, Error):
+        claim = Claim.FromString(await asyncio.wait_for(_receive(connection), _CLAIM_SECONDS))
+        if (context := contexts.by_secret.get(claim.secret)) is None:
+            return
+        if claim.lifeline and not context.warn:
+            _hold_lifeline(context, socket.socket(fileno=connection.detach()))
+        elif not claim.lifeline and claim.device < len(context.grant.slots):
+            context.grant.use(claim.device)
+            context.active_at = time.monotonic()
+            with os.fdopen(shared_files.create("staging", STAGING_BYTES), "r+b") as file:
+                socket.send_fds(connection, [b"\0"], [file.fileno()])
+                context.links.hand_over(claim.device, connection, os.dup(file.fileno()))
+
+
+def _hold_lifeline(context: Context, lifeline: socket.socket) -> None:
+    """A broken stream may be the network's doing, but this socket ends only with its client."""
+    loop = asyncio.get_running_loop()
+
+    def warn(reason: str) -> None:
+        loop.remove_reader(lifeline)
+        with lifeline, suppress(OSError):
+            lifeline.send(reason.encode(), socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
+
+    context.warn = warn
+    loop.add_reader(lifeline, context.end, "client_gone", "its client has gone")
+
+
+async def _receive(connection: socket.socket) -> bytes:
+    reader = frames.FrameReader(_CLAIM_BYTES)
+    while (message := reader.pop()) is None:
+        if not (count := await asyncio.get_running_loop().sock_recv_into(connection, reader.space())):
+            raise EOFError
+        reader.filled(count)
+    return message.tobytes()

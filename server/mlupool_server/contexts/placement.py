@@ -1,0 +1,185 @@
+"""Which devices a context gets, and the line in which it waits for them."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from grpc import StatusCode
+
+from mlupool_devices.pool import Device
+from mlupool_proto.errors import Unavailable
+from mlupool_proto.limits import MAX_WAIT_SECONDS
+from mlupool_proto.v1.pool_pb2 import Open
+from mlupool_server.rpcs import Refusal
+from mlupool_server.tenancy.tenants import Tenant
+
+# A device that is busy all the time counts as this many contexts more.
+_BUSY_CONTEXTS = 4
+
+
+@dataclass(eq=False)
+class Slot:
+    """A device, and who is on it."""
+
+    device: Device
+    holders: set["Grant"] = field(default_factory=set)
+    one_shots: int = 0
+    is_draining: bool = False
+
+    @property
+    def is_exclusive(self) -> bool:
+        return len(self.holders) == 1 and next(iter(self.holders)).exclusive
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.is_exclusive or self.is_draining)
+
+    def load(self) -> tuple[bool, float]:
+        report = self.device.report
+        return not report.up, len(self.holders) + self.one_shots + _BUSY_CONTEXTS * report.utilization
+
+
+@dataclass(eq=False)
+class Grant:
+    """What one context asks for, and then has."""
+
+    tenant: Tenant
+    model: str
+    candidates: list[Slot]
+    count: int
+    """Zero stands for all that are open, each held only from its first use."""
+    exclusive: bool
+    slots: list[Slot] = field(default_factory=list)
+    """By the context's own ordinals."""
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set when its wait in line is over, whether or not it has devices."""
+    asked_at: float = field(default_factory=time.monotonic)
+
+    def use(self, ordinal: int) -> Device:
+        slot = self.slots[ordinal]
+        if slot.is_exclusive and self not in slot.holders:
+            raise Unavailable(f"another context has device {ordinal} to itself")
+        if slot.is_draining and self not in slot.holders:
+            raise Unavailable(f"device {ordinal} is draining")
+        slot.holders.add(self)
+        return slot.device
+
+
+class Placement:
+    def __init__(self, devices: Sequence[Device], capacity: int) -> None:
+        self.slots = [Slot(device) for device in devices]
+        self.capacity = capacity
+        """The most contexts at once."""
+        self.line: list[Grant] = []
+        self.is_closed = False
+        self._granted: set[Grant] = set()
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a context that will share any device would get one at once."""
+        is_full = len(self._granted) >= self.capacity
+        return not self.is_closed and not is_full and any(slot.is_open for slot in self.slots)
+
+    def slot(self, ordinal: int) -> Slot:
+        if ordinal >= len(self.slots):
+            reason = f"device is {ordinal}, but the pool has devices 0 to {len(self.slots) - 1}"
+            raise Refusal(StatusCode.OUT_OF_RANGE, reason)
+        return self.slots[ordinal]
+
+    def request(self, tenant: Tenant, wish: Open) -> Grant:
+        """Refuses what no wait could give."""
+        candidates = self._of_model(wish.model)
+        if wish.HasField("ordinal"):
+            candidates = [slot] if (slot := self.slot(wish.ordinal)) in candidates else []
+        count = wish.devices or int(wish.exclusive or wish.HasField("ordinal"))
+        if count > len(candidates):
+            reason = f"the context asks for {count} devices, but the pool has {len(candidates)} that match"
+            raise Refusal(StatusCode.OUT_OF_RANGE, reason, try_elsewhere=True)
+        if not 0 <= wish.wait_seconds <= MAX_WAIT_SECONDS:
+            reason = f"the wait is {wish.wait_seconds:g} s, but must be from 0 to {MAX_WAIT_SECONDS}"
+            raise Refusal(StatusCode.OUT_OF_RANGE, reason)
+        return Grant(tenant, wish.model.upper(), candidates, count, wish.exclusive)
+
+    async def fill(self, grant: Grant, seconds: float) -> None:
+        """Waits in line. However this ends, the grant must be released."""
+        self.line.append(grant)
+        self.advance()
+        try:
+            async with asyncio.timeout(seconds):
+                await grant.settled.wait()
+        except TimeoutError:
+            if not grant.settled.is_set():
+                reason = self._lack(grant) + (f", after a wait of {seconds:g} s" if seconds else "")
+                raise Refusal(StatusCode.RESOURCE_EXHAUSTED, reason, try_elsewhere=True) from None
+        self._check_open()
+
+    def release(self, grant: Grant) -> None:
+        if grant in self.line:
+            self.line.remove(grant)
+        self._granted.discard(grant)
+        for slot in grant.slots:
+            slot.holders.discard(grant)
+        self.advance()
+
+    def advance(self) -> None:
+        """Serves the line in order, passing over those that do not fit.
+
+        Those behind a context that waits to be alone keep off the devices that it waits for, if they can.
+        """
+        awaited: set[Slot] = set()
+        for grant in list(self.line):
+            if not self.is_closed and not self._place(grant, awaited):
+                if grant.exclusive:
+                    emptying = [slot for slot in grant.candidates if not slot.is_draining]
+                    awaited.update(sorted(emptying, key=lambda slot: len(slot.holders))[: grant.count])
+                continue
+            self.line.remove(grant)
+            grant.settled.set()
+
+    def close(self) -> None:
+        """Refuses those in line, and all who come later."""
+        self.is_closed = True
+        self.advance()
+
+    def for_one_shot(self, model: str) -> Slot:
+        self._check_open()
+        if slots := [slot for slot in self._of_model(model) if slot.is_open]:
+            return min(slots, key=Slot.load)
+        reason = "every device is draining or held exclusively"
+        raise Refusal(StatusCode.UNAVAILABLE, reason, try_elsewhere=True)
+
+    def _place(self, grant: Grant, awaited: set[Slot]) -> bool:
+        free = [slot for slot in grant.candidates if slot.is_open]
+        if grant.exclusive:
+            free = [slot for slot in free if not slot.holders and slot not in awaited]
+        if len(free) < max(grant.count, 1) or len(self._granted) >= self.capacity:
+            return False
+        self._granted.add(grant)
+        if not grant.count:
+            grant.slots = [slot for slot in free if slot not in awaited] or free
+            return True
+        chosen = sorted(free, key=lambda slot: (slot in awaited, slot.load()))[: grant.count]
+        grant.slots = sorted(chosen, key=lambda slot: slot.device.ordinal)
+        for slot in chosen:
+            slot.holders.add(grant)
+        return True
+
+    def _of_model(self, model: str) -> list[Slot]:
+        if not model:
+            return self.slots
+        if found := [slot for slot in self.slots if slot.device.settings.model.name.upper() == model.upper()]:
+            return found
+        models = ", ".join(sorted({slot.device.settings.model.name for slot in self.slots}))
+        reason = f"the pool has no device of model {model[:64]!r}, but only {models}"
+        raise Refusal(StatusCode.OUT_OF_RANGE, reason, try_elsewhere=True)
+
+    def _check_open(self) -> None:
+        if self.is_closed:
+            raise Refusal(StatusCode.UNAVAILABLE, "the server is draining", try_elsewhere=True)
+
+    def _lack(self, grant: Grant) -> str:
+        if len(self._granted) >= self.capacity:
+            return f"the server has {len(self._granted)} contexts, its limit"
+        others = "in use, " if grant.exclusive else ""
+        return f"too few devices are free: the others are {others}draining or held exclusively"

@@ -1,0 +1,1 @@
+"""What a server shows of itself: status, metrics and probes."""

@@ -1,0 +1,104 @@
+"""The HTTP listener. It shares the front's event loop, so its connections are few and short."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+
+from mlupool_proto.limits import KIB
+from mlupool_server.configuration.certificates import Certificates
+from mlupool_server.configuration.errors import BadConfig
+from mlupool_server.listening import accept, accepting
+from mlupool_server.monitoring import endpoints
+from mlupool_server.state import State
+
+_MAX_CONNECTIONS = 128
+_CONNECTION_SECONDS = 10
+_REQUEST_BYTES = 16 * KIB
+
+log = logging.getLogger(__name__)
+# aiohttp would log each request that does not parse, and quote it: token and all.
+log.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError)))
+
+
+class _Connection(web.RequestHandler):
+    def __init__(self, server: web.Server) -> None:
+        super().__init__(
+            server,
+            loop=asyncio.get_running_loop(),
+            logger=log,
+            access_log=None,  # type: ignore[arg-type]
+            lingering_time=0,
+            auto_decompress=False,
+        )
+        self.ended = asyncio.Event()
+        self._received = 0
+
+    def data_received(self, data: bytes) -> None:
+        self._received += len(data)
+        if self._received > _REQUEST_BYTES:
+            self.ended.set()
+        else:
+            super().data_received(data)
+
+    def connection_lost(self, error: BaseException | None) -> None:
+        super().connection_lost(error)
+        self.ended.set()
+
+
+@asynccontextmanager
+async def serving_http(state: State, address: str, tls: Certificates | None) -> AsyncIterator[str]:
+    """Listens, and gives its URL."""
+
+    async def answer_once(request: web.BaseRequest) -> web.Response:
+        response = await endpoints.answer(state, tls, request)
+        response.force_close()
+        return response
+
+    host, _, port = address.rpartition(":")
+    with _listen(host, int(port)) as listener:
+        async with accepting(_accept(listener, web.Server(answer_once), tls)):
+            yield f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """A name stands for its IPv4 address, and `[::]` for every address of both families."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server(
+            (host.strip("[]"), port), family=family, backlog=socket.SOMAXCONN, dualstack_ipv6=":" in host
+        )
+    except (OSError, ValueError) as error:
+        raise BadConfig(f"metrics: cannot listen on {host}:{port}: {error}") from None
+    listener.setblocking(False)
+    return listener
+
+
+async def _accept(listener: socket.socket, server: web.Server, tls: Certificates | None) -> None:
+    """The oldest connection makes way for a new one, so that idle ones cannot keep a probe out."""
+    visits: list[asyncio.Task[None]] = []
+    try:
+        while True:
+            visit = _serve(await accept(listener), server, tls)
+            visits = [*(one for one in visits if not one.done()), asyncio.create_task(visit)]
+            if len(visits) > _MAX_CONNECTIONS:
+                visits.pop(0).cancel()
+    finally:
+        for one in visits:
+            one.cancel()
+
+
+async def _serve(accepted: socket.socket, server: web.Server, tls: Certificates | None) -> None:
+    loop, connection = asyncio.get_running_loop(), _Connection(server)
+    with suppress(OSError):
+        async with asyncio.timeout(_CONNECTION_SECONDS):
+            context = tls.current.for_http if tls else None
+            transport, _ = await loop.connect_accepted_socket(lambda: connection, accepted, ssl=context)
+            try:
+                await connection.ended.wait()
+            finally:
+                transport.abort()

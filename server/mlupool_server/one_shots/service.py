@@ -1,0 +1,90 @@
+"""Each library's service: a unary RPC for each operator, from one handler."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from time import perf_counter
+from typing import Any
+
+import grpc
+from grpc import StatusCode
+
+from mlupool_proto import catalog
+from mlupool_proto.declare import Operator
+from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.errors import Error, Malformed, Unavailable
+from mlupool_proto.libraries import Library
+from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
+from mlupool_proto.one_shot_metadata import MODEL, SHAPES_ONLY, TIMED, TIMES, format_times
+from mlupool_server.one_shots.messages import Call
+from mlupool_server.rpcs import Refusal, Rpc, parse, refusing
+from mlupool_server.state import State
+
+
+class Service(grpc.GenericRpcHandler):
+    """Loads its library at the first call."""
+
+    def __init__(self, state: State, library: Library) -> None:
+        self._state = state
+        self._library = library
+        self._prefix = f"/{library.service}/"
+
+    def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
+        return self._handlers.get(details.method) if details.method.startswith(self._prefix) else None
+
+    @cached_property
+    def _handlers(self) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
+        return {
+            self._prefix + operator.__name__: grpc.stream_unary_rpc_method_handler(
+                refusing(_Method(self._state, operator).serve)
+            )
+            for operator in catalog.operators(self._library.name).values()
+        }
+
+
+class _Method:
+    def __init__(self, state: State, operator: type[Operator]) -> None:
+        messages = operator.library.one_shot_messages()
+        self._request = getattr(messages, f"{operator.__name__}Request")
+        self._response = getattr(messages, f"{operator.__name__}Response")
+        self._state = state
+        self._operator = operator
+
+    async def serve(self, rpc: Rpc) -> bytes:
+        """The library's verdict is a status in the response. Any other failure is a Refusal."""
+        state, operator = self._state, self._operator
+        tenant = state.tenants.identify(rpc)
+        metadata: dict[str, Any] = dict(rpc.invocation_metadata() or ())
+        timed, shapes_only = metadata.get(TIMED) == "1", metadata.get(SHAPES_ONLY) == "1"
+        with tenant.calling(rpc.peer), tenant.holding_context(), ExitStack() as turn:
+            data = await tenant.intake.read(rpc, turn if state.is_contended(tenant) else None)
+            started, input_bytes = perf_counter(), len(data or b"")
+            request, response, result = parse(self._request, data), self._response(), None
+            slot = state.placement.for_one_shot(metadata.get(MODEL, ""))
+            slot.one_shots += 1
+            try:
+                call = Call(array_form(operator), request, slot.device.settings.model)
+                del data, request  # They may be large, and the call may have long to wait.
+                _check_size(call)
+                if not call.plan.call.idle:
+                    tenant.hold_bytes(input_bytes + call.output_bytes, rpc)
+                    flags = {"timed": timed, "shapes_only": shapes_only}
+                    result = await state.borrowed.call(tenant, slot.device, call.plan, call.inputs, flags)
+                    if timed:
+                        rpc.set_trailing_metadata(((TIMES, format_times(result.times)),))
+                call.respond(response, result, shapes_only)
+            except Malformed as error:
+                raise Refusal(StatusCode.INVALID_ARGUMENT, error.within(operator.c_name).reason) from None
+            except Unavailable as error:
+                raise Refusal(StatusCode.UNAVAILABLE, error.within(operator.c_name).reason) from None
+            except Error as error:
+                response = self._response(status=error.status, reason=error.within(operator.c_name).reason)
+            finally:
+                slot.one_shots -= 1
+        tenant.journal.time_one_shot(perf_counter() - started)
+        return bytes(response.SerializeToString())
+
+
+def _check_size(call: Call) -> None:
+    if call.output_bytes > MAX_ONE_SHOT_BYTES:
+        reason = f"the outputs may take {call.output_bytes} bytes, above the limit of {MAX_ONE_SHOT_BYTES}"
+        raise Refusal(StatusCode.RESOURCE_EXHAUSTED, f"{call.plan.call.c_name}: {reason}")

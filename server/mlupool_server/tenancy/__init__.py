@@ -1,0 +1,1 @@
+"""Who is calling, what the front allows them, and the record of it."""

@@ -1,0 +1,101 @@
+"""A tenant, and the limits that the front holds it to. The devices enforce the others."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from grpc import StatusCode
+
+from mlupool_devices.sharing.accounts import Account
+from mlupool_server.configuration import config
+from mlupool_server.one_shots.intake import Intake
+from mlupool_server.rpcs import Refusal, Rpc
+from mlupool_server.tenancy.journal import Journal
+from mlupool_server.tenancy.rates import TokenBucket
+
+# Beyond its contexts, for calls that resume one, ask for status or have yet to say what they want.
+_SPARE_CALLS = 64
+
+
+class Tenant:
+    def __init__(self, name: str, limits: config.Tenant, account: Account) -> None:
+        self.name = name
+        self.limits = limits
+        self.account = account
+        self.journal = Journal(name)
+        self.intake = Intake()
+        self.removed = False
+        self.contexts = 0
+        """Open or waiting in line. A one-shot call is one while it lasts."""
+        self.exclusive_devices = 0
+        self._calls = 0
+        self._waiting_calls = self._waiting_bytes = 0
+        self._rate = TokenBucket()
+
+    @property
+    def sees_all(self) -> bool:
+        return self.limits.admin or self.limits.monitor
+
+    @contextmanager
+    def calling(self, peer: Callable[[], str], *, rated: bool = True) -> Iterator[None]:
+        """Holds a call of any kind to the tenant's limits, and notes its refusal."""
+        self._calls += 1
+        try:
+            if rated:
+                self.check_rate()
+            if self._calls > self.limits.contexts + _SPARE_CALLS:
+                raise self._exceeded(f"has {self._calls - 1} calls under way", "contexts")
+            yield
+        except Refusal as refusal:
+            self.journal.refuse(refusal, peer())
+            raise
+        finally:
+            self._calls -= 1
+
+    @contextmanager
+    def holding_context(self, exclusive_devices: int = 0) -> Iterator[None]:
+        if self.contexts >= self.limits.contexts:
+            raise self._exceeded(f"has {self.contexts} contexts and one-shot calls", "contexts")
+        wanted = self.exclusive_devices + exclusive_devices
+        if exclusive_devices and wanted > self.limits.exclusive_devices:
+            raise self._exceeded(f"would have {wanted} devices to itself", "exclusive_devices")
+        self.contexts += 1
+        self.exclusive_devices += exclusive_devices
+        try:
+            yield
+        finally:
+            self.contexts -= 1
+            self.exclusive_devices -= exclusive_devices
+
+    def hold_bytes(self, size: int, rpc: Rpc) -> None:
+        """Counts a one-shot call's messages until its response has been read. A call that is alone always fits."""
+        if self._waiting_bytes and (wanted := self._waiting_bytes + size) > self.limits.queued_work:
+            raise self._exceeded(f"would have {wanted} bytes in one-shot calls", "queued_work")
+        if self._waiting_calls >= self.limits.contexts + _SPARE_CALLS:
+            raise self._exceeded(f"has yet to read the responses of {self._waiting_calls} calls", "contexts")
+        self._waiting_calls += 1
+        self._waiting_bytes += size
+        rpc.add_done_callback(partial(self._release_bytes, size))  # type: ignore[arg-type]
+
+    def check_rate(self) -> None:
+        """Counts a call, and allows bursts of one second's worth."""
+        rate = self.limits.calls_per_second
+        if not self._rate.take(rate, max(rate, 1)):
+            raise self._exceeded(f"makes more than {rate:g} calls a second", "calls_per_second")
+
+    def check_known(self) -> None:
+        """After a wait, in which a reload may have removed the tenant."""
+        if self.removed:
+            raise Refusal(StatusCode.UNAUTHENTICATED, f"tenant {self.name} was removed")
+
+    def check_admin(self) -> None:
+        if not self.limits.admin:
+            raise Refusal(StatusCode.PERMISSION_DENIED, f"tenant {self.name} is not an admin")
+
+    def _release_bytes(self, size: int, _: object) -> None:
+        self._waiting_calls -= 1
+        self._waiting_bytes -= size
+
+    def _exceeded(self, deed: str, key: str) -> Refusal:
+        reason = f"tenant {self.name} {deed}, and its limit `{key}` is {getattr(self.limits, key):.15g}"
+        return Refusal(StatusCode.RESOURCE_EXHAUSTED, reason, limit=key)

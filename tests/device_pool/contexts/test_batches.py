@@ -1,0 +1,41 @@
+import pytest
+from google.protobuf.message import DecodeError
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mlupool_devices.contexts.batches import Batch, cut
+from mlupool_proto import wire
+from mlupool_proto.v1.pool_pb2 import AttachRequest
+
+PIECES = [
+    AttachRequest(commands=[{"free": 1}] * 3000).SerializeToString(),
+    AttachRequest(commands=[{"write": {"data": bytes(70_000)}}], device=300, reset=True).SerializeToString(),
+    b"\xf9\x01" + bytes(8) + b"\xfd\x01" + bytes(4),  # Unknown fields of fixed size.
+    b"\x7b\x22\x00\x7c",  # An unknown group, around what looks like a command.
+]
+
+
+def commands(parts):
+    try:
+        return [command for part in parts for command in AttachRequest.FromString(part).commands]
+    except DecodeError:
+        return None
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.binary(max_size=12), max_size=6).map(b"".join))
+def test_the_parts_mean_what_the_whole_does(message):
+    parts = list(cut(memoryview(message)))
+    assert b"".join(parts) == message
+    assert commands(parts) == commands([message])
+
+
+def test_a_batch_of_many_commands_is_cut_small():
+    assert max(map(len, cut(memoryview(100 * PIECES[0])))) <= 32 << 10
+
+
+@pytest.mark.parametrize("size", [1, 1 << 20])
+def test_only_a_plain_relaunch_has_its_key(size):
+    plain = {"relaunch": bytes(32)}
+    sent = [{"write": {"data": bytes(size)}}, plain, plain | {"ticket": 1}, plain | {"timed": True}, plain]
+    batch = Batch(memoryview(AttachRequest(commands=sent).SerializeToString()))
+    assert [place for place, key in batch.rest if key == wire.command(**plain)] == [1, 4]
