@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-operators bench-sanitizer bench-sharing bench-timing bench-monitoring bench-load bench-scaling bench-recording tools constraints
+.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-detection bench-sweep bench-operators bench-sanitizer bench-sharing bench-timing bench-monitoring bench-load bench-scaling bench-recording tools constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-16s %s\n", $$1, $$2}' Makefile
@@ -36,10 +36,16 @@ lint: $(READY) tools ## Check style, types, imports, the protos and the generate
 generate: $(READY) ## Write all that follows from the declarations
 	$(BIN)/python -m codegen
 
-bench: bench-transport bench-operators bench-sanitizer bench-sharing bench-timing bench-monitoring bench-load bench-scaling bench-recording ## Install the peers, and time mlupool beside them
+bench: bench-transport bench-detection bench-sweep bench-operators bench-sanitizer bench-sharing bench-timing bench-monitoring bench-load bench-scaling bench-recording ## Install the peers, and time mlupool beside them
 
 bench-transport: .peers/transport/.ready ## The part against torch RPC and TensorFlow
 	.peers/transport/bin/python -m benchmarks.transport $(ARGS)
+
+bench-detection: .peers/operators/.ready ## The part that runs a detection chain against torch RPC, which needs micromamba
+	.peers/operators/bin/python -m benchmarks.detection $(ARGS)
+
+bench-sweep: $(READY) ## The part that ranks every operator and runtime call by its physical limit
+	$(BIN)/python -m benchmarks.sweep $(ARGS)
 
 bench-operators: .peers/operators/.ready ## The part against torchvision and mmcv, which needs micromamba
 	.peers/operators/bin/python -m benchmarks.operators $(ARGS)
@@ -103,5 +109,5 @@ $(READY): pyproject.toml constraints.txt
 .peers/operators/.ready: pyproject.toml
 	rm -rf $(@D)
 	micromamba create -q -y -p $(CURDIR)/$(@D) -c conda-forge python=3.11 pip 'mmcv=2.2.0=cpu*' 'torchvision=*=cpu*'
-	$(@D)/bin/pip install -q -e . opencv-python-headless
+	$(@D)/bin/pip install -q -e . opencv-python-headless psutil trustme
 	@touch $@

@@ -41,4 +41,5 @@ def main() -> None:
     print(table(["step", "unused (ms)", "in use (ms)", "slowdown"], rows))
 
 
-main()
+if __name__ == "__main__":
+    main()

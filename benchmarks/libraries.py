@@ -77,4 +77,5 @@ def main() -> None:
     print(table(["launch", "a second", "of mluOpAbs"], rows))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -78,10 +78,12 @@ def main() -> None:
     print(f"{threads} threads; {versions}. A plain copy reads and writes {_copy_rate() / 1e9:.0f} GB/s.\n")
     print(table(_HEADER, rows))
     if ratios:
-        mean = geometric_mean(ratios)
+        mean, low = geometric_mean(ratios), sum(ratio < 2 for ratio in ratios)
         print(
-            f"\nBoxes, regions, feature maps and point clouds: geometric mean {mean:.1f}x, 5x {verdict(mean >= 5)}."
+            f"\nBoxes, regions, feature maps and point clouds: geometric mean {mean:.1f}x, "
+            f"10x {verdict(mean >= 10)}; {low} of {len(ratios)} under 2x, none {verdict(not low)}."
         )
 
 
-main()
+if __name__ == "__main__":
+    main()

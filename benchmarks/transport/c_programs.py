@@ -15,7 +15,7 @@ def _run(*command: str | Path) -> None:
 
 
 @cache
-def _sdk() -> TemporaryDirectory[str]:
+def sdk() -> TemporaryDirectory[str]:
     folder = TemporaryDirectory()
     _run(sys.executable, "-m", "mlupool", "sdk", folder.name)
     return folder
@@ -23,7 +23,7 @@ def _sdk() -> TemporaryDirectory[str]:
 
 @cache
 def compiled(source: Path, *options: str) -> str:
-    home = _sdk().name
+    home = sdk().name
     path = f"{home}/bin/{source.stem}"
     _run(
         "cc",

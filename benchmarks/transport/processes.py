@@ -21,7 +21,7 @@ class RunFailed(Exception):
 @contextmanager
 def started(*command: str) -> Iterator[IO[str]]:
     """Starts a program in its own process group and yields its output. Leaving the block waits for its exit."""
-    ignored = ("MLUPOOL_ADDRESS", "MLUPOOL_LOCAL", "MLUPOOL_TOKEN")
+    ignored = ("MLUPOOL_ADDRESS", "MLUPOOL_LOCAL", "MLUPOOL_TOKEN", "MLUPOOL_CA", "MLUPOOL_TLS")
     environment = {name: value for name, value in os.environ.items() if name not in ignored}
     with tempfile.TemporaryFile("w+") as log:
         try:

@@ -16,17 +16,17 @@ class Target:
 
 
 TARGETS = [
-    Target("pipelined", "mlupool-grpc", 20, PEERS),
-    Target("pipelined", "mlupool-local", 20, PEERS),
-    Target("pipelined", "mlupool-c", 10, PEERS),
-    Target("new-shape", "mlupool-grpc", 1, PEERS),
-    Target("new-shape", "mlupool-local", 1, PEERS),
-    Target("wait", "mlupool-grpc", 1, ("torch-tcp", "tensorflow")),
+    Target("pipelined", "mlupool-grpc", 50, PEERS),
+    Target("pipelined", "mlupool-local", 50, PEERS),
+    Target("pipelined", "mlupool-c", 50, PEERS),
+    Target("new-shape", "mlupool-grpc", 2, PEERS),
+    Target("new-shape", "mlupool-local", 2, PEERS),
+    Target("wait", "mlupool-grpc", 2, ("torch-tcp",)),
     Target("wait", "mlupool-local", 2, ("torch-shm",)),
-    Target("4kib", "mlupool-grpc", 2, ("tensorflow",)),
+    Target("4kib", "mlupool-grpc", 2, ("torch-tcp",)),
     Target("4kib", "mlupool-local", 2, ("torch-shm",)),
-    Target("64mib", "mlupool-grpc", 2, ("tensorflow",)),
-    Target("64mib", "mlupool-local", 3, ("torch-shm",)),
+    Target("64mib", "mlupool-grpc", 1, ("torch-tcp",)),
+    Target("64mib", "mlupool-local", 0.5, ("memcpy",)),
 ]
 
 IMPORT_RATIO = 1.5

@@ -51,6 +51,13 @@ def new_shapes(count: int) -> list[Shape]:
     return [*(partial.pop() for _ in range(count - 1)), full.pop()]
 
 
+def take(output: Floats) -> Floats:
+    """Its contents, which it then loses."""
+    result = output.copy()
+    output.fill(0)
+    return result
+
+
 @dataclass(frozen=True)
 class Case:
     """One way for a system to do a workload."""

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.serving import SAME_HOST, serving
 from benchmarks.transport.c_programs import compiled
-from benchmarks.transport.systems.mlupool_service import serving
 from benchmarks.transport.workloads import ELEMENTS, INPUTS, ROTATION, SHAPES, Case, Floats
 
 PIPELINED, WAIT, COLLECT = range(3)
@@ -21,7 +21,7 @@ def connect() -> Iterator[dict[str, list[Case]]]:
     path = compiled(
         Path(__file__).with_name("launches.c"), *(f"-D{name}={size}" for name, size in SIZES.items())
     )
-    with serving(), subprocess.Popen(path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
+    with serving(SAME_HOST), subprocess.Popen(path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
         requests, replies = program.stdin, program.stdout
         assert requests and replies
 

@@ -1,9 +1,5 @@
 """mlupool through its public APIs, against its own `mlupool serve` process."""
 
-import os
-import signal
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,6 +7,7 @@ from typing import Any
 import numpy as np
 
 import mlupool
+from benchmarks.serving import serving
 from benchmarks.transport.workloads import (
     ELEMENTS,
     INPUTS,
@@ -21,6 +18,7 @@ from benchmarks.transport.workloads import (
     Shape,
     bulk,
     new_shapes,
+    take,
 )
 from mlupool import cnrt, mluop
 
@@ -113,35 +111,13 @@ def copies() -> Case:
             check(cnrt.cnrtMemcpy(target, pointer, source.nbytes, cnrt.cnrtMemcpyDevToHost))
 
     def collect() -> Floats:
-        result = target.copy()
-        target.fill(0)
         check(cnrt.cnrtMemset(pointer, 0, target.nbytes))
-        return result
+        return take(target)
 
     return Case("C style", run, collect)
 
 
 @contextmanager
-def serving() -> Iterator[None]:
-    """Runs a server, and makes it the one that this process and its children use."""
-    command = [sys.executable, "-m", "mlupool", "serve", "--no-warm-up", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            line = server.stdout.readline()
-            if not line.startswith("listening on "):
-                raise RuntimeError(f"the server did not start: {line!r}")
-            os.environ["MLUPOOL_ADDRESS"] = line.split()[-1]
-            yield
-        finally:
-            server.send_signal(
-                signal.SIGINT
-            )  # SIGTERM would wait for the C-style context, which is still open.
-
-
-@contextmanager
-def connect(same_host: bool) -> Iterator[dict[str, list[Case]]]:
-    if not same_host:
-        os.environ["MLUPOOL_LOCAL"] = "0"
-    with serving(), mlupool.connect() as pool:
+def connect(carrier: str) -> Iterator[dict[str, list[Case]]]:
+    with serving(carrier), mlupool.connect() as pool:
         yield {**launches(), "4kib": [host_arrays(pool)], "64mib": [copies()]}

@@ -1,0 +1,1 @@
+"""A detection chain whose shapes change with every frame, beside torch RPC running torchvision."""

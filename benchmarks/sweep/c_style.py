@@ -1,0 +1,174 @@
+"""Any job as calls on device pointers: through `mluop` or the C libraries, or through another library's module."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.sweep.jobs import Job
+from mlupool import ascend, cnrt, cvimath, kneron, megdnn, mluop
+from mlupool.cvimath.tensors import DTYPES
+from mlupool_proto import dtypes
+from mlupool_proto.cvimath.operators import Scratch, Table
+from mlupool_proto.declare import Descriptor
+from mlupool_proto.declare.parameters import Field
+from mlupool_proto.declare.values import POINTER
+from mlupool_proto.megdnn.operators import Indexers
+from mlupool_proto.tensors import TensorSpec
+from tests.support.c_style import ok
+
+Call = Callable[[], Any]
+
+_FORMATS = {dtype: fmt for fmt, dtype in DTYPES.items()}
+_TABLE = 1, 1, 32, 8
+
+
+class Python:
+    """The C-style API, with the methods of the tests' `Libraries`."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(cnrt if name.startswith("cnrt") else mluop, name)
+
+    def ready(self, name: str, *values: Any) -> Call:
+        return partial(getattr(self, name), *values)
+
+
+class Caller:
+    """A queue and a handle. What it allocates stays until the context ends."""
+
+    def __init__(self, api: Any) -> None:
+        self.api = api
+        self.queue, self.handle = ok(api.cnrtQueueCreate()), ok(api.mluOpCreate())
+        ok(api.mluOpSetQueue(self.handle, self.queue))
+        self.sync = api.ready("cnrtQueueSync", self.queue)
+
+    def calls(self, job: Job) -> list[Call]:
+        """What a program does for each launch: it asks for the workspace's size, launches and waits."""
+        scope = dict(vars(job.call))
+        for name, spec in job.call.specs.items():
+            pointer = f"{job.call.tensors[name].pointer}_ptr"
+            if name in job.arrays or scope[pointer] == 1:  # An output may lie on its input.
+                scope[pointer] = self.allocate(spec.bytes, job.arrays.get(name))
+        for workspace in job.operator.workspaces:
+            scope[f"{workspace.name}_size"] = size = max(1, int(workspace.size(scope)))
+            scope[f"{workspace.name}_ptr"] = self.allocate(size)
+        return [*getattr(self, f"_{job.operator.library.name}")(job, scope), self.sync]
+
+    def allocate(self, size: int, content: np.ndarray | None = None) -> int:
+        pointer: int = ok(self.api.cnrtMalloc(max(1, size)))
+        if content is not None:
+            ok(
+                self.api.cnrtMemcpy(
+                    pointer, content.reshape(-1).view(np.uint8), size, cnrt.cnrtMemcpyHostToDev
+                )
+            )
+        return pointer
+
+    def describe(self, spec: TensorSpec) -> Any:
+        desc = ok(self.api.mluOpCreateTensorDescriptor())
+        ok(self.api.mluOpSetTensorDescriptor_v2(desc, spec.layout, spec.dtype, spec.rank, spec.dims))
+        if spec.onchip_dtype:
+            ok(self.api.mluOpSetTensorDescriptorOnchipDataType(desc, spec.onchip_dtype))
+        return desc
+
+    def _mluop(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        operator = job.operator
+        values = {field.key: self._argument(field, scope[field.key]) for field in operator.fields}
+        taken = {query.c_name: operator.query_fields(query) for query in operator.queries[:1]}
+        return [
+            self.api.ready(name, self.handle, *(values[field.key] for field in own))
+            for name, own in (taken | {operator.c_name: operator.fields}).items()
+        ]
+
+    def _argument(self, field: Field, value: Any) -> Any:
+        if isinstance(value, TensorSpec):
+            return self.describe(value)
+        if not isinstance(value, Descriptor):
+            return (value or None) if field.type is POINTER else value
+        desc = ok(getattr(self.api, f"mluOpCreate{type(value).__name__}")())
+        values = [self._argument(one, vars(value)[one.key]) for one in value.fields]
+        if value.setter:
+            ok(getattr(self.api, value.setter)(desc, *values))
+        elif not value.starts_set:
+            reserve, _ = ok(self.api.mluOpMakeFFTPlanMany(self.handle, desc, *values[:-1]))
+            ok(self.api.mluOpSetFFTReserveArea(self.handle, desc, self.allocate(reserve)))
+        return desc
+
+    def _ascend(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        function = getattr(ascend, job.operator.c_name)
+        tensors = _arguments(function, job, scope, lambda pointer, spec: ascend.Tensor(pointer, spec.dims))
+        return [partial(function, **tensors, queue=self.queue)]
+
+    def _kneron(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        function, kind = (getattr(kneron, job.operator.c_name + end) for end in ("", "Attribute"))
+        tensors = _arguments(function, job, scope, lambda pointer, spec: kneron.C_Tensor(pointer, spec.dims))
+        return [partial(function, _struct(kind, scope), **tensors, queue=self.queue)]
+
+    def _megdnn(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        kind = getattr(megdnn, job.operator.__name__)
+        operator = kind(megdnn.Handle(self.queue), _struct(kind.Param, scope))
+        arguments = _arguments(operator.exec, job, scope, _tensor_nd)
+        for one in job.operator.lists:
+            if isinstance(one, Indexers):
+                arguments[one.name] = list(map(megdnn.AxisIndexer, scope["axes"], arguments[one.name]))
+        if kind is megdnn.CondTake:
+            size = operator.get_workspace_in_bytes(arguments["data"].layout)
+            arguments["workspace"] = megdnn.Workspace(self.allocate(size), size)
+        return [partial(operator.exec, **arguments)]
+
+    def _cvimath(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        function, context = getattr(cvimath, job.operator.c_name), cvimath.cvk_context_t(self.queue)
+        kind = cvimath.cvk_tg_t if function is cvimath.cvm_bf16_fp32 else cvimath.cvk_tl_t
+
+        def tensor(pointer: int, spec: TensorSpec) -> Any:
+            return kind(pointer, _four_axes(spec), _FORMATS[spec.dtype])
+
+        arguments = _arguments(function, job, scope, tensor)
+        for name, one in job.operator.parameters.items():
+            if isinstance(one, Table):
+                table = np.ones(_TABLE, dtypes.to_numpy(dtypes.BFLOAT16))
+                arguments[name] = kind(self.allocate(table.nbytes, table), _TABLE, cvimath.CVK_FMT_BF16)
+            elif isinstance(one, Scratch) or arguments.get(name, ...) is None:
+                spec = next(iter(job.call.specs.values()))
+                arguments[name] = tensor(scope[f"{name}_ptr"] or self.allocate(spec.bytes), spec)
+        pointers = [scope[f"{name}_ptr"] for name in job.operator.pointers]
+        if function is cvimath.cvm_gemm:
+            sides = scope["M"], scope["K"], scope["N"]
+            return [partial(function, context, *pointers, *sides, cvimath.CVK_FMT_BF16)]
+        if function is cvimath.cvm_s2s_fp32_bf16:
+            shape = 1, 1, scope["gaddr_fp32"].count, 2
+            return [partial(function, context, pointers[0], shape, pointers[1], shape, cvimath.CVK_FMT_BF16)]
+        return [partial(function, context, **arguments)]
+
+
+def _arguments(
+    function: Callable[..., Any], job: Job, scope: dict[str, Any], tensor: Callable[[int, TensorSpec], Any]
+) -> dict[str, Any]:
+    """Those of the function's parameters that the declaration has."""
+
+    def value(name: str) -> Any:
+        if name not in job.operator.tensors:
+            return scope.get(name)
+        if job.operator.tensors[name].many:
+            return [tensor(scope[f"{name}[{index}]_ptr"], spec) for index, spec in enumerate(scope[name])]
+        return scope[name] and tensor(scope[f"{name}_ptr"], scope[name])
+
+    names = inspect.signature(function).parameters
+    return {name: value(name) for name in names if name in job.operator.parameters}
+
+
+def _struct(kind: Any, scope: dict[str, Any]) -> Any:
+    return kind(**{one.name: scope[name] for one in fields(kind) if (name := one.name.rstrip("_")) in scope})
+
+
+def _tensor_nd(pointer: int, spec: TensorSpec) -> megdnn.TensorND:
+    name = dtypes.to_numpy(spec.dtype).name
+    dtype = next(megdnn.DType(one) for one in megdnn.DTypeEnum if one.name.lower() == name)
+    return megdnn.TensorND(pointer, megdnn.TensorLayout(spec.dims, dtype))
+
+
+def _four_axes(spec: TensorSpec) -> tuple[int, ...]:
+    return (1,) * (4 - spec.rank) + spec.dims
