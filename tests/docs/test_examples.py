@@ -1,10 +1,8 @@
 """The manual's examples give what it says. Those that need a fresh clone are in tests/acceptance."""
 
-import re
-
 import pytest
 
-from tests.docs.examples import PAGES, blocks, file_named, run_console, run_program
+from tests.docs.examples import PAGES, blocks, broken_links, file_named, run_console, run_program
 from tests.support.outside import ROOT
 
 pytestmark = pytest.mark.usefixtures("no_address")
@@ -33,6 +31,14 @@ def test_commands(text, output, tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    assert broken_links(page) == []
+
+
+def test_every_page_is_in_the_readme_or_linked_from_one_that_is():
+    readme, *pages = PAGES
+    reachable = (
+        "".join(page.read_text() for page in [readme, *pages] if page.name in readme.read_text())
+        + readme.read_text()
+    )
+    assert [page.name for page in pages if f"{page.name})" not in reachable] == []
