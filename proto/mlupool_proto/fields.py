@@ -27,10 +27,11 @@ def detach(message: memoryview, number: int, *inner: int) -> tuple[bytes, memory
     start = 0
     with suppress(LookupError):
         for _ in range(_FEW):
-            if (stop := skip(message, start)) < len(message):
-                start = stop
+            if (stop := skip(message, start)) >= len(message):
+                break
+            start = stop
         tag, at = _varint(message, start)
-        if skip(message, start) != len(message) or tag != number << 3 | _SIZED:
+        if stop != len(message) or tag != number << 3 | _SIZED:
             return None
         head, payload = bytes(message[:start]), message[_varint(message, at)[1] :]
         if not inner:

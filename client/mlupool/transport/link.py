@@ -57,6 +57,8 @@ class Link:
         self._unpaced = 0
         self._batches = 0
         self._sending = Lock()
+        self._submitting = Lock()
+        """Held for a large command. Hundreds of threads, each one command past the pace, would fill a backlog."""
         self._alarm: SimpleQueue[None] = SimpleQueue()
         self._soon = 0.0
         """The ticker's own. In its frame, a C program's LeakSanitizer would count it as a leak at exit."""
@@ -74,8 +76,11 @@ class Link:
     def submit(self, command: bytes) -> None:
         """Queues a command of any size, and asks for no result."""
         self.check()
-        self.send(wire.entry(command))
-        if len(command) > _LARGE_COMMAND:
+        if len(command) <= _LARGE_COMMAND:
+            self.send(wire.entry(command))
+            return
+        with self._submitting:
+            self.send(wire.entry(command))
             self.flush()
             self.throttle()
 

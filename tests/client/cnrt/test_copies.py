@@ -1,6 +1,7 @@
 import array
 import ctypes
 import mmap
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import ml_dtypes
 import numpy as np
@@ -103,6 +104,23 @@ def test_many_threads_copy_chunks_behind_a_step_of_the_client(server):
         ok(cnrt.cnrtPlaceNotifier(notifier, other))
         ok(cnrt.cnrtQueueWaitNotifier(notifier, queue, 0))
         in_threads(lambda _: ok(cnrt.cnrtMemcpyAsync(pointer, data, data.size, queue, UP)), range(40))
+    ok(cnrt.cnrtQueueSync(queue))
+    assert np.array_equal(download(pointer, data.size, np.uint8), data)
+
+
+def test_hundreds_of_threads_copy_inline_behind_a_step_of_the_client(server):
+    other, queue, data = queue_on(1), queue_on(0), pattern(INLINE_BYTES)
+    pointer = upload(np.zeros_like(data))
+    ok(cnrt.cnrtSetDevice(1))
+    notifier = ok(cnrt.cnrtNotifierCreate())
+    with ThreadPoolExecutor(400) as threads, frozen(server.device(1)):
+        ok(cnrt.cnrtPlaceNotifier(notifier, other))
+        ok(cnrt.cnrtQueueWaitNotifier(notifier, queue, 0))
+        copies = [
+            threads.submit(cnrt.cnrtMemcpyAsync, pointer, data, data.size, queue, UP) for _ in range(400)
+        ]
+        assert wait(copies, timeout=1).not_done, "nothing held the threads back"
+    assert {copy.result() for copy in copies} == {cnrt.cnrtSuccess}
     ok(cnrt.cnrtQueueSync(queue))
     assert np.array_equal(download(pointer, data.size, np.uint8), data)
 
