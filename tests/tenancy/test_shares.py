@@ -6,12 +6,14 @@ from contextlib import ExitStack
 
 import pytest
 
+from mlupool import admin
+from mlupool.transport.channels import Target
 from mlupool_proto.limits import MIB
 from tests.support import raw
 from tests.support.c_style import in_threads
 from tests.support.raw import A, B, abs_launch
 from tests.support.raw_kernels import sampling
-from tests.support.tenants import Configured, bearer
+from tests.support.tenants import Configured, bearer, token_of
 
 WEIGHTS = {"one": 1, "two": 2, "four": 4}
 STEPS = 300
@@ -63,26 +65,51 @@ def context_of(server):
         yield open_context
 
 
-def assert_by_weight(ends):
-    """Takes when each tenant's steps ended. The margin is for a busy host; a benchmark has the figures."""
-    start, stop = ends["four"][len(ends["four"]) // 4], ends["four"][-1]
-    done = {tenant: bisect(times, stop) - bisect(times, start) for tenant, times in ends.items()}
-    assert 2.6 < done["four"] / done["one"] < 6.2, done
-    assert 1.35 < done["four"] / done["two"] < 3, done
+@pytest.fixture
+def contexts(context_of):
+    """By tenant. The lightest has three, and the heaviest comes last."""
+    return [(tenant, context_of(tenant)) for tenant in ["one", "one", *WEIGHTS]]
 
 
-# A fill or a copy runs faster where its bytes stay in the cache, so for those each tenant has as many.
-@pytest.mark.parametrize(
-    ("work", "extra"), [("kernels", 2), ("tiny launches", 2), ("fills", 0), ("copies", 0)]
-)
-def test_queued_work_goes_by_weight_however_many_contexts_a_tenant_opens(context_of, work, extra):
-    contexts = [(tenant, context_of(tenant)) for tenant in [*["one"] * extra, *WEIGHTS]]
+def queue_steps(contexts, work, steps):
+    """The end of each step has a ticket, from 1 up."""
     step = raw.AttachRequest(commands=STEP[work]).SerializeToString()
-    marks = [raw.AttachRequest(commands=[{"mark": {}, "ticket": 1 + one}]) for one in range(STEPS)]
+    marks = [raw.AttachRequest(commands=[{"mark": {}, "ticket": 1 + one}]) for one in range(steps)]
     batches = [step + mark.SerializeToString() for mark in marks]
-    for first in range(0, STEPS, 50):
+    for first in range(0, steps, 50):
         for _, context in contexts:
             context.requests.put(b"".join(batches[first : first + 50]))
+
+
+def steps_done(ends):
+    """Takes when each tenant's steps ended, and counts them while all had work."""
+    start, stop = ends["four"][len(ends["four"]) // 4], ends["four"][-1]
+    return {tenant: bisect(times, stop) - bisect(times, start) for tenant, times in ends.items()}
+
+
+def assert_by_weight(had):
+    """The margin is for a busy host; a benchmark has the figures."""
+    assert 2.6 < had["four"] / had["one"] < 6.2, had
+    assert 1.35 < had["four"] / had["two"] < 3, had
+
+
+@pytest.mark.parametrize("work", ["fills", "copies"])
+def test_the_time_for_moving_bytes_goes_by_weight(server, contexts, work):
+    """Not the bytes moved: the tenant with the most turns can keep its own in the CPU's cache."""
+    targets = {tenant: Target.from_environment(server.address, token_of(tenant)) for tenant in WEIGHTS}
+
+    def seconds_after(step):
+        contexts[-1][1].result(step)
+        return {tenant: admin.status(target).tenants[0].busy_seconds for tenant, target in targets.items()}
+
+    queue_steps(contexts, work, 8 * STEPS)
+    before, after = seconds_after(STEPS // 2), seconds_after(4 * STEPS)
+    assert_by_weight({tenant: after[tenant] - before[tenant] for tenant in WEIGHTS})
+
+
+@pytest.mark.parametrize("work", ["kernels", "tiny launches"])
+def test_queued_work_goes_by_weight_however_many_contexts_a_tenant_opens(contexts, work):
+    queue_steps(contexts, work, STEPS)
     last = contexts[-1][1]
     ends = {"one": [], "two": [], "four": [last.result(1 + one).time for one in range(STEPS)]}
     for tenant, context in contexts[:-1]:
@@ -90,7 +117,7 @@ def test_queued_work_goes_by_weight_however_many_contexts_a_tenant_opens(context
             ends[tenant].append(time := context.result(1 + one).time)
             if time > ends["four"][-1]:
                 break
-    assert_by_weight({tenant: sorted(times) for tenant, times in ends.items()})
+    assert_by_weight(steps_done({tenant: sorted(times) for tenant, times in ends.items()}))
 
 
 def test_tenants_that_wait_for_each_kernel_go_by_weight(context_of):
@@ -101,7 +128,7 @@ def test_tenants_that_wait_for_each_kernel_go_by_weight(context_of):
             ends[tenant].append(context.do(launch=launch, timed=True).times.ended)
 
     in_threads(launch_and_wait, WEIGHTS, [context_of(tenant) for tenant in WEIGHTS])
-    assert_by_weight(ends)
+    assert_by_weight(steps_done(ends))
 
 
 def test_a_light_tenant_waits_for_one_kernel_and_not_for_the_line(context_of):
