@@ -15,7 +15,7 @@ from mlupool_proto.errors import Error
 _HOLD_BYTES = 256
 
 all_steps: set[object] = set()
-"""A token for each queued step. While there is one, a device must have room to read the release that ends it."""
+"""A token for each queued step. While there is one, the commands behind it may stay on the device for long."""
 host_writers: set[object] = set()
 """A token for each queued step that may yet write host memory. While there is one, no buffer is read early."""
 user_functions: set[object] = set()

@@ -19,6 +19,7 @@ from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import Result
 
 _PEER_BYTES = 16 * MIB
+_UNREAD_BYTES = 16 * MIB
 
 
 def after_queues(device: Device, command: bytes) -> Result:
@@ -87,9 +88,13 @@ def _one_command(target: End, source: End) -> bytes | None:
 def _limit(end: OnDevice) -> int:
     """Without a staging buffer, chunks would only add round trips to a copy that fits in one.
 
-    But copies that pile up behind host work could make the device stop reading, and that work would never end.
+    But large commands behind host work would make their callers wait for the device. And the results of reads
+    pile up in the stream until a thread waits, as a step's does, so the limit falls with each that is owed.
     """
-    return INLINE_BYTES if end.device.link.carrier.staging or host_work.all_steps else MAX_READ_BYTES
+    if end.device.link.carrier.staging:
+        return INLINE_BYTES
+    room = _UNREAD_BYTES // (1 + len(host_work.host_writers))
+    return min(room, INLINE_BYTES if host_work.all_steps else MAX_READ_BYTES)
 
 
 def _queue_read(command: bytes, target: Rows, queue: Queue) -> None:

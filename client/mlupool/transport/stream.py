@@ -45,7 +45,7 @@ class Stream:
         """The devices whose responses are about dropped state, once for each reset not yet confirmed."""
         self._resetting = Lock()
         self._responses: deque[AttachResponse | None] = deque()
-        """Ends with None once the stream has. The links' pacing keeps it short."""
+        """Ends with None once the stream has. Only a thread that waits takes from it."""
         self._bell: SimpleQueue[None] = SimpleQueue()
         self._on_loss: Callable[[Unavailable], None] = ignore
         self._route: list[tuple[str, str]] = []

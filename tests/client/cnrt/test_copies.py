@@ -7,22 +7,25 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from mlupool import cnrt
+import mlupool
+from mlupool import cnrt, mluop
 from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto.limits import MIB, STAGING_BYTES
 from tests.support.c_style import (
     download,
     fails,
+    handle_and_queue,
     held,
     in_threads,
     ok,
     pattern,
     placed,
     queue_on,
+    tensor,
     upload,
     upload_to,
 )
-from tests.support.servers import frozen
+from tests.support.servers import eventually, frozen
 
 pytestmark = pytest.mark.usefixtures("runtime")
 
@@ -327,3 +330,17 @@ def test_a_flood_of_copies_with_no_sync_arrives_whole():
         ok(cnrt.cnrtMemcpyAsync(target, pointer, 1024, queue, DOWN))
     ok(cnrt.cnrtQueueSync(queue))
     assert np.array_equal(back, data)
+
+
+@pytest.mark.parametrize("carrier", ["grpc"], indirect=True)
+@pytest.mark.parametrize("size", [INLINE_BYTES, 2 * MIB])
+def test_downloads_behind_a_slow_launch_do_not_pile_up_in_the_stream_until_the_sync(size):
+    (handle, queue), x = handle_and_queue(), tensor(np.float32([1]))
+    data, earlier, last = pattern(size), np.zeros(size, np.uint8), np.zeros(size, np.uint8)
+    pointer = upload(data)
+    with mlupool.inject("latency", seconds=0.5):
+        ok(mluop.mluOpAbs(handle, *x, *x))
+        for target in [*[earlier] * 100, last]:
+            ok(cnrt.cnrtMemcpyAsync(target, pointer, size, queue, DOWN))
+        eventually(lambda: np.array_equal(last, data))
+        ok(cnrt.cnrtQueueSync(queue))
