@@ -29,8 +29,10 @@ _MOST_BOUND_BYTES = 256 * MIB
 
 # A fresh page costs more than most kernels spend on it. So temporaries stay in the heap until the runner is idle.
 _MOST_KEPT_BYTES = 1024 * MIB
+# But a freed block can get stuck below one that lasts, where it escapes the limit on growth. So the largest are mapped.
+_LARGEST_KEPT_BYTES = 32 * MIB
 _IDLE = struct.pack("ll", 1, 0)  # A timeval.
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From <malloc.h>.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From <malloc.h>.
 _libc = ctypes.CDLL(None)
 
 # A job starts with the most bytes of temporaries, the number of tensors, and whether it watches the float status.
@@ -55,6 +57,7 @@ def _allow_growth(size: int | None) -> None:
     if size is not None:
         # A full host gets its RAM back at once.
         _libc.mallopt(_M_TRIM_THRESHOLD, min(size // 4, _MOST_KEPT_BYTES))
+        _libc.mallopt(_M_MMAP_THRESHOLD, min(size // 4, _LARGEST_KEPT_BYTES))
         limit = size + int(Path("/proc/self/statm").read_text().split()[5]) * arena.PAGE
     resource.setrlimit(
         resource.RLIMIT_DATA, (limit if most == resource.RLIM_INFINITY else min(limit, most), most)
@@ -118,7 +121,6 @@ def main() -> None:
     socket_fd, arena_fd, encoded_settings = processes.child_arguments()
     settings = Settings.from_json(encoded_settings)
     processes.volunteer_for_oom_killer()
-    _libc.mallopt(_M_MMAP_MAX, 0)
     threads.start(settings.threads)
     kernels = _Kernels(arena.map_file(int(arena_fd)), settings)
     device, reader = socket.socket(fileno=int(socket_fd)), FrameReader()
