@@ -20,6 +20,7 @@ from mlupool_proto.limits import MIB
 
 _STRIP = 16
 _BAND_BYTES = 3 * MIB
+_MOST_PASSES = 12  # Over one image's regions, for each thread.
 _CHANNEL_BLOCK = 64
 _ROWS_AHEAD = 8
 
@@ -52,7 +53,9 @@ def scatter_by_rows(function: Callable[..., None], cost: float, gradient: Array,
     batch, height, width, _ = gradient.shape
     rows, each = batch * height, -(-gradient.nbytes // (threads.count() * _BAND_BYTES))
     # A band should fit the cache, but each costs a pass over all the regions.
-    bands = min(rows, threads.count() * each if cost >= threads.WORTH_SHARING else 1)
+    bands = min(
+        rows, threads.count() * min(each, _MOST_PASSES * batch) if cost >= threads.WORTH_SHARING else 1
+    )
 
     def fill(first: int, last: int) -> None:
         for start, stop in pairwise(rows * band // bands for band in range(first, last + 1)):
