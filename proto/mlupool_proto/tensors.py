@@ -13,9 +13,9 @@ Axis = tuple[int, ...]
 
 
 class TensorSpec:
-    """A tensor's type and arrangement, valid or not. Get one from `tensor_spec`.
+    """A tensor's type and arrangement, valid or not.
 
-    Specs hash by identity, which makes them the cheapest of cache keys.
+    Specs hash by identity, which makes them the cheapest of cache keys. Get one that will be a key from `tensor_spec`.
     """
 
     __slots__ = (

@@ -15,8 +15,8 @@ T = TypeVar("T")
 _BLOCK = 1 << 16
 
 
-def map_elements(function: Callable[..., object], *arrays: Array, flops: int = 0) -> None:
-    in_pieces(function, *arrays, flops=flops)()
+def map_elements(function: Callable[..., object], *arrays: Array) -> None:
+    in_pieces(function, *arrays)()
 
 
 def in_pieces(function: Callable[..., object], *arrays: Array, flops: int = 0) -> Bound:

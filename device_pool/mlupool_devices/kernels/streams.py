@@ -7,15 +7,7 @@ from typing import Any
 import numpy as np
 
 from mlupool_devices.kernels import addresses, floats
-from mlupool_devices.kernels.addresses import (
-    AHEAD,
-    LINE,
-    address_of,
-    fetch_run,
-    keeping,
-    move_run,
-    stream_line,
-)
+from mlupool_devices.kernels.addresses import AHEAD, LINE, address_of, fetch_run, keeping, move_run
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.elements import in_pieces, in_step
 from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF
@@ -86,14 +78,10 @@ def fetch_block(array: Array, start: int) -> None:
 
 @inlined
 def store(block: Array, output: Array, start: int, streams: bool) -> None:
-    """Copies `BLOCK` elements, or as many as fit, to a multiple of `BLOCK` in the output."""
+    """Copies `BLOCK` elements, or as many as fit, to a multiple of `BLOCK` in an output of their type."""
     count = min(len(output) - start, BLOCK)
-    if streams and count == BLOCK and output.ctypes.data % LINE == 0:
-        for offset in range(0, BLOCK * output.itemsize, LINE):
-            stream_line(address_of(output, start), address_of(block, 0), offset)
-    else:
-        for i in range(count):
-            output[np.uint64(start + i)] = block[i]
+    if count > 0:
+        move_run(address_of(output, start), address_of(block, 0), count * output.itemsize, streams)
 
 
 @inlined

@@ -26,6 +26,7 @@ from mlupool_devices.kernels.addresses import (
 )
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.copies import copying, in_turn
+from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF
 from mlupool_devices.kernels.halves import from_bfloat16, from_half, sum_of_halves, to_bfloat16, to_half
 from mlupool_devices.kernels.jit import L1, L2, compiled, inlined
 from mlupool_devices.kernels.streams import WORTH_STREAMING
@@ -37,9 +38,7 @@ from mlupool_proto.tensors import Axis, Shape, merged
 
 # What is done at a place: one of these two, or an addition in the type of that number.
 _GET, _SET = -2, -1
-_FLOAT, _HALF, _BFLOAT16, _INT32, _INT16, _BOOL = np.array(
-    [dtypes.FLOAT, dtypes.HALF, dtypes.BFLOAT16, dtypes.INT32, INT16, dtypes.BOOL], np.int64
-)
+_INT32, _INT16, _BOOL = np.array([dtypes.INT32, INT16, dtypes.BOOL], np.int64)
 # Threads share the axis of some number, or else each walks all and takes the lines or runs that it owns.
 _OWN_LINES, _OWN_RUNS = -2, -1
 _OWNERS = 16
@@ -162,15 +161,15 @@ def _planned(shape: Shape, steps: tuple[Shape, ...], size: int, action: int) -> 
 
 @inlined
 def _add(dtype: int, target: int, to: int, source: int, at: int) -> None:
-    if dtype == _FLOAT:
+    if dtype == FLOAT:
         store(target, to, load(np.float32, target, to) + load(np.float32, source, at))
     elif dtype == _INT32:
         store(target, to, np.int32(load(np.int32, target, to) + load(np.int32, source, at)))
-    elif dtype in (_HALF, _BFLOAT16, _INT16):
+    elif dtype in (HALF, BFLOAT16, _INT16):
         old, new = load(np.uint16, target, to), load(np.uint16, source, at)
-        if dtype == _HALF:
+        if dtype == HALF:
             store(target, to, np.uint16(to_half(from_half(old) + from_half(new))))
-        elif dtype == _BFLOAT16:
+        elif dtype == BFLOAT16:
             store(target, to, np.uint16(to_bfloat16(from_bfloat16(old) + from_bfloat16(new))))
         else:
             store(target, to, np.uint16(old + new))
@@ -206,22 +205,22 @@ def _add_floats(target: int, source: int, source_step: int, count: int) -> None:
     for i in range(0, most, 4):
         _add_four_floats(target + 4 * i, source + i * source_step, source_step)
     for i in range(most, count):
-        _add(_FLOAT, target, 4 * i, source, i * source_step)
+        _add(FLOAT, target, 4 * i, source, i * source_step)
 
 
 @inlined
 def _add_run(dtype: int, target: int, target_step: int, source: int, source_step: int, count: int) -> None:
     """The usual cases are spelled out, which lets each be vectorized."""
-    if dtype == _FLOAT and target_step == 4 and source_step == 4:
+    if dtype == FLOAT and target_step == 4 and source_step == 4:
         _add_floats(target, source, 4, count)
-    elif dtype == _FLOAT and target_step == 4:
+    elif dtype == FLOAT and target_step == 4:
         _add_floats(target, source, source_step, count)
-    elif dtype == _FLOAT:
-        _add_each(_FLOAT, target, target_step, source, source_step, count)
+    elif dtype == FLOAT:
+        _add_each(FLOAT, target, target_step, source, source_step, count)
     elif dtype == _INT32 and target_step == 4 and source_step == 4:
         _add_each(_INT32, target, 4, source, 4, count)
-    elif dtype == _HALF and target_step == 2 and source_step == 2:
-        _add_each(_HALF, target, 2, source, 2, count)
+    elif dtype == HALF and target_step == 2 and source_step == 2:
+        _add_each(HALF, target, 2, source, 2, count)
     else:
         _add_each(dtype, target, target_step, source, source_step, count)
 
@@ -317,14 +316,14 @@ def _walk(
                 _move_elements(places, count, value, step, 2, action)
             elif is_plain and action < 0 and size == 1:
                 _move_elements(places, count, value, step, 1, action)
-            elif is_plain and action == _FLOAT:
+            elif is_plain and action == FLOAT:
                 for j in range(count):
-                    _add(_FLOAT, places[j], 0, value, j * step)
-            elif is_plain and action == _HALF:
+                    _add(FLOAT, places[j], 0, value, j * step)
+            elif is_plain and action == HALF:
                 for j in range(count):
                     pair = load(np.uint16, places[j], 0) | load(np.uint16, value, j * step) << 16
                     store(places[j], 0, sum_of_halves(pair))
-            elif action == _FLOAT and data_step == 4 and shared != _OWN_RUNS and run < _CHUNK:
+            elif action == FLOAT and data_step == 4 and shared != _OWN_RUNS and run < _CHUNK:
                 for j in range(count):
                     _add_floats(places[j], value + j * step, value_step, run)
             else:
