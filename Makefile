@@ -11,8 +11,9 @@ help: ## List these targets
 demo: $(READY) ## Run NMS and RoiAlign through both Python APIs
 	@$(BIN)/mlupool demo
 
+# A test can outlive its timeout in a clean-up. Then its worker shows each thread's stack, and ends.
 test: $(READY) ## Run the tests
-	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadfile -o faulthandler_timeout=240 -o faulthandler_exit_on_timeout=true $(ARGS)
 
 vectors: $(READY) ## Run the recorded calls alone, from MLUPOOL_VECTORS if it is set
 	$(BIN)/pytest tests/vectors $(ARGS)
