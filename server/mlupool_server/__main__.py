@@ -6,6 +6,7 @@ It imports the rest only when it needs it, so that the first device's process ha
 import argparse
 import os
 import resource
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -60,6 +61,8 @@ def _given(**values: Any) -> dict[str, Any]:
 
 def _serve(options: argparse.Namespace) -> None:
     with first_process() as first:
+        if options.config:  # SIGHUP would end the process until the Reloader takes it over.
+            signal.signal(signal.SIGHUP, signal.SIG_IGN)
         import uvloop
 
         from mlupool_server import lifetime

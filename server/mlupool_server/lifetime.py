@@ -28,8 +28,6 @@ async def serve(
 ) -> None:
     """SIGTERM drains the server. SIGINT, or a second signal, stops it at once."""
     signals, config = _signals(embedded), load(file, overrides)
-    if file:  # SIGHUP would end the process until the Reloader takes it over.
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)
     if not embedded:
         check_address(config)
 

@@ -3,9 +3,9 @@
 Both work on commands, below every API. Unless a variable asks for one, the rest of this package is not loaded.
 """
 
-import os
 from collections.abc import Callable
 
+from mlupool import variables
 from mlupool.transport.carrier import Carrier
 from mlupool_proto.models import Model
 
@@ -18,11 +18,11 @@ Tapping = Callable[[Carrier, int, Model], Carrier]
 def tappings() -> list[Tapping]:
     """Opens the files that the environment names. The recorder is outermost, and sees nothing of the timeline."""
     found: list[Tapping] = []
-    if path := os.getenv(TRACE):
+    if path := variables.text(TRACE):
         from mlupool.recording.timeline import timeline_at
 
         found.append(timeline_at(path).tap)
-    if path := os.getenv(RECORD):
+    if path := variables.text(RECORD):
         from mlupool.recording.recorder import recorder_at
 
         found.append(recorder_at(path).tap)

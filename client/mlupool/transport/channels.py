@@ -1,6 +1,5 @@
 """Where a pool is, and how this client proves who it is."""
 
-import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Self
 import grpc
 
 from mlupool.transport import embedded, forks
-from mlupool.variables import pool_address, switch
+from mlupool.variables import pool_address, switch, text
 from mlupool_proto.errors import Refused
 
 _UNIX = ("unix:", "unix-abstract:")
@@ -38,7 +37,7 @@ class Target:
         forks.check()
         if not (address := pool_address(address)):
             return cls(embedded.address(), (), None)
-        token = (os.getenv("MLUPOOL_TOKEN", "") if token is None else token).strip()
+        token = text("MLUPOOL_TOKEN") if token is None else token.strip()
         if not re.fullmatch(r"[!-~]{0,1024}", token):
             raise Refused("the token has spaces or other characters that `mlupool token` never prints")
         return cls(address, (("authorization", f"Bearer {token}"),) if token else (), _credentials(address))
@@ -68,7 +67,7 @@ def _credentials(address: str) -> grpc.ChannelCredentials | None:
 
 
 def _file(variable: str) -> bytes | None:
-    if not (path := os.getenv(variable)):
+    if not (path := text(variable)):
         return None
     try:
         content = Path(path).read_bytes()

@@ -232,7 +232,7 @@ def _hint(*place: str) -> str:
         "tenants": Tenant,
         "tls": Tls,
     }
-    if place[-1] in Config.model_fields:
+    if place[-1] in Config.model_fields.keys() - tables:
         return "; it belongs above the first table"
     table = tables[place[0]] if place[1:] else Config
     close = difflib.get_close_matches(place[-1], table.model_fields, 1, cutoff=0.5)

@@ -38,6 +38,10 @@ def load(tmp_path):
             TENANT + "listen = 'a:1'",
             "tenants.a.listen: there is no such key; it belongs above the first table",
         ),
+        (
+            TENANT + "devices = 2",
+            "tenants.a.devices: there is no such key; did you mean `exclusive_devices`?",
+        ),
         ("[devices]\ncount = 2", "devices: write `[[devices]]`"),
         ("time_limit = nan", "time_limit: Input should be a finite number"),
         ("contexts = true", "contexts: Input should be a valid integer"),
