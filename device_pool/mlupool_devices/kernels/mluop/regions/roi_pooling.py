@@ -93,13 +93,17 @@ def _reaches(start: int, stop: int, argmax: I2, reaches: I2) -> None:
 def _scatter(
     start: int, stop: int, band: F2, height: int, width: int, images: L1, reaches: I2, grads: F2, argmax: I2
 ) -> None:
-    bins = len(grads) // len(images)
+    """A channel whose place is outside the band adds 0 to a pixel inside, as no processor foresees that branch."""
+    bins, channels = len(grads) // len(images), band.shape[1]
+    pixels, terms = np.empty(channels, np.uint32), np.empty(channels, np.float32)
     for r in range(len(images)):
         top, bottom = regions.rows_of(images[r], height, start, stop)
         first, count, origin = top * width, (bottom - top) * width, (images[r] * height + top - start) * width
         for k in range(np.uint64(r * bins), np.uint64((r + 1) * bins if count > 0 else 0)):
             if reaches[k, 0] < first + count and reaches[k, 1] >= first:
-                for c in range(band.shape[1]):
-                    place = np.uint64(argmax[k, c] - first)  # A place before the band becomes a large one.
-                    if place < np.uint64(count):
-                        band[np.uint64(origin) + place, c] += grads[k, c]
+                for c in range(channels):
+                    place = np.uint32(argmax[k, c] - first)  # A place before the band becomes a large one.
+                    inside, term = place < np.uint32(count), grads[k, c]
+                    pixels[c], terms[c] = place if inside else np.uint32(0), term if inside else np.float32(0)
+                for c in range(channels):
+                    band[np.uint64(origin) + pixels[c], c] += terms[c]
