@@ -51,11 +51,10 @@ def scatter_by_rows(function: Callable[..., None], cost: float, gradient: Array,
     falls outside it.
     """
     batch, height, width, _ = gradient.shape
-    rows, each = batch * height, -(-gradient.nbytes // (threads.count() * _BAND_BYTES))
     # A band should fit the cache, but each costs a pass over all the regions.
-    bands = min(
-        rows, threads.count() * min(each, _MOST_PASSES * batch) if cost >= threads.WORTH_SHARING else 1
-    )
+    each = min(-(-gradient.nbytes // (threads.count() * _BAND_BYTES)), _MOST_PASSES * batch)
+    rows = batch * height
+    bands = min(rows, threads.count() * each if cost >= threads.WORTH_SHARING else 1)
 
     def fill(first: int, last: int) -> None:
         for start, stop in pairwise(rows * band // bands for band in range(first, last + 1)):
