@@ -21,9 +21,9 @@ A, B, C = ((1 << 56) + (index << 40) for index in range(3))
 """Addresses that a context may allocate at."""
 
 
-def channel_to(server):
+def channel_to(server, *more_options):
     options = {"grpc.enable_http_proxy": 0, "grpc.max_receive_message_length": -1}
-    return grpc.insecure_channel(server.address, list(options.items()))
+    return grpc.insecure_channel(server.address, [*options.items(), *more_options])
 
 
 def serializer(name):

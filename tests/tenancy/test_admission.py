@@ -195,12 +195,15 @@ def test_unread_one_shot_replies_count_as_queued_work(shared, attach, channel):
     call = raw.one_shot(channel, "Abs")
     for _ in range(2):
         assert not call(request, metadata=bearer("thin")).status
-    unread = channel.unary_stream("/mlupool.v1.MluOpService/Abs", raw.serializer("Abs"))
-    stalled = unread(request, metadata=bearer("thin"))
-    eventually(lambda: "`queued_work`" in call.future(X, metadata=bearer("thin")).details())
-    assert call(X, metadata=bearer("b")).y.values == [1]
-    stalled.cancel()
-    eventually(lambda: call.future(X, metadata=bearer("thin")).code() == StatusCode.OK)
+    # With probes, gRPC may widen its window until it takes in a whole reply that nobody reads.
+    with raw.channel_to(shared, ("grpc.http2.bdp_probe", 0)) as narrow:
+        unread = narrow.unary_stream("/mlupool.v1.MluOpService/Abs", raw.serializer("Abs"))
+        stalled = unread(request, metadata=bearer("thin"))
+        stalled.initial_metadata()  # It comes with the start of the reply.
+        assert "`queued_work`" in call.future(X, metadata=bearer("thin")).details()
+        assert call(X, metadata=bearer("b")).y.values == [1]
+        stalled.cancel()
+        eventually(lambda: call.future(X, metadata=bearer("thin")).code() == StatusCode.OK)
 
 
 def test_a_request_that_never_comes_holds_up_no_other_call(attach, channel):
