@@ -15,7 +15,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.jit import F2, compiled
+from mlupool_devices.kernels.jit import F2, compiled, inlined
 
 WIDTH = 32
 
@@ -181,3 +181,10 @@ total = cast(
     Callable[[Lanes], np.float32], extending.intrinsic(lambda _, value: (types.float32(_LANES), _total))
 )
 """The sum of the lanes."""
+
+
+@inlined
+def fetch(rows: F2, row: int, start: int) -> None:
+    """Asks the cache for what `load` would read. Any indices are safe."""
+    prefetch(rows, row, start)
+    prefetch(rows, row, start + WIDTH // 2)

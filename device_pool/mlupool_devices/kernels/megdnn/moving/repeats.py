@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from mlupool_devices.kernels import lanes
-from mlupool_devices.kernels.addresses import AHEAD, address_of, fetch_run
+from mlupool_devices.kernels.addresses import AHEAD
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.copies import copying, in_turn
 from mlupool_devices.kernels.elements import clear
@@ -95,9 +95,7 @@ def _sum_rows(start: int, stop: int, diff: F2, firsts: L1, terms: L1, beside: in
             for column in range(0, width, lanes.WIDTH):
                 total = lanes.zeros()
                 for term in terms:
-                    fetch_run(
-                        address_of(diff, (firsts[top + i] + term) * width + column) + AHEAD, 4 * lanes.WIDTH
-                    )
+                    lanes.fetch(diff, firsts[top + i] + term, column + AHEAD // 4)
                     total = total + lanes.load(diff, firsts[top + i] + term, column)
                 lanes.store(sums, i, column, total)
         target = grad[top * width // beside : (top + count) * width // beside]

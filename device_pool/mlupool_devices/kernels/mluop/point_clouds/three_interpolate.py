@@ -78,8 +78,7 @@ def _scatter(
             transpose(planes, (channel, first), (width, count), grads, (0, 0), False)
             for n in range(count):
                 ahead = n * WIDTH  # So far into the next run, taken a channel at a time as it lies in memory.
-                lanes.prefetch(planes, channel + ahead // _RUN, first + _RUN + ahead % _RUN)
-                lanes.prefetch(planes, channel + ahead // _RUN, first + _RUN + ahead % _RUN + WIDTH // 2)
+                lanes.fetch(planes, channel + ahead // _RUN, first + _RUN + ahead % _RUN)
                 point, grad = np.uint64(first + n), lanes.load(grads, n, 0)
                 for k in range(3):
                     index = indices[cloud, point, k]

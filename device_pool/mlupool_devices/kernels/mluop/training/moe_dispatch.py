@@ -4,7 +4,7 @@ import numpy as np
 
 from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.jit import F1, F2, I1, compiled, inlined
+from mlupool_devices.kernels.jit import F1, F2, I1, compiled
 from mlupool_devices.kernels.streams import row_destination, stream_row
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.training.moe_dispatch import (
@@ -63,13 +63,6 @@ def _slots(indices: I1, locations: I1, experts: int, capacity: int) -> I1:
     return slots
 
 
-@inlined
-def _fetch(rows: F2, row: int, h: int) -> None:
-    """Rows are visited in an order that the processor cannot foresee."""
-    lanes.prefetch(rows, row, h)
-    lanes.prefetch(rows, row, h + lanes.WIDTH // 2)
-
-
 @compiled
 def _scale_rows(start: int, stop: int, source: F2, origins: I1, gates: F1, target: F2) -> None:
     """Gives each row of `target` that has an origin that row of `source`, times its own gate."""
@@ -78,7 +71,7 @@ def _scale_rows(start: int, stop: int, source: F2, origins: I1, gates: F1, targe
         origin, following = origins[row], origins[min(row + 1, stop - 1)]
         if origin != _NONE:
             for h in range(0, source.shape[1], lanes.WIDTH):
-                _fetch(source, following, h)
+                lanes.fetch(source, following, h)  # The processor cannot foresee the order of the rows.
                 lanes.store(out, 0 if streams else row, h, lanes.load(source, origin, h) * gates[row])
             if streams:
                 stream_row(out, target, row)
@@ -91,8 +84,8 @@ def _dot_slots(start: int, stop: int, slots: I1, input: F2, dispatch: F2, grad_g
         products = lanes.zeros()
         if slot != _NONE:
             for h in range(0, input.shape[1], lanes.WIDTH):
-                _fetch(input, sample + 1, h)
-                _fetch(dispatch, following, h)
+                lanes.fetch(input, sample + 1, h)
+                lanes.fetch(dispatch, following, h)
                 products = products + lanes.load(input, sample, h) * lanes.load(dispatch, slot, h)
         grad_gates[sample] = lanes.total(products)
 

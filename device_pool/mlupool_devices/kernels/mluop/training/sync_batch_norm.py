@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlupool_devices.kernels import lanes
-from mlupool_devices.kernels.addresses import AHEAD, address_of, fetch_run
+from mlupool_devices.kernels.addresses import AHEAD
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import D1, D2, F1, F2, compiled, inlined
 from mlupool_devices.kernels.streams import row_destination, stream_row
@@ -151,7 +151,7 @@ def _pool(means: F2, invstds: F2, counts: F1) -> tuple[float, D1, D1]:
 
 @inlined
 def _fetch_ahead(rows: F2, row: int, c: int) -> None:
-    fetch_run(address_of(rows, row * rows.shape[1] + c) + AHEAD, 4 * lanes.WIDTH)
+    lanes.fetch(rows, row, c + AHEAD // 4)
 
 
 @compiled
