@@ -72,7 +72,7 @@ def cnrtFree(ptr: int | None) -> cnrtRet_t:
                 found.device.allocations.remove(address)
         if is_start:
             found.device.link.submit(JOIN)
-            found.device.link.ask(wire.command(free=address))
+            found.device.link.ask(wire.free(address))
             return SUCCESS
     reason = f"ptr is {address:#x}, which is not the start of a live allocation"
     raise Failure(cnrtRet_t.cnrtErrorCndrvFuncCall, reason)

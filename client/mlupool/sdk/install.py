@@ -1,6 +1,5 @@
 """Writes a folder that is laid out like a Neuware installation."""
 
-import os
 import shlex
 import shutil
 import subprocess
@@ -9,7 +8,7 @@ import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mlupool import mluop
+from mlupool import mluop, variables
 from mlupool.errors import CommandError
 from mlupool.sdk import headers, shims
 
@@ -38,7 +37,7 @@ def install(folder: Path) -> None:
 
 
 def _compiler() -> list[str]:
-    names = [named] if (named := os.getenv("CC", "").strip()) else ["cc", "gcc", "clang"]
+    names = [named] if (named := variables.text("CC")) else ["cc", "gcc", "clang"]
     for command in map(shlex.split, names):
         if shutil.which(command[0]):
             return command

@@ -31,7 +31,7 @@ def _place(link: Link, size: int, content: NDArray[Any] | None) -> Region:
 
 
 def _frees(outputs: dict[str, int]) -> bytes:
-    return b"".join(wire.entry(wire.command(free=address)) for address in outputs.values())
+    return b"".join(wire.entry(wire.free(address)) for address in outputs.values())
 
 
 class ReadyLaunch:
