@@ -2,6 +2,7 @@ import array
 import ctypes
 import mmap
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 
 import ml_dtypes
 import numpy as np
@@ -97,28 +98,32 @@ def test_queued_copies_of_a_chunk_never_wait_for_a_held_queue():
     assert np.array_equal(download(pointer, data.size, np.uint8), data)
 
 
-def test_many_threads_copy_chunks_behind_a_step_of_the_client(server):
-    """More than the device would take in, so that it could never read the end of that step."""
-    other, queue, data = queue_on(1), queue_on(0), pattern(2 * MIB)
-    pointer = upload(np.zeros_like(data))
+@contextmanager
+def behind_a_step(queue, server):
+    """Until the block ends, the queue waits for the other device, which takes a step of the client."""
+    other = queue_on(1)
     ok(cnrt.cnrtSetDevice(1))
     notifier = ok(cnrt.cnrtNotifierCreate())
     with frozen(server.device(1)):
         ok(cnrt.cnrtPlaceNotifier(notifier, other))
         ok(cnrt.cnrtQueueWaitNotifier(notifier, queue, 0))
+        yield
+
+
+def test_many_threads_copy_chunks_behind_a_step_of_the_client(server):
+    """More than the device would take in, so that it could never read the end of that step."""
+    queue, data = queue_on(0), pattern(2 * MIB)
+    pointer = upload(np.zeros_like(data))
+    with behind_a_step(queue, server):
         in_threads(lambda _: ok(cnrt.cnrtMemcpyAsync(pointer, data, data.size, queue, UP)), range(40))
     ok(cnrt.cnrtQueueSync(queue))
     assert np.array_equal(download(pointer, data.size, np.uint8), data)
 
 
 def test_hundreds_of_threads_copy_inline_behind_a_step_of_the_client(server):
-    other, queue, data = queue_on(1), queue_on(0), pattern(INLINE_BYTES)
+    queue, data = queue_on(0), pattern(INLINE_BYTES)
     pointer = upload(np.zeros_like(data))
-    ok(cnrt.cnrtSetDevice(1))
-    notifier = ok(cnrt.cnrtNotifierCreate())
-    with ThreadPoolExecutor(400) as threads, frozen(server.device(1)):
-        ok(cnrt.cnrtPlaceNotifier(notifier, other))
-        ok(cnrt.cnrtQueueWaitNotifier(notifier, queue, 0))
+    with ThreadPoolExecutor(400) as threads, behind_a_step(queue, server):
         copies = [
             threads.submit(cnrt.cnrtMemcpyAsync, pointer, data, data.size, queue, UP) for _ in range(400)
         ]
