@@ -12,8 +12,12 @@ demo: $(READY) ## Run NMS and RoiAlign through both Python APIs
 	@$(BIN)/mlupool demo
 
 # A test can outlive its timeout in a clean-up. Then its worker shows each thread's stack, and ends.
+PYTEST := $(BIN)/pytest -o faulthandler_timeout=240 -o faulthandler_exit_on_timeout=true
+
+# Tests that measure time run alone. Status 5 means that ARGS chose no test of that kind.
 test: $(READY) ## Run the tests
-	$(BIN)/pytest -n 2 --dist loadfile -o faulthandler_timeout=240 -o faulthandler_exit_on_timeout=true $(ARGS)
+	$(PYTEST) -m 'not acceptance and not wall_clock' -n 2 --dist loadfile $(ARGS) || [ $$? = 5 -a -n '$(ARGS)' ]
+	$(PYTEST) -m 'not acceptance and wall_clock' $(ARGS) || [ $$? = 5 -a -n '$(ARGS)' ]
 
 vectors: $(READY) ## Run the recorded calls alone, from MLUPOOL_VECTORS if it is set
 	$(BIN)/pytest tests/vectors $(ARGS)
