@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from google.protobuf.message import DecodeError, Message
 
-from mlupool_proto import libraries
+from mlupool_proto import libraries, parsing
 from mlupool_proto.declare import Descriptor, Operator
 from mlupool_proto.errors import Malformed
 from mlupool_proto.libraries import MLUOP
@@ -49,7 +49,7 @@ def open_launch(launch: Launch) -> tuple[type[Operator], Message]:
         return find(name), getattr(launch, name)
     operator, kind = _by_type_name(launch.other.TypeName())
     try:
-        return operator, kind.FromString(launch.other.value)
+        return operator, parsing.parse(kind, launch.other.value)
     except DecodeError:
         raise Malformed(f"a launch holds no valid {kind.DESCRIPTOR.full_name}") from None
 

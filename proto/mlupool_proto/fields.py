@@ -4,19 +4,22 @@ from contextlib import suppress
 
 from mlupool_proto import wire
 
-_VARINT, _SIZED = 0, 2
+_VARINT, SIZED = 0, 2
 _FIXED_BYTES = {1: 8, 5: 4}
 _LONGEST_VARINT = 10
 _FEW = 8
 
 
-def skip(message: memoryview, at: int) -> int:
-    """Where the field that starts here ends. Raises LookupError if it makes no sense."""
+def locate(message: memoryview, at: int) -> tuple[int, int, int]:
+    """The tag of the field that starts here, and where its value starts and stops.
+
+    Raises LookupError if the field makes no sense. One that is cut short stops past the message's end.
+    """
     tag, at = _varint(message, at)
-    if tag & 7 not in (_VARINT, _SIZED):
-        return at + _FIXED_BYTES[tag & 7]
-    value, at = _varint(message, at)
-    return at + value if tag & 7 == _SIZED else at
+    if tag & 7 not in (_VARINT, SIZED):
+        return tag, at, at + _FIXED_BYTES[tag & 7]
+    value, after = _varint(message, at)
+    return (tag, after, after + value) if tag & 7 == SIZED else (tag, at, after)
 
 
 def detach(message: memoryview, number: int, *inner: int) -> tuple[bytes, memoryview] | None:
@@ -27,13 +30,13 @@ def detach(message: memoryview, number: int, *inner: int) -> tuple[bytes, memory
     start = 0
     with suppress(LookupError):
         for _ in range(_FEW):
-            if (stop := skip(message, start)) >= len(message):
+            tag, at, stop = locate(message, start)
+            if stop >= len(message):
                 break
             start = stop
-        tag, at = _varint(message, start)
-        if stop != len(message) or tag != number << 3 | _SIZED:
+        if stop != len(message) or tag != number << 3 | SIZED:
             return None
-        head, payload = bytes(message[:start]), message[_varint(message, at)[1] :]
+        head, payload = bytes(message[:start]), message[at:]
         if not inner:
             return head, payload
         if found := detach(payload, *inner):

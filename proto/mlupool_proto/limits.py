@@ -13,6 +13,7 @@ MAX_RANK = 32
 MAX_HOST_ARRAY = 8192
 MAX_TENSOR_LIST = 1024
 MAX_STRING = 256
+MAX_FIELDS = 16_384  # Of a command or a one-shot request, at every depth. See parsing.py.
 
 MAX_DEVICES = 256
 MAX_CONTEXTS = 1024

@@ -42,7 +42,7 @@ def cut(message: memoryview) -> Iterator[memoryview]:
         stop = start
         try:
             for _ in range(_FIELDS):
-                if (stop := fields.skip(message, stop)) - start > _SMALL_BYTES:
+                if (stop := fields.locate(message, stop)[2]) - start > _SMALL_BYTES:
                     break
         except LookupError:
             break
