@@ -121,7 +121,7 @@ class _Package:
                 "after its handle" if self._library.name == MLUOP else "on device memory, for Launch.other"
             )
             doc.append(f"The parameters of {declared.c_name} {taken}. Unset or zero stands for NULL.")
-        rows = [(self._type(field.type), field.name, field.doc) for field in declared.fields]
+        rows = [(self._type(field.type), field.name, field.doc) for field in declared.message_fields]
         return self._ledger.message(declared.__name__, doc, rows)
 
     def _launch(self) -> str:

@@ -11,6 +11,9 @@ _READING = """\
 Each entry lists an operator as the NumPy API, the one-shot RPC and `mlupool run` offer it. Its heading is the name of
 the RPC. In a shape, a name stands for the same extent wherever it appears, `_` for any extent and `*S` for any number
 of axes. A failed check is `MLUOP_STATUS_BAD_PARAM` unless it names another status.
+
+Where the real library gives a wrong result, or refuses an input that has a right one, the operator has the setting
+`vendor`. It is false by default here, and always true in the C interfaces, which predict the hardware.
 """
 
 

@@ -22,6 +22,7 @@ from mlupool_proto.declare import (
     Shapes,
 )
 from mlupool_proto.declare.arrays import ArrayForm
+from mlupool_proto.declare.examples import Example
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.dtypes import FLOAT, FLOATS, HALF, INT32
 from mlupool_proto.errors import Refused
@@ -186,3 +187,20 @@ def test_a_call_survives_its_message_and_has_a_cost(name):
         assert operator.checked(operator.decode(catalog.open_launch(launch)[1]), MLU590).to_launch() == launch
         usual, worst = (Expression(text)(vars(call)) for text in (call.flops, call.worst_flops or call.flops))
         assert 0 < usual <= worst
+
+
+@pytest.mark.parametrize(
+    "operator",
+    [
+        one
+        for one in catalog.every_operator().values()
+        if "vendor" in [s.name for s in ArrayForm(one).settings]
+    ],
+    ids=lambda operator: operator.full_name,
+)
+def test_a_launch_follows_the_vendor_unless_it_says_otherwise(operator):
+    """So a stored launch, or one from a stock client, means the C function."""
+    for changed, vendor in ({}, False), ({"vendor": True}, True):
+        _, message = catalog.open_launch(Example(operator, changed).checked().to_launch())
+        assert ("corrected" in str(message)) != vendor
+        assert operator.checked(operator.decode(message), MLU590).vendor == vendor

@@ -36,6 +36,8 @@ def descriptor(args, name):
 
 def option(name, form, args):
     """The value of a setting that C expresses through descriptors."""
+    if name == "vendor":
+        return True
     if name == "real_output":
         return "COMPLEX" not in descriptor(args, "output")["dtype"]
     if name == "dtype":

@@ -212,7 +212,8 @@ def mluOpSetNmsDescriptor(
         iou_threshold: A box is dropped if its IoU with a kept one is above this.
         soft_nms_sigma: Unused.
         max_output_size: The most boxes to keep, for each batch and class.
-        confidence_threshold: Only boxes that score above this are kept.
+        confidence_threshold: Only boxes that score above this are kept. Minus infinity lets every score
+            pass but NaN.
         offset: 0 or 1: added to every width and height.
         input_layout: 0 if each box is a row, 1 if each is a column.
         pad_to_max_output_size: Whether to clear the output past the kept boxes.

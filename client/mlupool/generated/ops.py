@@ -518,9 +518,10 @@ class Ops:
         output_mode: NmsOutputMode | int | str | None = None,
         iou_threshold: float = 0.5,
         max_output_size: int | None = None,
-        confidence_threshold: float = 0.0,
+        confidence_threshold: float | None = None,
         offset: float = 0.0,
         input_layout: int = 0,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def nms(
@@ -532,9 +533,10 @@ class Ops:
         output_mode: NmsOutputMode | int | str | None = None,
         iou_threshold: float = 0.5,
         max_output_size: int | None = None,
-        confidence_threshold: float = 0.0,
+        confidence_threshold: float | None = None,
         offset: float = 0.0,
         input_layout: int = 0,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def nms(
         self,
@@ -545,9 +547,10 @@ class Ops:
         output_mode: NmsOutputMode | int | str | None = None,
         iou_threshold: float = 0.5,
         max_output_size: int | None = None,
-        confidence_threshold: float = 0.0,
+        confidence_threshold: float | None = None,
         offset: float = 0.0,
         input_layout: int = 0,
+        vendor: bool = False,
     ) -> Any:
         """Keeps the best-scoring boxes, dropping each that overlaps a better one which was kept.
 
@@ -570,9 +573,13 @@ class Ops:
                 MLUOP_NMS_OUTPUT_TARGET_INDICES.
             iou_threshold: A box is dropped if its IoU with a kept one is above this.
             max_output_size: The most boxes to keep, for each batch and class. Default: N.
-            confidence_threshold: Only boxes that score above this are kept.
+            confidence_threshold: Only boxes that score above this are kept. Minus infinity lets every score
+                pass but NaN. Default: 0.0 if vendor else -inf.
             offset: 0 or 1: added to every width and height.
             input_layout: 0 if each box is a row, 1 if each is a column.
+            vendor: Whether to follow the real library, as the C interfaces do. If true:
+                confidence_threshold must be from 0 to 1, so a box that scores 0 or less is never kept. If
+                false: Any threshold is allowed, and by default there is none.
 
         Returns:
             output: The kept boxes, best first. Shape (O) if not confidence or output_mode == 0; (O, 5) if
@@ -590,6 +597,7 @@ class Ops:
                 confidence_threshold,
                 offset,
                 input_layout,
+                vendor,
             ],
         )[0]
 

@@ -1,5 +1,6 @@
 """A launch that has passed its checks, less its pointers."""
 
+import math
 from collections.abc import Sequence
 from functools import cache, cached_property
 
@@ -28,20 +29,23 @@ def decode(launch: Launch, model: Model) -> Operator:
         raise error.within(operator.c_name) from None
 
 
+def _worst_flops(call: Operator) -> float:
+    if call.clears:
+        return 0
+    bound: float = _expression(call.worst_flops)(vars(call)) if call.worst_flops else math.inf
+    return bound
+
+
 class Signature:
     isolated = False
     """Whether its launches keep apart from the context's float status."""
 
     def __init__(self, call: Operator) -> None:
-        scope = vars(call)
         self.call = call
         self.specs = call.specs
         self.modules = binding.modules_for(call)
         size = sum([spec.bytes for spec in self.specs.values()])
-        self.tiny = call.idle or (
-            size < TINY
-            and (bool(call.clears) or size + _expression(call.worst_flops or call.flops)(scope) < TINY)
-        )
+        self.tiny = call.idle or (size < TINY and size + _worst_flops(call) < TINY)
         """Whether the shapes alone show that the kernel is brief enough to run in the device's own process."""
 
     @cached_property

@@ -15,6 +15,7 @@ from mlupool_proto.declare.parameters import (
     Outputs,
     Overwrites,
     Scalar,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.declare.rules import (
@@ -80,6 +81,7 @@ __all__ = [
     "Supported",
     "Unsigned",
     "Uses",
+    "Vendor",
     "Workspace",
     "term",
 ]

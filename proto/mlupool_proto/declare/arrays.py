@@ -98,6 +98,8 @@ class ArrayForm:
                 raise Refused(f"{setting.name} is missing, but is required")
             if not isinstance(value, Deduced):
                 scope[setting.name] = accept_setting(setting, value)
+        if "vendor" in scope:
+            scope["corrected"] = not scope["vendor"]
         for tensor in self.inputs:
             scope[tensor.name] = _input_spec(tensor, inputs, scope)
 
@@ -135,7 +137,7 @@ class ArrayForm:
         for workspace in operator.workspaces:
             scope[f"{workspace.name}_size"] = 0
         arguments = {name: scope[name] for name in operator.tensors}
-        for field in operator.fields:
+        for field in operator.message_fields:
             if field.type is POINTER:
                 arguments[field.key] = 0 if scope.get(field.name, ...) is None else _NOT_NULL
             elif field.type is POINTERS:

@@ -20,6 +20,7 @@ from mlupool_proto.declare.parameters import (
     Overwrites,
     Parameter,
     Tensor,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.declare.rules import NOT_SUPPORTED, Rule
@@ -45,6 +46,9 @@ class Declaration:
     """That of its folder."""
     parameters: ClassVar[dict[str, Parameter[Any]]] = {}
     fields: ClassVar[list[Field]]
+    """The C parameters."""
+    message_fields: ClassVar[list[Field]]
+    """Those, and `corrected` if the declaration has a `Vendor` setting."""
     tensors: ClassVar[dict[str, Tensor]]
     pointers: ClassVar[list[str]]
     """The names of the parameters that point to device memory."""
@@ -60,6 +64,8 @@ class Declaration:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Parameter)}
         cls.parameters = own or cls.parameters
         cls.fields = [field for parameter in cls.parameters.values() for field in parameter.fields()]
+        vendors = [one for one in cls.parameters.values() if isinstance(one, Vendor)]
+        cls.message_fields = cls.fields + [one.message_field() for one in vendors]
         cls.tensors = {name: value for name, value in cls.parameters.items() if isinstance(value, Tensor)}
         cls.pointers = [field.name for field in cls.fields if field.type in (POINTER, POINTERS)]
         cls._tables, cls._codec = {}, None
@@ -97,8 +103,16 @@ class Declaration:
     @classmethod
     def _make_codec(cls) -> Codec:
         """Not before its first use, as the messages are generated from the declarations."""
-        cls._codec = Codec(getattr(cls.library.launch_messages(), cls.__name__), cls.fields)
+        cls._codec = Codec(getattr(cls.library.launch_messages(), cls.__name__), cls.message_fields)
         return cls._codec
+
+    @classmethod
+    def _new_scope(cls, values: Mapping[str, Any]) -> Scope:
+        """Values that do not say `corrected` are a C caller's."""
+        scope = new_scope(values)
+        if "vendor" in cls.parameters:
+            scope["vendor"] = not scope.setdefault("corrected", False)
+        return scope
 
 
 class Descriptor(Declaration):
@@ -120,7 +134,8 @@ class Descriptor(Declaration):
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """The descriptor with these values: the same object as last time, if that was recent."""
         given = tuple(values[field.key] for field in cls.fields)
-        descriptor: Self = _checked_descriptor(cast(type, cls), given, repr(given))
+        corrected = "vendor" in cls.parameters and values.get("corrected", False)
+        descriptor: Self = _checked_descriptor(cast(type, cls), given, corrected, repr(given))
         return descriptor
 
     def regions(self) -> list[tuple[str, int, int]]:
@@ -129,9 +144,12 @@ class Descriptor(Declaration):
 
 
 @lru_cache(maxsize=1024)
-def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...], spelling: str) -> Any:
+def _checked_descriptor(
+    declared: type[Descriptor], values: tuple[Any, ...], corrected: bool, spelling: str
+) -> Any:
     """The spelling is only for the cache, to which -0.0 would be 0.0."""
-    scope = new_scope({field.key: value for field, value in zip(declared.fields, values, strict=True)})
+    keys = [field.key for field in declared.message_fields]
+    scope = declared._new_scope(dict(zip(keys, (*values, corrected), strict=False)))
     declared._run(declared.checks, scope)
     return declared(scope)
 
@@ -206,7 +224,10 @@ class Operator(Declaration):
     """For the array interfaces, the named dimensions that only outputs have."""
     flops: ClassVar[str]
     worst_flops: ClassVar[str | None] = None
-    """An upper bound from the shapes alone, where the data can make `flops` too low."""
+    """A bound on the kernel's cost from the shapes and settings alone, whatever the data.
+
+    Write `worst_flops = flops` where that is one. Without it, no launch runs in the device's own process.
+    """
     device_flops: ClassVar[str | None] = None
     """For the timing model, where hardware tries every pair and the kernel here searches."""
     on_matrix_unit: ClassVar[bool] = False
@@ -226,7 +247,10 @@ class Operator(Declaration):
     uses_float_status: ClassVar[bool] = False
     """Whether its kernel takes the context's float status after the tensors. Its checks must keep it tiny."""
     differences: ClassVar[Sequence[str]] = ()
-    """Where this operator departs from the real library, and the library's quirks that it keeps."""
+    """Where every interface departs from the real library, and the library's conventions that all keep.
+
+    A quirk that makes a result wrong belongs in a `Vendor` setting instead.
+    """
     documented: ClassVar[Sequence[str]] = ()
     inferred: ClassVar[Sequence[str]] = ()
     """Where the real library could not be run: what its vendor says, and what is only the likeliest reading."""
@@ -381,7 +405,7 @@ class Operator(Declaration):
 
     @classmethod
     def _scope(cls, values: Mapping[str, Any], device: Model) -> Scope:
-        scope = new_scope(values)
+        scope = cls._new_scope(values)
         scope["device"] = device
         for parameter in cls.uses:
             if (descriptor := scope.get(parameter.name, ...)) is None:

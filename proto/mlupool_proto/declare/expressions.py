@@ -23,6 +23,7 @@ Scope = dict[str, Any]
 VOCABULARY: Scope = {
     **{function.__name__: function for function in (abs, all, any, len, max, min, range, sum, tuple, zip)},
     **{function.__name__: function for function in (math.ceil, math.log2, math.prod, jointly_dense)},
+    "inf": math.inf,
     **{member.name: member for enum in ENUMS for member in enum},
     **{member.name.removeprefix("MLUOP_DTYPE_"): member for member in DataType},
     **{member.name.removeprefix("MLUOP_LAYOUT_"): member for member in TensorLayout},

@@ -98,6 +98,24 @@ class Option(Scalar[T]):
         return []
 
 
+class Vendor(Option[bool]):
+    """The setting `vendor`, which chooses between what the `real` library does and what is `right`.
+
+    It is always true in the C interfaces, and false by default in the array interfaces. Checks, deduced values and
+    the kernel can all read it. It goes in the descriptor if that has a check which depends on it.
+    """
+
+    def __init__(self, *, real: str, right: str) -> None:
+        doc = f"Whether to follow the real library, as the C interfaces do. If true: {real} If false: {right}"
+        super().__init__(bool, doc, default=False)
+        self.real = real
+
+    def message_field(self) -> Field:
+        """The opposite of the setting, so that a message which leaves it unset means the C function."""
+        doc = f"No parameter of the C function. Unset, the call follows the real library: {self.real}"
+        return Field("corrected", "corrected", self.type, f"{doc} Set, it is as the one-shot call's default.")
+
+
 class Ints(Setting[tuple[int, ...]]):
     """A host array of integers. The array interfaces repeat a single number to `length`, if it has one."""
 

@@ -9,7 +9,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class NmsDescriptor(_message.Message):
-    __slots__ = ("box_mode", "output_mode", "algo", "method_mode", "iou_threshold", "soft_nms_sigma", "max_output_size", "confidence_threshold", "offset", "input_layout", "pad_to_max_output_size")
+    __slots__ = ("box_mode", "output_mode", "algo", "method_mode", "iou_threshold", "soft_nms_sigma", "max_output_size", "confidence_threshold", "offset", "input_layout", "pad_to_max_output_size", "corrected")
     BOX_MODE_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_MODE_FIELD_NUMBER: _ClassVar[int]
     ALGO_FIELD_NUMBER: _ClassVar[int]
@@ -21,6 +21,7 @@ class NmsDescriptor(_message.Message):
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     INPUT_LAYOUT_FIELD_NUMBER: _ClassVar[int]
     PAD_TO_MAX_OUTPUT_SIZE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     box_mode: _enums_pb2.NmsBoxPointMode
     output_mode: _enums_pb2.NmsOutputMode
     algo: _enums_pb2.NmsAlgo
@@ -32,7 +33,8 @@ class NmsDescriptor(_message.Message):
     offset: float
     input_layout: int
     pad_to_max_output_size: bool
-    def __init__(self, box_mode: _Optional[_Union[_enums_pb2.NmsBoxPointMode, str]] = ..., output_mode: _Optional[_Union[_enums_pb2.NmsOutputMode, str]] = ..., algo: _Optional[_Union[_enums_pb2.NmsAlgo, str]] = ..., method_mode: _Optional[_Union[_enums_pb2.NmsMethodMode, str]] = ..., iou_threshold: _Optional[float] = ..., soft_nms_sigma: _Optional[float] = ..., max_output_size: _Optional[int] = ..., confidence_threshold: _Optional[float] = ..., offset: _Optional[float] = ..., input_layout: _Optional[int] = ..., pad_to_max_output_size: _Optional[bool] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, box_mode: _Optional[_Union[_enums_pb2.NmsBoxPointMode, str]] = ..., output_mode: _Optional[_Union[_enums_pb2.NmsOutputMode, str]] = ..., algo: _Optional[_Union[_enums_pb2.NmsAlgo, str]] = ..., method_mode: _Optional[_Union[_enums_pb2.NmsMethodMode, str]] = ..., iou_threshold: _Optional[float] = ..., soft_nms_sigma: _Optional[float] = ..., max_output_size: _Optional[int] = ..., confidence_threshold: _Optional[float] = ..., offset: _Optional[float] = ..., input_layout: _Optional[int] = ..., pad_to_max_output_size: _Optional[bool] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class CarafeDescriptor(_message.Message):
     __slots__ = ("dimNb", "kernel_size", "group_size", "scale_factor")

@@ -113,7 +113,7 @@ class GenerateProposalsV2Response(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., rpn_rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rpn_roi_probs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rpn_rois_num: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class NmsRequest(_message.Message):
-    __slots__ = ("boxes", "confidence", "box_mode", "output_mode", "iou_threshold", "max_output_size", "confidence_threshold", "offset", "input_layout")
+    __slots__ = ("boxes", "confidence", "box_mode", "output_mode", "iou_threshold", "max_output_size", "confidence_threshold", "offset", "input_layout", "vendor")
     BOXES_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     BOX_MODE_FIELD_NUMBER: _ClassVar[int]
@@ -123,6 +123,7 @@ class NmsRequest(_message.Message):
     CONFIDENCE_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     INPUT_LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     boxes: _tensor_pb2.Tensor
     confidence: _tensor_pb2.Tensor
     box_mode: _enums_pb2.NmsBoxPointMode
@@ -132,7 +133,8 @@ class NmsRequest(_message.Message):
     confidence_threshold: float
     offset: float
     input_layout: int
-    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., confidence: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., box_mode: _Optional[_Union[_enums_pb2.NmsBoxPointMode, str]] = ..., output_mode: _Optional[_Union[_enums_pb2.NmsOutputMode, str]] = ..., iou_threshold: _Optional[float] = ..., max_output_size: _Optional[int] = ..., confidence_threshold: _Optional[float] = ..., offset: _Optional[float] = ..., input_layout: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., confidence: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., box_mode: _Optional[_Union[_enums_pb2.NmsBoxPointMode, str]] = ..., output_mode: _Optional[_Union[_enums_pb2.NmsOutputMode, str]] = ..., iou_threshold: _Optional[float] = ..., max_output_size: _Optional[int] = ..., confidence_threshold: _Optional[float] = ..., offset: _Optional[float] = ..., input_layout: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class NmsResponse(_message.Message):
     __slots__ = ("status", "reason", "output")

@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+import mlupool
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import upright_boxes
 from tests.operators.boxes.references import best_first, rotated_ious, suppress, upright_ious
@@ -13,7 +14,7 @@ from tests.support.c_style import describe, download, handle_and_queue, ok, tens
 NAN, INF = np.nan, np.inf
 
 
-def reference(boxes, scores, iou_threshold=0.5, confidence_threshold=0, offset=0, max_output_size=None):
+def reference(boxes, scores, iou_threshold=0.5, confidence_threshold=-INF, offset=0, max_output_size=None):
     order = best_first(scores)
     order = order[scores[order] > confidence_threshold]
     return suppress(boxes, order, partial(upright_ious, offset=offset), iou_threshold)[:max_output_size]
@@ -35,6 +36,8 @@ def scored(random, count):
         {"iou_threshold": 0, "offset": 1},
         {"iou_threshold": 0.25, "offset": 1},
         {"confidence_threshold": 0.5, "max_output_size": 9},
+        {"confidence_threshold": -1 / 32},
+        {"confidence_threshold": 7},
         {"max_output_size": 0},
     ],
     ids=str,
@@ -134,13 +137,26 @@ def test_an_odd_box_neither_drops_nor_is_dropped(pool, random, odd):
     boxes[::30], scores[::30] = odd, np.linspace(0.1, 2, 10)
     kept = pool.ops.nms(boxes, scores, iou_threshold=0.1)
     assert sorted(kept[kept % 30 == 0]) == list(range(0, 300, 30))
-    scores[::30] = 0
+    scores[::30] = -INF
     assert kept[kept % 30 != 0].tolist() == reference(boxes, scores, 0.1)
 
 
 def test_odd_scores(pool):
     apart = [[2 * i, 0, 2 * i + 1, 1] for i in range(6)]
-    assert pool.ops.nms(apart, [NAN, 1e-45, INF, -INF, 0, 7]).tolist() == [2, 5, 1]
+    nms = partial(pool.ops.nms, apart, [NAN, 1e-45, INF, -INF, 0, 7])
+    assert nms().tolist() == [2, 5, 1, 4, 3]
+    assert nms(vendor=True).tolist() == nms(confidence_threshold=0).tolist() == [2, 5, 1]
+
+
+def test_only_the_vendor_wants_scores_from_0_to_1(pool):
+    nms = partial(pool.ops.nms, [[2 * i, 0, 2 * i + 1, 1] for i in range(4)], [-0.5, -1.5, 2, 0])
+    assert nms().tolist() == [2, 3, 0, 1]
+    assert nms(confidence_threshold=-1).tolist() == [2, 3, 0]
+    assert nms(confidence_threshold=1.5).tolist() == nms(vendor=True).tolist() == [2]
+    with pytest.raises(mlupool.Error, match="confidence_threshold is -1"):
+        nms(confidence_threshold=-1, vendor=True)
+    with pytest.raises(mlupool.Error, match="not NaN"):
+        nms(confidence_threshold=NAN)
 
 
 @pytest.mark.parametrize(
@@ -157,7 +173,7 @@ def test_odd_scores(pool):
     ],
 )
 def test_nothing(pool, boxes, scores, mode, shape):
-    scores = scores and np.zeros(scores, np.float32)
+    scores = scores and np.full(scores, NAN, np.float32)
     assert pool.ops.nms(np.zeros(boxes, np.float32), scores, output_mode=mode).shape == shape
 
 

@@ -15,10 +15,10 @@ _SLACK = 1e-4
 _NO_SHAPES = np.empty((0, quadrilaterals.COLUMNS))
 
 
-def by_falling_score(scores: F1, above: float = -np.inf, most: int | None = None) -> L1:
-    """The indices of the `most` best scores above a floor, best first, and of equal scores the lowest first."""
+def by_falling_score(scores: F1, lowest: float = -np.inf, most: int | None = None) -> L1:
+    """The indices of the `most` best scores from `lowest` up, best first, and of equals the earliest first."""
     keys = np.empty(len(scores), np.int64)
-    keys = keys[: _sort_keys(scores, above, keys)]
+    keys = keys[: _sort_keys(scores, lowest, keys)]
     if most is not None and most < len(keys):
         keys.partition(most)
         keys = keys[:most]
@@ -28,14 +28,14 @@ def by_falling_score(scores: F1, above: float = -np.inf, most: int | None = None
 
 
 @compiled
-def _sort_keys(scores: F1, above: float, keys: L1) -> int:
+def _sort_keys(scores: F1, lowest: float, keys: L1) -> int:
     count = 0
     for i in range(len(scores)):
         score = scores[i] + np.float32(0)  # Makes -0 equal to 0.
         bits = np.int64(np.float32(score).view(np.int32))
         rising = bits if bits >= 0 else -1 - (bits & 0x7FFFFFFF)
         keys[count] = (-1 - rising) << 32 | i
-        count += score > above
+        count += score >= lowest
     return count
 
 

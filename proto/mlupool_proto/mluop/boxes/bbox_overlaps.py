@@ -46,6 +46,7 @@ class BboxOverlaps(Operator):
     )
     example = {"N": 32, "M": 2000, "bbox1": "upright_boxes(random, N)", "bbox2": "upright_boxes(random, M)"}
     flops = "20 * ious.count"
+    worst_flops = flops
     differences = (
         "As in the real library, the C function needs ious of shape (0, 1) for no aligned boxes, and refuses (0).",
         "As in the vendor's reference, a divisor of 0 gives NaN.",

@@ -19,6 +19,7 @@ from mlupool_proto.declare import (
     Shapes,
     Supported,
     Uses,
+    Vendor,
     Workspace,
     term,
 )
@@ -61,14 +62,23 @@ class NmsDescriptor(Descriptor):
     iou_threshold = Scalar(float, "A box is dropped if its IoU with a kept one is above this.", default=0.5)
     soft_nms_sigma = Scalar(float, "Unused.", fixed=0.0)
     max_output_size = Scalar(int, "The most boxes to keep, for each batch and class.", default=Deduced("N"))
-    confidence_threshold = Scalar(float, "Only boxes that score above this are kept.", default=0.0)
+    confidence_threshold = Scalar(
+        float,
+        "Only boxes that score above this are kept. Minus infinity lets every score pass but NaN.",
+        default=Deduced("0.0 if vendor else -inf"),
+    )
     offset = Scalar(float, "0 or 1: added to every width and height.", default=0.0)
     input_layout = Scalar(int, "0 if each box is a row, 1 if each is a column.", default=0)
     pad_to_max_output_size = Scalar(bool, "Whether to clear the output past the kept boxes.", fixed=False)
+    vendor = Vendor(
+        real="confidence_threshold must be from 0 to 1, so a box that scores 0 or less is never kept.",
+        right="Any threshold is allowed, and by default there is none.",
+    )
 
     checks = (
         InEnum(),
-        Need("0 <= confidence_threshold <= 1"),
+        Need("0 <= confidence_threshold <= 1", when="vendor"),
+        Need("confidence_threshold >= -inf", "it is not NaN"),
         Need("soft_nms_sigma >= 0"),
         Need("offset in (0, 1)"),
         Need("input_layout in (0, 1)"),
@@ -141,7 +151,13 @@ class Nms(Operator):
         Contiguous(),
         Countable(),
     )
-    example = {"N": 1000, "V": 4, "boxes": "upright_boxes(random, N)", "confidence": "random.random(shape)"}
+    example = {
+        "N": 1000,
+        "V": 4,
+        "confidence_threshold": 0.0,
+        "boxes": "upright_boxes(random, N)",
+        "confidence": "random.random(shape)",
+    }
     deduce = {"O": "room(N, confidence, nms_desc)"}
     flops = "200 * N * lists(confidence)"
     device_flops = "20 * N * (min(N, max_output_size) if confidence else 10 * N) * lists(confidence)"

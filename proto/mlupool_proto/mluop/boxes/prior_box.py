@@ -80,6 +80,7 @@ class PriorBox(Operator):
     }
     deduce = {"P": "M * A + X"}
     flops = "2 * output.count + 50 * (height + width + 20) * P"
+    worst_flops = flops
     differences = (
         "In min-max order it is a fault unless exactly one ratio is 1. The real library then makes more or "
         "fewer boxes than the output holds.",

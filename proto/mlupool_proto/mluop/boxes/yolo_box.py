@@ -65,6 +65,7 @@ class YoloBox(Operator):
         "anchors": "random.integers(10, 120, shape)",
     }
     flops = "10 * x.count + 100 * boxes.count"
+    worst_flops = flops
     differences = (
         "As in the real library, clipping only raises x1 and y1 to 0 and lowers x2 and y2 to the last pixel, "
         "so a box outside the image comes out inverted.",

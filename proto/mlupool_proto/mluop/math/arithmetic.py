@@ -48,6 +48,7 @@ class Sqrt(Operator):
     )
     in_place = ("x",)
     flops = "2 * x.count"
+    worst_flops = flops
 
 
 class SqrtBackward(Operator):
@@ -68,6 +69,7 @@ class SqrtBackward(Operator):
     )
     in_place = ("y", "diff_y")
     flops = "2 * y.count"
+    worst_flops = flops
 
 
 class Div(Operator):
@@ -92,6 +94,7 @@ class Div(Operator):
     deduce = {"Z": "broadcast(X, Y) or X"}
     in_place = ("x", "y")
     flops = "2 * z.count"
+    worst_flops = flops
     differences = (
         "Shapes that need broadcasting are NOT_SUPPORTED. The real library accepts them and returns garbage.",
     )

@@ -65,6 +65,7 @@ class Abs(Operator):
     checks = ANY_STRIDES
     in_place = ("x",)
     flops = "x.count"
+    worst_flops = flops
     differences = (CROWDED,)
 
 
@@ -79,3 +80,4 @@ class Log(Operator):
     checks = (*UNARY_CHECKS, JointlyDense(), DoneIfEmpty(), InEnum("base"))
     in_place = ("x",)
     flops = "8 * x.count"
+    worst_flops = flops

@@ -17,4 +17,5 @@ class Lgamma(Operator):
     checks = ANY_STRIDES
     in_place = ("x",)
     flops = "60 * x.count"
+    worst_flops = flops
     differences = (CROWDED,)

@@ -28,6 +28,7 @@ class Logspace(Operator):
     example = {"start": -2, "end": 3, "steps": 4096}
     deduce = {"S": "(steps,)"}
     flops = "50 * steps"
+    worst_flops = flops
     differences = (
         "The shape and strides of res are ignored: the powers are written side by side.",
         "The exponents are exact whatever the type. "

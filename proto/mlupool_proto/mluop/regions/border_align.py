@@ -44,6 +44,7 @@ class BorderAlignForward(Operator):
     checks = (*_WELL_FORMED, Need("D % 4 == 0", "there are four borders"), *_RUNNABLE)
     example = {"N": 1, "H": 19, "W": 25, "D": 128, "boxes": "box_of_each_pixel(random, (N, H, W))"}
     flops = "10 * N * H * W * (D + 16) * (max(pool_size, 0) + 1)"
+    worst_flops = flops
     differences = ("A pool_size of 0 or less takes only the corner at which a border starts.",)
 
 
@@ -74,6 +75,7 @@ class BorderAlignBackward(Operator):
         "argmax_idx": "random.integers(pool_size + 1, size=shape)",
     }
     flops = "10 * N * K * 4 * (C + 16) * (pool_size + 1)"
+    worst_flops = flops
     differences = (
         "An entry of argmax_idx outside the header's range is a fault; the real library skips it.",
     )

@@ -58,6 +58,7 @@ class RoiCropForward(Operator):
         "grid": "random.uniform(-1, 1, shape)",
     }
     flops = "8 * R * P * Q * (C + 16)"
+    worst_flops = flops
     differences = (
         "Grids that do not divide evenly among the maps are refused. The real library runs past the last map.",
     )
@@ -85,4 +86,5 @@ class RoiCropBackward(Operator):
         "grid": "random.uniform(-1, 1, shape)",
     }
     flops = RoiCropForward.flops
+    worst_flops = flops
     differences = RoiCropForward.differences

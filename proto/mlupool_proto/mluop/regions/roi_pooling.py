@@ -117,6 +117,7 @@ class RoiPoolingBackward(Operator):
         "argmax": "random.integers(height * width, size=shape)",
     }
     flops = "4 * grads.count"
+    worst_flops = flops
     differences = (
         "The real library's checks are not public, so these are the header's rules.",
         "A batch index out of range is a fault. An entry of argmax outside the map is skipped, "

@@ -45,6 +45,7 @@ class RotatedFeatureAlignForward(Operator):
         "bboxes": "rotated_box_of_each_pixel(random, shape, spatial_scale)",
     }
     flops = "8 * points * B * H * W * (C + 16)"
+    worst_flops = flops
 
 
 class RotatedFeatureAlignBackward(Operator):
@@ -59,3 +60,4 @@ class RotatedFeatureAlignBackward(Operator):
     checks = (*_WELL_FORMED, *_SETTINGS, Countable(), NotEmpty(), Pointers())
     example = RotatedFeatureAlignForward.example
     flops = RotatedFeatureAlignForward.flops
+    worst_flops = flops

@@ -1,5 +1,7 @@
 """Suppression through a tree of boxes, so that a kept box meets only its neighbours."""
 
+import math
+
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
@@ -56,11 +58,13 @@ def _suppress(settings: NmsDescriptor, boxes: Array, confidence: Array, offset: 
         for batch in range(len(boxes))
     ]
     lists = [_NONE] * (len(images) * classes)
+    threshold = settings.confidence_threshold
+    lowest = threshold if threshold == -math.inf else math.nextafter(threshold, math.inf)
 
     def suppress(start: int, stop: int) -> None:
         for index in range(start, stop):
             batch, label = divmod(index, classes)
-            candidates = suppression.by_falling_score(confidence[batch, label], settings.confidence_threshold)
+            candidates = suppression.by_falling_score(confidence[batch, label], lowest)
             lists[index] = images[batch].suppress(candidates, settings.max_output_size)
 
     spread(suppress, len(lists), 200 * confidence.size)
