@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mlupool
-from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.compiling import cache_folders
 
 
 @pytest.fixture
@@ -22,8 +22,6 @@ def pool(server):
 @pytest.fixture(scope="session")
 def kernel_module():
     """Imports a module of kernels into this process, from the cache that the servers use."""
-    from numba import config
-
-    with kernel_cache.folder() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(config, "CACHE_DIR", str(folder))
+    with cache_folders.folder() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv(cache_folders.VARIABLE, str(folder))
         yield import_module

@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Callable, Iterable
 from importlib import import_module
 
-from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.compiling import cache_folders, kernel_cache
 from mlupool_devices.ipc import processes
 from mlupool_proto.errors import Fault
 
@@ -22,13 +22,18 @@ class Compiler:
 
     async def compile(self, modules: Iterable[str], on_wait: Callable[[], None]) -> None:
         for module in modules:
-            if module not in self.compiled and not kernel_cache.stamp(module).exists():
+            if module not in self.compiled and not kernel_cache.is_compiled(module):
                 on_wait()
                 if module not in self._compiling:
                     self._compiling[module] = asyncio.create_task(self._run(module))
                 if code := await asyncio.shield(self._compiling[module]):
                     raise Fault(f"the compiler of {module} {processes.describe_exit(code)}")
             self.compiled.add(module)
+
+    def notice(self, operator: str) -> str:
+        """What to tell a client whose launch waits for the compiler."""
+        comfort = "; later runs will find them cached" if cache_folders.is_lasting() else ""
+        return f"compiling the kernels of {operator}{comfort}"
 
     async def load(self, modules: Iterable[str]) -> None:
         """Imports compiled modules, on a thread so that the device keeps answering."""
@@ -53,9 +58,8 @@ class Compiler:
 
 def compile_module(module: str) -> None:
     processes.volunteer_for_oom_killer()
-    stamp = kernel_cache.stamp(module)
     import_module(module)
-    stamp.touch()
+    kernel_cache.write_index(module)
 
 
 if __name__ == "__main__":

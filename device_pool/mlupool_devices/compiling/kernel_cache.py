@@ -1,98 +1,79 @@
-"""Where compiled kernels are kept."""
+"""Compiled kernels on disk: a file for each function, and an index of those for each kernel module.
+
+A file's name has the digest of its sources, so a stale one is never found. Its contents start with a checksum, so a
+damaged one counts as missing. Numba's own cache notices neither damage nor a change to another module.
+"""
 
 import hashlib
+import logging
 import os
-import platform
-import re
-import shutil
-import sys
-import time
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from importlib.util import find_spec
-from itertools import takewhile
+import tempfile
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from platformdirs import user_cache_path
+from mlupool_devices.compiling import cache_folders, sources
+from mlupool_devices.compiling.cache_folders import INDEX, KERNEL, PARTIAL, VARIABLE
+from mlupool_devices.logs import event
 
-VARIABLE = "NUMBA_CACHE_DIR"
+log = logging.getLogger(__name__)
 
-_KEEP_SECONDS = 30 * 24 * 3600
-_TARGET_VARIABLES = "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES"
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
-
-def installed() -> Path:
-    """For kernels compiled ahead. It lies beside the installed code, and is trusted as that is."""
-    return Path(sys.prefix, "share/mlupool", f"kernels-{_fingerprint()}")
+_files_of: dict[str, set[str]] = {}
+"""By module, the files of the functions that this process has defined."""
 
 
-@contextmanager
-def folder() -> Iterator[Path]:
-    """A folder of this user's for this version of the shared kernel code, or failing that a temporary one.
+def declare(module: str, function: str) -> str:
+    """The name of a compiled function's file."""
+    name = f"{module}.{function}-{sources.module_digest(module)}{KERNEL}"
+    _files_of.setdefault(module, set()).add(name)
+    return name
 
-    Numba notices a change to a kernel's own file, but not to a function that it calls from another. Operators'
-    modules are in a folder for each family, and do not import each other.
-    """
-    root = Path(os.environ.get("MLUPOOL_CACHE") or user_cache_path("mlupool"))
-    precompiled = installed()
-    current = root / precompiled.name
-    try:
-        current.mkdir(mode=0o700, parents=True, exist_ok=True)
-        os.utime(current)
-        # The entries are pickles, so another user's would run their code.
-        usable = current.stat().st_uid == os.geteuid()
-    except OSError:
-        usable = False
-    if not usable:
-        with TemporaryDirectory(prefix="mlupool-") as temporary:
-            yield _seeded(Path(temporary, current.name), precompiled)
+
+def write_index(module: str) -> None:
+    """Lists all the files that it takes to import a module, which this process has done."""
+    names = [name for one in sources.dependencies(module) for name in _files_of.get(one, ())]
+    write(_index_of(module), " ".join(names).encode())
+
+
+def is_compiled(module: str) -> bool:
+    """Whether importing a module would compile nothing."""
+    index = read(_index_of(module))
+    return index is not None and all(map(read, index.decode().split()))
+
+
+def read(name: str) -> bytes | None:
+    """The contents of an intact file, from the server's folder or the installation's."""
+    installed = cache_folders.installed()
+    for folder in filter(None, (os.getenv(VARIABLE), installed)):
+        with suppress(OSError), Path(folder, name).open("rb") as file:
+            if folder == installed or cache_folders.is_private(os.fstat(file.fileno())):
+                checksum, contents = file.read(_CHECKSUM_BYTES), file.read()
+                if checksum == _checksum(name, contents):
+                    if folder != installed:
+                        os.utime(file.fileno())  # Files in use are not pruned.
+                    return contents
+    return None
+
+
+def write(name: str, contents: bytes) -> None:
+    """Replaces a file in one step. If it cannot, the next process that needs the kernel compiles it again."""
+    if not (folder := os.getenv(VARIABLE)):
         return
-    for other in root.glob("kernels-*"):
-        with suppress(OSError):  # Another server may have just removed it.
-            if other.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                shutil.rmtree(other, ignore_errors=True)
-    yield _seeded(current, precompiled)
+    try:
+        with tempfile.NamedTemporaryFile(suffix=PARTIAL, dir=folder, delete=False) as file:
+            file.write(_checksum(name, contents) + contents)
+            os.fchmod(file.fileno(), 0o644)  # Every user reads the installation's kernels.
+        Path(file.name).replace(Path(folder, name))
+    except OSError as error:
+        message = "cannot keep a compiled kernel in %s (%s); make room there, or set MLUPOOL_CACHE to another folder"
+        log.warning(message, folder, error.strerror, extra=event("cache_unusable"))
 
 
-def stamp(module: str) -> Path:
-    """The file that exists once a kernel module has been compiled. For a device's processes."""
-    return Path(os.environ[VARIABLE], f"{module}-{zlib.crc32(_source(module).read_bytes()):x}.compiled")
+def _index_of(module: str) -> str:
+    return f"{module}-{sources.module_digest(module)}{INDEX}"
 
 
-def _seeded(cache: Path, precompiled: Path) -> Path:
-    """Fills an empty cache in one step. Numba reads only from a folder to which it can write."""
-    cache.mkdir(exist_ok=True)
-    if precompiled.exists() and not any(cache.iterdir()):
-        with TemporaryDirectory(dir=cache.parent) as staging, suppress(OSError):  # Another server was first.
-            copy = Path(shutil.copytree(precompiled, Path(staging, "copy")))
-            copy.touch()
-            copy.replace(cache)
-    return cache
-
-
-def _source(module: str) -> Path:
-    spec = find_spec(module)
-    assert spec and spec.origin
-    return Path(spec.origin)
-
-
-def _processor() -> list[str]:
-    """What Numba compiles for."""
-    target = [os.environ[name] for name in _TARGET_VARIABLES if name in os.environ]
-    if len(target) < len(_TARGET_VARIABLES):
-        with suppress(OSError), Path("/proc/cpuinfo").open() as lines:
-            first = takewhile(str.strip, lines)
-            target += filter(re.compile("model|flags|Features|CPU part").match, first)
-    return target
-
-
-def _fingerprint() -> str:
-    """It leaves out the times of files, which an image's layers do not keep."""
-    kernels = _source("mlupool_devices.kernels").parent
-    digest = hashlib.sha256(f"{sys.version} {platform.machine()} {_processor()}".encode())
-    numba_version = _source("numba").with_name("_version.py")
-    for path in [numba_version, *sorted([*kernels.glob("*.py"), *kernels.glob("*/*.py")])]:
-        digest.update(bytes(path) + path.read_bytes())
-    return digest.hexdigest()[:16]
+def _checksum(name: str, contents: bytes) -> bytes:
+    """It covers the name too, so that one kernel's file cannot stand in for another's."""
+    return hashlib.sha256(name.encode() + contents).digest()

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
-from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.compiling import cache_folders, kernel_cache
 from mlupool_devices.compiling.compiler import compile_module
 from mlupool_devices.ipc import processes
 
@@ -22,10 +23,11 @@ def in_background(environment: Mapping[str, str]) -> Iterator[None]:
 
 
 def precompile() -> Path:
-    """Gives the folder that it filled, from which every user of this installation starts."""
-    folder = kernel_cache.installed()
+    """Gives the folder that it filled, which every user of this installation reads."""
+    folder = cache_folders.installed()
     folder.mkdir(parents=True, exist_ok=True)
-    os.environ[kernel_cache.VARIABLE] = str(folder)
+    TemporaryFile(dir=folder).close()  # Raises now if the folder is read-only.
+    os.environ[cache_folders.VARIABLE] = str(folder)
     _compile_the_rest()
     return folder
 
@@ -34,7 +36,7 @@ def _compile_the_rest() -> None:
     from mlupool_devices.kernels import binding  # The front imports this module too, and needs no kernels.
 
     for module in binding.every_module():
-        if not kernel_cache.stamp(module).exists():
+        if not kernel_cache.is_compiled(module):
             compile_module(module)
 
 
@@ -42,9 +44,8 @@ def main() -> None:
     processes.child_arguments()
     os.nice(19)
     # Servers that share a cache take turns. A launch never waits for this lock: it compiles for itself.
-    with Path(os.environ[kernel_cache.VARIABLE], "warming").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        _compile_the_rest()
+    fcntl.flock(os.open(os.environ[cache_folders.VARIABLE], os.O_RDONLY), fcntl.LOCK_EX)
+    _compile_the_rest()
 
 
 if __name__ == "__main__":

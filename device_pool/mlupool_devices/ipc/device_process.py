@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.compiling import cache_folders, sources
 from mlupool_devices.ipc import packets, processes
 
 # Kernels share out their own work, in a way that does not change their results.
@@ -50,8 +50,14 @@ class DeviceProcess:
 
 @contextmanager
 def first_process() -> Iterator[DeviceProcess]:
-    with kernel_cache.folder() as cache:
-        process = DeviceProcess({**os.environ, **_TUNING, kernel_cache.VARIABLE: str(cache)}, 0)
+    # A program's settings for its own use of Numba, such as NUMBA_DISABLE_JIT, are not meant for our kernels.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("NUMBA_") or name in sources.NUMBA_VARIABLES
+    }
+    with cache_folders.folder() as cache:
+        process = DeviceProcess({**inherited, **_TUNING, cache_folders.VARIABLE: str(cache)}, 0)
         try:
             yield process
         finally:

@@ -4,13 +4,17 @@ Compiled code has no bounds checks, and all contexts share one arena. So an inde
 read once, then tested in a way that NaN fails: its memory may be an output too, or be written by a copy.
 """
 
+import pickle
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
 from numba import types
+from numba.core import caching, compiler, serialize
 from numpy.typing import NDArray
+
+from mlupool_devices.compiling import kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,13 +38,37 @@ _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, np.floa
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
+class _DiskCache(caching.NullCache):  # type: ignore[misc]
+    """Keeps one function's machine code in `kernel_cache`. Numba has no public interface for a cache."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = kernel_cache.declare(function.__module__, function.__qualname__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if (contents := kernel_cache.read(self._name)) is None:
+            return None
+        context.refresh()
+        return compiler.CompileResult._rebuild(context, *pickle.loads(contents))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:
+            raise TypeError(
+                f"{self._name} holds an address, such as a large global array's; pass it as an argument"
+            )
+        kernel_cache.write(self._name, serialize.dumps(result._reduce()))
+
+
 def compiled(function: Function) -> Function:
     """Compiles a function that Python calls, when its module is imported."""
     hints = get_type_hints(function, include_extras=True)
     signature = tuple(
         _SCALARS.get(hint) or hint.__metadata__[0] for name, hint in hints.items() if name != "return"
     )
-    return cast(Function, numba.njit(signature, cache=True, **_OPTIONS)(function))
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _DiskCache(function)  # In place of the one that `cache=True` would put there.
+    dispatcher.compile(signature)
+    dispatcher.disable_compile()
+    return cast(Function, dispatcher)
 
 
 def inlined(function: Function) -> Function:
