@@ -91,3 +91,7 @@ class Unavailable(Error):
 
     cause = pool_pb2.CAUSE_UNAVAILABLE
     status = Status.MLUOP_STATUS_NOT_INITIALIZED
+
+
+class Denied(Unavailable):
+    """The caller's token or certificate is refused, or the server's certificate is. Trying again will not help."""

@@ -43,6 +43,7 @@ _CODES: dict[type[Exception], cnrtRet_t] = {
     errors.Fault: cnrtRet_t.cnrtErrorQueue,
     errors.OutOfMemory: cnrtRet_t.cnrtErrorNoMem,
     errors.Unavailable: cnrtRet_t.cnrtErrorNoDevice,
+    errors.Denied: cnrtRet_t.cnrtErrorNoDevice,
 }
 _DESCRIPTIONS: dict[int, str] = {
     SUCCESS: "no error",

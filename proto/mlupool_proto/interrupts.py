@@ -1,0 +1,61 @@
+"""Tells a program's signal handlers apart from the calls that they interrupt.
+
+Python runs a handler between any two steps of the main thread, and the handler's exception, of whatever class,
+seems to come from the step. So an `except` clause that a client's call can reach starts with `reraise`, unless it
+ends by raising the same exception, and such code uses the `suppress` that is here.
+"""
+
+import contextlib
+import inspect
+import signal
+import sys
+import threading
+from itertools import dropwhile
+from traceback import walk_stack, walk_tb
+from types import FrameType, TracebackType
+
+
+def reraise() -> None:
+    """In an `except` clause: raises its exception again if that came from a signal handler."""
+    if (error := sys.exception()) and _passes_handler(error.__traceback__):
+        del error  # Or it would hold itself, and the arrays of every frame, until a garbage collection.
+        raise
+
+
+class suppress(contextlib.suppress):
+    """Suppresses no exception that came from a signal handler."""
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> bool:
+        return super().__exit__(kind, error, traceback) and not _passes_handler(traceback)
+
+
+def is_nested() -> bool:
+    """Whether the caller runs in a signal handler that has interrupted another call of mlupool."""
+    outwards = [frame for frame, _ in walk_stack(sys._getframe())]
+    return any(map(_is_handler, dropwhile(lambda frame: not _is_ours(frame), reversed(outwards))))
+
+
+def _passes_handler(traceback: TracebackType | None) -> bool:
+    """The first frame is the one that caught the exception."""
+    below = traceback and traceback.tb_next
+    return below is not None and any(_is_handler(frame) for frame, _ in walk_tb(below))
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith(("mlupool.", "mlupool_proto."))
+
+
+def _is_handler(frame: FrameType) -> bool:
+    """A handler is given the frame that it interrupts. One that has dropped its arguments is known by its code."""
+    if _is_ours(frame) or threading.current_thread() is not threading.main_thread():
+        return False
+    names, more, _, values = inspect.getargvalues(frame)
+    arguments = [*map(values.get, names), values.get(more or "")]
+    if isinstance(arguments[-1], tuple):
+        arguments += arguments[-1]
+    if frame.f_back and any(argument is frame.f_back for argument in arguments):
+        return True
+    handlers = map(signal.getsignal, range(1, signal.NSIG))
+    return any(getattr(handler, "__code__", None) is frame.f_code for handler in handlers)
