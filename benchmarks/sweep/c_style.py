@@ -45,8 +45,8 @@ class Caller:
         ok(api.mluOpSetQueue(self.handle, self.queue))
         self.sync = api.ready("cnrtQueueSync", self.queue)
 
-    def calls(self, job: Job) -> list[Call]:
-        """What a program does for each launch: it asks for the workspace's size, launches and waits."""
+    def place(self, job: Job) -> dict[str, Any]:
+        """The job's arguments, with its tensors and workspaces on the device. `x_ptr` is the pointer to `x`."""
         scope = dict(vars(job.call))
         for name, spec in job.call.specs.items():
             pointer = f"{job.call.tensors[name].pointer}_ptr"
@@ -55,6 +55,10 @@ class Caller:
         for workspace in job.operator.workspaces:
             scope[f"{workspace.name}_size"] = size = max(1, int(workspace.size(scope)))
             scope[f"{workspace.name}_ptr"] = self.allocate(size)
+        return scope
+
+    def calls(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        """What a program does for each launch: it asks for the workspace's size, launches and waits."""
         return [*getattr(self, f"_{job.operator.library.name}")(job, scope), self.sync]
 
     def allocate(self, size: int, content: np.ndarray | None = None) -> int:

@@ -26,7 +26,7 @@ from tests.support.servers import disconnect_runtime
 Ready = Callable[[Job], Call | None]
 
 
-def _method(pool: mlupool.Pool, job: Job, place: Callable[[np.ndarray], Any]) -> Call:
+def method(pool: mlupool.Pool, job: Job, place: Callable[[np.ndarray], Any]) -> Call:
     inputs = array_form(job.operator).gather({name: place(array) for name, array in job.arrays.items()})
     return partial(pool.operator(job.operator.full_name), **inputs, **job.example.settings)
 
@@ -35,7 +35,7 @@ def _method(pool: mlupool.Pool, job: Job, place: Callable[[np.ndarray], Any]) ->
 def numpy_api() -> Iterator[Ready]:
     """Host arrays in, and host arrays out."""
     with mlupool.connect() as pool:
-        yield partial(_method, pool, place=np.asarray)
+        yield partial(method, pool, place=np.asarray)
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def in_contexts(count: int) -> Iterator[Ready]:
         pools = [stack.enter_context(mlupool.connect()) for _ in range(count)]
 
         def ready(job: Job) -> Call:
-            launches = [_method(pool, job, pool.to_device) for pool in pools]
+            launches = [method(pool, job, pool.to_device) for pool in pools]
             return lambda: [call() for call in (*launches, *(pool.sync for pool in pools))]
 
         yield ready
@@ -62,7 +62,7 @@ def c_style(api: Any) -> Iterator[Ready]:
 
     def ready(job: Job) -> Call | None:
         if isinstance(api, Python) or job.operator.library.name == MLUOP:
-            return partial(run, caller.calls(job))
+            return partial(run, caller.calls(job, caller.place(job)))
         return None
 
     try:
@@ -81,8 +81,8 @@ def failed(reply: Any) -> bool:
 def one_shot() -> Iterator[Ready]:
     """The request is encoded beforehand, as the language that sends it may be any."""
 
-    def run(method: Callable[[bytes], Any], request: bytes) -> None:
-        if (response := method(request)).status:
+    def run(rpc: Callable[[bytes], Any], request: bytes) -> None:
+        if (response := rpc(request)).status:
             raise RuntimeError(response.reason)
 
     def ready(job: Job) -> Call:
@@ -96,16 +96,23 @@ def one_shot() -> Iterator[Ready]:
 @contextmanager
 def command_line() -> Iterator[Ready]:
     def ready(job: Job) -> Call:
-        # NumPy's files lack bfloat16, and float32 holds it exactly.
-        stored = {key: a.astype(np.float32) if a.dtype.kind == "V" else a for key, a in job.arrays.items()}
-        np.savez(inputs := Path(folder, "in.npz"), **stored)
-        options = [f"--{dashed(key.partition('[')[0])}={inputs}:{key}" for key in stored]
-        options += [_option(dashed(name), value) for name, value in job.example.settings.items()]
-        command = [sys.executable, "-m", "mlupool", "run", job.operator.full_name, f"-o{folder}/out.npz"]
-        return partial(subprocess.run, [*command, *options], check=True)
+        command = [sys.executable, "-m", "mlupool", *run_arguments(job, Path(folder))]
+        return partial(subprocess.run, command, check=True)
 
     with TemporaryDirectory() as folder:
         yield ready
+
+
+def run_arguments(job: Job, folder: Path) -> list[str]:
+    """Saves the inputs in the folder, and gives the words of a `mlupool run` that writes out.npz there."""
+    options = [_option(dashed(name), value) for name, value in job.example.settings.items()]
+    for index, (key, array) in enumerate(job.arrays.items()):
+        # NumPy's files lack bfloat16, and float32 holds it exactly.
+        np.save(
+            file := folder / f"{index}.npy", array.astype(np.float32) if array.dtype.kind == "V" else array
+        )
+        options.append(f"--{dashed(key.partition('[')[0])}={file}")
+    return ["run", job.operator.full_name, f"-o{folder}/out.npz", *options]
 
 
 def _option(flag: str, value: Any) -> str:

@@ -3,7 +3,7 @@
 They go through a private part of grpcio, as its futures take more of the generator's time than the calls do.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -15,16 +15,17 @@ from typing import Any
 import grpc
 import numpy as np
 from grpc._cython import cygrpc
+from numpy.typing import NDArray
 
 from mlupool.load.steps import Launch, Variant
 from mlupool.load.workload import WRONG, Done, Failure, LoadError, Outcome
 from mlupool.transport.channels import Target
 from mlupool_proto import dtypes, one_shot_metadata
-from mlupool_proto.declare import Ints
+from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.declare.examples import Example
 from mlupool_proto.enums import Status
 from mlupool_proto.limits import MAX_ONE_SHOT_BYTES, MIB
-from mlupool_proto.v1.tensor_pb2 import Tensor
 
 _ROOM = 1000
 _ROOM_BYTES = 512 * MIB
@@ -32,43 +33,54 @@ _OPTIONS = {"grpc.enable_channelz": 0}
 _CODES = {code.value[0]: code.name for code in grpc.StatusCode}
 
 
+def encode(example: Example, inputs: Mapping[str, NDArray[Any]]) -> tuple[str, bytes, Callable[[bytes], Any]]:
+    """The method of the example's one-shot call, its request, and what parses its response."""
+    form, name, library = array_form(example.operator), example.operator.__name__, example.operator.library
+    fields = form.gather(
+        {
+            key: {"dtype": dtypes.from_numpy(array.dtype), "dims": array.shape, "data": array.tobytes()}
+            for key, array in inputs.items()
+        }
+    )
+    for setting in form.settings:
+        if (value := example.settings.get(setting.name)) is not None:
+            fields[setting.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
+    messages = library.one_shot_messages()
+    request = getattr(messages, f"{name}Request")(**fields).SerializeToString()
+    return f"/{library.service}/{name}", request, getattr(messages, f"{name}Response").FromString
+
+
+def response_arrays(operator: type[Operator], response: Any) -> dict[str, NDArray[Any]]:
+    """The results of a successful call, by name. Raises ValueError for a tensor that its shape does not fit."""
+    arrays = {}
+    for name, tensor in array_form(operator).response_tensors(response).items():
+        dtype = dtypes.to_numpy(tensor.dtype)
+        flat = np.array(tensor.values, dtype) if tensor.values else np.frombuffer(tensor.data, dtype)
+        arrays[name] = flat.reshape(tensor.dims)
+    return arrays
+
+
 class Encoded:
     """A launch as a request, with its method and the way to read its response."""
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
-        example, name = launch.example, launch.example.operator.__name__
-        self._form = form = array_form(example.operator)
-        fields = form.gather(
-            {
-                key: {"dtype": dtypes.from_numpy(array.dtype), "dims": array.shape, "data": array.tobytes()}
-                for key, array in (launch.inputs or {}).items()
-            }
-        )
-        for setting in form.settings:
-            if (value := example.settings.get(setting.name)) is not None:
-                fields[setting.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
-        library = example.operator.library
-        messages = library.one_shot_messages()
-        self.method = f"/{library.service}/{name}".encode()
-        self.request: bytes = getattr(messages, f"{name}Request")(**fields).SerializeToString()
-        self.parse = getattr(messages, f"{name}Response").FromString
+        method, self.request, self.parse = encode(launch.example, launch.inputs or {})
+        self.method = method.encode()
         if len(self.request) > MAX_ONE_SHOT_BYTES:
+            name = launch.example.operator.__name__
             raise LoadError(
                 f"the inputs of {name} pass the {MAX_ONE_SHOT_BYTES // MIB} MiB of a one-shot call"
             )
 
     def verify(self, response: Any) -> Failure | None:
-        results, tensors = {}, self._form.response_tensors(response)
-        for name, wanted in (self.launch.expected or {}).items():
-            tensor = tensors.get(name, Tensor())
-            try:
-                flat = np.array(tensor.values, wanted.dtype) if tensor.values else None
-                flat = np.frombuffer(tensor.data, dtypes.to_numpy(tensor.dtype)) if flat is None else flat
-                results[name] = flat.reshape(tensor.dims)
-            except ValueError as error:
-                return Failure(WRONG, f"{name} of {self.launch.example.operator.full_name}: {error}")
-        return self.launch.verify(results)
+        operator = self.launch.example.operator
+        try:
+            return self.launch.verify(response_arrays(operator, response))
+        except KeyError as error:
+            return Failure(WRONG, f"{error.args[0]} of {operator.full_name} is missing")
+        except ValueError as error:
+            return Failure(WRONG, f"a result of {operator.full_name}: {error}")
 
 
 @dataclass(slots=True)
