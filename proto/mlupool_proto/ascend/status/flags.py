@@ -25,6 +25,7 @@ _OLDER_NAME = (
 class _OnStatus(Operator):
     uses_float_status = True
     flops = str(FLAG_LENGTH)
+    worst_flops = flops
 
 
 class AllocFloatStatus(_OnStatus):

@@ -15,6 +15,7 @@ class S2sFp32Bf16(CvimathOperator):
     is_regular = False
     overflow_bits = None
     flops = "gaddr_fp32.count"
+    worst_flops = flops
     differences = (
         "These shapes count elements. The C function's both have a w of twice the number of floats.",
     )
@@ -30,4 +31,5 @@ class Bf16Fp32(CvimathOperator):
     checks = (Dtypes(), Shapes(), DoneIfEmpty(), Need("not tg_fp32.crowded"), Pointers())
     overflow_bits = None
     flops = "tg_bf16.count"
+    worst_flops = flops
     differences = ("The C function's `tg_fp32` is declared as bf16, with twice the w.",)

@@ -22,6 +22,7 @@ class EmitSqrt(CvimathOperator):
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "Their roots.")
 
     flops = "8 * tl_ifmap.count"
+    worst_flops = flops
     documented = (
         _BY_PARTS,
         "A negative number reads an entry that no generator writes. By default that is 0.",
@@ -39,6 +40,7 @@ class EmitReciprocal(CvimathOperator):
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "Their reciprocals.")
 
     flops = "8 * tl_ifmap.count"
+    worst_flops = flops
     documented = (_BY_PARTS,)
     inferred = (
         _OUT_OF_RANGE,
@@ -59,6 +61,7 @@ class EmitSigmoid(CvimathOperator):
     input_checks = (Need("0 < scale < 2**127"),)
     example = {"tl_ifmap": _SIGNED}
     flops = "16 * tl_ifmap.count"
+    worst_flops = flops
     documented = (
         "With v = B(x * B(scale)), and k its whole part limited to int8, the result is "
         "B(value[k] + B(v - k) * slope[k]).",
@@ -85,6 +88,7 @@ class AtanEmit(CvimathOperator):
 
     example = {"tl_ifmap": _SIGNED}
     flops = "48 * tl_ifmap.count"
+    worst_flops = flops
     documented = (
         "With v = 100 * min(|x|, 1 / |x|), k the whole number nearest B(v) and d = B(B(v - k) * slope[k]), the "
         "magnitude is B(y0[k + 102] + d) if |x| < 1, and otherwise B(y0[k] - d).",
@@ -109,6 +113,7 @@ class _Atan2(CvimathOperator):
     is_void = True
     example = {"y": _SIGNED, "x": _SIGNED}
     flops = "64 * x.count"
+    worst_flops = flops
     documented = (
         "It takes the arctangent of B(y * (1 / x)) as AtanEmit does, but with no slope.",
         "With H half a turn, and s = -1 if y < 0 and otherwise 1: x < 0 adds s * H, and x = 0 gives s * H / 2. "

@@ -25,6 +25,7 @@ class Emit0Idx(CvimathOperator):
 
     example = _AROUND_ZERO
     flops = "8 * tl_ifmap.count"
+    worst_flops = flops
     differences = (_ONLY_ZERO,)
 
 
@@ -37,6 +38,7 @@ class _BySign(CvimathOperator):
 
     example = _AROUND_ZERO
     flops = "8 * tl_ifmap.count"
+    worst_flops = flops
 
 
 class EmitNegIdx(_BySign):
@@ -62,6 +64,7 @@ class Emit01RevertInput(CvimathOperator):
     in_place = ("tl_ifmap",)
     example = {"tl_ifmap": "random.integers(2, size=shape)"}
     flops = "8 * tl_ifmap.count"
+    worst_flops = flops
 
 
 class EmitMask(CvimathOperator):
@@ -80,6 +83,7 @@ class EmitMask(CvimathOperator):
     input_checks = (InEnum("mask"),)
     example = {**_AROUND_ZERO, "mask": CvmMaskType.CVM_MASK_TYPE_GT_0}
     flops = "16 * tl_ifmap.count"
+    worst_flops = flops
     documented = (
         "It is made of the tests of the sign bit and of zero. So -0 is below 0, and also equal to it.",
     )

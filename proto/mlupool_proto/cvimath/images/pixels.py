@@ -17,6 +17,7 @@ def _all_u8(status: int, names: str) -> tuple[int, str]:
 class _OnPixels(CvimathOperator):
     context = "ctx"
     flops = "4 * tl_ofmap.count"
+    worst_flops = flops
 
 
 class SetImageByU8mask(_OnPixels):

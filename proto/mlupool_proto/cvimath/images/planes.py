@@ -26,6 +26,7 @@ class ReduceHwMul(CvimathOperator):
     )
     in_place = ("mp_tl_mulsum",)
     flops = "8 * mp_tl_mulsum.count + 64 * C"
+    worst_flops = flops
     documented = (
         "Each round multiplies the first half by the second, and rounds or saturates to the type. An odd count "
         "leaves the first element out of that round.",
@@ -55,6 +56,7 @@ class Upsample2d(CvimathOperator):
     input_checks = (Shapes("tl_input tl_weight"), Need("SH * SW > 0"))
     example = {"SH": 2, "SW": 2, "tl_weight": "1"}
     flops = "8 * tl_output.count"
+    worst_flops = flops
     inferred = (
         "As in a convolution, a block is the pixel times the weight turned by half a turn, rounded or saturated.",
     )

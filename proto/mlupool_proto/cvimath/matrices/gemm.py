@@ -40,6 +40,7 @@ class Gemm(CvimathOperator):
     on_matrix_unit = True
     example = {"M": 64, "K": 64, "N": 64}
     flops = "M * N * (2 * K + 1)"
+    worst_flops = flops
     documented = ("Sums of bytes are exact in 32 bits. bf16 is summed in float32, and rounded once.",)
     inferred = ("Sums of bytes wrap around. Magnitudes below 2^-126 may count as zero.",)
     differences = ("The chip slices a product that is too large for it. Here there is always one slice.",)

@@ -30,6 +30,7 @@ class Cast(Operator):
     checks = USUAL
     only_moves = True
     flops = "x.count"
+    worst_flops = flops
     documented = (
         "No Kneron chip supports ONNX's Cast.",
         "The host API numbers storage formats from 0 to 17, with 10 for raw float, and channel orders as "

@@ -17,6 +17,7 @@ class ChannelShuffle(Operator):
     checks = USUAL
     only_moves = True
     flops = "x.count"
+    worst_flops = flops
     example = {"group": 2}
     inferred = (
         "It is ShuffleNet's shuffle. The inverse is the shuffle with C // group groups.",
@@ -36,6 +37,7 @@ class ChannelSplit(Operator):
     checks = USUAL
     only_moves = True
     flops = "x.count"
+    worst_flops = flops
     inferred = (
         "The attributes have no sizes, so it makes two equal parts, as ShuffleNet V2 does, and returns both.",
         "`mode` chooses between halves and alternate channels. The word 'interleaved' is mlupool's own.",
@@ -58,5 +60,6 @@ class Roll(Operator):
     checks = USUAL
     only_moves = True
     flops = "x.count"
+    worst_flops = flops
     example = {"axes": (0, -1), "shifts": (3, -5)}
     inferred = ("It is `numpy.roll`: shifts may be negative, and those of a repeated axis add up.",)

@@ -36,6 +36,7 @@ class DownSample(Operator):
     checks = USUAL
     only_moves = True
     flops = "y.count"
+    worst_flops = flops
     example = {"stride_h": 2, "stride_w": 2}
     documented = (
         "A draft of Kneron's operator page calls pooling with a 1x1 kernel and a stride pure down-sampling.",
@@ -70,6 +71,7 @@ class SpaceToDepth(Operator):
     example = {"blocksize": 2}
     only_moves = True
     flops = "x.count"
+    worst_flops = flops
     documented = (
         "ONNX's SpaceToDepth has this shape and the order 'DCR'. Its DepthToSpace has the modes 'DCR' and 'CRD'.",
         "Kneron's chips support blocks of 2 and 4. Other sizes work here.",
@@ -90,6 +92,7 @@ class UpsampleZeroFill(Operator):
     checks = USUAL
     only_moves = True
     flops = "y.count"
+    worst_flops = flops
     example = {"upsample_scale": 2}
     inferred = (
         "It is the insertion of zeros that turns a transposed convolution into a plain one.",

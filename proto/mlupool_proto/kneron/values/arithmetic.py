@@ -14,6 +14,7 @@ class Invsqrt(Operator):
     checks = USUAL
     in_place = ("x",)
     flops = "4 * x.count"
+    worst_flops = flops
     documented = (
         "A draft of Kneron's operator page lists an inverse square root, as a rewrite of division.",
     )
@@ -37,6 +38,7 @@ class Scale(Operator):
     in_place = ("x",)
     example = {"F": "(S[1],)", "bias": None}
     flops = "2 * x.count"
+    worst_flops = flops
     documented = ("A draft of Kneron's operator page rewrites ReduceMean as ReduceSum and then KneronScale.",)
     inferred = (
         "The attributes have no factor, so it is a second input.",

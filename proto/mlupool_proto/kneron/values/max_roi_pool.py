@@ -23,6 +23,7 @@ class MaxRoiPool(Operator):
     checks = USUAL
     example = {"roi": "(1, 1, W - 1, H - 1)", "roi_kernel": 2}
     flops = "N * C * (H + 3 * roi_kernel[0]) * (W + 2 * roi_kernel[1])"
+    worst_flops = flops
     documented = (
         "The header has one region, as an attribute of four integers.",
         "ONNX's MaxRoiPool, which Kneron lists as supported, scales regions by `spatial_scale` and pools each "

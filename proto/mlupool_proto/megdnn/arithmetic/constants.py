@@ -69,3 +69,4 @@ class AddUpdate(MegDnnOperator):
     example = {"S2": "S"}
     in_place = ("delta",)
     flops = "4 * dst.count"
+    worst_flops = flops

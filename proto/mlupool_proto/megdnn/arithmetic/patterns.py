@@ -43,6 +43,7 @@ class Fill(MegDnnOperator):
     deduce = {"S": "shape"}
     example = {"value": 1.0, "shape": (64, 64)}
     flops = "dst.count"
+    worst_flops = flops
 
 
 class Eye(MegDnnOperator):
@@ -58,6 +59,7 @@ class Eye(MegDnnOperator):
     deduce = {"M": "shape[0]", "N": "shape[1]", "dst_dtype": "stored_as(dtype)"}
     example = {"shape": (64, 64)}
     flops = "dst.count"
+    worst_flops = flops
 
 
 class Linspace(MegDnnOperator):
@@ -74,3 +76,4 @@ class Linspace(MegDnnOperator):
     deduce = {"N": "num"}
     example = {"num": 4096}
     flops = "8 * dst.count"
+    worst_flops = flops

@@ -40,3 +40,4 @@ class TypeCvt(MegDnnOperator):
     in_place = ("src",)
     example = {"dst_dtype": HALF}
     flops = "4 * dst.count"
+    worst_flops = flops

@@ -47,6 +47,7 @@ class IndexingOneHot(MegDnnOperator):
     example = {"I": "S[1:]", "index": "random.integers(S[0], size=shape)"}
     only_moves = True
     flops = "20 * dst.count"
+    worst_flops = flops
 
 
 class IndexingSetOneHot(MegDnnOperator):
@@ -72,6 +73,7 @@ class IndexingSetOneHot(MegDnnOperator):
     example = {**IndexingOneHot.example, "V": "(1, *I)"}
     only_moves = True
     flops = "20 * sub.count"
+    worst_flops = flops
 
 
 _IS_NON_OVERLAPPING = "A promise that no coordinates come twice. It changes no result."
@@ -101,6 +103,7 @@ class IndexingRemap(MegDnnOperator):
     example = {"map": "random.integers(S, size=shape)"}
     only_moves = True
     flops = "10 * map.count"
+    worst_flops = flops
     differences = (_CHECKED,)
 
 
@@ -131,4 +134,5 @@ class IndexingRemapBackward(MegDnnOperator):
     )
     example = {"M": 2, "grad_shape": "(64,) * M", "map": "random.integers(grad_shape, size=shape)"}
     flops = "10 * map.count"
+    worst_flops = flops
     differences = (_CHECKED,)

@@ -28,6 +28,7 @@ class Transpose(MegDnnOperator):
     example = {"M": 64, "N": 128}
     only_moves = True
     flops = "2 * dst.count"
+    worst_flops = flops
     differences = ("Other strides than those of padded rows work too.",)
 
 
@@ -47,3 +48,4 @@ class Relayout(MegDnnOperator):
     checks = (Ndims(), Dtypes(), Need("dst.count == src.count"), Apart("dst"), DoneIfEmpty(), Pointers())
     only_moves = True
     flops = "2 * dst.count"
+    worst_flops = flops

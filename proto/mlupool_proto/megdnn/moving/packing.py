@@ -51,6 +51,7 @@ class ParamPackConcat(MegDnnOperator):
     }
     only_moves = True
     flops = "dst.count + 1000 * len(srcs)"
+    worst_flops = flops
     differences = (
         "`srcs` is the list of tensors, and not a host array of their addresses.",
         "Offsets that do not rise, leave dst or do not match a part's size are a fault.",

@@ -55,6 +55,7 @@ class Concat(MegDnnOperator):
     example = {"N": 32, "C": 64, "srcs_shapes": "[(N, C)] * 2"}
     only_moves = True
     flops = "dst.count + 1000 * len(srcs)"
+    worst_flops = flops
 
 
 class Split(MegDnnOperator):
@@ -79,3 +80,4 @@ class Split(MegDnnOperator):
     example = {"sizes": "(S[0] // 2, S[0] - S[0] // 2)"}
     only_moves = True
     flops = "src.count + 1000 * len(dsts)"
+    worst_flops = flops

@@ -33,6 +33,7 @@ class Tile(MegDnnOperator):
     example = {"times": "(2,) * len(S)"}
     only_moves = True
     flops = "2 * dst.count"
+    worst_flops = flops
 
 
 class Repeat(Tile):
@@ -58,6 +59,7 @@ class TileBackward(MegDnnOperator):
     checks = (Dtypes(), Shapes(), Contiguous(), DoneIfEmpty("grad"), Pointers())
     example = {"times": "(2,) * len(S)"}
     flops = "10 * diff.count"
+    worst_flops = flops
     differences = ("16-bit floats are summed in float32.",)
 
 

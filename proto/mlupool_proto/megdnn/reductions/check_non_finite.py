@@ -14,3 +14,4 @@ class CheckNonFinite(MegDnnOperator):
     checks = (Dtypes(), Shapes(), Contiguous(), Pointers("dst"), ClearIf("N == 0", "dst"), Pointers("src"))
     example = {"N": 4096, "src": "random.choice([1, 1e999], shape)"}
     flops = "N"
+    worst_flops = flops

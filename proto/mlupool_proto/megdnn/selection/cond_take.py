@@ -60,6 +60,7 @@ class CondTake(MegDnnOperator):
     example = {"mode": CondTakeMode.GT, "val": 0.6}
     only_moves = True
     flops = "8 * data.count"
+    worst_flops = flops
     differences = (
         "A `val` outside the range of an integer mask's type is compared as it is, and does not wrap.",
     )

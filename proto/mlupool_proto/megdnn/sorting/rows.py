@@ -82,6 +82,7 @@ class ArgsortBackward(MegDnnOperator):
     example = {"M": 16, "K": 64, "length": "4 * K", "indices": "random.integers(length, size=shape)"}
     only_moves = True
     flops = "grad.count + 8 * diff.count"
+    worst_flops = flops
 
 
 class TopK(MegDnnOperator):

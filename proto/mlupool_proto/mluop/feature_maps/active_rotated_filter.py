@@ -46,6 +46,7 @@ class ActiveRotatedFilterForward(Operator):
     queries = (Query("mluOpGetActiveRotatedFilterForwardWorkspaceSize", "input"),)
     only_moves = True
     flops = "output.count"
+    worst_flops = flops
     differences = (
         "This follows indices, as the header says. The real library assumes the usual table of even turns.",
         "An index out of range is a fault.",

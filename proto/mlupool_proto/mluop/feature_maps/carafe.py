@@ -70,6 +70,7 @@ class CarafeForward(Operator):
     )
     example = {"N": 1, "H": 16, "W": 16, "C": 64}
     flops = "mask.count * (2 * C // group_size + 16)"
+    worst_flops = flops
 
 
 class CarafeBackward(Operator):
@@ -100,6 +101,7 @@ class CarafeBackward(Operator):
     example = CarafeForward.example
     deduce = {"Hg": "H", "Wg": "W"}
     flops = "mask.count * (4 * C // group_size + 48)"
+    worst_flops = flops
     differences = (
         "The real library does not compare the height and width of grad_input with those of input.",
     )

@@ -68,6 +68,7 @@ class MaskedIm2colForward(Operator):
     )
     only_moves = True
     flops = "data_col.count"
+    worst_flops = flops
 
 
 class MaskedCol2imForward(Operator):
@@ -102,6 +103,7 @@ class MaskedCol2imForward(Operator):
     queries = (Query("mluOpGetMaskedCol2imForwardWorkspaceSize", "col mask_h_idx mask_w_idx im", checks),)
     only_moves = True
     flops = "col.count"
+    worst_flops = flops
     differences = (
         "A pixel outside the map is a fault.",
         "A pixel that is chosen twice takes the later column. The real library may give it either.",

@@ -68,6 +68,7 @@ class MsDeformAttnForward(Operator):
         "data_level_start_index": "np.arange(L) * side**2",
     }
     flops = "data_attn_weight.count * (10 * C + 40)"
+    worst_flops = flops
     differences = _DIFFERENCES
 
 
@@ -110,4 +111,5 @@ class MsDeformAttnBackward(Operator):
         "level_start_index": "np.arange(L) * side**2",
     }
     flops = "attn_weight.count * (17 * C + 100)"
+    worst_flops = flops
     differences = (*_DIFFERENCES, "With no levels, the C function leaves grad_value as it was.")

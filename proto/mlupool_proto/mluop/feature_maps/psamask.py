@@ -74,6 +74,7 @@ class PsamaskForward(Operator):
     example = {"N": 1, "H": 12, "W": 12, "h_mask": "2 * H - 1", "w_mask": "2 * W - 1"}
     only_moves = True
     flops = "y.count"
+    worst_flops = flops
     differences = _DIFFERENCES
 
 
@@ -90,4 +91,5 @@ class PsamaskBackward(Operator):
     example = PsamaskForward.example
     only_moves = True
     flops = "dx.count"
+    worst_flops = flops
     differences = _DIFFERENCES

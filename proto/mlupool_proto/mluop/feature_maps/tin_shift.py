@@ -40,6 +40,7 @@ class TinShiftForward(Operator):
     example = {"N": 2, "C": 64, "HW": 196, "G": 4, "shifts": "random.integers(-2, 3, shape)"}
     only_moves = True
     flops = "8 * T * shifts.count"
+    worst_flops = flops
 
 
 class TinShiftBackward(Operator):
@@ -53,4 +54,5 @@ class TinShiftBackward(Operator):
     example = TinShiftForward.example
     only_moves = True
     flops = TinShiftForward.flops
+    worst_flops = flops
     differences = ("As in the real library, the shift is in the same direction as the forward one.",)

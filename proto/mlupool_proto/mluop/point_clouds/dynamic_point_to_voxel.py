@@ -58,6 +58,7 @@ class DynamicPointToVoxelForward(Operator):
     queries = (Query("mluOpGetDynamicPointToVoxelForwardWorkspaceSize", "feats coors"),)
     deduce = {"M": "N"}
     flops = "N * (C + 100)"
+    worst_flops = flops
     differences = (
         "As in the real library, the C function writes to coors, and sets the unused rows of voxel_feats "
         "to -inf for a maximum and to 0 for a mean.",
@@ -108,4 +109,5 @@ class DynamicPointToVoxelBackward(Operator):
         ),
     )
     flops = "N * (2 * C + 20)"
+    worst_flops = flops
     differences = ("An entry of point2voxel_map that is neither -1 nor a row of voxel_feats is a fault.",)

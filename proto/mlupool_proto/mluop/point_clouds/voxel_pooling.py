@@ -57,4 +57,5 @@ class VoxelPoolingForward(Operator):
         "geom_xyz": "random.integers((num_voxel_x, num_voxel_y, num_voxel_z), size=shape)",
     }
     flops = "input_features.count + 5 * geom_xyz.count"
+    worst_flops = flops
     differences = ("As in the real library, pos_memo need not be filled with -1 beforehand.",)

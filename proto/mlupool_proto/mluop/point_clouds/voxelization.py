@@ -73,6 +73,7 @@ class Voxelization(Operator):
     )
     only_moves = True
     flops = "50 * N"
+    worst_flops = flops
     differences = (
         "Points of fewer than three values are BAD_PARAM.",
         "As in the real library, data pointers are not tested at the call: a NULL one is a fault.",

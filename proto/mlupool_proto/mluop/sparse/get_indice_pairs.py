@@ -137,6 +137,7 @@ class GetIndicePairs(Operator):
         "O": "L if sub_m else min(L * taps_reached(filter_space, stride), batch_size * prod(output_space))",
     }
     flops = "40 * K * L"
+    worst_flops = flops
     differences = (
         "A site outside the input grid, and more output sites than out_indices holds, are faults.",
         "Grids of 2^31 sites or more work; the real library's counts overflow.",

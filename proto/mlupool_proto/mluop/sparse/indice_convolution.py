@@ -96,6 +96,7 @@ class IndiceConvolutionForward(Operator):
         ),
     )
     flops = "sum(indice_num) * (2 * Ci * Co + 50)"
+    worst_flops = flops
     on_matrix_unit = True
     differences = (_OUT_OF_RANGE,)
 
@@ -171,6 +172,7 @@ class IndiceConvolutionBackwardData(Operator):
         ),
     )
     flops = IndiceConvolutionForward.flops
+    worst_flops = flops
     on_matrix_unit = True
     differences = (_OUT_OF_RANGE,)
 
@@ -226,6 +228,7 @@ class IndiceConvolutionBackwardFilter(Operator):
     )
     deduce = {"F": "filter_space"}
     flops = "sum(max(pairs, 0) for pairs in indice_num) * (2 * Ci * Co + 50)"
+    worst_flops = flops
     on_matrix_unit = True
     differences = (
         _OUT_OF_RANGE,

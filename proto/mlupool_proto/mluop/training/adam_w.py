@@ -73,6 +73,7 @@ class AdamW(Operator):
     )
     example = {"P": 65_536, "H": "P", "M": "P", "V": "P", "G": "P", "param": None, "param_h": None}
     flops = "16 * grad.count"
+    worst_flops = flops
     differences = (
         "The Nesterov attribute has no effect, as in the real library.",
         "The descriptor of a NULL param or param_h may be NULL too. The real library crashes on that.",

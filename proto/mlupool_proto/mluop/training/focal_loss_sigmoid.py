@@ -79,6 +79,7 @@ class FocalLossSigmoidForward(Operator):
         "target": "random.integers(C + 1, size=shape)",
     }
     flops = "40 * N * (C + 1)"
+    worst_flops = flops
     differences = (_UNLIMITED,)
 
 
@@ -111,4 +112,5 @@ class FocalLossSigmoidBackward(Operator):
     )
     example = FocalLossSigmoidForward.example
     flops = "40 * N * (C + 1)"
+    worst_flops = flops
     differences = (_UNLIMITED,)

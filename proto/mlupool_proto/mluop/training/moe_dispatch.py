@@ -69,6 +69,7 @@ class MoeDispatchForward(Operator):
         "locations": "np.arange(samples) // num_experts",
     }
     flops = "samples * (hidden + 8)"
+    worst_flops = flops
     differences = ("Of the samples that share a slot, the last is kept. In the real library they race.",)
 
 
@@ -94,6 +95,7 @@ class MoeDispatchBackwardData(Operator):
     )
     example = {**MoeDispatchForward.example, "R": "num_experts * capacity"}
     flops = "samples * (hidden + 8)"
+    worst_flops = flops
     differences = (
         "A call refused for a NULL input leaves grad_input alone. The real library has zeroed it by then.",
     )
@@ -117,3 +119,4 @@ class MoeDispatchBackwardGate(Operator):
     example = MoeDispatchBackwardData.example
     queries = (Query("mluOpGetMoeDispatchBackwardGateWorkspaceSize", "input"),)
     flops = "2 * samples * (hidden + 32)"
+    worst_flops = flops

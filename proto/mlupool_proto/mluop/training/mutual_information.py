@@ -64,6 +64,7 @@ class MutualInformationForward(Operator):
     example = {"B": 4, "S": 30, "T": 100, "px": "-random.random(shape)", "py": "-random.random(shape)"}
     queries = (Query("mluOpGetMutualInformationForwardWorkspaceSize", "px py opt_boundary p ans"),)
     flops = "40 * B * (S + 16) * (T + 16)"
+    worst_flops = flops
     differences = (
         "As in the real library, a boundary that ends before it begins gives 0.",
         "As in the vendor's reference, a NaN that reaches a cell through py is ignored, and one through px is not.",
@@ -114,6 +115,7 @@ class MutualInformationBackward(Operator):
         ),
     )
     flops = "40 * B * (S + 1) * (T + 16)"
+    worst_flops = flops
     differences = (
         "As in the real library, a boundary that ends before it begins gives zeros.",
         "As in the real library, a finite step between two unreachable cells has the share 1. "

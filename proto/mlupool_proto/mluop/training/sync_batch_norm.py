@@ -66,6 +66,7 @@ class SyncBatchNormStats(Operator):
     queries = (Query("mluOpGetSyncBatchNormStatsWorkspaceSize", "x"),)
     spellings = (Spelling("mluOpSyncBatchNormStats", "x eps mean invstd", deprecated=False),)
     flops = "4 * x.count"
+    worst_flops = flops
     differences = (_NOT_PUBLIC,)
 
 
@@ -105,6 +106,7 @@ class SyncBatchNormGatherStatsWithCounts(Operator):
     )
     example = {"C": 64, "count_all": "3136"}
     flops = "16 * mean_all.count"
+    worst_flops = flops
     differences = (_NOT_PUBLIC,)
 
 
@@ -127,6 +129,7 @@ class SyncBatchNormElemt(Operator):
     )
     example = SyncBatchNormStats.example
     flops = "3 * x.count"
+    worst_flops = flops
     differences = (_NOT_PUBLIC,)
 
 
@@ -177,6 +180,7 @@ class SyncBatchNormBackwardReduce(Operator):
         Spelling("mluOpSyncBatchnormBackwardReduce", _WITHOUT_WORKSPACE),
     )
     flops = "4 * x.count"
+    worst_flops = flops
     differences = (_NOT_PUBLIC,)
 
 
@@ -198,6 +202,7 @@ class SyncBatchNormBackwardElemt(Operator):
     checks = (Pointers("diff_y x mean invstd mean_dy mean_dy_xmu diff_x"), *_BACKWARD)
     example = SyncBatchNormStats.example
     flops = "5 * x.count"
+    worst_flops = flops
     differences = (_NOT_PUBLIC,)
 
 
@@ -221,4 +226,5 @@ class SyncBatchNormBackwardElemtV2(Operator):
     )
     example = SyncBatchNormStats.example
     flops = "5 * x.count + D"
+    worst_flops = flops
     differences = (_NOT_PUBLIC,)
