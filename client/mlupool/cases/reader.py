@@ -9,6 +9,7 @@ from mlupool.cases import enums, prototxt
 from mlupool.cases.forms import BY_OP_NAME, UNUSED, Field, Form
 from mlupool.cases.prototxt import Block
 from mlupool.cases.tensors import CaseTensor
+from mlupool.cases.writer import NOT_VENDOR
 from mlupool.errors import FileError
 from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.expressions import Expression, new_scope
@@ -37,11 +38,11 @@ class Case(NamedTuple):
 
 def read(path: Path, model: Model) -> Case:
     """Raises FileError, or Refused if the library would refuse the call."""
-    node = prototxt.parse(_text(path))
+    node = prototxt.parse(text := _text(path))
     name = node.value("op_name", prototxt.string, "")
     if (form := BY_OP_NAME.get(name)) is None:
         raise FileError(f"op_name is {name!r:.80}, which is no operator of MLU-OPS v1.4.2")
-    settings = _settings(form, node)
+    settings = _settings(form, node) | {"corrected": NOT_VENDOR in text}
     inputs, outputs = (
         [
             CaseTensor(block, f"{side} {index}", path.parent, ragged=form.ragged)
@@ -144,7 +145,7 @@ def _checked(form: Form, settings: dict[str, Any], tensors: Tensors, model: Mode
     for uses in operator.uses:
         values |= {name: next(pointers) for name in uses.declared.pointers}
         values[uses.name] = uses.declared.checked(values)
-    return operator.checked({field.key: values[field.key] for field in operator.fields}, model)
+    return operator.checked({field.key: values[field.key] for field in operator.message_fields}, model)
 
 
 def _needed(form: Form) -> list[str]:

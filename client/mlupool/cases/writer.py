@@ -12,6 +12,9 @@ from mlupool_proto.declare.values import C_BOOL, C_FLOAT
 from mlupool_proto.enums import DataType, QuantizeRoundMode, TensorLayout
 from mlupool_proto.tensors import TensorSpec, tensor_spec
 
+NOT_VENDOR = "# mlupool: vendor=False"
+"""Marks a call that left out the real library's quirks. It is a comment, so the vendor's tools still read the file."""
+
 _SEED = 233
 _STAND_IN = tensor_spec(TensorLayout.MLUOP_LAYOUT_ARRAY, dtypes.FLOAT, (1,), None, 0)
 
@@ -72,7 +75,8 @@ def closing(form: Form, call: Operator, round_mode: int) -> str:
     test = [f"error_func: {name}" for name in form.thresholds]
     test += [f"error_threshold: {threshold:g}" for threshold in form.thresholds.values()]
     return _text(
-        (_block(form.block_name, settings) if settings else [])
+        ([NOT_VENDOR] if vars(call).get("corrected") else [])
+        + (_block(form.block_name, settings) if settings else [])
         + _block("handle_param", [f"round_mode: {enums.name_of(QuantizeRoundMode, round_mode)}"])
         + _block("test_param", [*test, "baseline_device: CPU"])
     )
