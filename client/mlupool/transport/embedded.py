@@ -1,7 +1,6 @@
 """The private server of a program that names no address."""
 
 import atexit
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from threading import Lock
 
 from mlupool import variables
-from mlupool.transport import forks
+from mlupool.transport import forks, server_environment
 from mlupool_proto.errors import Unavailable
 
 SERVER_COMMAND = (sys.executable, "-P", "-m", "mlupool_server")
@@ -39,7 +38,7 @@ class _Server:
         self.process = subprocess.Popen(
             [*SERVER_COMMAND, "--embedded", *(f"{_OPTIONS[name]}={settings[name]}" for name in settings)],
             bufsize=0,
-            env={**os.environ, **environment},
+            env=server_environment.inherited() | environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for the program, which may carry on.

@@ -44,7 +44,7 @@ def folder() -> Iterator[Path]:
         yield current
         return
     if not installed().exists():
-        log.warning(
+        log.error(
             "cannot keep compiled kernels in %s (%s), so each run compiles them again; "
             "set MLUPOOL_CACHE to a folder that only you can write",
             current,

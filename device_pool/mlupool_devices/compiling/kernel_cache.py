@@ -44,7 +44,7 @@ def is_compiled(module: str) -> bool:
 
 def read(name: str) -> bytes | None:
     """The contents of an intact file, from the server's folder or the installation's."""
-    installed = cache_folders.installed()
+    installed = str(cache_folders.installed())
     for folder in filter(None, (os.getenv(VARIABLE), installed)):
         with suppress(OSError), Path(folder, name).open("rb") as file:
             if folder == installed or cache_folders.is_private(os.fstat(file.fileno())):
@@ -67,7 +67,7 @@ def write(name: str, contents: bytes) -> None:
         Path(file.name).replace(Path(folder, name))
     except OSError as error:
         message = "cannot keep a compiled kernel in %s (%s); make room there, or set MLUPOOL_CACHE to another folder"
-        log.warning(message, folder, error.strerror, extra=event("cache_unusable"))
+        log.error(message, folder, error.strerror, extra=event("cache_unusable"))
 
 
 def _index_of(module: str) -> str:

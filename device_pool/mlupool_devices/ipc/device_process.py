@@ -6,14 +6,12 @@ and this module must import little.
 
 import os
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from mlupool_devices.compiling import cache_folders, sources
 from mlupool_devices.ipc import packets, processes
-
-# Kernels share out their own work, in a way that does not change their results.
-_TUNING = {"OPENBLAS_NUM_THREADS": "1"}
 
 
 class DeviceProcess:
@@ -50,15 +48,22 @@ class DeviceProcess:
 
 @contextmanager
 def first_process() -> Iterator[DeviceProcess]:
+    with cache_folders.folder() as cache:
+        process = DeviceProcess({**_environment(), cache_folders.VARIABLE: str(cache)}, 0)
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def _environment() -> dict[str, str]:
     # A program's settings for its own use of Numba, such as NUMBA_DISABLE_JIT, are not meant for our kernels.
     inherited = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith("NUMBA_") or name in sources.NUMBA_VARIABLES
     }
-    with cache_folders.folder() as cache:
-        process = DeviceProcess({**inherited, **_TUNING, cache_folders.VARIABLE: str(cache)}, 0)
-        try:
-            yield process
-        finally:
-            process.kill()
+    return inherited | {
+        "OPENBLAS_NUM_THREADS": "1",  # Kernels share out their own work, in a way that keeps their results.
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+    }

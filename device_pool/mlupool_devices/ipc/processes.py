@@ -26,6 +26,7 @@ def spawn(
         stdin=subprocess.DEVNULL,
         pass_fds=fds,
         env=environment,
+        cwd="/",  # Numba would obey a .numba_config.yaml in the user's working folder.
         process_group=0,
     )
 

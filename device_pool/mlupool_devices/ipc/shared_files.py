@@ -16,6 +16,10 @@ def create(name: str, size: int) -> int:
     fd: int = _libc.memfd_create(f"mlupool-{name}".encode(), _CLOEXEC | _ALLOW_SEALING)
     if fd < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    os.ftruncate(fd, size)
+    try:
+        os.ftruncate(fd, size)
+    except OSError as error:
+        os.close(fd)
+        raise OSError(error.errno, f"shared memory needs a `ulimit -f` of at least {size} bytes") from None
     fcntl.fcntl(fd, _ADD_SEALS, _SEAL_SHRINK | _SEAL_GROW)
     return fd

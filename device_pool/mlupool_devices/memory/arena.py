@@ -3,11 +3,13 @@
 import asyncio
 import mmap
 import os
+import resource
 from collections import defaultdict, deque
 from collections.abc import Callable
 from time import perf_counter
 
 from mlupool_devices.ipc import shared_files
+from mlupool_devices.memory.extents import Extents
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.sharing.tenants import Tenant
 from mlupool_proto.errors import OutOfMemory
@@ -15,9 +17,10 @@ from mlupool_proto.limits import MIB
 
 PAGE = mmap.PAGESIZE
 
-# A block is a power of two, so each size can strand at most twice the capacity, and there are fewer than
-# 32 sizes. Only pages that were written cost RAM.
+# The file is so much larger than the device's memory that freed blocks hardly ever need joining. Only pages that were
+# written cost RAM.
 _SPAN_PER_BYTE = 64
+_LARGE_BYTES = 1024 * MIB
 _SCRUB_BYTES = 4 * MIB
 _SCRUB_SECONDS = 100e-6
 
@@ -29,6 +32,9 @@ def map_file(fd: int) -> mmap.mmap:
 
 
 def block_size(size: int) -> int:
+    """There are few sizes, so a freed block often fits the next allocation."""
+    if size > _LARGE_BYTES:
+        return -(-size // _LARGE_BYTES) * _LARGE_BYTES
     return PAGE if size <= PAGE else 1 << (size - 1).bit_length()
 
 
@@ -36,12 +42,24 @@ def charge_for(size: int) -> int:
     return -(-size // PAGE) * PAGE
 
 
+def _span(capacity: int) -> tuple[int, str]:
+    """The size of the file, within this process's limits, and what to say when it is full."""
+    spans = [(capacity * _SPAN_PER_BYTE, "the device's memory is too fragmented")]
+    # Half of the address space is left for code and for kernels' temporaries.
+    for kind, option, divisor in (resource.RLIMIT_AS, "-v", 2), (resource.RLIMIT_FSIZE, "-f", 1):
+        if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
+            span = limit // divisor // PAGE * PAGE
+            spans.append((span, f"the server's `ulimit {option}` leaves a device only {span} bytes"))
+    return min(spans)
+
+
 class Arena:
     """Hands out blocks of zeros, and has the host's RAM reserved for them until they are clean again."""
 
     def __init__(self, capacity: int, host: HostMemory) -> None:
         self.capacity = self.free = capacity
-        self.fd = shared_files.create("device", capacity * _SPAN_PER_BYTE)
+        span, self._when_full = _span(capacity)
+        self.fd = shared_files.create("device", span)
         self.mapping = map_file(self.fd)
         self.host = host
         host.watch(self.fd)
@@ -53,18 +71,21 @@ class Arena:
         self._cleared = 0
         """Of the first dirty block."""
         self._scrubbing = False
-        self._end = 0
+        self._unused = Extents(span)
 
     def take(self, block: int) -> int:
         """The offset of a clean block, which has no RAM reserved."""
-        if not self._clean[block] and self._end + block > len(self.mapping):
-            self._scrub_all()
         if self._clean[block]:
             return self._clean[block].pop()
-        if self._end + block > len(self.mapping):
-            raise OutOfMemory(f"cannot allocate {block} bytes: the device's memory is too fragmented")
-        self._end += block
-        return self._end - block
+        if (offset := self._unused.take(block)) is None and block <= len(self.mapping):
+            self._scrub_all()
+            if freed := [(size, start) for size, starts in self._clean.items() for start in starts]:
+                self._clean.clear()
+                self._unused.merge(freed)
+            offset = self._unused.take(block)
+        if offset is None:
+            raise OutOfMemory(f"cannot allocate {block} bytes: {self._when_full}")
+        return offset
 
     def back(self, offset: int, size: int) -> bool:
         """Brings the RAM reserved for a block up to `size`, if the host has it."""

@@ -11,8 +11,10 @@ import pytest
 
 import mlupool
 import mlupool_devices
-from mlupool_devices.compiling import kernel_cache
+import mlupool_proto
+from mlupool_devices.compiling import cache_folders
 from mlupool_devices.kernels import binding
+from tests.support import programs
 from tests.support.servers import Server, eventually, frozen
 
 
@@ -61,44 +63,47 @@ def test_a_server_warms_every_kernel(tmp_path):
         eventually(lambda: compiled(tmp_path) == set(binding.every_module()), 800)
 
 
-def test_each_kind_of_processor_has_its_own_kernels(monkeypatch):
-    native = kernel_cache.installed()
-    monkeypatch.setenv("NUMBA_CPU_NAME", "generic")
-    assert kernel_cache.installed() != native
+def zero_a_page(contents):
+    return contents[:4096] + bytes(4096) + contents[8192:]
 
 
-@pytest.mark.parametrize("shared", ["lanes.py", "geometry/bilinear.py"])
-def test_a_change_to_shared_code_leaves_the_old_kernels_behind(tmp_path, shared):
-    package = shutil.copytree(Path(mlupool_devices.__file__).parent, tmp_path / "mlupool_devices")
-    program = f"from {kernel_cache.__name__} import installed; print(installed())"
+def test_damaged_files_are_compiled_again(tmp_path):
+    def says_that_it_compiles():
+        lines, errors = programs.run(
+            "print(mlupool.connect().ops.abs(np.float16([-1])))", MLUPOOL_CACHE=str(tmp_path)
+        )
+        assert (lines, programs.complaints(errors)) == (["[1.]"], [])
+        return "compiling" in errors
 
-    def cache():
-        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
-
-    old = cache()
-    assert cache() == old
-    (package / "kernels" / shared).write_text("")
-    assert cache() != old
-
-
-@pytest.mark.parametrize("has_cache", [True, False])
-def test_a_cache_starts_from_the_installed_kernels(tmp_path, monkeypatch, has_cache):
-    monkeypatch.setattr(sys, "prefix", str(tmp_path / "installation"))
-    monkeypatch.setenv("MLUPOOL_CACHE", str(tmp_path / "cache") if has_cache else os.devnull)
-    (precompiled := kernel_cache.installed()).mkdir(parents=True)
-    (precompiled / "first").write_text("code")
-    with kernel_cache.folder() as cache:
-        assert (cache / "first").read_text() == "code"
-        (cache / "second").touch()
-    with kernel_cache.folder() as cache:
-        assert (cache / "second").exists() == has_cache
-    assert not (precompiled / "second").exists()
+    assert says_that_it_compiles()
+    first, second = tmp_path.glob("*/*.halves.*.nbc")
+    first.write_bytes(b"")
+    second.write_bytes(zero_a_page(second.read_bytes()))
+    next(tmp_path.glob("*/*.elementwise-*.compiled")).write_bytes(b"")
+    assert says_that_it_compiles()
+    assert not says_that_it_compiles()
 
 
-def test_an_old_cache_goes_even_if_another_has_just_gone(tmp_path, monkeypatch):
-    monkeypatch.setenv("MLUPOOL_CACHE", str(tmp_path))
-    (tmp_path / "kernels-gone").symlink_to("nothing")
-    (old := tmp_path / "kernels-old").mkdir()
-    os.utime(old, (0, 0))
-    with kernel_cache.folder() as cache:
-        assert cache.parent == tmp_path and not old.exists()
+def test_a_kernel_follows_a_constant_of_the_contract(tmp_path):
+    for package in (mlupool_proto, mlupool_devices):
+        source = Path(package.__file__).parent
+        shutil.copytree(source, tmp_path / source.name)
+    (tmp_path / "mlupool_devices/kernels/probe.py").write_text(
+        "from mlupool_devices.kernels.jit import compiled\n"
+        "from mlupool_proto.relay import ANSWER\n"
+        "@compiled\n"
+        "def answer() -> int: return ANSWER\n"
+    )
+    (tmp_path / "mlupool_proto/relay.py").write_text("from mlupool_proto.constants import ANSWER")
+    program = (
+        "from mlupool_devices.kernels.probe import answer; print(answer(), len(answer.stats.cache_hits))"
+    )
+
+    def answer_and_hits(constant):
+        (tmp_path / "mlupool_proto/constants.py").write_text(f"ANSWER = {constant}")
+        environment = os.environ | {cache_folders.VARIABLE: str(tmp_path)}
+        return subprocess.check_output(
+            [sys.executable, "-Bc", program], cwd=tmp_path, env=environment
+        ).split()
+
+    assert list(map(answer_and_hits, [1, 1, 2])) == [[b"1", b"0"], [b"1", b"1"], [b"2", b"0"]]
