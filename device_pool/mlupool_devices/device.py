@@ -4,7 +4,9 @@ import asyncio
 import mmap
 import os
 import pickle
+import resource
 import socket
+import sys
 from contextlib import suppress
 from functools import partial
 
@@ -20,6 +22,9 @@ from mlupool_devices.sharing.ledger import Ledger
 from mlupool_proto import allocator, catalog
 from mlupool_proto.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
+
+# Contexts leave this many descriptors for starting runners and compilers.
+_SPARE_DESCRIPTORS = 64
 
 
 async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: int) -> None:
@@ -43,6 +48,8 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
 
     def open_context(order: control.Open, fds: list[int]) -> None:
         try:
+            if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_DESCRIPTORS:
+                raise OSError  # The lowest free number is always taken first, so few are left.
             shared = mmap.mmap(fds[1], 0) if order.is_local else Lockers(fds[1], is_device=True)
         except (IndexError, OSError):  # Out of descriptors. The client learns that its context is lost.
             for fd in fds:
@@ -80,6 +87,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
 
 def prepare_process() -> None:
     allocator.keep_freed_buffers()
+    sys.setswitchinterval(0.0002)  # A thread that loads a kernel must give the GIL back quickly.
     threads.start(1)
     catalog.operators()
 

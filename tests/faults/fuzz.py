@@ -18,7 +18,7 @@ import atheris
 # Kernels are loaded later, as Numba compiles their bytecode and it must stay as it is.
 with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "mlupool_proto"]):
     from mlupool_devices import device
-    from mlupool_devices.compiling import kernel_cache
+    from mlupool_devices.compiling import cache_folders
     from mlupool_devices.pool import Device, Pool
     from mlupool_devices.sharing.accounts import Accounts
     from mlupool_proto import catalog, dtypes
@@ -121,7 +121,7 @@ def main():
         (corpus / f"seed-{number}").write_bytes(seed)
     logging.basicConfig(level=logging.ERROR, handlers=[logging.StreamHandler(), Complaints()])
     with ExitStack() as stack:
-        os.environ[kernel_cache.VARIABLE] = str(stack.enter_context(kernel_cache.folder()))
+        os.environ[cache_folders.VARIABLE] = str(stack.enter_context(cache_folders.folder()))
         device.prepare_process()
         run = asyncio.new_event_loop().run_until_complete
         state = run(start())

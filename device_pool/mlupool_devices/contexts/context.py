@@ -228,12 +228,27 @@ class Context:
         return queue, Task(work, fault_sticks=True, signature=signature)
 
     def _call(self, command: Command, queue: Queue) -> Task:
-        call = self.call_kind(command.call, self.launches, self._memory, self._limit)
+        try:
+            call = self.call_kind(command.call, self.launches, self._memory, self._limit)
+        except Error as error:
+            addresses = [operand.address for operand in command.call.operands if operand.address]
+            if not addresses:
+                raise
+            refuse = partial(self._refuse_call, addresses, error.again(), bool(command.ticket))
+            return Task(refuse, weight=TASK_BYTES + 64 * len(addresses))
         return Task(
             partial(call.start, queue.priority, bool(command.ticket)),
             weight=2 * TASK_BYTES + call.weight,
             signature=call.signature,
         )
+
+    def _refuse_call(self, addresses: list[int], error: Error, reports: bool) -> None:
+        """Spoils the outputs of a call that never started. They are the operands that are not allocated yet."""
+        for address in addresses:
+            if not self._memory.knows(address):
+                self._memory.spoil(address, error)
+        if reports:
+            raise error
 
     def _prepare(self, command: Command) -> None:
         self.launches.prepare(command.prepare.id, command.prepare.launch, command.prepare.isolated)

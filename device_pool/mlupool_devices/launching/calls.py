@@ -22,14 +22,16 @@ class Call:
         if call.idle or call.clears or len(operands) != len(specs):
             raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
         self._operands: dict[str, tuple[int, bytes]] = {}
-        sent = returned = 0
+        sent = 0
         for (name, spec), operand in zip(specs.items(), operands):  # noqa: B905 (faster)
             address, data = self._operands[name] = operand.address, operand.data
             is_output = name in call.outputs
             if not spec.contiguous or len(data) != (0 if address or is_output else spec.bytes):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {spec.bytes} bytes")
             sent += len(data)
-            returned += spec.bytes if is_output and not address else 0
+        # A hidden output has no address either, but it never leaves the device.
+        inline = [one for one in self.signature.plan.returned if not self._operands[one.name][0]]
+        returned = sum(one.spec.bytes for one in inline)
         if returned > limit:
             raise Malformed(f"the outputs have {returned} bytes, above the limit of {limit}")
         self.weight = sent + returned

@@ -126,7 +126,7 @@ class Launches:
         """
         compiler = self._hardware.compiler
         if not compiler.compiled.issuperset(signature.modules):
-            notice = f"compiling the kernels of {signature.call.c_name}; later runs will find them cached"
+            notice = compiler.notice(signature.call.c_name)
             await compiler.compile(signature.modules, partial(self._outlet.notify, notice))
         if signature.tiny:
             await compiler.load(signature.modules)

@@ -72,6 +72,11 @@ class Memory:
             raise error
         self._spoiled[address] = error.again()
 
+    def knows(self, address: int) -> bool:
+        """Whether an address is in a live allocation, or stands for a spoiled one."""
+        found = self._allocations.at_or_below(address)
+        return address in self._spoiled or bool(found and address <= found.address + found.size)
+
     def free(self, address: int) -> None:
         was_spoiled = self._spoiled.pop(address, None)
         if address in self._allocations.by_start:

@@ -102,7 +102,6 @@ class Accounts:
 
     def write_off(self, device: int) -> None:
         """Clears what was held on a device whose process has ended."""
-        self.ledger.host_rows()[device][ledger.MEMORY] = 0
-        for sheet in self._sheets:
+        for row in self.ledger.host_rows()[device], *(sheet.rows[device] for sheet in self._sheets):
             for column in ledger.HOLDINGS:
-                sheet.rows[device][column] = 0
+                row[column] = 0

@@ -14,10 +14,10 @@ from mlupool_proto.limits import MAX_TENANTS
 
 Row: TypeAlias = "memoryview[float]"
 
-OWNER, WEIGHT, SECONDS, LAUNCHES, FAULTS, MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK = range(10)
-HOLDINGS = (MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK)
+OWNER, WEIGHT, SECONDS, LAUNCHES, FAULTS = range(5)
+HOLDINGS = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES = range(5, 11)
 """The columns that end with the device's process."""
-PID, ARENA_FD = range(10, 12)
+PID, ARENA_FD = range(14, 16)
 """In the host's rows alone."""
 
 _ROW_BYTES = 128
