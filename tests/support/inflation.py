@@ -16,7 +16,7 @@ _INTEGERS = {Field.TYPE_INT32, Field.TYPE_INT64, Field.TYPE_UINT32, Field.TYPE_U
 def inflate(encoded, descriptor, rng, size):
     """The message with one field, at any depth, repeated or lengthened. It grows by at most about `size` bytes."""
     present, inner = list(_fields(encoded)), {}
-    for index, (number, whole, payload) in enumerate(present):
+    for index, (number, _, _) in enumerate(present):
         field = descriptor.fields_by_number.get(number)
         if field and field.message_type:
             inner[index] = field.message_type
