@@ -74,7 +74,7 @@ def _check(options: argparse.Namespace) -> None:
     from mlupool_server.configuration import addresses, certificates, config
 
     settings = config.load(options.config, _overrides(options))
-    addresses.check_address(settings, probe=False)
+    addresses.check_address(settings)
     if settings.tls:
         certificates.read(settings.tls)
 

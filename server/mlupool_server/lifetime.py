@@ -6,19 +6,22 @@ import os
 import signal
 import sys
 from collections.abc import Mapping
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from mlupool_devices.ipc.device_process import DeviceProcess
 from mlupool_devices.logs import event
 from mlupool_devices.pool import running_devices
+from mlupool_proto import owner_keys
 from mlupool_server.configuration.addresses import check_address
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.config import load
 from mlupool_server.configuration.reloading import Reloader
 from mlupool_server.front import serving
+from mlupool_server.listening import holding_socket_path
 from mlupool_server.state import State
+from mlupool_server.tenancy.owner import Owner
 
 log = logging.getLogger(__name__)
 
@@ -28,11 +31,16 @@ async def serve(
 ) -> None:
     """SIGTERM drains the server. SIGINT, or a second signal, stops it at once."""
     signals, config = _signals(embedded), load(file, overrides)
-    if not embedded:
-        check_address(config)
-
-    async with running_devices(first, config.device_settings(), warm=config.warm_up) as pool:
-        state, tls = State(pool, config), Certificates(config.tls) if config.tls else None
+    owner = None
+    async with AsyncExitStack() as stack:
+        if not embedded:
+            check_address(config)
+            owner = Owner(path := owner_keys.socket_path(config.listen))
+            if path:
+                stack.enter_context(holding_socket_path(path, owner.key))
+        devices = running_devices(first, config.device_settings(), warm=config.warm_up)
+        pool = await stack.enter_async_context(devices)
+        state, tls = State(pool, config, owner), Certificates(config.tls) if config.tls else None
         http: AbstractAsyncContextManager[str | None] = nullcontext()
         if config.metrics and not embedded:
             from mlupool_server.monitoring.http_listener import serving_http  # aiohttp is slow to load.
@@ -40,6 +48,8 @@ async def serve(
             http = serving_http(state, config.metrics, tls)
         async with http as url, serving(state, None if embedded else config.listen, tls) as front:
             tasks: list[asyncio.Task[object]] = []
+            if owner and not path:
+                tasks.append(asyncio.create_task(state.liveness.watch()))
             if file:
                 tasks.append(asyncio.create_task(Reloader(file, overrides, state, tls).watch()))
             where = f"{front.address}, with metrics at {url}/metrics" if url else front.address

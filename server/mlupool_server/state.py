@@ -7,11 +7,13 @@ from mlupool_devices.pool import Pool
 from mlupool_proto import injections
 from mlupool_server.admin.injections import Injections
 from mlupool_server.configuration.config import Config
+from mlupool_server.connections import Liveness
 from mlupool_server.contexts.context import Contexts
 from mlupool_server.contexts.placement import Placement
 from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
 from mlupool_server.one_shots.intake import Contention
 from mlupool_server.tenancy.identity import Tenants
+from mlupool_server.tenancy.owner import Owner
 from mlupool_server.tenancy.tenants import Tenant
 
 _SWEEP_SECONDS = 0.5
@@ -19,9 +21,10 @@ _DRAIN_POLL_SECONDS = 0.05
 
 
 class State:
-    def __init__(self, pool: Pool, config: Config) -> None:
+    def __init__(self, pool: Pool, config: Config, owner: Owner | None) -> None:
         self.pool = pool
-        self.tenants = Tenants(pool.accounts)
+        self.tenants = Tenants(pool.accounts, owner)
+        self.liveness = Liveness()
         self.placement = Placement(pool.devices, config.contexts)
         self.contexts = Contexts(self.placement)
         self.borrowed = BorrowedContexts()
@@ -37,8 +40,9 @@ class State:
 
     def configure(self, config: Config) -> None:
         self.config = config
-        for tenant in self.tenants.configure(config.tenants):
-            self.contexts.end_all("its tenant was removed", of=tenant)
+        removed = self.tenants.configure(config.tenants)
+        self.contexts.end_withdrawn()
+        for tenant in removed:
             self.borrowed.close_all(tenant)
             tenant.account.close()
         self.placement.capacity = config.contexts
@@ -54,8 +58,7 @@ class State:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             self.borrowed.close_idle()
-            for context in list(self.contexts.by_secret.values()):
-                context.end_if_idle(self.config.idle_seconds)
+            self.contexts.end_idle(self.config.idle_seconds, self.liveness)
 
     async def emptied(self) -> None:
         while any(tenant.contexts for tenant in self.tenants.by_name.values()):

@@ -93,7 +93,7 @@ class Allowance(_message.Message):
     def __init__(self, used: _Optional[int] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class ContextStatus(_message.Message):
-    __slots__ = ("id", "tenant", "peer", "devices", "exclusive", "connected", "age_seconds", "idle_seconds", "memory", "busy_seconds", "launches")
+    __slots__ = ("id", "tenant", "peer", "devices", "exclusive", "connected", "age_seconds", "idle_seconds", "memory", "busy_seconds", "launches", "token", "subject")
     ID_FIELD_NUMBER: _ClassVar[int]
     TENANT_FIELD_NUMBER: _ClassVar[int]
     PEER_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +105,8 @@ class ContextStatus(_message.Message):
     MEMORY_FIELD_NUMBER: _ClassVar[int]
     BUSY_SECONDS_FIELD_NUMBER: _ClassVar[int]
     LAUNCHES_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_FIELD_NUMBER: _ClassVar[int]
     id: str
     tenant: str
     peer: str
@@ -116,21 +118,27 @@ class ContextStatus(_message.Message):
     memory: int
     busy_seconds: float
     launches: int
-    def __init__(self, id: _Optional[str] = ..., tenant: _Optional[str] = ..., peer: _Optional[str] = ..., devices: _Optional[_Iterable[int]] = ..., exclusive: _Optional[bool] = ..., connected: _Optional[bool] = ..., age_seconds: _Optional[float] = ..., idle_seconds: _Optional[float] = ..., memory: _Optional[int] = ..., busy_seconds: _Optional[float] = ..., launches: _Optional[int] = ...) -> None: ...
+    token: str
+    subject: str
+    def __init__(self, id: _Optional[str] = ..., tenant: _Optional[str] = ..., peer: _Optional[str] = ..., devices: _Optional[_Iterable[int]] = ..., exclusive: _Optional[bool] = ..., connected: _Optional[bool] = ..., age_seconds: _Optional[float] = ..., idle_seconds: _Optional[float] = ..., memory: _Optional[int] = ..., busy_seconds: _Optional[float] = ..., launches: _Optional[int] = ..., token: _Optional[str] = ..., subject: _Optional[str] = ...) -> None: ...
 
 class WaitingContext(_message.Message):
-    __slots__ = ("tenant", "devices", "model", "exclusive", "waited_seconds")
+    __slots__ = ("tenant", "devices", "model", "exclusive", "waited_seconds", "token", "subject")
     TENANT_FIELD_NUMBER: _ClassVar[int]
     DEVICES_FIELD_NUMBER: _ClassVar[int]
     MODEL_FIELD_NUMBER: _ClassVar[int]
     EXCLUSIVE_FIELD_NUMBER: _ClassVar[int]
     WAITED_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    SUBJECT_FIELD_NUMBER: _ClassVar[int]
     tenant: str
     devices: int
     model: str
     exclusive: bool
     waited_seconds: float
-    def __init__(self, tenant: _Optional[str] = ..., devices: _Optional[int] = ..., model: _Optional[str] = ..., exclusive: _Optional[bool] = ..., waited_seconds: _Optional[float] = ...) -> None: ...
+    token: str
+    subject: str
+    def __init__(self, tenant: _Optional[str] = ..., devices: _Optional[int] = ..., model: _Optional[str] = ..., exclusive: _Optional[bool] = ..., waited_seconds: _Optional[float] = ..., token: _Optional[str] = ..., subject: _Optional[str] = ...) -> None: ...
 
 class EvictContextRequest(_message.Message):
     __slots__ = ("id",)

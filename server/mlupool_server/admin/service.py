@@ -30,12 +30,11 @@ def handlers(state: State) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
         "EvictContext": partial(_evict, state),
         "DrainDevice": partial(_drain, state),
     }
-    return unary.handlers(state.tenants, admin_pb2, methods)
+    return unary.handlers(state.tenants, admin_pb2, methods, for_any_user=["GetStatus"])
 
 
 async def _get_status(state: State, caller: Tenant, _: GetStatusRequest) -> GetStatusResponse:
     await state.pool.refresh()
-    caller.check_known()
     return status.seen_by(caller, state)
 
 

@@ -1,6 +1,6 @@
 """Services whose calls are one small request and one response."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -19,21 +19,17 @@ Method = Callable[[Tenant, Any], Awaitable[Message]]
 
 
 def handlers(
-    tenants: Tenants, messages: ModuleType, methods: Mapping[str, Method]
+    tenants: Tenants, messages: ModuleType, methods: Mapping[str, Method], for_any_user: Collection[str] = ()
 ) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
-    async def serve(kind: type[Message], method: Method, rpc: Rpc) -> bytes:
-        tenant = tenants.identify(rpc)
-        with tenant.calling(rpc.peer):
-            request = parse(kind, await first_request(rpc))
-            tenant.check_known()
+    async def serve(name: str, rpc: Rpc) -> bytes:
+        caller = tenants.caller(rpc)
+        with caller.tenant.calling(rpc.peer), caller.until_withdrawn():
+            request = parse(getattr(messages, f"{name}Request"), await first_request(rpc))
+            if name not in for_any_user:
+                await tenants.check_user(rpc)
             try:
-                return (await method(tenant, request)).SerializeToString()
+                return (await methods[name](caller.tenant, request)).SerializeToString()
             except Refused as error:
                 raise Refusal(StatusCode.INVALID_ARGUMENT, error.reason) from None
 
-    return {
-        name: grpc.stream_unary_rpc_method_handler(
-            refusing(partial(serve, getattr(messages, f"{name}Request"), method))
-        )
-        for name, method in methods.items()
-    }
+    return {name: grpc.stream_unary_rpc_method_handler(refusing(partial(serve, name))) for name in methods}

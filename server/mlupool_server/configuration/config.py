@@ -132,7 +132,7 @@ class Config(Table):
     inject: list[str] = []
     contexts: Annotated[int, Field(ge=1, le=MAX_CONTEXTS)] = MAX_CONTEXTS
     lease_seconds: Seconds = 10
-    idle_seconds: Seconds = 3600
+    idle_seconds: Seconds | None = None
     drain_seconds: Seconds = 30
     tenants: Annotated[dict[Name, Tenant], Field(max_length=MAX_TENANTS // 2)] = {}
 

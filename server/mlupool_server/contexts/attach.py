@@ -20,7 +20,7 @@ from mlupool_proto.v1.pool_pb2 import AttachResponse, Envelope, Open, Welcome
 from mlupool_server.contexts.context import Context
 from mlupool_server.rpcs import Refusal, Rpc, first_request, header, parse, refusing
 from mlupool_server.state import State
-from mlupool_server.tenancy.tenants import Tenant
+from mlupool_server.tenancy.callers import Caller
 
 SERVICE = pool_pb2.DESCRIPTOR.services_by_name["PoolService"].full_name
 
@@ -36,11 +36,13 @@ def handlers(state: State, socket_name: str) -> "dict[str, grpc.RpcMethodHandler
 async def _attach(state: State, socket_name: str, rpc: Rpc) -> None:
     context = None
     try:
-        tenant = state.tenants.identify(rpc)
-        with tenant.calling(rpc.peer, rated=False), _as_refusals():
-            await rpc.send_initial_metadata([(SERVER_HEADER, state.contexts.epoch)])
-            if (first := await first_request(rpc)) is not None:
-                context = await _admit(state, tenant, _opening(first), rpc)
+        caller = state.tenants.caller(rpc)
+        with caller.tenant.calling(rpc.peer, rated=False), _as_refusals():
+            with caller.until_withdrawn():  # From then on, a withdrawal ends the context.
+                await rpc.send_initial_metadata([(SERVER_HEADER, state.contexts.epoch)])
+                if (first := await first_request(rpc)) is not None:
+                    context = await _admit(state, caller, _opening(first), rpc)
+            if context:
                 await _carry(state, context, _welcome(state, context, socket_name), rpc)
     except Refusal as refusal:
         if context is None and header(rpc, TELL_HEADER):
@@ -58,14 +60,16 @@ def _as_refusals() -> Iterator[None]:
         raise Refusal(StatusCode.RESOURCE_EXHAUSTED, error.reason) from None
 
 
-async def _admit(state: State, tenant: Tenant, wish: Open, rpc: Rpc) -> Context:
+async def _admit(state: State, caller: Caller, wish: Open, rpc: Rpc) -> Context:
     """A resume is free of the tenant's rate, as one broken network makes all its contexts resume at once."""
+    tenant = caller.tenant
     if not wish.HasField("resume"):
         tenant.check_rate()
         resumable = wish.resumable and state.config.lease_seconds > 0
-        return await state.contexts.open(tenant, rpc.peer(), wish, resumable)
+        return await state.contexts.open(caller, rpc.peer(), wish, resumable)
     context = state.contexts.find(tenant, wish.resume)
     context.outbox.rewind(wish.resume.received)
+    context.grant.caller, context.latest_peer = caller, rpc.peer()
     tenant.journal.resume(context.id)
     return context
 

@@ -10,14 +10,17 @@ from grpc import StatusCode
 
 from mlupool_proto.resending import Received
 from mlupool_proto.v1.pool_pb2 import Open, Resume
+from mlupool_server.connections import STOPPED_SECONDS, Liveness
 from mlupool_server.contexts.device_links import DeviceLinks
 from mlupool_server.contexts.outbox import Outbox
 from mlupool_server.contexts.placement import Grant, Placement
 from mlupool_server.rpcs import Refusal
+from mlupool_server.tenancy.callers import Caller
 from mlupool_server.tenancy.journal import Cause
 from mlupool_server.tenancy.tenants import Tenant
 
 _REMEMBERED_ENDS = 4096
+_AWAITED_IDLE_SECONDS = 3600
 
 
 class Context:
@@ -25,13 +28,13 @@ class Context:
         self.id = secrets.token_hex(6)
         """Its public name. It is random, so that it says nothing of other tenants' contexts."""
         self.secret = secrets.token_bytes(16)
-        self.tenant = grant.tenant
-        self.peer = peer
+        self.tenant = grant.caller.tenant
+        self.peer = self.latest_peer = peer
         self.grant = grant
         self.resumable = resumable
         self.outbox = Outbox(resumable)
         self.received = Received()
-        self.links = DeviceLinks(grant, grant.tenant.account, self.outbox)
+        self.links = DeviceLinks(grant, self.tenant.account, self.outbox)
         self.opened_at = self.active_at = time.monotonic()
         self.stream: list[asyncio.Task[None]] = []
         """What reads and writes the stream that carries it. Empty while it waits to be resumed."""
@@ -57,13 +60,12 @@ class Context:
         reason = f"its lease ended {seconds:g} s after its connection broke"
         self._lease = asyncio.get_running_loop().call_later(seconds, self.end, "lease", reason)
 
-    def end_if_idle(self, seconds: float) -> None:
+    def idle_seconds(self) -> float:
         """Only the devices know of work that is under way, or that came by the local socket."""
         now = time.monotonic()
         for _, report in self.links.reports():
             self.active_at = max(self.active_at, now - report.idle_seconds)
-        if seconds and now - self.active_at > seconds:
-            self.end("idle", f"its lease ended after {seconds:g} s with no work")
+        return now - self.active_at
 
     def end(self, cause: Cause, reason: str) -> None:
         """Frees all that it holds. The reason goes to its client."""
@@ -86,13 +88,12 @@ class Contexts:
         self._placement = placement
         self._ended: dict[bytes, str | None] = {}
 
-    async def open(self, tenant: Tenant, peer: str, wish: Open, resumable: bool) -> Context:
-        grant = self._placement.request(tenant, wish)
+    async def open(self, caller: Caller, peer: str, wish: Open, resumable: bool) -> Context:
+        tenant, grant = caller.tenant, self._placement.request(caller, wish)
         with ExitStack() as undo:
             undo.enter_context(tenant.holding_context(grant.count if grant.exclusive else 0))
             undo.callback(self._placement.release, grant)
             await self._placement.fill(grant, wish.wait_seconds)
-            tenant.check_known()
             context = Context(grant, peer, resumable, undo.pop_all())
         self.by_secret[context.secret] = context
         context.on_end(lambda: self._forget(context))
@@ -108,14 +109,27 @@ class Contexts:
             return context
         raise Refusal(StatusCode.NOT_FOUND, self._ended.get(resume.secret) or "there is no such context")
 
-    def end_all(self, reason: str, of: Tenant | None = None) -> None:
-        """Ends the contexts of a tenant that was removed, and their waits in line; or else all contexts."""
-        for grant in self._placement.line:
-            if grant.tenant is of:
-                grant.settled.set()
+    def end_all(self, reason: str) -> None:
         for context in list(self.by_secret.values()):
-            if of in (None, context.tenant):
-                context.end("tenant_removed" if of else "shutdown", reason)
+            context.end("shutdown", reason)
+
+    def end_withdrawn(self) -> None:
+        """After a reload."""
+        for context in list(self.by_secret.values()):
+            if reason := context.grant.caller.withdrawal:
+                context.end("tenant_removed" if context.tenant.removed else "withdrawn", reason)
+
+    def end_idle(self, limit: float | None, liveness: Liveness) -> None:
+        """With no `limit`, a context ends only to make way on a device that it has to itself."""
+        for context in list(self.by_secret.values()):
+            idle, seconds = context.idle_seconds(), _AWAITED_IDLE_SECONDS if limit is None else limit
+            is_idle = 0 < seconds < idle
+            if is_idle and limit:
+                context.end("idle", f"its lease ended after {limit:g} s with no work")
+            elif is_idle or (context.grant.exclusive and liveness.is_stopped(context.latest_peer)):
+                why = f"had no work for {seconds:g}" if is_idle else f"was stopped for {STOPPED_SECONDS}"
+                if self._placement.is_awaited(context.grant):
+                    context.end("idle", f"its client {why} s, and another waited for its exclusive device")
 
     def _forget(self, context: Context) -> None:
         del self.by_secret[context.secret]

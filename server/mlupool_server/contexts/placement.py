@@ -12,7 +12,7 @@ from mlupool_proto.errors import Unavailable
 from mlupool_proto.limits import MAX_WAIT_SECONDS
 from mlupool_proto.v1.pool_pb2 import Open
 from mlupool_server.rpcs import Refusal
-from mlupool_server.tenancy.tenants import Tenant
+from mlupool_server.tenancy.callers import Caller
 
 # A device that is busy all the time counts as this many contexts more.
 _BUSY_CONTEXTS = 4
@@ -44,7 +44,8 @@ class Slot:
 class Grant:
     """What one context asks for, and then has."""
 
-    tenant: Tenant
+    caller: Caller
+    """Whoever opened the context, or last resumed it."""
     model: str
     candidates: list[Slot]
     count: int
@@ -64,6 +65,10 @@ class Grant:
             raise Unavailable(f"device {ordinal} is draining")
         slot.holders.add(self)
         return slot.device
+
+
+def _free_for(grant: Grant) -> list[Slot]:
+    return [slot for slot in grant.candidates if slot.is_open and not (grant.exclusive and slot.holders)]
 
 
 class Placement:
@@ -87,7 +92,7 @@ class Placement:
             raise Refusal(StatusCode.OUT_OF_RANGE, reason)
         return self.slots[ordinal]
 
-    def request(self, tenant: Tenant, wish: Open) -> Grant:
+    def request(self, caller: Caller, wish: Open) -> Grant:
         """Refuses what no wait could give."""
         candidates = self._of_model(wish.model)
         if wish.HasField("ordinal"):
@@ -99,7 +104,7 @@ class Placement:
         if not 0 <= wish.wait_seconds <= MAX_WAIT_SECONDS:
             reason = f"the wait is {wish.wait_seconds:g} s, but must be from 0 to {MAX_WAIT_SECONDS}"
             raise Refusal(StatusCode.OUT_OF_RANGE, reason)
-        return Grant(tenant, wish.model.upper(), candidates, count, wish.exclusive)
+        return Grant(caller, wish.model.upper(), candidates, count, wish.exclusive)
 
     async def fill(self, grant: Grant, seconds: float) -> None:
         """Waits in line. However this ends, the grant must be released."""
@@ -137,6 +142,14 @@ class Placement:
             self.line.remove(grant)
             grant.settled.set()
 
+    def is_awaited(self, holder: Grant) -> bool:
+        """Whether someone in line lacks devices, and could use one that this grant has to itself."""
+        held = {slot for slot in holder.slots if holder.exclusive and not slot.is_draining}
+        return bool(held) and any(
+            not held.isdisjoint(grant.candidates) and len(_free_for(grant)) < max(grant.count, 1)
+            for grant in self.line
+        )
+
     def close(self) -> None:
         """Refuses those in line, and all who come later."""
         self.is_closed = True
@@ -150,9 +163,7 @@ class Placement:
         raise Refusal(StatusCode.UNAVAILABLE, reason, try_elsewhere=True)
 
     def _place(self, grant: Grant, awaited: set[Slot]) -> bool:
-        free = [slot for slot in grant.candidates if slot.is_open]
-        if grant.exclusive:
-            free = [slot for slot in free if not slot.holders and slot not in awaited]
+        free = [slot for slot in _free_for(grant) if not (grant.exclusive and slot in awaited)]
         if len(free) < max(grant.count, 1) or len(self._granted) >= self.capacity:
             return False
         self._granted.add(grant)

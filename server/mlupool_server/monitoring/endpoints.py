@@ -41,7 +41,7 @@ async def _metrics(state: State, tls: Certificates | None, request: web.BaseRequ
 
     try:
         authorization = request.headers.get("Authorization", "")
-        tenant = state.tenants.identify_by(authorization, lambda: _names(certificate or {}), peer)
+        tenant = state.tenants.caller_by(authorization, lambda: _names(certificate or {}), peer).tenant
         with tenant.calling(peer):
             if not tenant.sees_all:
                 reason = f"tenant {tenant.name} is neither an admin nor a monitor"
@@ -53,7 +53,7 @@ async def _metrics(state: State, tls: Certificates | None, request: web.BaseRequ
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
 
 
-def _names(certificate: dict[str, Any]) -> list[bytes]:
+def _names(certificate: dict[str, Any]) -> list[str]:
     subject = [pair for part in certificate.get("subject", ()) for pair in part]
     names = [name for kind, name in certificate.get("subjectAltName", ()) if isinstance(name, str)]
-    return [name.encode() for name in [*names, *(name for key, name in subject if key == "commonName")]]
+    return [*names, *(name for key, name in subject if key == "commonName")]

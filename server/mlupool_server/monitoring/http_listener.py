@@ -4,7 +4,7 @@ import asyncio
 import logging
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -12,7 +12,7 @@ from aiohttp.http import HttpProcessingError
 from mlupool_proto.limits import KIB
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.errors import BadConfig
-from mlupool_server.listening import accept, accepting
+from mlupool_server.listening import accept, accepting, bound
 from mlupool_server.monitoring import endpoints
 from mlupool_server.state import State
 
@@ -59,23 +59,17 @@ async def serving_http(state: State, address: str, tls: Certificates | None) -> 
         response.force_close()
         return response
 
-    host, _, port = address.rpartition(":")
-    with _listen(host, int(port)) as listener:
-        async with accepting(_accept(listener, web.Server(answer_once), tls)):
-            yield f"{'https' if tls else 'http'}://{host}:{listener.getsockname()[1]}"
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    """A name stands for its IPv4 address, and `[::]` for every address of both families."""
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server(
-            (host.strip("[]"), port), family=family, backlog=socket.SOMAXCONN, dualstack_ipv6=":" in host
-        )
-    except (OSError, ValueError) as error:
-        raise BadConfig(f"metrics: cannot listen on {host}:{port}: {error}") from None
-    listener.setblocking(False)
-    return listener
+    async with AsyncExitStack() as stack:
+        try:
+            for listener in (listeners := stack.enter_context(bound(address))):
+                listener.listen(socket.SOMAXCONN)
+                listener.setblocking(False)
+                await stack.enter_async_context(accepting(_accept(listener, web.Server(answer_once), tls)))
+        except BadConfig as error:
+            raise BadConfig(f"metrics: {error}") from None
+        except OSError as error:  # Another server bound it at the same moment.
+            raise BadConfig(f"metrics: cannot listen on {address}: {error.strerror}") from None
+        yield f"{'https' if tls else 'http'}://{address.rpartition(':')[0]}:{listeners[0].getsockname()[1]}"
 
 
 async def _accept(listener: socket.socket, server: web.Server, tls: Certificates | None) -> None:

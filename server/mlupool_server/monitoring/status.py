@@ -29,7 +29,7 @@ def seen_by(caller: Tenant, state: State) -> GetStatusResponse:
         draining=state.placement.is_closed,
         tenants=map(_tenant, tenants),
         contexts=[_context(one, now) for one in contexts],
-        line=[_waiting(one, now) for one in state.placement.line if sees_all or one.tenant is caller],
+        line=[_waiting(one, now) for one in state.placement.line if sees_all or one.caller.tenant is caller],
     )
     holders = Counter(ordinal for one in status.contexts for ordinal in one.devices)
     memory = Counter[int]()
@@ -82,12 +82,14 @@ def _context(context: Context, now: float) -> ContextStatus:
     return ContextStatus(
         id=context.id,
         tenant=context.tenant.name,
+        token=grant.caller.token,
+        subject=grant.caller.subject,
         peer=context.peer,
         devices=[slot.device.ordinal for slot in grant.slots if grant in slot.holders],
         exclusive=grant.exclusive,
         connected=bool(context.stream),
         age_seconds=now - context.opened_at,
-        idle_seconds=min([now - context.active_at, *(report.idle_seconds for report in reports)]),
+        idle_seconds=context.idle_seconds(),
         memory=sum(report.memory for report in reports),
         busy_seconds=sum(report.busy_seconds for report in reports),
         launches=sum(report.launches for report in reports),
@@ -96,7 +98,9 @@ def _context(context: Context, now: float) -> ContextStatus:
 
 def _waiting(grant: Grant, now: float) -> WaitingContext:
     return WaitingContext(
-        tenant=grant.tenant.name,
+        tenant=grant.caller.tenant.name,
+        token=grant.caller.token,
+        subject=grant.caller.subject,
         devices=grant.count,
         model=grant.model,
         exclusive=grant.exclusive,

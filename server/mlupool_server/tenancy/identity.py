@@ -10,7 +10,9 @@ from mlupool_proto import tokens
 from mlupool_proto.limits import MAX_CONTEXTS, MAX_DEVICES
 from mlupool_server.configuration import config
 from mlupool_server.rpcs import Refusal, Rpc, header
+from mlupool_server.tenancy.callers import Caller, Calls, interrupt_withdrawn
 from mlupool_server.tenancy.journal import Journal
+from mlupool_server.tenancy.owner import Owner
 from mlupool_server.tenancy.tenants import Tenant
 
 ANYONE = "anyone"
@@ -18,16 +20,23 @@ ANYONE = "anyone"
 
 
 class Tenants:
-    def __init__(self, accounts: Accounts) -> None:
+    def __init__(self, accounts: Accounts, owner: Owner | None) -> None:
+        """With no `owner`, nobody but the server's own user can connect."""
         self.by_name: dict[str, Tenant] = {}
         self.strangers = Journal()
         self._accounts = accounts
+        self._owner = owner
+        self._calls: Calls = {}
         self._anyone: Tenant | None = None
         self._by_digest: dict[str, Tenant] = {}
-        self._by_subject: dict[bytes, Tenant] = {}
+        self._by_subject: dict[str, Tenant] = {}
+        self._former_digests: set[str] = set()
 
     def configure(self, configured: Mapping[str, config.Tenant]) -> list[Tenant]:
-        """Returns the tenants that are no more. The caller ends their work, and closes their accounts."""
+        """Interrupts the calls whose proof is withdrawn, and returns the tenants that are no more.
+
+        Their contexts have yet to be ended, and their accounts closed.
+        """
         unlimited = config.Tenant(
             admin=True, contexts=MAX_CONTEXTS, exclusive_devices=MAX_DEVICES * MAX_CONTEXTS
         )
@@ -42,34 +51,49 @@ class Tenants:
             self.by_name[name].limits, self.by_name[name].account.quota = limits, limits.quota
         tenants = self.by_name.values()
         self._anyone = None if configured else self.by_name[ANYONE]
+        self._former_digests.update(self._by_digest)
         self._by_digest = {digest: one for one in tenants for digest in one.limits.tokens}
-        self._by_subject = {subject.encode(): one for one in tenants for subject in one.limits.subjects}
+        self._by_subject = {subject: one for one in tenants for subject in one.limits.subjects}
+        interrupt_withdrawn(self._calls)
         return removed
 
     def identify(self, rpc: Rpc) -> Tenant:
-        return self._anyone or self.identify_by(header(rpc, "authorization"), partial(_names, rpc), rpc.peer)
+        return self.caller(rpc).tenant
 
-    def identify_by(
-        self, authorization: str, names: Callable[[], list[bytes]], peer: Callable[[], str]
-    ) -> Tenant:
+    def caller(self, rpc: Rpc) -> Caller:
+        if self._anyone:
+            return Caller(self._anyone, self._calls)
+        return self.caller_by(header(rpc, "authorization"), partial(_names, rpc), rpc.peer)
+
+    def caller_by(
+        self, authorization: str, certificate_names: Callable[[], list[str]], peer: Callable[[], str]
+    ) -> Caller:
         """By the token if there is one, and else by the names in the client's certificate."""
         if self._anyone:
-            return self._anyone
+            return Caller(self._anyone, self._calls)
         if authorization:
             scheme, _, token = authorization.partition(" ")
-            if scheme.lower() == "bearer" and (tenant := self._by_digest.get(tokens.digest(token.strip()))):
-                return tenant
+            digest = tokens.digest(token.strip()) if scheme.lower() == "bearer" else ""
+            if tenant := self._by_digest.get(digest):
+                return Caller(tenant, self._calls, token=digest)
             reason = "the bearer token is no tenant's"
-        elif tenant := next(filter(None, map(self._by_subject.get, names())), None):
-            return tenant
+            reason += ": it was withdrawn" if digest in self._former_digests else ""
+        elif tenant := next(filter(None, map(self._by_subject.get, names := certificate_names())), None):
+            return Caller(tenant, self._calls, names=names)
         else:
-            reason = "the client's certificate is no tenant's, and " if names() else ""
+            reason = "the client's certificate is no tenant's, and " if names else ""
             reason += "there is no token: set MLUPOOL_TOKEN, or send `authorization: Bearer TOKEN`"
         refusal = Refusal(StatusCode.UNAUTHENTICATED, reason)
         self.strangers.refuse(refusal, peer())
         raise refusal
 
+    async def check_user(self, rpc: Rpc) -> None:
+        """For a call that acts on others' work. With no tenants, that is for the server's own user alone."""
+        if self._anyone and self._owner:
+            await self._owner.check(rpc)
 
-def _names(rpc: Rpc) -> list[bytes]:
+
+def _names(rpc: Rpc) -> list[str]:
     certificate = rpc.auth_context()
-    return [*certificate.get("x509_subject_alternative_name", ()), *certificate.get("x509_common_name", ())]
+    names = *certificate.get("x509_subject_alternative_name", ()), *certificate.get("x509_common_name", ())
+    return [name.decode(errors="surrogateescape") for name in names]

@@ -13,7 +13,9 @@ from mlupool_server.tenancy.rates import TokenBucket
 
 log = logging.getLogger(__name__)
 
-Cause = Literal["closed", "client_gone", "lease", "idle", "evicted", "error", "tenant_removed", "shutdown"]
+Cause = Literal[
+    "closed", "client_gone", "lease", "idle", "evicted", "error", "withdrawn", "tenant_removed", "shutdown"
+]
 """Why a context ended."""
 
 REFUSALS = (

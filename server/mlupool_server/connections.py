@@ -1,0 +1,120 @@
+"""The connections that gRPC has accepted, and what their clients' silence means.
+
+A client that is stopped, as in a debugger, answers no ping, but its host still answers TCP. So only TCP decides that a
+client has vanished. grpcio offers no access to its sockets, so they are found among this process's descriptors.
+"""
+
+import asyncio
+import errno
+import os
+import socket
+import stat
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import unquote
+
+_NEVER = 2**31 - 1
+PING_OPTIONS = {
+    "grpc.keepalive_time_ms": 10_000,
+    "grpc.http2.max_pings_without_data": 0,
+    "grpc.keepalive_timeout_ms": _NEVER,
+    "grpc.http2.ping_timeout_ms": _NEVER,
+    "grpc.http2.settings_timeout": _NEVER,
+}
+"""For the gRPC server. Pings tell a stopped client from an idle one, and a missing answer ends nothing."""
+
+STOPPED_SECONDS = 30
+_VANISHED_SECONDS = 25
+_VANISHED_TRIES = 3
+_WATCH_SECONDS = 5
+_KEEPALIVE = {
+    socket.TCP_KEEPIDLE: 10,
+    socket.TCP_KEEPINTVL: 5,
+    socket.TCP_KEEPCNT: 4,
+    # gRPC would set this, which also ends the connection of a stopped client whose buffers are full.
+    socket.TCP_USER_TIMEOUT: 0,
+}
+# Of Linux's tcp_info: retransmits, probes, last_data_sent, last_data_recv and last_ack_recv.
+_TCP_INFO = struct.Struct("=2xBB40xI4xII")
+
+Endpoint = tuple[IPv4Address | IPv6Address, int]
+
+
+def endpoint(address: tuple[str, int]) -> Endpoint:
+    """A socket's address, in the same form whether an IPv4 or an IPv6 socket gave it."""
+    host = ip_address(address[0].partition("%")[0])
+    return getattr(host, "ipv4_mapped", None) or host, address[1]
+
+
+def peer_endpoint(peer: str) -> Endpoint | None:
+    """Reads a peer as gRPC writes it. One on a Unix socket has no address."""
+    scheme, _, address = unquote(peer).partition(":")
+    host, _, port = address.rpartition(":")
+    return endpoint((host.strip("[]"), int(port))) if scheme in ("ipv4", "ipv6") else None
+
+
+def own_sockets(*, tcp: bool, listening: bool) -> Iterator[socket.socket]:
+    """This process's TCP or Unix sockets. Each is a duplicate, open until the next is taken. Raises OSError."""
+    families = (socket.AF_INET, socket.AF_INET6) if tcp else (socket.AF_UNIX,)
+    for fd in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208
+        try:
+            if not stat.S_ISSOCK(os.fstat(fd).st_mode):
+                continue
+            duplicate = os.dup(fd)
+        except OSError as error:
+            if error.errno == errno.EBADF:  # It has been closed since the listing.
+                continue
+            raise
+        if not stat.S_ISSOCK(os.fstat(duplicate).st_mode):
+            os.close(duplicate)
+            continue
+        with socket.socket(fileno=duplicate) as one:
+            is_wanted = one.family in families and one.type == socket.SOCK_STREAM
+            if is_wanted and one.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN) == listening:
+                yield one
+
+
+def use_tcp_keepalive() -> None:
+    """Sets it on this process's listeners, from which each new connection inherits it."""
+    for listener in own_sockets(tcp=True, listening=True):
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, True)
+        for option, value in _KEEPALIVE.items():
+            listener.setsockopt(socket.IPPROTO_TCP, option, value)
+
+
+class Liveness:
+    """Which clients on TCP are stopped, and which have vanished."""
+
+    def __init__(self) -> None:
+        self._stopped: set[Endpoint] = set()
+
+    def is_stopped(self, peer: str) -> bool:
+        """Whether it has answered no ping for STOPPED_SECONDS."""
+        return bool(self._stopped) and peer_endpoint(peer) in self._stopped
+
+    async def watch(self) -> None:
+        while True:
+            await asyncio.sleep(_WATCH_SECONDS)
+            self._stopped = await asyncio.to_thread(_inspect)
+
+
+def _inspect() -> set[Endpoint]:
+    """Breaks the connections of hosts that have vanished, and gives the peers that are only stopped.
+
+    TCP keepalive does not run while data waits to be sent, and Linux then tries for a quarter of an hour.
+    """
+    stopped = set()
+    with suppress(OSError):  # Out of descriptors, for now.
+        for one in own_sockets(tcp=True, listening=False):
+            with suppress(OSError):  # It has ended already.
+                info = one.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _TCP_INFO.size)
+                resends, probes, ms_since_sent, ms_since_data, ms_since_ack = _TCP_INFO.unpack(info)
+                # A host with full buffers answers each resend, which still counts as one.
+                unanswered = max(probes, resends if 1000 < ms_since_sent < ms_since_ack - 1000 else 0)
+                if unanswered >= _VANISHED_TRIES and ms_since_ack > 1000 * _VANISHED_SECONDS:
+                    one.shutdown(socket.SHUT_RDWR)
+                elif ms_since_data > 1000 * STOPPED_SECONDS:
+                    stopped.add(endpoint(one.getpeername()))
+    return stopped

@@ -1,0 +1,85 @@
+"""Whether a call comes from the user that the server runs as. With no tenants, that user alone is an admin."""
+
+import asyncio
+import os
+import re
+import secrets
+import socket
+import struct
+from contextlib import suppress
+from pathlib import Path
+
+from grpc import StatusCode
+
+from mlupool_proto import frames, owner_keys
+from mlupool_server.connections import Endpoint, endpoint, own_sockets, peer_endpoint
+from mlupool_server.rpcs import Refusal, Rpc, header
+
+# A table that changes while it is read can leave out a row.
+_TABLE_READS = 3
+
+
+class Owner:
+    def __init__(self, socket_path: str | None) -> None:
+        """`socket_path` is that of the server's Unix socket, if it listens on one."""
+        self.key = secrets.token_hex(32)
+        self._socket_path = socket_path
+        self._asking = asyncio.Lock()
+
+    async def check(self, rpc: Rpc) -> None:
+        """Raises Refusal for a call of any other user's."""
+        if secrets.compare_digest(header(rpc, owner_keys.HEADER).encode(), self.key.encode()):
+            return
+        with suppress(Exception):  # Out of descriptors, or the call has ended.
+            async with self._asking:
+                is_own = await asyncio.to_thread(self._is_own, peer_endpoint(rpc.peer()))
+            if is_own:
+                # A caller that had hung up would have been missed, and then this fails.
+                await rpc.send_initial_metadata(())
+                return
+        reason = (
+            f"a server with no tenants lets only its own user (uid {os.geteuid()}) evict, drain and inject; "
+            "to let others, give it tenants with `admin = true`"
+        )
+        if self._socket_path:
+            reason += (
+                f". While another user is connected, its own must send the metadata `{owner_keys.HEADER}` "
+                f"with the text of {self._socket_path}{owner_keys.SUFFIX}"
+            )
+        raise Refusal(StatusCode.PERMISSION_DENIED, reason)
+
+    def _is_own(self, peer: Endpoint | None) -> bool:
+        """Whether this user made each connection that the call may be on. On a Unix socket, that is all of them."""
+        verdicts = [
+            _user_of(peer, endpoint(one.getsockname())) == os.geteuid() if peer else frames.is_same_user(one)
+            for one in own_sockets(tcp=bool(peer), listening=False)
+            if (_is_from(one, peer) if peer else one.getsockname() == self._socket_path)
+        ]
+        return bool(verdicts) and all(verdicts)
+
+
+def _is_from(connection: socket.socket, peer: Endpoint) -> bool:
+    with suppress(OSError):  # It has ended.
+        return endpoint(connection.getpeername()) == peer
+    return False
+
+
+def _user_of(client: Endpoint, server: Endpoint) -> int | None:
+    """Who owns the client's end of a connection within this host. One that has been closed shows as root's."""
+    established = rf" {_hex(client)} {_hex(server)} 01 \S+ \S+ \S+ +(\d+) "
+    for table in ["tcp", "tcp6"] * _TABLE_READS:
+        with suppress(FileNotFoundError):  # The host has no IPv6.
+            if row := re.search(established, Path("/proc/net", table).read_text()):
+                return int(row[1])
+    return None
+
+
+def _hex(end: Endpoint) -> str:
+    """A pattern for an address in /proc/net/tcp and tcp6. An IPv6 socket may have an IPv4 address."""
+    host, port = end
+
+    def words(packed: bytes) -> str:
+        return "".join(f"{word:08X}" for (word,) in struct.iter_unpack("=I", packed))
+
+    mapped = f"(?:{words(bytes(10) + bytes([255, 255]))})?" if host.version == 4 else ""
+    return f"{mapped}{words(host.packed)}:{port:04X}"
