@@ -212,8 +212,8 @@ def mluOpSetNmsDescriptor(
         iou_threshold: A box is dropped if its IoU with a kept one is above this.
         soft_nms_sigma: Unused.
         max_output_size: The most boxes to keep, for each batch and class.
-        confidence_threshold: Only boxes that score above this are kept. Minus infinity lets every score
-            pass but NaN.
+        confidence_threshold: Only boxes that score above this are kept. A threshold of minus infinity
+            passes all but NaN.
         offset: 0 or 1: added to every width and height.
         input_layout: 0 if each box is a row, 1 if each is a column.
         pad_to_max_output_size: Whether to clear the output past the kept boxes.
@@ -673,7 +673,7 @@ def mluOpGenerateProposalsV2(
     """Decodes each image's best-scoring anchors, clips them, drops the small ones and suppresses the rest.
 
     The images' proposals are packed without gaps, each image's best first. Of equal scores, the lower
-    index wins. An image with no proposal reports one, all zeros.
+    index wins.
 
     Args:
         pre_nms_top_n: The anchors to decode for each image, or 0 for all.
@@ -824,7 +824,7 @@ def mluOpNms(
 
     Of equal scores, the lower index wins. Boxes of seven values (x, y, z, dx, dy, dz, angle) have no
     confidence: they are taken in the order given and compared by their rotated x-y rectangles, the
-    output is their indices, and only iou_threshold and input_layout count.
+    output is their indices, and only iou_threshold, max_output_size and input_layout count.
 
     Args:
         nms_desc: The operator's settings.
@@ -4550,8 +4550,9 @@ def mluOpRoiAlignForward_v2(
 ) -> Status:
     """Pools each region of a feature map into a fixed grid of bins, sampling between the pixels.
 
-    A sample more than a pixel outside the map counts as 0. A box that is not finite has no samples: its
-    averages are 0, its maxima the lowest float and their coordinates -1.
+    A sample more than a pixel outside the map counts as 0. A box that is not finite has no samples, nor
+    has an aligned one without area at one sample a pixel. Its bins are 0, and the coordinates of its
+    maxima -1.
 
     Args:
         roialign_desc: The operator's settings.

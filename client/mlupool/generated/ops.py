@@ -325,7 +325,14 @@ class Ops:
 
     @overload
     def bbox_overlaps(
-        self, bbox1: HostArray, bbox2: HostArray, *, mode: int = 0, aligned: bool = False, offset: int = 0
+        self,
+        bbox1: HostArray,
+        bbox2: HostArray,
+        *,
+        mode: int = 0,
+        aligned: bool = False,
+        offset: int = 0,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def bbox_overlaps(
@@ -336,6 +343,7 @@ class Ops:
         mode: int = 0,
         aligned: bool = False,
         offset: int = 0,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def bbox_overlaps(
         self,
@@ -345,6 +353,7 @@ class Ops:
         mode: int = 0,
         aligned: bool = False,
         offset: int = 0,
+        vendor: bool = False,
     ) -> Any:
         """Measures how much boxes (x1, y1, x2, y2) overlap.
 
@@ -354,11 +363,13 @@ class Ops:
             mode: 0 divides the intersection by the union, 1 by the area of the bbox1 box.
             aligned: Whether to compare row with row, and not every pair.
             offset: 0 or 1: added to every width and height, and the least divisor.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Where the divisor
+                is 0, as for two boxes without area, the overlap is NaN. If false: It is 0.
 
         Returns:
             ious: The overlaps, from 0 to 1. Shape (N) if aligned; else (N, M). Type as bbox1.
         """
-        return self._call("bbox_overlaps", [bbox1, bbox2], [mode, aligned, offset])[0]
+        return self._call("bbox_overlaps", [bbox1, bbox2], [mode, aligned, offset, vendor])[0]
 
     @overload
     def box_iou_rotated(
@@ -399,7 +410,7 @@ class Ops:
 
     @overload
     def diff_iou_rotated_sort_vertices_forward(
-        self, vertices: HostArray, mask: HostArray, num_valid: HostArray
+        self, vertices: HostArray, mask: HostArray, num_valid: HostArray, *, vendor: bool = False
     ) -> NDArray[Any]: ...
     @overload
     def diff_iou_rotated_sort_vertices_forward(
@@ -407,12 +418,16 @@ class Ops:
         vertices: HostArray | DeviceArray,
         mask: HostArray | DeviceArray,
         num_valid: HostArray | DeviceArray,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def diff_iou_rotated_sort_vertices_forward(
         self,
         vertices: HostArray | DeviceArray,
         mask: HostArray | DeviceArray,
         num_valid: HostArray | DeviceArray,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Orders the vertices of the polygon that two rotated boxes share.
 
@@ -425,11 +440,16 @@ class Ops:
                 24, 2). Type FLOAT.
             mask: Which of them are valid. Shape (B, N, 24). Type BOOL.
             num_valid: How many are valid. Shape (B, N). Type INT32.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A vertex whose y is
+                exactly 0 is passed over, vertices that nearly coincide or lie close to the origin may be
+                too, and a slot that finds no next vertex holds 0. With more than 8 valid vertices a row
+                holds the first nine. If false: Angles are compared exactly, and each is taken once. Of more
+                than 8 vertices, those that add the least area are left out.
 
         Returns:
             idx: The indices of the vertices, in order. Shape (B, N, 9). Type INT32.
         """
-        return self._call("diff_iou_rotated_sort_vertices_forward", [vertices, mask, num_valid], [])[0]
+        return self._call("diff_iou_rotated_sort_vertices_forward", [vertices, mask, num_valid], [vendor])[0]
 
     @overload
     def generate_proposals_v2(
@@ -445,6 +465,7 @@ class Ops:
         nms_thresh: float = 0.5,
         min_size: float = 1.0,
         pixel_offset: bool = False,
+        vendor: bool = False,
     ) -> GenerateProposalsV2Result[NDArray[Any]]: ...
     @overload
     def generate_proposals_v2(
@@ -460,6 +481,7 @@ class Ops:
         nms_thresh: float = 0.5,
         min_size: float = 1.0,
         pixel_offset: bool = False,
+        vendor: bool = False,
     ) -> GenerateProposalsV2Result[DeviceArray]: ...
     def generate_proposals_v2(
         self,
@@ -474,11 +496,12 @@ class Ops:
         nms_thresh: float = 0.5,
         min_size: float = 1.0,
         pixel_offset: bool = False,
+        vendor: bool = False,
     ) -> Any:
         """Decodes each image's best-scoring anchors, clips them, drops the small ones and suppresses the rest.
 
         The images' proposals are packed without gaps, each image's best first. Of equal scores, the lower
-        index wins. An image with no proposal reports one, all zeros.
+        index wins.
 
         Args:
             scores: The score of each anchor. Shape (N, H, W, A). Type FLOAT. Layout ARRAY.
@@ -492,6 +515,9 @@ class Ops:
             nms_thresh: A box is dropped if its IoU with a kept one is above this.
             min_size: The least width and height of a proposal. Below 1, it counts as 1.
             pixel_offset: Whether 1 is added to every width and height.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: An image with no
+                proposal reports one, all zeros, unless post_nms_top_n is 0. nms_thresh must be above 0. If
+                false: Such an image reports none, and any threshold is allowed.
 
         Returns:
             rpn_rois: The proposals. Shape (N*post_nms_top_n, 4). Type FLOAT. Layout ARRAY. Cut to its valid
@@ -504,7 +530,7 @@ class Ops:
             *self._call(
                 "generate_proposals_v2",
                 [scores, bbox_deltas, im_shape, anchors, variances],
-                [pre_nms_top_n, post_nms_top_n, nms_thresh, min_size, pixel_offset],
+                [pre_nms_top_n, post_nms_top_n, nms_thresh, min_size, pixel_offset, vendor],
             )
         )
 
@@ -556,7 +582,7 @@ class Ops:
 
         Of equal scores, the lower index wins. Boxes of seven values (x, y, z, dx, dy, dz, angle) have no
         confidence: they are taken in the order given and compared by their rotated x-y rectangles, the
-        output is their indices, and only iou_threshold and input_layout count.
+        output is their indices, and only iou_threshold, max_output_size and input_layout count.
 
         Args:
             boxes: The boxes, of V = 4 or 7 values each. Shape (B, N, 4) if boxes.rank == 3 and input_layout
@@ -573,13 +599,14 @@ class Ops:
                 MLUOP_NMS_OUTPUT_TARGET_INDICES.
             iou_threshold: A box is dropped if its IoU with a kept one is above this.
             max_output_size: The most boxes to keep, for each batch and class. Default: N.
-            confidence_threshold: Only boxes that score above this are kept. Minus infinity lets every score
-                pass but NaN. Default: 0.0 if vendor else -inf.
+            confidence_threshold: Only boxes that score above this are kept. A threshold of minus infinity
+                passes all but NaN. Default: 0.0 if vendor else -inf.
             offset: 0 or 1: added to every width and height.
             input_layout: 0 if each box is a row, 1 if each is a column.
             vendor: Whether to follow the real library, as the C interfaces do. If true:
-                confidence_threshold must be from 0 to 1, so a box that scores 0 or less is never kept. If
-                false: Any threshold is allowed, and by default there is none.
+                confidence_threshold must be from 0 to 1, so a box that scores 0 or less is never kept.
+                Boxes of seven values ignore max_output_size. If false: Any threshold is allowed, and by
+                default there is none. max_output_size always counts.
 
         Returns:
             output: The kept boxes, best first. Shape (O) if not confidence or output_mode == 0; (O, 5) if
@@ -603,14 +630,24 @@ class Ops:
 
     @overload
     def nms_rotated(
-        self, boxes: HostArray, scores: HostArray, *, iou_threshold: float = 0.5
+        self, boxes: HostArray, scores: HostArray, *, iou_threshold: float = 0.5, vendor: bool = False
     ) -> NDArray[Any]: ...
     @overload
     def nms_rotated(
-        self, boxes: HostArray | DeviceArray, scores: HostArray | DeviceArray, *, iou_threshold: float = 0.5
+        self,
+        boxes: HostArray | DeviceArray,
+        scores: HostArray | DeviceArray,
+        *,
+        iou_threshold: float = 0.5,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def nms_rotated(
-        self, boxes: HostArray | DeviceArray, scores: HostArray | DeviceArray, *, iou_threshold: float = 0.5
+        self,
+        boxes: HostArray | DeviceArray,
+        scores: HostArray | DeviceArray,
+        *,
+        iou_threshold: float = 0.5,
+        vendor: bool = False,
     ) -> Any:
         """Keeps the best-scoring rotated boxes, dropping each that overlaps a better one which was kept.
 
@@ -622,18 +659,26 @@ class Ops:
             boxes: The boxes. Shape (N, 6) if boxes.dims[1:] == (6,); else (N, 5). Type FLOAT.
             scores: Their scores. Shape (N). Type FLOAT.
             iou_threshold: A box is dropped if its IoU with a kept one is above this.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Labels are ignored.
+                If false: A box drops only those that have its label.
 
         Returns:
             output: The indices of the kept boxes, best first. Shape (N). Type INT32. Cut to its valid
                 length.
         """
-        return self._call("nms_rotated", [boxes, scores], [iou_threshold])[0]
+        return self._call("nms_rotated", [boxes, scores], [iou_threshold, vendor])[0]
 
     @overload
-    def poly_nms(self, boxes: HostArray, *, iou_threshold: float = 0.5) -> NDArray[Any]: ...
+    def poly_nms(
+        self, boxes: HostArray, *, iou_threshold: float = 0.5, vendor: bool = False
+    ) -> NDArray[Any]: ...
     @overload
-    def poly_nms(self, boxes: HostArray | DeviceArray, *, iou_threshold: float = 0.5) -> DeviceArray: ...
-    def poly_nms(self, boxes: HostArray | DeviceArray, *, iou_threshold: float = 0.5) -> Any:
+    def poly_nms(
+        self, boxes: HostArray | DeviceArray, *, iou_threshold: float = 0.5, vendor: bool = False
+    ) -> DeviceArray: ...
+    def poly_nms(
+        self, boxes: HostArray | DeviceArray, *, iou_threshold: float = 0.5, vendor: bool = False
+    ) -> Any:
         """Keeps the best-scoring quadrilaterals, dropping each that overlaps a better one which was kept.
 
         They need not be convex. One whose area is below 1e-14, or which is not finite, overlaps nothing.
@@ -642,12 +687,14 @@ class Ops:
             boxes: Four corners (x, y) in either direction, then a score. Shape (N, 9). Type FLOAT. Layout
                 ARRAY.
             iou_threshold: A box is dropped if its IoU with a kept one is above this.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: There may be at
+                most 9769 boxes. If false: There may be any number.
 
         Returns:
             output: The indices of the kept boxes, lowest first. Shape (N). Type INT32. Cut to its valid
                 length.
         """
-        return self._call("poly_nms", [boxes], [iou_threshold])[0]
+        return self._call("poly_nms", [boxes], [iou_threshold, vendor])[0]
 
     @overload
     def prior_box(
@@ -760,6 +807,7 @@ class Ops:
         scale: float = 1.0,
         iou_aware: bool = False,
         iou_aware_factor: float = 0.5,
+        vendor: bool = False,
     ) -> YoloBoxResult[NDArray[Any]]: ...
     @overload
     def yolo_box(
@@ -774,6 +822,7 @@ class Ops:
         scale: float = 1.0,
         iou_aware: bool = False,
         iou_aware_factor: float = 0.5,
+        vendor: bool = False,
     ) -> YoloBoxResult[DeviceArray]: ...
     def yolo_box(
         self,
@@ -787,6 +836,7 @@ class Ops:
         scale: float = 1.0,
         iou_aware: bool = False,
         iou_aware_factor: float = 0.5,
+        vendor: bool = False,
     ) -> Any:
         """Turns a YOLO head's output into boxes and class scores.
 
@@ -804,6 +854,11 @@ class Ops:
             scale: Stretches a centre's range about the middle of its cell.
             iou_aware: Whether the confidence also weighs a predicted IoU.
             iou_aware_factor: The IoU's weight in a geometric mean with objectness.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Clipping only
+                raises x1 and y1 to 0 and lowers x2 and y2 to the last pixel, so a box outside the image
+                comes out inverted, and NaN becomes the edge. There may be at most 2558 classes. If false:
+                Clipping moves both corners into the image and leaves NaN, and there may be any number of
+                classes.
 
         Returns:
             boxes: Planes of x1, y1, x2 and y2, in the image's pixels. Shape (N, L//2, 4, H*W). Type FLOAT.
@@ -814,7 +869,7 @@ class Ops:
             *self._call(
                 "yolo_box",
                 [x, img_size, anchors],
-                [conf_thresh, downsample_ratio, clip_bbox, scale, iou_aware, iou_aware_factor],
+                [conf_thresh, downsample_ratio, clip_bbox, scale, iou_aware, iou_aware_factor, vendor],
             )
         )
 
@@ -1623,6 +1678,7 @@ class Ops:
         end: float,
         steps: int,
         base: float = 10.0,
+        vendor: bool = False,
         dtype: DataType | int | str = DataType.MLUOP_DTYPE_FLOAT,
     ) -> NDArray[Any]:
         """Raises a base to evenly spaced exponents.
@@ -1634,6 +1690,9 @@ class Ops:
             end: The last exponent.
             steps: The number of exponents.
             base: The base.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: An integer is
+                truncated from a float32, so above 2^24 it may be off by several. If false: It is the whole
+                part of the power, for the settings as their shortest decimals.
             dtype: The type of the result: float, half or int32. A member of DataType, or one of: invalid
                 (0), half (1), float (2), int8 (3), int16 (4), int31 (5), int32 (6), uint8 (7), bool (8),
                 int64 (9), uint32 (11), uint64 (12), uint16 (13), double (14), complex_half (15),
@@ -1643,7 +1702,7 @@ class Ops:
             res: The powers, in its first `steps` elements. Integers are truncated. Shape (*S). Type FLOAT
                 or HALF or INT32.
         """
-        result: NDArray[Any] = self._call("logspace", [], [start, end, steps, base, dtype])[0]
+        result: NDArray[Any] = self._call("logspace", [], [start, end, steps, base, vendor, dtype])[0]
         return result
 
     @overload
@@ -2313,6 +2372,7 @@ class Ops:
         spatial_scale: float = 1.0,
         sampling_ratio: int = 0,
         gamma: float = 0.1,
+        vendor: bool = False,
     ) -> DeformRoiPoolBackwardResult[NDArray[Any]]: ...
     @overload
     def deform_roi_pool_backward(
@@ -2325,6 +2385,7 @@ class Ops:
         spatial_scale: float = 1.0,
         sampling_ratio: int = 0,
         gamma: float = 0.1,
+        vendor: bool = False,
     ) -> DeformRoiPoolBackwardResult[DeviceArray]: ...
     def deform_roi_pool_backward(
         self,
@@ -2336,6 +2397,7 @@ class Ops:
         spatial_scale: float = 1.0,
         sampling_ratio: int = 0,
         gamma: float = 0.1,
+        vendor: bool = False,
     ) -> Any:
         """Takes the gradient of DeformRoiPoolForward's bins back to the feature maps and the offsets.
 
@@ -2349,6 +2411,9 @@ class Ops:
             spatial_scale: Takes the regions' coordinates to the feature map's.
             sampling_ratio: The samples along each side of a bin; 0 or less for one a pixel.
             gamma: Scales the offsets.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: grad_offset weighs
+                a sample's clamped neighbours by its unclamped position, so within a pixel of the map's edge
+                it is not the derivative. If false: It is the derivative there too.
 
         Returns:
             grad_input: The gradient of the feature maps. Shape (B, H, W, C). Type as grad_output. Layout
@@ -2360,13 +2425,19 @@ class Ops:
             *self._call(
                 "deform_roi_pool_backward",
                 [grad_output, input, rois, offset],
-                [spatial_scale, sampling_ratio, gamma],
+                [spatial_scale, sampling_ratio, gamma, vendor],
             )
         )
 
     @overload
     def ps_roi_pool_forward(
-        self, input: HostArray, rois: HostArray, *, spatial_scale: float = 1.0, group_size: int = 7
+        self,
+        input: HostArray,
+        rois: HostArray,
+        *,
+        spatial_scale: float = 1.0,
+        group_size: int = 7,
+        vendor: bool = False,
     ) -> PsRoiPoolForwardResult[NDArray[Any]]: ...
     @overload
     def ps_roi_pool_forward(
@@ -2376,6 +2447,7 @@ class Ops:
         *,
         spatial_scale: float = 1.0,
         group_size: int = 7,
+        vendor: bool = False,
     ) -> PsRoiPoolForwardResult[DeviceArray]: ...
     def ps_roi_pool_forward(
         self,
@@ -2384,6 +2456,7 @@ class Ops:
         *,
         spatial_scale: float = 1.0,
         group_size: int = 7,
+        vendor: bool = False,
     ) -> Any:
         """Averages channel (c * group_size + i) * group_size + j over bin (i, j) of each region, for each c.
 
@@ -2396,6 +2469,9 @@ class Ops:
                 Type FLOAT.
             spatial_scale: Takes the regions' coordinates to the feature map's.
             group_size: The bins along each side of a region.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The edges of bins
+                are rounded from float32, so a bin can take a pixel too many, even one past its region. If
+                false: Edges are exact.
 
         Returns:
             output: The bins. Shape (R, pooled_height, pooled_width, output_dim). Type FLOAT. Layout NHWC.
@@ -2403,7 +2479,7 @@ class Ops:
                 pooled_width, output_dim). Type INT32. Layout NHWC.
         """
         return PsRoiPoolForwardResult(
-            *self._call("ps_roi_pool_forward", [input, rois], [spatial_scale, group_size])
+            *self._call("ps_roi_pool_forward", [input, rois], [spatial_scale, group_size, vendor])
         )
 
     @overload
@@ -2417,6 +2493,7 @@ class Ops:
         batch: int = 1,
         height: int,
         width: int,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def ps_roi_pool_backward(
@@ -2429,6 +2506,7 @@ class Ops:
         batch: int = 1,
         height: int,
         width: int,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def ps_roi_pool_backward(
         self,
@@ -2440,6 +2518,7 @@ class Ops:
         batch: int = 1,
         height: int,
         width: int,
+        vendor: bool = False,
     ) -> Any:
         """Shares the gradient of each of PsRoiPoolForward's bins among its pixels, in the channels given.
 
@@ -2454,13 +2533,18 @@ class Ops:
             batch: The number of feature maps.
             height: The rows of a feature map.
             width: The columns of a feature map.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The edges of bins
+                are rounded from float32, so a bin can take a pixel too many, even one past its region. If
+                false: Edges are exact.
 
         Returns:
             bottom_grad: The gradient of the feature maps. Shape (batch, height, width, C). Type FLOAT.
                 Layout NHWC.
         """
         return self._call(
-            "ps_roi_pool_backward", [top_grad, rois, mapping_channel], [spatial_scale, batch, height, width]
+            "ps_roi_pool_backward",
+            [top_grad, rois, mapping_channel],
+            [spatial_scale, batch, height, width, vendor],
         )[0]
 
     @overload
@@ -2475,6 +2559,7 @@ class Ops:
         spatial_scale: float = 1.0,
         pool_mode: Literal[0],
         aligned: bool = True,
+        vendor: bool = False,
     ) -> RoiAlignForwardResult[NDArray[Any]]: ...
     @overload
     def roi_align_forward(
@@ -2488,6 +2573,7 @@ class Ops:
         spatial_scale: float = 1.0,
         pool_mode: Literal[0],
         aligned: bool = True,
+        vendor: bool = False,
     ) -> RoiAlignForwardResult[DeviceArray]: ...
     @overload
     def roi_align_forward(
@@ -2501,6 +2587,7 @@ class Ops:
         spatial_scale: float = 1.0,
         pool_mode: int = 1,
         aligned: bool = True,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def roi_align_forward(
@@ -2514,6 +2601,7 @@ class Ops:
         spatial_scale: float = 1.0,
         pool_mode: int = 1,
         aligned: bool = True,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def roi_align_forward(
         self,
@@ -2526,11 +2614,13 @@ class Ops:
         spatial_scale: float = 1.0,
         pool_mode: int = 1,
         aligned: bool = True,
+        vendor: bool = False,
     ) -> Any:
         """Pools each region of a feature map into a fixed grid of bins, sampling between the pixels.
 
-        A sample more than a pixel outside the map counts as 0. A box that is not finite has no samples: its
-        averages are 0, its maxima the lowest float and their coordinates -1.
+        A sample more than a pixel outside the map counts as 0. A box that is not finite has no samples, nor
+        has an aligned one without area at one sample a pixel. Its bins are 0, and the coordinates of its
+        maxima -1.
 
         Args:
             input: The feature maps. Shape (B, H, W, C). Type FLOAT or HALF. Layout NHWC.
@@ -2541,6 +2631,11 @@ class Ops:
             spatial_scale: Takes the boxes' coordinates to the feature map's.
             pool_mode: 0 takes the largest sample of a bin, 1 their average.
             aligned: Whether to shift boxes by -0.5 pixels. If not, their sides are at least 1.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A bin with no
+                sample above the lowest float has that as its maximum. A maximum whose y is -1 says so, and
+                thus gets no gradient. If false: A bin with no sample has the maximum 0, and any other the
+                greatest of its samples, which is NaN only if all are. A y of -1 is given as 0, which
+                samples the same pixels.
 
         Returns:
             output: The bins. Shape (R, pooled_height, pooled_width, C). Type as input. Layout NHWC.
@@ -2552,7 +2647,7 @@ class Ops:
         results = self._call(
             "roi_align_forward",
             [input, boxes],
-            [pooled_height, pooled_width, sampling_ratio, spatial_scale, pool_mode, aligned],
+            [pooled_height, pooled_width, sampling_ratio, spatial_scale, pool_mode, aligned, vendor],
         )
         return results[0] if results[1] is None else RoiAlignForwardResult(*results)
 
@@ -2571,6 +2666,7 @@ class Ops:
         sampling_ratio: int = 0,
         aligned: bool = True,
         pool_mode: int | None = None,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def roi_align_backward(
@@ -2587,6 +2683,7 @@ class Ops:
         sampling_ratio: int = 0,
         aligned: bool = True,
         pool_mode: int | None = None,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def roi_align_backward(
         self,
@@ -2602,6 +2699,7 @@ class Ops:
         sampling_ratio: int = 0,
         aligned: bool = True,
         pool_mode: int | None = None,
+        vendor: bool = False,
     ) -> Any:
         """Takes the gradient of RoiAlignForward's bins back to the feature maps.
 
@@ -2621,6 +2719,8 @@ class Ops:
             sampling_ratio: The samples along each side of a bin; 0 or less for one a pixel.
             aligned: Whether to shift boxes by -0.5 pixels. If not, their sides are at least 1.
             pool_mode: 0 if the bins are maxima, 1 if averages. Default: 0 if argmax_x or argmax_y else 1.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: spatial_scale must
+                be above 0 and at most 1. If false: It may be any that RoiAlignForward takes.
 
         Returns:
             grads_image: The gradient of the feature maps. Shape (batch, height, width, C). Type as grads.
@@ -2629,7 +2729,7 @@ class Ops:
         return self._call(
             "roi_align_backward",
             [grads, boxes, argmax_x, argmax_y],
-            [batch, height, width, spatial_scale, sampling_ratio, aligned, pool_mode],
+            [batch, height, width, spatial_scale, sampling_ratio, aligned, pool_mode, vendor],
         )[0]
 
     @overload
@@ -2831,6 +2931,7 @@ class Ops:
         pooled_height: int = 7,
         pooled_width: int = 7,
         spatial_scale: float = 1.0,
+        vendor: bool = False,
     ) -> RoiPoolingForwardResult[NDArray[Any]]: ...
     @overload
     def roi_pooling_forward(
@@ -2841,6 +2942,7 @@ class Ops:
         pooled_height: int = 7,
         pooled_width: int = 7,
         spatial_scale: float = 1.0,
+        vendor: bool = False,
     ) -> RoiPoolingForwardResult[DeviceArray]: ...
     def roi_pooling_forward(
         self,
@@ -2850,6 +2952,7 @@ class Ops:
         pooled_height: int = 7,
         pooled_width: int = 7,
         spatial_scale: float = 1.0,
+        vendor: bool = False,
     ) -> Any:
         """Takes the largest pixel in each bin of each region, the first in row order if several are equal.
 
@@ -2863,6 +2966,11 @@ class Ops:
             pooled_height: The rows of bins in a region.
             pooled_width: The columns of bins in a region.
             spatial_scale: Takes the regions' coordinates to the feature map's.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The edges of bins
+                are rounded from float32, so a bin can take a pixel too many, even one past its region. A
+                bin with nothing above the lowest float gives that and the index -1. On an MLU370 a NaN
+                restarts the search. spatial_scale is at most 1. If false: Edges are exact, a maximum is
+                always a pixel of its bin and NaN only if all are, and the scale may be above 1.
 
         Returns:
             output: The bins. Shape (R, pooled_height, pooled_width, C). Type as input. Layout NHWC.
@@ -2870,7 +2978,9 @@ class Ops:
                 Type INT32.
         """
         return RoiPoolingForwardResult(
-            *self._call("roi_pooling_forward", [input, rois], [pooled_height, pooled_width, spatial_scale])
+            *self._call(
+                "roi_pooling_forward", [input, rois], [pooled_height, pooled_width, spatial_scale, vendor]
+            )
         )
 
     @overload

@@ -4,8 +4,10 @@ import inspect
 from enum import IntEnum
 from typing import Any
 
+from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.declare.declarations import Operator
 from mlupool_proto.declare.expressions import Deduced
-from mlupool_proto.declare.parameters import Output, Setting, Tensor
+from mlupool_proto.declare.parameters import Output, Setting, Tensor, Vendor
 from mlupool_proto.declare.values import short_names, takes_numbers
 
 
@@ -13,6 +15,12 @@ def paragraphs(declared: type) -> list[str]:
     return [
         " ".join(paragraph.split()) for paragraph in inspect.cleandoc(declared.__doc__ or "").split("\n\n")
     ]
+
+
+def c_paragraphs(operator: type[Operator]) -> list[str]:
+    """The manual entry of the C function, which keeps the real library's quirks."""
+    quirks = [one.real for one in array_form(operator).settings if isinstance(one, Vendor)]
+    return [*paragraphs(operator), *(f"As in the real library: {text}" for text in quirks)]
 
 
 def stand_in(current: str, deprecated: bool = True) -> str:

@@ -135,7 +135,7 @@ class AdamWDescriptor(_message.Message):
     def __init__(self, weight_decay: _Optional[float] = ..., grad_scale: _Optional[float] = ..., use_nesterov: _Optional[bool] = ...) -> None: ...
 
 class BboxOverlaps(_message.Message):
-    __slots__ = ("mode", "aligned", "offset", "bbox1_desc", "bbox1", "bbox2_desc", "bbox2", "ious_desc", "ious")
+    __slots__ = ("mode", "aligned", "offset", "bbox1_desc", "bbox1", "bbox2_desc", "bbox2", "ious_desc", "ious", "corrected")
     MODE_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
@@ -145,6 +145,7 @@ class BboxOverlaps(_message.Message):
     BBOX2_FIELD_NUMBER: _ClassVar[int]
     IOUS_DESC_FIELD_NUMBER: _ClassVar[int]
     IOUS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     mode: int
     aligned: bool
     offset: int
@@ -154,7 +155,8 @@ class BboxOverlaps(_message.Message):
     bbox2: int
     ious_desc: _tensor_pb2.TensorDescriptor
     ious: int
-    def __init__(self, mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., offset: _Optional[int] = ..., bbox1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox1: _Optional[int] = ..., bbox2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox2: _Optional[int] = ..., ious_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ious: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., offset: _Optional[int] = ..., bbox1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox1: _Optional[int] = ..., bbox2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox2: _Optional[int] = ..., ious_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ious: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class BoxIouRotated(_message.Message):
     __slots__ = ("mode", "aligned", "bbox1_desc", "bbox1", "bbox2_desc", "bbox2", "ious_desc", "ious")
@@ -177,7 +179,7 @@ class BoxIouRotated(_message.Message):
     def __init__(self, mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., bbox1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox1: _Optional[int] = ..., bbox2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox2: _Optional[int] = ..., ious_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ious: _Optional[int] = ...) -> None: ...
 
 class DiffIouRotatedSortVerticesForward(_message.Message):
-    __slots__ = ("vertices_desc", "vertices", "mask_desc", "mask", "num_valid_desc", "num_valid", "idx_desc", "idx")
+    __slots__ = ("vertices_desc", "vertices", "mask_desc", "mask", "num_valid_desc", "num_valid", "idx_desc", "idx", "corrected")
     VERTICES_DESC_FIELD_NUMBER: _ClassVar[int]
     VERTICES_FIELD_NUMBER: _ClassVar[int]
     MASK_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -186,6 +188,7 @@ class DiffIouRotatedSortVerticesForward(_message.Message):
     NUM_VALID_FIELD_NUMBER: _ClassVar[int]
     IDX_DESC_FIELD_NUMBER: _ClassVar[int]
     IDX_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     vertices_desc: _tensor_pb2.TensorDescriptor
     vertices: int
     mask_desc: _tensor_pb2.TensorDescriptor
@@ -194,10 +197,11 @@ class DiffIouRotatedSortVerticesForward(_message.Message):
     num_valid: int
     idx_desc: _tensor_pb2.TensorDescriptor
     idx: int
-    def __init__(self, vertices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., vertices: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., num_valid_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., num_valid: _Optional[int] = ..., idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., idx: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, vertices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., vertices: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., num_valid_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., num_valid: _Optional[int] = ..., idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., idx: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class GenerateProposalsV2(_message.Message):
-    __slots__ = ("pre_nms_top_n", "post_nms_top_n", "nms_thresh", "min_size", "eta", "pixel_offset", "scores_desc", "scores", "bbox_deltas_desc", "bbox_deltas", "im_shape_desc", "im_shape", "anchors_desc", "anchors", "variances_desc", "variances", "workspace", "workspace_size", "rpn_rois_desc", "rpn_rois", "rpn_roi_probs_desc", "rpn_roi_probs", "rpn_rois_num_desc", "rpn_rois_num", "rpn_rois_batch_size")
+    __slots__ = ("pre_nms_top_n", "post_nms_top_n", "nms_thresh", "min_size", "eta", "pixel_offset", "scores_desc", "scores", "bbox_deltas_desc", "bbox_deltas", "im_shape_desc", "im_shape", "anchors_desc", "anchors", "variances_desc", "variances", "workspace", "workspace_size", "rpn_rois_desc", "rpn_rois", "rpn_roi_probs_desc", "rpn_roi_probs", "rpn_rois_num_desc", "rpn_rois_num", "rpn_rois_batch_size", "corrected")
     PRE_NMS_TOP_N_FIELD_NUMBER: _ClassVar[int]
     POST_NMS_TOP_N_FIELD_NUMBER: _ClassVar[int]
     NMS_THRESH_FIELD_NUMBER: _ClassVar[int]
@@ -223,6 +227,7 @@ class GenerateProposalsV2(_message.Message):
     RPN_ROIS_NUM_DESC_FIELD_NUMBER: _ClassVar[int]
     RPN_ROIS_NUM_FIELD_NUMBER: _ClassVar[int]
     RPN_ROIS_BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     pre_nms_top_n: int
     post_nms_top_n: int
     nms_thresh: float
@@ -248,7 +253,8 @@ class GenerateProposalsV2(_message.Message):
     rpn_rois_num_desc: _tensor_pb2.TensorDescriptor
     rpn_rois_num: int
     rpn_rois_batch_size: int
-    def __init__(self, pre_nms_top_n: _Optional[int] = ..., post_nms_top_n: _Optional[int] = ..., nms_thresh: _Optional[float] = ..., min_size: _Optional[float] = ..., eta: _Optional[float] = ..., pixel_offset: _Optional[bool] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., bbox_deltas_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox_deltas: _Optional[int] = ..., im_shape_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., im_shape: _Optional[int] = ..., anchors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., anchors: _Optional[int] = ..., variances_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., variances: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., rpn_rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rpn_rois: _Optional[int] = ..., rpn_roi_probs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rpn_roi_probs: _Optional[int] = ..., rpn_rois_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rpn_rois_num: _Optional[int] = ..., rpn_rois_batch_size: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, pre_nms_top_n: _Optional[int] = ..., post_nms_top_n: _Optional[int] = ..., nms_thresh: _Optional[float] = ..., min_size: _Optional[float] = ..., eta: _Optional[float] = ..., pixel_offset: _Optional[bool] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., bbox_deltas_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox_deltas: _Optional[int] = ..., im_shape_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., im_shape: _Optional[int] = ..., anchors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., anchors: _Optional[int] = ..., variances_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., variances: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., rpn_rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rpn_rois: _Optional[int] = ..., rpn_roi_probs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rpn_roi_probs: _Optional[int] = ..., rpn_rois_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rpn_rois_num: _Optional[int] = ..., rpn_rois_batch_size: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Nms(_message.Message):
     __slots__ = ("nms_desc", "boxes_desc", "boxes", "confidence_desc", "confidence", "workspace", "workspace_size", "output_desc", "output", "output_size")
@@ -275,7 +281,7 @@ class Nms(_message.Message):
     def __init__(self, nms_desc: _Optional[_Union[NmsDescriptor, _Mapping]] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., confidence_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., confidence: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., output_size: _Optional[int] = ...) -> None: ...
 
 class NmsRotated(_message.Message):
-    __slots__ = ("iou_threshold", "boxes_desc", "boxes", "scores_desc", "scores", "workspace", "workspace_size", "output_desc", "output", "result_num")
+    __slots__ = ("iou_threshold", "boxes_desc", "boxes", "scores_desc", "scores", "workspace", "workspace_size", "output_desc", "output", "result_num", "corrected")
     IOU_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
@@ -286,6 +292,7 @@ class NmsRotated(_message.Message):
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     RESULT_NUM_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     iou_threshold: float
     boxes_desc: _tensor_pb2.TensorDescriptor
     boxes: int
@@ -296,10 +303,11 @@ class NmsRotated(_message.Message):
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
     result_num: int
-    def __init__(self, iou_threshold: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., result_num: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, iou_threshold: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., result_num: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class PolyNms(_message.Message):
-    __slots__ = ("boxes_desc", "boxes", "iou_threshold", "workspace", "workspace_size", "output_desc", "output", "output_size")
+    __slots__ = ("boxes_desc", "boxes", "iou_threshold", "workspace", "workspace_size", "output_desc", "output", "output_size", "corrected")
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     IOU_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
@@ -308,6 +316,7 @@ class PolyNms(_message.Message):
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_SIZE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     boxes_desc: _tensor_pb2.TensorDescriptor
     boxes: int
     iou_threshold: float
@@ -316,7 +325,8 @@ class PolyNms(_message.Message):
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
     output_size: int
-    def __init__(self, boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., iou_threshold: _Optional[float] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., output_size: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., iou_threshold: _Optional[float] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., output_size: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class PriorBox(_message.Message):
     __slots__ = ("min_sizes_desc", "min_sizes", "aspect_ratios_desc", "aspect_ratios", "variances_desc", "variances", "max_sizes_desc", "max_sizes", "height", "width", "im_height", "im_width", "step_h", "step_w", "offset", "clip", "min_max_aspect_ratios_order", "output_desc", "output", "var_desc", "var")
@@ -365,7 +375,7 @@ class PriorBox(_message.Message):
     def __init__(self, min_sizes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., min_sizes: _Optional[int] = ..., aspect_ratios_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., aspect_ratios: _Optional[int] = ..., variances_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., variances: _Optional[int] = ..., max_sizes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., max_sizes: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., im_height: _Optional[int] = ..., im_width: _Optional[int] = ..., step_h: _Optional[float] = ..., step_w: _Optional[float] = ..., offset: _Optional[float] = ..., clip: _Optional[bool] = ..., min_max_aspect_ratios_order: _Optional[bool] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., var_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., var: _Optional[int] = ...) -> None: ...
 
 class YoloBox(_message.Message):
-    __slots__ = ("x_desc", "x", "img_size_desc", "img_size", "anchors_desc", "anchors", "class_num", "conf_thresh", "downsample_ratio", "clip_bbox", "scale", "iou_aware", "iou_aware_factor", "boxes_desc", "boxes", "scores_desc", "scores")
+    __slots__ = ("x_desc", "x", "img_size_desc", "img_size", "anchors_desc", "anchors", "class_num", "conf_thresh", "downsample_ratio", "clip_bbox", "scale", "iou_aware", "iou_aware_factor", "boxes_desc", "boxes", "scores_desc", "scores", "corrected")
     X_DESC_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     IMG_SIZE_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -383,6 +393,7 @@ class YoloBox(_message.Message):
     BOXES_FIELD_NUMBER: _ClassVar[int]
     SCORES_DESC_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     x_desc: _tensor_pb2.TensorDescriptor
     x: int
     img_size_desc: _tensor_pb2.TensorDescriptor
@@ -400,7 +411,8 @@ class YoloBox(_message.Message):
     boxes: int
     scores_desc: _tensor_pb2.TensorDescriptor
     scores: int
-    def __init__(self, x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., img_size_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., img_size: _Optional[int] = ..., anchors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., anchors: _Optional[int] = ..., class_num: _Optional[int] = ..., conf_thresh: _Optional[float] = ..., downsample_ratio: _Optional[int] = ..., clip_bbox: _Optional[bool] = ..., scale: _Optional[float] = ..., iou_aware: _Optional[bool] = ..., iou_aware_factor: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., img_size_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., img_size: _Optional[int] = ..., anchors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., anchors: _Optional[int] = ..., class_num: _Optional[int] = ..., conf_thresh: _Optional[float] = ..., downsample_ratio: _Optional[int] = ..., clip_bbox: _Optional[bool] = ..., scale: _Optional[float] = ..., iou_aware: _Optional[bool] = ..., iou_aware_factor: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class ActiveRotatedFilterForward(_message.Message):
     __slots__ = ("input_desc", "input", "indices_desc", "indices", "workspace", "workspace_size", "output_desc", "output")
@@ -877,20 +889,22 @@ class Lgamma(_message.Message):
     def __init__(self, x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ...) -> None: ...
 
 class Logspace(_message.Message):
-    __slots__ = ("start", "end", "steps", "base", "res_desc", "res")
+    __slots__ = ("start", "end", "steps", "base", "res_desc", "res", "corrected")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     BASE_FIELD_NUMBER: _ClassVar[int]
     RES_DESC_FIELD_NUMBER: _ClassVar[int]
     RES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     start: float
     end: float
     steps: int
     base: float
     res_desc: _tensor_pb2.TensorDescriptor
     res: int
-    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., steps: _Optional[int] = ..., base: _Optional[float] = ..., res_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., res: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., steps: _Optional[int] = ..., base: _Optional[float] = ..., res_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., res: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class DynamicPointToVoxelForward(_message.Message):
     __slots__ = ("reduce_type", "feats_desc", "feats", "coors_desc", "coors", "workspace", "workspace_size", "voxel_feats_desc", "voxel_feats", "voxel_coors_desc", "voxel_coors", "point2voxel_map_desc", "point2voxel_map", "voxel_points_count_desc", "voxel_points_count", "voxel_num_desc", "voxel_num")
@@ -1341,7 +1355,7 @@ class DeformRoiPoolForward(_message.Message):
     def __init__(self, input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offset: _Optional[int] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., gamma: _Optional[float] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ...) -> None: ...
 
 class DeformRoiPoolBackward(_message.Message):
-    __slots__ = ("grad_output_desc", "grad_output", "input_desc", "input", "rois_desc", "rois", "offset_desc", "offset", "pooled_height", "pooled_width", "spatial_scale", "sampling_ratio", "gamma", "grad_input_desc", "grad_input", "grad_offset_desc", "grad_offset")
+    __slots__ = ("grad_output_desc", "grad_output", "input_desc", "input", "rois_desc", "rois", "offset_desc", "offset", "pooled_height", "pooled_width", "spatial_scale", "sampling_ratio", "gamma", "grad_input_desc", "grad_input", "grad_offset_desc", "grad_offset", "corrected")
     GRAD_OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1359,6 +1373,7 @@ class DeformRoiPoolBackward(_message.Message):
     GRAD_INPUT_FIELD_NUMBER: _ClassVar[int]
     GRAD_OFFSET_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     grad_output_desc: _tensor_pb2.TensorDescriptor
     grad_output: int
     input_desc: _tensor_pb2.TensorDescriptor
@@ -1376,10 +1391,11 @@ class DeformRoiPoolBackward(_message.Message):
     grad_input: int
     grad_offset_desc: _tensor_pb2.TensorDescriptor
     grad_offset: int
-    def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offset: _Optional[int] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., gamma: _Optional[float] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ..., grad_offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_offset: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offset: _Optional[int] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., gamma: _Optional[float] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ..., grad_offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_offset: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class PsRoiPoolForward(_message.Message):
-    __slots__ = ("pooled_height", "pooled_width", "spatial_scale", "group_size", "output_dim", "input_desc", "input", "rois_desc", "rois", "output_desc", "output", "mapping_channel_desc", "mapping_channel")
+    __slots__ = ("pooled_height", "pooled_width", "spatial_scale", "group_size", "output_dim", "input_desc", "input", "rois_desc", "rois", "output_desc", "output", "mapping_channel_desc", "mapping_channel", "corrected")
     POOLED_HEIGHT_FIELD_NUMBER: _ClassVar[int]
     POOLED_WIDTH_FIELD_NUMBER: _ClassVar[int]
     SPATIAL_SCALE_FIELD_NUMBER: _ClassVar[int]
@@ -1393,6 +1409,7 @@ class PsRoiPoolForward(_message.Message):
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     MAPPING_CHANNEL_DESC_FIELD_NUMBER: _ClassVar[int]
     MAPPING_CHANNEL_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     pooled_height: int
     pooled_width: int
     spatial_scale: float
@@ -1406,10 +1423,11 @@ class PsRoiPoolForward(_message.Message):
     output: int
     mapping_channel_desc: _tensor_pb2.TensorDescriptor
     mapping_channel: int
-    def __init__(self, pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., group_size: _Optional[int] = ..., output_dim: _Optional[int] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., mapping_channel_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mapping_channel: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., group_size: _Optional[int] = ..., output_dim: _Optional[int] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., mapping_channel_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mapping_channel: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class PsRoiPoolBackward(_message.Message):
-    __slots__ = ("pooled_height", "pooled_width", "spatial_scale", "output_dim", "top_grad_desc", "top_grad", "rois_desc", "rois", "mapping_channel_desc", "mapping_channel", "bottom_grad_desc", "bottom_grad")
+    __slots__ = ("pooled_height", "pooled_width", "spatial_scale", "output_dim", "top_grad_desc", "top_grad", "rois_desc", "rois", "mapping_channel_desc", "mapping_channel", "bottom_grad_desc", "bottom_grad", "corrected")
     POOLED_HEIGHT_FIELD_NUMBER: _ClassVar[int]
     POOLED_WIDTH_FIELD_NUMBER: _ClassVar[int]
     SPATIAL_SCALE_FIELD_NUMBER: _ClassVar[int]
@@ -1422,6 +1440,7 @@ class PsRoiPoolBackward(_message.Message):
     MAPPING_CHANNEL_FIELD_NUMBER: _ClassVar[int]
     BOTTOM_GRAD_DESC_FIELD_NUMBER: _ClassVar[int]
     BOTTOM_GRAD_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     pooled_height: int
     pooled_width: int
     spatial_scale: float
@@ -1434,10 +1453,11 @@ class PsRoiPoolBackward(_message.Message):
     mapping_channel: int
     bottom_grad_desc: _tensor_pb2.TensorDescriptor
     bottom_grad: int
-    def __init__(self, pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., output_dim: _Optional[int] = ..., top_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., top_grad: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., mapping_channel_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mapping_channel: _Optional[int] = ..., bottom_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bottom_grad: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., output_dim: _Optional[int] = ..., top_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., top_grad: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., mapping_channel_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mapping_channel: _Optional[int] = ..., bottom_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bottom_grad: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class RoiAlignForward(_message.Message):
-    __slots__ = ("roialign_desc", "input_desc", "input", "boxes_desc", "boxes", "output_desc", "output", "argmax_x_desc", "argmax_x", "argmax_y_desc", "argmax_y")
+    __slots__ = ("roialign_desc", "input_desc", "input", "boxes_desc", "boxes", "output_desc", "output", "argmax_x_desc", "argmax_x", "argmax_y_desc", "argmax_y", "corrected")
     ROIALIGN_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
@@ -1449,6 +1469,7 @@ class RoiAlignForward(_message.Message):
     ARGMAX_X_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_Y_DESC_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_Y_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     roialign_desc: RoiAlignForwardDescriptor
     input_desc: _tensor_pb2.TensorDescriptor
     input: int
@@ -1460,10 +1481,11 @@ class RoiAlignForward(_message.Message):
     argmax_x: int
     argmax_y_desc: _tensor_pb2.TensorDescriptor
     argmax_y: int
-    def __init__(self, roialign_desc: _Optional[_Union[RoiAlignForwardDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., argmax_x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_x: _Optional[int] = ..., argmax_y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_y: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, roialign_desc: _Optional[_Union[RoiAlignForwardDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., argmax_x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_x: _Optional[int] = ..., argmax_y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_y: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class RoiAlignBackward(_message.Message):
-    __slots__ = ("grads_desc", "grads", "boxes_desc", "boxes", "argmax_x_desc", "argmax_x", "argmax_y_desc", "argmax_y", "spatial_scale", "sampling_ratio", "aligned", "pool_mode", "grads_image_desc", "grads_image")
+    __slots__ = ("grads_desc", "grads", "boxes_desc", "boxes", "argmax_x_desc", "argmax_x", "argmax_y_desc", "argmax_y", "spatial_scale", "sampling_ratio", "aligned", "pool_mode", "grads_image_desc", "grads_image", "corrected")
     GRADS_DESC_FIELD_NUMBER: _ClassVar[int]
     GRADS_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1478,6 +1500,7 @@ class RoiAlignBackward(_message.Message):
     POOL_MODE_FIELD_NUMBER: _ClassVar[int]
     GRADS_IMAGE_DESC_FIELD_NUMBER: _ClassVar[int]
     GRADS_IMAGE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     grads_desc: _tensor_pb2.TensorDescriptor
     grads: int
     boxes_desc: _tensor_pb2.TensorDescriptor
@@ -1492,7 +1515,8 @@ class RoiAlignBackward(_message.Message):
     pool_mode: int
     grads_image_desc: _tensor_pb2.TensorDescriptor
     grads_image: int
-    def __init__(self, grads_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grads: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., argmax_x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_x: _Optional[int] = ..., argmax_y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_y: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., aligned: _Optional[bool] = ..., pool_mode: _Optional[int] = ..., grads_image_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grads_image: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, grads_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grads: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., argmax_x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_x: _Optional[int] = ..., argmax_y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_y: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., aligned: _Optional[bool] = ..., pool_mode: _Optional[int] = ..., grads_image_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grads_image: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class RoiAlignRotatedForward(_message.Message):
     __slots__ = ("features_desc", "features", "rois_desc", "rois", "pooled_height", "pooled_width", "sample_ratio", "spatial_scale", "aligned", "clockwise", "output_desc", "output")
@@ -1583,7 +1607,7 @@ class RoiCropBackward(_message.Message):
     def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., grid_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grid: _Optional[int] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ...) -> None: ...
 
 class RoiPoolingForward(_message.Message):
-    __slots__ = ("pooling_mode", "input_desc", "input", "rois_desc", "rois", "spatial_scale", "output_desc", "output", "argmax")
+    __slots__ = ("pooling_mode", "input_desc", "input", "rois_desc", "rois", "spatial_scale", "output_desc", "output", "argmax", "corrected")
     POOLING_MODE_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
@@ -1593,6 +1617,7 @@ class RoiPoolingForward(_message.Message):
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     pooling_mode: _enums_pb2.PoolingMode
     input_desc: _tensor_pb2.TensorDescriptor
     input: int
@@ -1602,7 +1627,8 @@ class RoiPoolingForward(_message.Message):
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
     argmax: int
-    def __init__(self, pooling_mode: _Optional[_Union[_enums_pb2.PoolingMode, str]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., argmax: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, pooling_mode: _Optional[_Union[_enums_pb2.PoolingMode, str]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., argmax: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class RoiPoolingBackward(_message.Message):
     __slots__ = ("pooling_mode", "grads_desc", "grads", "rois_desc", "rois", "argmax_desc", "argmax", "spatial_scale", "grads_image_desc", "grads_image")

@@ -9,18 +9,20 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class BboxOverlapsRequest(_message.Message):
-    __slots__ = ("bbox1", "bbox2", "mode", "aligned", "offset")
+    __slots__ = ("bbox1", "bbox2", "mode", "aligned", "offset", "vendor")
     BBOX1_FIELD_NUMBER: _ClassVar[int]
     BBOX2_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     bbox1: _tensor_pb2.Tensor
     bbox2: _tensor_pb2.Tensor
     mode: int
     aligned: bool
     offset: int
-    def __init__(self, bbox1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., bbox2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., offset: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, bbox1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., bbox2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., offset: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class BboxOverlapsResponse(_message.Message):
     __slots__ = ("status", "reason", "ious")
@@ -55,14 +57,16 @@ class BoxIouRotatedResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., ious: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class DiffIouRotatedSortVerticesForwardRequest(_message.Message):
-    __slots__ = ("vertices", "mask", "num_valid")
+    __slots__ = ("vertices", "mask", "num_valid", "vendor")
     VERTICES_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
     NUM_VALID_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     vertices: _tensor_pb2.Tensor
     mask: _tensor_pb2.Tensor
     num_valid: _tensor_pb2.Tensor
-    def __init__(self, vertices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., num_valid: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, vertices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., num_valid: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class DiffIouRotatedSortVerticesForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "idx")
@@ -75,7 +79,7 @@ class DiffIouRotatedSortVerticesForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., idx: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class GenerateProposalsV2Request(_message.Message):
-    __slots__ = ("scores", "bbox_deltas", "im_shape", "anchors", "variances", "pre_nms_top_n", "post_nms_top_n", "nms_thresh", "min_size", "pixel_offset")
+    __slots__ = ("scores", "bbox_deltas", "im_shape", "anchors", "variances", "pre_nms_top_n", "post_nms_top_n", "nms_thresh", "min_size", "pixel_offset", "vendor")
     SCORES_FIELD_NUMBER: _ClassVar[int]
     BBOX_DELTAS_FIELD_NUMBER: _ClassVar[int]
     IM_SHAPE_FIELD_NUMBER: _ClassVar[int]
@@ -86,6 +90,7 @@ class GenerateProposalsV2Request(_message.Message):
     NMS_THRESH_FIELD_NUMBER: _ClassVar[int]
     MIN_SIZE_FIELD_NUMBER: _ClassVar[int]
     PIXEL_OFFSET_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     scores: _tensor_pb2.Tensor
     bbox_deltas: _tensor_pb2.Tensor
     im_shape: _tensor_pb2.Tensor
@@ -96,7 +101,8 @@ class GenerateProposalsV2Request(_message.Message):
     nms_thresh: float
     min_size: float
     pixel_offset: bool
-    def __init__(self, scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., bbox_deltas: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., im_shape: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., anchors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., variances: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pre_nms_top_n: _Optional[int] = ..., post_nms_top_n: _Optional[int] = ..., nms_thresh: _Optional[float] = ..., min_size: _Optional[float] = ..., pixel_offset: _Optional[bool] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., bbox_deltas: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., im_shape: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., anchors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., variances: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pre_nms_top_n: _Optional[int] = ..., post_nms_top_n: _Optional[int] = ..., nms_thresh: _Optional[float] = ..., min_size: _Optional[float] = ..., pixel_offset: _Optional[bool] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class GenerateProposalsV2Response(_message.Message):
     __slots__ = ("status", "reason", "rpn_rois", "rpn_roi_probs", "rpn_rois_num")
@@ -147,14 +153,16 @@ class NmsResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class NmsRotatedRequest(_message.Message):
-    __slots__ = ("boxes", "scores", "iou_threshold")
+    __slots__ = ("boxes", "scores", "iou_threshold", "vendor")
     BOXES_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
     IOU_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     boxes: _tensor_pb2.Tensor
     scores: _tensor_pb2.Tensor
     iou_threshold: float
-    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., iou_threshold: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., iou_threshold: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class NmsRotatedResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -167,12 +175,14 @@ class NmsRotatedResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PolyNmsRequest(_message.Message):
-    __slots__ = ("boxes", "iou_threshold")
+    __slots__ = ("boxes", "iou_threshold", "vendor")
     BOXES_FIELD_NUMBER: _ClassVar[int]
     IOU_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     boxes: _tensor_pb2.Tensor
     iou_threshold: float
-    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., iou_threshold: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., iou_threshold: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PolyNmsResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -227,7 +237,7 @@ class PriorBoxResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., var: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class YoloBoxRequest(_message.Message):
-    __slots__ = ("x", "img_size", "anchors", "conf_thresh", "downsample_ratio", "clip_bbox", "scale", "iou_aware", "iou_aware_factor")
+    __slots__ = ("x", "img_size", "anchors", "conf_thresh", "downsample_ratio", "clip_bbox", "scale", "iou_aware", "iou_aware_factor", "vendor")
     X_FIELD_NUMBER: _ClassVar[int]
     IMG_SIZE_FIELD_NUMBER: _ClassVar[int]
     ANCHORS_FIELD_NUMBER: _ClassVar[int]
@@ -237,6 +247,7 @@ class YoloBoxRequest(_message.Message):
     SCALE_FIELD_NUMBER: _ClassVar[int]
     IOU_AWARE_FIELD_NUMBER: _ClassVar[int]
     IOU_AWARE_FACTOR_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     x: _tensor_pb2.Tensor
     img_size: _tensor_pb2.Tensor
     anchors: _tensor_pb2.Tensor
@@ -246,7 +257,8 @@ class YoloBoxRequest(_message.Message):
     scale: float
     iou_aware: bool
     iou_aware_factor: float
-    def __init__(self, x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., img_size: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., anchors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., conf_thresh: _Optional[float] = ..., downsample_ratio: _Optional[int] = ..., clip_bbox: _Optional[bool] = ..., scale: _Optional[float] = ..., iou_aware: _Optional[bool] = ..., iou_aware_factor: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., img_size: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., anchors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., conf_thresh: _Optional[float] = ..., downsample_ratio: _Optional[int] = ..., clip_bbox: _Optional[bool] = ..., scale: _Optional[float] = ..., iou_aware: _Optional[bool] = ..., iou_aware_factor: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class YoloBoxResponse(_message.Message):
     __slots__ = ("status", "reason", "boxes", "scores")
@@ -757,18 +769,20 @@ class LgammaResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class LogspaceRequest(_message.Message):
-    __slots__ = ("start", "end", "steps", "base", "dtype")
+    __slots__ = ("start", "end", "steps", "base", "vendor", "dtype")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     BASE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     DTYPE_FIELD_NUMBER: _ClassVar[int]
     start: float
     end: float
     steps: int
     base: float
+    vendor: bool
     dtype: _enums_pb2.DataType
-    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., steps: _Optional[int] = ..., base: _Optional[float] = ..., dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ...) -> None: ...
+    def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., steps: _Optional[int] = ..., base: _Optional[float] = ..., vendor: _Optional[bool] = ..., dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ...) -> None: ...
 
 class LogspaceResponse(_message.Message):
     __slots__ = ("status", "reason", "res")
@@ -1151,7 +1165,7 @@ class DeformRoiPoolForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class DeformRoiPoolBackwardRequest(_message.Message):
-    __slots__ = ("grad_output", "input", "rois", "offset", "spatial_scale", "sampling_ratio", "gamma")
+    __slots__ = ("grad_output", "input", "rois", "offset", "spatial_scale", "sampling_ratio", "gamma", "vendor")
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
     ROIS_FIELD_NUMBER: _ClassVar[int]
@@ -1159,6 +1173,7 @@ class DeformRoiPoolBackwardRequest(_message.Message):
     SPATIAL_SCALE_FIELD_NUMBER: _ClassVar[int]
     SAMPLING_RATIO_FIELD_NUMBER: _ClassVar[int]
     GAMMA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     grad_output: _tensor_pb2.Tensor
     input: _tensor_pb2.Tensor
     rois: _tensor_pb2.Tensor
@@ -1166,7 +1181,8 @@ class DeformRoiPoolBackwardRequest(_message.Message):
     spatial_scale: float
     sampling_ratio: int
     gamma: float
-    def __init__(self, grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., offset: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., gamma: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., offset: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., gamma: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class DeformRoiPoolBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_input", "grad_offset")
@@ -1181,16 +1197,18 @@ class DeformRoiPoolBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad_input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_offset: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PsRoiPoolForwardRequest(_message.Message):
-    __slots__ = ("input", "rois", "spatial_scale", "group_size")
+    __slots__ = ("input", "rois", "spatial_scale", "group_size", "vendor")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     ROIS_FIELD_NUMBER: _ClassVar[int]
     SPATIAL_SCALE_FIELD_NUMBER: _ClassVar[int]
     GROUP_SIZE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     rois: _tensor_pb2.Tensor
     spatial_scale: float
     group_size: int
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_scale: _Optional[float] = ..., group_size: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_scale: _Optional[float] = ..., group_size: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PsRoiPoolForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output", "mapping_channel")
@@ -1205,7 +1223,7 @@ class PsRoiPoolForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mapping_channel: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PsRoiPoolBackwardRequest(_message.Message):
-    __slots__ = ("top_grad", "rois", "mapping_channel", "spatial_scale", "batch", "height", "width")
+    __slots__ = ("top_grad", "rois", "mapping_channel", "spatial_scale", "batch", "height", "width", "vendor")
     TOP_GRAD_FIELD_NUMBER: _ClassVar[int]
     ROIS_FIELD_NUMBER: _ClassVar[int]
     MAPPING_CHANNEL_FIELD_NUMBER: _ClassVar[int]
@@ -1213,6 +1231,7 @@ class PsRoiPoolBackwardRequest(_message.Message):
     BATCH_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     top_grad: _tensor_pb2.Tensor
     rois: _tensor_pb2.Tensor
     mapping_channel: _tensor_pb2.Tensor
@@ -1220,7 +1239,8 @@ class PsRoiPoolBackwardRequest(_message.Message):
     batch: int
     height: int
     width: int
-    def __init__(self, top_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mapping_channel: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_scale: _Optional[float] = ..., batch: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, top_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mapping_channel: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_scale: _Optional[float] = ..., batch: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PsRoiPoolBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "bottom_grad")
@@ -1233,7 +1253,7 @@ class PsRoiPoolBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., bottom_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class RoiAlignForwardRequest(_message.Message):
-    __slots__ = ("input", "boxes", "pooled_height", "pooled_width", "sampling_ratio", "spatial_scale", "pool_mode", "aligned")
+    __slots__ = ("input", "boxes", "pooled_height", "pooled_width", "sampling_ratio", "spatial_scale", "pool_mode", "aligned", "vendor")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     POOLED_HEIGHT_FIELD_NUMBER: _ClassVar[int]
@@ -1242,6 +1262,7 @@ class RoiAlignForwardRequest(_message.Message):
     SPATIAL_SCALE_FIELD_NUMBER: _ClassVar[int]
     POOL_MODE_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     boxes: _tensor_pb2.Tensor
     pooled_height: int
@@ -1250,7 +1271,8 @@ class RoiAlignForwardRequest(_message.Message):
     spatial_scale: float
     pool_mode: int
     aligned: bool
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., sampling_ratio: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., pool_mode: _Optional[int] = ..., aligned: _Optional[bool] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., sampling_ratio: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., pool_mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class RoiAlignForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output", "argmax_x", "argmax_y")
@@ -1267,7 +1289,7 @@ class RoiAlignForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class RoiAlignBackwardRequest(_message.Message):
-    __slots__ = ("grads", "boxes", "argmax_x", "argmax_y", "batch", "height", "width", "spatial_scale", "sampling_ratio", "aligned", "pool_mode")
+    __slots__ = ("grads", "boxes", "argmax_x", "argmax_y", "batch", "height", "width", "spatial_scale", "sampling_ratio", "aligned", "pool_mode", "vendor")
     GRADS_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_X_FIELD_NUMBER: _ClassVar[int]
@@ -1279,6 +1301,7 @@ class RoiAlignBackwardRequest(_message.Message):
     SAMPLING_RATIO_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
     POOL_MODE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     grads: _tensor_pb2.Tensor
     boxes: _tensor_pb2.Tensor
     argmax_x: _tensor_pb2.Tensor
@@ -1290,7 +1313,8 @@ class RoiAlignBackwardRequest(_message.Message):
     sampling_ratio: int
     aligned: bool
     pool_mode: int
-    def __init__(self, grads: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., batch: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., aligned: _Optional[bool] = ..., pool_mode: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, grads: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., batch: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., sampling_ratio: _Optional[int] = ..., aligned: _Optional[bool] = ..., pool_mode: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class RoiAlignBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grads_image")
@@ -1407,18 +1431,20 @@ class RoiCropBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad_input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class RoiPoolingForwardRequest(_message.Message):
-    __slots__ = ("input", "rois", "pooled_height", "pooled_width", "spatial_scale")
+    __slots__ = ("input", "rois", "pooled_height", "pooled_width", "spatial_scale", "vendor")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     ROIS_FIELD_NUMBER: _ClassVar[int]
     POOLED_HEIGHT_FIELD_NUMBER: _ClassVar[int]
     POOLED_WIDTH_FIELD_NUMBER: _ClassVar[int]
     SPATIAL_SCALE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     rois: _tensor_pb2.Tensor
     pooled_height: int
     pooled_width: int
     spatial_scale: float
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class RoiPoolingForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output", "argmax")

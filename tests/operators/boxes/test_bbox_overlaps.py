@@ -32,7 +32,14 @@ def test_areas_beyond_half(pool, scale):
 def test_the_divisor_is_at_least_the_offset(pool, mode):
     inverted, point = [[0, 0, -0.5, -0.5]], [[3, 3, 3, 3]]
     assert pool.ops.bbox_overlaps(inverted, inverted, mode=mode, offset=1) == 0.25
-    assert np.isnan(pool.ops.bbox_overlaps(point, point, mode=mode))
+    assert np.isnan(pool.ops.bbox_overlaps(point, point, mode=mode, vendor=True))
+
+
+@pytest.mark.parametrize("mode", [0, 1])
+def test_a_box_without_area_overlaps_nothing(pool, mode):
+    boxes = [[3, 3, 3, 3], [0, 1, 9, 1], [9, 0, 0, 9], [0, 0, 9, 9]]
+    assert pool.ops.bbox_overlaps(boxes, boxes, mode=mode).tolist() == np.diag([0, 0, 0, 1]).tolist()
+    assert pool.ops.bbox_overlaps(boxes, boxes, mode=mode, aligned=True).tolist() == [0, 0, 0, 1]
 
 
 @pytest.mark.parametrize("mode", [0, 1])

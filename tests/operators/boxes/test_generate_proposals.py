@@ -22,12 +22,12 @@ def reference(head, image, pre_nms_top_n, post_nms_top_n, nms_thresh, min_size, 
     large = (boxes[:, 2:] - boxes[:, :2] + pixel_offset).min(1) >= max(min_size, 1)
     order = best_first(scores)[: pre_nms_top_n if pre_nms_top_n > 0 else None]
     kept = suppress(boxes, order[large[order]], partial(upright_ious, offset=pixel_offset), nms_thresh)
-    return np.column_stack([boxes, scores])[kept[:post_nms_top_n]] if kept else np.zeros((1, 5))
+    return np.column_stack([boxes, scores])[kept[:post_nms_top_n]]
 
 
 @pytest.mark.parametrize("pixel_offset", [False, True])
 @pytest.mark.parametrize(("pre", "post"), [(0, 1000), (-1, 7), (1, 5), (300, 100), (359, 400), (5000, 400)])
-@pytest.mark.parametrize(("threshold", "min_size"), [(0.7, 0.1), (0.2, 20)])
+@pytest.mark.parametrize(("threshold", "min_size"), [(0.7, 0.1), (0.2, 20), (0, 1)])
 def test_against_float64(pool, random, pre, post, threshold, min_size, pixel_offset):
     head = proposal_head(random, 3, 10, 12, 3)
     head["im_shape"][1] = 10.5, 15.5
@@ -54,24 +54,29 @@ def test_growth_is_capped(pool, growth):
 
 def test_a_side_equal_to_min_size_is_enough(pool):
     assert one_anchor(pool, [0] * 4, min_size=8).tolist() == [[996, 996, 1004, 1004, 0.5]]
-    assert one_anchor(pool, [0] * 4, min_size=8.001).tolist() == [[0] * 5]
+    assert one_anchor(pool, [0] * 4, min_size=8.001).tolist() == []
+
+
+def test_only_the_vendor_reports_zeros_for_an_image_with_no_proposal(pool):
+    assert one_anchor(pool, [0] * 4, min_size=99).shape == (0, 5)
+    assert one_anchor(pool, [0] * 4, min_size=99, vendor=True).tolist() == [[0] * 5]
 
 
 @pytest.mark.parametrize("place", range(5))
 def test_nan_gives_no_proposal(pool, place):
     *deltas, score = [np.nan if k == place else 0.5 for k in range(5)]
-    assert one_anchor(pool, deltas, score).tolist() == [[0] * 5]
+    assert one_anchor(pool, deltas, score).tolist() == []
 
 
 @pytest.mark.parametrize("min_size", [1, 99])
 def test_no_room_for_proposals(pool, min_size):
-    assert one_anchor(pool, [0] * 4, min_size=min_size, post_nms_top_n=0).shape == (0, 5)
+    assert one_anchor(pool, [0] * 4, min_size=min_size, post_nms_top_n=0, vendor=True).shape == (0, 5)
 
 
 @pytest.mark.parametrize(("name", "value"), [("nms_thresh", 0), ("post_nms_top_n", -1)])
 def test_bad_settings(pool, name, value):
     with refused(f"{name} is {value}"):
-        one_anchor(pool, [0] * 4, **{name: value})
+        one_anchor(pool, [0] * 4, **{name: value}, vendor=True)
 
 
 @pytest.mark.parametrize(("images", "height"), [(0, 2), (2, 0)])

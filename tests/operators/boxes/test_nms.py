@@ -80,7 +80,9 @@ def test_solid_boxes(pool, random, count):
     boxes = solid_boxes(random, count)
     expected = suppress(boxes[:, [0, 1, 3, 4, 6]], np.arange(count), rotated_ious, 0.15)
     assert pool.ops.nms(boxes, iou_threshold=0.15).tolist() == expected
-    assert pool.ops.nms(boxes.T, iou_threshold=0.15, input_layout=1, max_output_size=0).tolist() == expected
+    few = partial(pool.ops.nms, boxes.T, iou_threshold=0.15, input_layout=1, max_output_size=3)
+    assert few().tolist() == expected[:3]
+    assert few(vendor=True).tolist() == expected
 
 
 def test_every_form_of_input_and_output_agrees(pool, random):

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -30,8 +32,14 @@ def test_a_tree_of_many_levels(pool, random):
     assert pool.ops.nms_rotated(boxes, scores, iou_threshold=0.1).tolist() == expected
 
 
-def test_labels_are_ignored(pool):
-    assert pool.ops.nms_rotated([[0, 0, 4, 2, 1, 0], [0, 0, 4, 2, 1, 1]], [1, 2]).tolist() == [1]
+@pytest.mark.parametrize("threshold", [-1, 0, 0.2])
+def test_each_label_is_suppressed_on_its_own_except_by_the_vendor(pool, random, threshold):
+    (boxes, scores), labels = scored(random, 400), random.integers(3, size=400).astype(np.float32)
+    order = best_first(scores)
+    kept = [suppress(boxes, order[labels[order] == label], rotated_ious, threshold) for label in range(3)]
+    nms = partial(pool.ops.nms_rotated, np.column_stack([boxes, labels]), scores, iou_threshold=threshold)
+    assert nms().tolist() == order[np.isin(order, np.concatenate(kept))].tolist()
+    assert nms(vendor=True).tolist() == suppress(boxes, order, rotated_ious, threshold) != nms().tolist()
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e18, 1e30])

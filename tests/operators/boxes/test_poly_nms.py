@@ -55,9 +55,11 @@ def test_of_equal_scores_the_lower_index_wins(pool):
     assert pool.ops.poly_nms([[*SQUARE, 1], [*SQUARE, 2], [*SQUARE, 2]]).tolist() == [1]
 
 
-def test_too_many(pool):
+def test_only_the_vendor_limits_the_boxes(pool):
+    boxes = np.tile(np.float32([*SQUARE, 1]), (9770, 1))
+    assert pool.ops.poly_nms(boxes).tolist() == [0]
     with refused("is 9770, but the rule is N <= 9769"):
-        pool.ops.poly_nms(np.zeros((9770, 9), np.float32))
+        pool.ops.poly_nms(boxes, vendor=True)
 
 
 def test_nothing(pool):

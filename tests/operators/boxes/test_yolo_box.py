@@ -18,7 +18,7 @@ def reference(x, img_size, anchors, threshold, ratio, clip, scale, iou_weight):
     centres = (cells + expit(own[:, :, :2]) * scale - (scale - 1) / 2) / grid * image
     reach = np.exp(own[:, :, 2:4]) * anchors.reshape(count, 2, 1) / (ratio * grid) * image / 2
     low, high = centres - reach, centres + reach
-    boxes = np.concatenate([low.clip(0), high.clip(None, image - 1)] if clip else [low, high], 2)
+    boxes = np.concatenate([edge.clip(0, image - 1) if clip else edge for edge in (low, high)], 2)
     return [np.where(confidence < threshold, 0, one) for one in (boxes, confidence * expit(own[:, :, 5:]))]
 
 
@@ -57,8 +57,20 @@ def test_logits_saturate(pool, huge):
     assert one_cell(pool, [huge, -huge, huge, -huge, huge, huge, -huge]) == [[0, 0, 127, 0], [1, 0]]
 
 
-def test_a_box_outside_the_image_comes_out_inverted(pool):
-    assert_close(np.array(one_cell(pool, [99, 0, 0, 0, 0, 0], scale=3)[0]), [224, 24, 127, 40])
+@pytest.mark.parametrize(
+    ("shift", "right", "real"),
+    [(99, [127, 127], [224, 127]), (-99, [0, 0], [0, -96]), (np.nan, [np.nan] * 2, [0, 127])],
+)
+def test_clipping_a_box_that_is_not_in_the_image(pool, shift, right, real):
+    for vendor, (x1, x2) in (False, right), (True, real):
+        box, _ = one_cell(pool, [shift, 0, 0, 0, 0, 0], scale=3, vendor=vendor)
+        assert_close(np.array(box), [x1, 24, x2, 40])
+
+
+def test_only_the_vendor_limits_the_classes(pool):
+    assert one_cell(pool, [0] * (5 + 9418))[1] == [0.25] * 9418
+    with refused("class_num is 2559"):
+        one_cell(pool, [0] * (5 + 2559), vendor=True)
 
 
 @pytest.mark.parametrize(("channels", "reason"), [(13, "C (an extent of x) is 13"), (10, "class_num is 0")])

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -25,6 +27,31 @@ def test_whole_exponents_give_exact_powers(pool, between):
     signed = pool.ops.logspace(**span, base=-2)
     assert signed[::between].tolist() == [(-2) ** k for k in range(10)]
     assert np.isnan(signed).sum() == len(signed) - 10
+
+
+@pytest.mark.parametrize(
+    ("base", "end", "steps", "root"),
+    [
+        (3, 19, 20, 3),
+        (-7, 11, 12, -7),
+        (1000, 3, 10, 10),
+        (0.1, -9, 10, 10),
+        (1024, 2.1, 22, 2),
+        (27, 6, 19, 3),
+    ],
+)
+def test_integers_are_exact(pool, base, end, steps, root):
+    powers = pool.ops.logspace(start=0, end=end, steps=steps, base=base, dtype="int32")
+    assert powers.tolist() == [root**k for k in range(steps)]
+
+
+def test_integers_are_the_whole_parts_of_roots(pool):
+    powers = pool.ops.logspace(start=0, end=30.5, steps=62, base=2, dtype="int32")
+    assert powers.tolist() == [math.isqrt(2**k) for k in range(62)]
+
+
+def test_the_vendors_integers_pass_through_float32(pool):
+    assert pool.ops.logspace(start=16, end=16, steps=1, base=3, dtype="int32", vendor=True) == 3**16 - 1
 
 
 @pytest.mark.parametrize(

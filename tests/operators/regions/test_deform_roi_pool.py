@@ -70,13 +70,31 @@ def test_the_gradient_of_the_offsets_inside_the_map(pool, random, ratio):
     )
 
 
+@pytest.mark.parametrize("ratio", [0, 2])
+@pytest.mark.parametrize("size", [(1, 1), (1, 5), (4, 5)])
+def test_the_gradient_of_the_offsets_across_the_edges(pool, random, size, ratio):
+    """No sample is within the step of a whole coordinate, where the bins have kinks."""
+    maps, grads = normal(random, 1, *size, 3), normal(random, 1, 8, 8, 3)
+    offset = random.uniform(-0.1, 0.1, (1, 2, 8, 8)).astype(np.float32)
+    roi, settings = np.float32([0, -1.5, -1.5, 6.5, 6.5]), {"sampling_ratio": ratio, "gamma": 0.125}
+    expected = finite_differences(
+        lambda moved: reference(maps, roi, moved[0], spatial_scale=1, **settings),
+        np.float64(offset),
+        grads,
+        1e-6,
+    )
+    assert_close(
+        pool.ops.deform_roi_pool_backward(grads, maps, [roi], offset, **settings).grad_offset, expected
+    )
+
+
 @pytest.mark.parametrize(
     ("y", "expected"), [(0.5, [3.5, 6.5]), (-0.5, [-1.5, 6.5]), (1.5, [0, 0]), (-1.5, [0, 0])]
 )
-def test_the_gradient_of_the_offsets_extrapolates_above_the_map_and_stops_below(pool, y, expected):
+def test_the_vendors_gradient_extrapolates_above_the_map_and_stops_below(pool, y, expected):
     maps, one = np.float32([[1, 2], [5, 11]]).reshape(1, 2, 2, 1), np.ones((1, 1, 1, 1), np.float32)
     rois, offset = [[0, 0.5, y, 1.5, y + 1]], np.zeros((1, 2, 1, 1), np.float32)
-    result = pool.ops.deform_roi_pool_backward(one, maps, rois, offset, gamma=1)
+    result = pool.ops.deform_roi_pool_backward(one, maps, rois, offset, gamma=1, vendor=True)
     assert result.grad_offset.ravel().tolist() == expected
 
 

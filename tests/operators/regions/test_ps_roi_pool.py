@@ -50,6 +50,30 @@ def test_a_map_without_pixels_needs_no_pointer_and_gives_empty_bins(runtime):
     assert download(mapping[1], 4, np.int32).tolist() == [0, 1, 2, 3]
 
 
+def test_no_maps_are_nothing_to_do(runtime, pool):
+    maps, rois = (describe([0, 4, 4, 9], layout=NHWC), None), np.zeros((2, 5), np.float32)
+    output, mapping = (tensor(np.ones((2, 3, 3, 1), dtype), NHWC) for dtype in ("f4", "i4"))
+    ok(
+        mluop.mluOpPsRoiPoolForward(
+            handle_and_queue()[0], 3, 3, 1, 3, 1, *maps, *tensor(rois), *output, *mapping
+        )
+    )
+    ok(cnrt.cnrtSyncDevice())
+    assert download(output[1], 18).tolist() == [1] * 18
+    bins = pool.ops.ps_roi_pool_forward(np.zeros((0, 4, 4, 9), np.float32), rois, group_size=3).output
+    assert bins.shape == (2, 3, 3, 1) and not bins.any()
+
+
+def test_only_the_vendors_bins_pass_their_region(pool):
+    """57 pixels in 7 bins, whose last edge comes out above 57 in float32."""
+    maps, rois = np.zeros((1, 1, 64, 49), np.float32), [[0, 0, 0, 56, 0]]
+    maps[:, :, 57] = 1
+    for vendor in False, True:
+        output, mapping = pool.ops.ps_roi_pool_forward(maps, rois, vendor=vendor)
+        gradient = pool.ops.ps_roi_pool_backward(output + 1, rois, mapping, **extents(maps), vendor=vendor)
+        assert output.any() == gradient[:, :, 57].any() == vendor
+
+
 def test_the_channels_must_divide_among_the_bins(pool):
     with refused("C (an extent of input) is 10"):
         pool.ops.ps_roi_pool_forward(np.ones((1, 3, 3, 10), "f4"), [[0, 0, 0, 2, 2]], group_size=2)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -82,7 +84,7 @@ def test_a_box_that_is_not_finite_harms_no_other(pool, random, odd, aligned, mod
         for rows in (boxes, np.insert(boxes, 2, [0, *odd], axis=0))
     )
     np.testing.assert_array_equal(np.delete(mixed, 2, axis=-4), clean)
-    documented = [0] if mode else [np.finfo(np.float32).min, -1]
+    documented = [0] if mode else [-1, 0]
     assert np.unique(np.take(mixed, 2, axis=-4)).tolist() == documented
 
 
@@ -114,12 +116,12 @@ def test_an_inverted_box_mirrors_its_bins(pool, random, ratio):
     assert_close(inverted, upright[:, ::-1, ::-1])
 
 
-@pytest.mark.parametrize(("ratio", "aligned"), [(0, True), (2, False)])
-def test_the_gradient_of_averages(pool, random, ratio, aligned):
+@pytest.mark.parametrize(("ratio", "aligned", "scale"), [(0, True, 0.5), (2, False, 0.5), (0, True, 2)])
+def test_the_gradient_of_averages(pool, random, ratio, aligned, scale):
     maps, grads = normal(random, 2, 6, 7, 2), normal(random, 20, 7, 7, 2)
     call = {
-        "boxes": regions(random, 20, maps.shape, 0.5),
-        "spatial_scale": 0.5,
+        "boxes": regions(random, 20, maps.shape, scale),
+        "spatial_scale": scale,
         "sampling_ratio": ratio,
         "aligned": aligned,
     }
@@ -144,6 +146,29 @@ def test_the_gradient_of_maxima(pool, random):
     )
 
 
+def test_the_maximum_of_no_samples(pool):
+    forward = partial(pool.ops.roi_align_forward, np.ones((1, 4, 4, 1), "f4"), [[0, 2, 2, 2, 3]], pool_mode=0)
+    assert [np.unique(one).item() for one in forward()] == [0, -1, -1]
+    assert [np.unique(one).item() for one in forward(vendor=True)] == [np.finfo(np.float32).min, -1, -1]
+
+
+def test_the_maximum_of_nans_is_nan(pool):
+    maps = np.full((1, 4, 4, 1), NAN, "f4")
+    assert np.isnan(pool.ops.roi_align_forward(maps, [[0, 1, 1, 3, 3]], pool_mode=0).output).all()
+
+
+@pytest.mark.parametrize(("dtype", "top"), [("f4", -1), ("f2", -1), ("f2", -1 + 2**-11)])
+def test_a_maximum_one_pixel_above_the_map_has_its_gradient(pool, dtype, top):
+    maps, boxes = np.ones((1, 2, 2, 1), dtype), np.array([[0, 0, top, 1, -(2**-12) * (top > -1)]], dtype)
+    for vendor, expected in (False, [1, 0, 0, 0]), (True, [0] * 4):
+        value, *places = pool.ops.roi_align_forward(
+            maps, boxes, pooled_height=1, pooled_width=1, pool_mode=0, vendor=vendor
+        )
+        assert (
+            pool.ops.roi_align_backward(value, boxes, *places, **extents(maps)).ravel().tolist() == expected
+        )
+
+
 def test_only_a_y_of_minus_one_marks_a_missing_maximum(pool):
     x, y = np.float32([[0, -1, 0, NAN, 0], [-1, 0, -0.5, 0, 2.5]]).reshape(2, 1, 1, 1, 5)
     gradient = pool.ops.roi_align_backward(np.ones_like(x), [[0, 0, 0, 1, 1]], x, y, height=2, width=2)
@@ -159,10 +184,12 @@ def test_the_headers_example_of_the_first_backward_function(runtime):
 
 
 @pytest.mark.parametrize("scale", [0, 1.5, NAN])
-def test_backward_keeps_the_headers_limit_on_the_scale(pool, scale):
+def test_the_vendors_backward_keeps_the_headers_limit_on_the_scale(pool, scale):
     with refused("the rule is 0 < spatial_scale <= 1"):
         grads = np.ones((1, 1, 1, 1), "f4")
-        pool.ops.roi_align_backward(grads, [[0, 0, 0, 1, 1]], height=2, width=2, spatial_scale=scale)
+        pool.ops.roi_align_backward(
+            grads, [[0, 0, 0, 1, 1]], height=2, width=2, spatial_scale=scale, vendor=True
+        )
 
 
 def test_nothing(pool):

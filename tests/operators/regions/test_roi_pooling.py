@@ -30,11 +30,12 @@ def reference(maps, roi, pooled_height, pooled_width, spatial_scale):
 @pytest.mark.parametrize(
     ("shape", "bins"), [((1, 1, 1, 1), (2, 2)), ((2, 9, 11, 3), (4, 1)), ((3, 20, 30, 67), (2, 8))]
 )
-def test_against_float64_with_ties_halves_and_inverted_regions(pool, random, shape, bins):
+@pytest.mark.parametrize("scale", [0.5, 2])
+def test_against_float64_with_ties_halves_and_inverted_regions(pool, random, shape, bins, scale):
     maps = normal(random, *shape).round()
-    rois = regions(random, 60, maps.shape, 0.5).round()
+    rois = regions(random, 60, maps.shape, scale).round()
     rois[:5] = rois[:5, [0, 3, 4, 1, 2]]
-    settings = {"pooled_height": bins[0], "pooled_width": bins[1], "spatial_scale": 0.5}
+    settings = {"pooled_height": bins[0], "pooled_width": bins[1], "spatial_scale": scale}
     expected = np.stack([reference(maps, roi, **settings) for roi in rois], axis=1)
     np.testing.assert_array_equal(pool.ops.roi_pooling_forward(maps, rois, **settings), expected)
 
@@ -46,26 +47,45 @@ def test_an_enormous_region_costs_no_more_than_the_map(pool, random, side):
     assert np.ravel(result).tolist() == [63, 0, maps.argmax(), -1]
 
 
-def test_edges_are_rounded_from_float32_so_a_bin_can_pass_its_region(pool):
+def test_edges_are_exact_for_any_side(pool):
+    ramps = np.arange(200, dtype=np.float32).reshape(1, 1, -1, 1) * np.float32([1, -1])
+    rois, sides = [[0, 0, 0, last, 0] for last in range(190)], np.arange(1, 191)[:, None]
+    for bins in 7, 14:
+        output = pool.ops.roi_pooling_forward(ramps, rois, pooled_height=1, pooled_width=bins).output[:, 0]
+        np.testing.assert_array_equal(-output[..., 1], np.arange(bins) * sides // bins)
+        np.testing.assert_array_equal(output[..., 0], (np.arange(1, bins + 1) * sides - 1) // bins)
+
+
+def test_the_vendors_edges_are_rounded_from_float32_so_a_bin_can_pass_its_region(pool):
     ramp = np.arange(64, dtype=np.float32).reshape(1, 1, 64, 1)
-    output = pool.ops.roi_pooling_forward(ramp, [[0, 0, 0, 55, 0], [0, 0, 0, 56, 0]]).output
+    output = pool.ops.roi_pooling_forward(ramp, [[0, 0, 0, 55, 0], [0, 0, 0, 56, 0]], vendor=True).output
     assert output.max((1, 2, 3)).tolist() == [55, 57]
 
 
-def maxima_among_nans(pool):
+def maxima_among_nans(pool, vendor):
     maps = np.float32([[1, 2, 3, NAN], [1, NAN, 3, 4], [9, NAN, 4, 3], [NAN] * 4]).T.reshape(1, 2, 2, 4)
     return np.reshape(
-        pool.ops.roi_pooling_forward(maps, [[0, 0, 0, 1, 1]], pooled_height=1, pooled_width=1), (2, 4)
+        pool.ops.roi_pooling_forward(maps, [[0, 0, 0, 1, 1]], pooled_height=1, pooled_width=1, vendor=vendor),
+        (2, 4),
     )
 
 
 def test_nan_is_passed_over(pool):
-    np.testing.assert_array_equal(maxima_among_nans(pool), [[3, 4, 9, LOWEST], [2, 3, 0, -1]])
+    np.testing.assert_array_equal(maxima_among_nans(pool, False), [[3, 4, 9, NAN], [2, 3, 0, 3]])
+    np.testing.assert_array_equal(maxima_among_nans(pool, True), [[3, 4, 9, LOWEST], [2, 3, 0, -1]])
 
 
-def test_nan_restarts_the_search_on_an_mlu370():
+@pytest.mark.parametrize("value", [-np.inf, LOWEST])
+def test_the_lowest_values_are_maxima_too(pool, value):
+    maps = np.full((1, 2, 2, 1), value, np.float32)
+    result = pool.ops.roi_pooling_forward(maps, [[0, 1, 0, 1, 1]], pooled_height=1, pooled_width=1)
+    assert np.ravel(result).tolist() == [value, 1]
+
+
+def test_nan_restarts_the_vendors_search_on_an_mlu370():
     with Server("--model", "MLU370-X4") as server, mlupool.connect(server.address) as pool:
-        np.testing.assert_array_equal(maxima_among_nans(pool), [[NAN, 4, 4, NAN], [3, 3, 2, 3]])
+        np.testing.assert_array_equal(maxima_among_nans(pool, True), [[NAN, 4, 4, NAN], [3, 3, 2, 3]])
+        np.testing.assert_array_equal(maxima_among_nans(pool, False), [[3, 4, 9, NAN], [2, 3, 0, 3]])
 
 
 def test_the_gradient(pool, random):

@@ -102,6 +102,14 @@ def rounded(value: np.float32) -> np.float32:
 
 
 @inlined
+def bin_edge(start: np.float32, length: float, index: int, bins: int, vendor: bool) -> float:
+    """Where a bin starts, before it grows to whole pixels. The vendor's float32 can miss an edge that is whole."""
+    if vendor:
+        return np.float64(np.float32(index) * (np.float32(length) / np.float32(bins)) + start)
+    return np.float64(start) + index * length / bins
+
+
+@inlined
 def cut(edge: float, size: int) -> int:
     """An edge between pixels, moved into the image. NaN gives 0."""
     return int(min(edge, size)) if edge > 0 else 0

@@ -12,10 +12,12 @@ from mlupool_devices.kernels.jit import D2, F1, F2, L1, compiled, inlined
 # Far more than the rounding of an IoU in float32.
 _SLACK = 1e-4
 
+_LOWEST_FINITE = float(np.finfo(np.float32).min)
+_NO_LABELS = np.empty(0, np.float32)
 _NO_SHAPES = np.empty((0, quadrilaterals.COLUMNS))
 
 
-def by_falling_score(scores: F1, lowest: float = -np.inf, most: int | None = None) -> L1:
+def by_falling_score(scores: F1, lowest: float = _LOWEST_FINITE, most: int | None = None) -> L1:
     """The indices of the `most` best scores from `lowest` up, best first, and of equals the earliest first."""
     keys = np.empty(len(scores), np.int64)
     keys = keys[: _sort_keys(scores, lowest, keys)]
@@ -47,12 +49,17 @@ class Crowd(NamedTuple):
     shapes: D2
     threshold: float
     offset: float
+    labels: F1 = _NO_LABELS
+    """If shapes have labels, one drops only those that share its label."""
 
     def suppress(self, candidates: L1, most: int) -> L1:
-        if self.threshold < 0:
-            return candidates[: min(most, 1)]
+        if self.threshold < 0:  # Even those that lie apart overlap by more.
+            labels = self.labels[candidates] if len(self.labels) else np.zeros(len(candidates[:1]))
+            return candidates[np.sort(np.unique(labels, return_index=True, equal_nan=False)[1])[:most]]
         kept = np.empty(min(most, len(candidates)), np.int64)
-        return kept[: _greedy(*self.tree, self.shapes, self.threshold, self.offset, candidates, kept)]
+        return kept[
+            : _greedy(*self.tree, self.shapes, self.labels, self.threshold, self.offset, candidates, kept)
+        ]
 
 
 def of_boxes(corners: F2, threshold: float, offset: float) -> Crowd:
@@ -61,8 +68,8 @@ def of_boxes(corners: F2, threshold: float, offset: float) -> Crowd:
     return Crowd(box_tree.build(planes), _NO_SHAPES, threshold, offset)
 
 
-def of_quadrilaterals(shapes: D2, threshold: float) -> Crowd:
-    return Crowd(box_tree.build(quadrilaterals.upright_bounds(shapes)), shapes, threshold, 0)
+def of_quadrilaterals(shapes: D2, threshold: float, labels: F1 = _NO_LABELS) -> Crowd:
+    return Crowd(box_tree.build(quadrilaterals.upright_bounds(shapes)), shapes, threshold, 0, labels)
 
 
 @compiled
@@ -102,6 +109,7 @@ def _greedy(
     leaves: F2,
     branches: F2,
     shapes: D2,
+    labels: F1,
     threshold: float,
     offset: float,
     candidates: L1,
@@ -133,7 +141,9 @@ def _greedy(
             while unsure:
                 lane = trailing_zeros(unsure)
                 unsure &= unsure - 1
-                iou = quadrilaterals.overlap(shapes, candidate, shapes, order[leaf * LEAF + lane], False)
+                other = order[leaf * LEAF + lane]
+                competes = len(labels) == 0 or labels[other] == labels[candidate]
+                iou = quadrilaterals.overlap(shapes, candidate, shapes, other, False) if competes else 0.0
                 dropped ^= int(not np.float32(iou) > threshold) << lane
             waiting[leaf] ^= dropped
     return count

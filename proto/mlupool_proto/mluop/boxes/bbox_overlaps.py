@@ -15,6 +15,7 @@ from mlupool_proto.declare import (
     Ranks,
     Scalar,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.dtypes import FLOATS
 
@@ -25,6 +26,10 @@ class BboxOverlaps(Operator):
     mode = Scalar(int, "0 divides the intersection by the union, 1 by the area of the bbox1 box.", default=0)
     aligned = Scalar(bool, "Whether to compare row with row, and not every pair.", default=False)
     offset = Scalar(int, "0 or 1: added to every width and height, and the least divisor.", default=0)
+    vendor = Vendor(
+        real="Where the divisor is 0, as for two boxes without area, the overlap is NaN.",
+        right="It is 0.",
+    )
     bbox1 = Input(FLOATS, {"bbox1.dims[:1] == (0,)": "N _", "else": "N 4"}, "The first boxes.")
     bbox2 = Input("bbox1", {"bbox2.dims[:1] == (0,)": "M _", "else": "M 4"}, "The second boxes.")
     ious = Output("bbox1", {"aligned": "N", "else": "N M"}, "The overlaps, from 0 to 1.")
@@ -49,7 +54,6 @@ class BboxOverlaps(Operator):
     worst_flops = flops
     differences = (
         "As in the real library, the C function needs ious of shape (0, 1) for no aligned boxes, and refuses (0).",
-        "As in the vendor's reference, a divisor of 0 gives NaN.",
         "A box that holds NaN gives NaN; the header promises no result.",
         "Half boxes are compared in float32, so that large areas do not overflow.",
     )

@@ -12,6 +12,7 @@ from mlupool_proto.declare import (
     Pointers,
     Ranks,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.dtypes import BOOL, FLOAT, INT32
 
@@ -29,6 +30,13 @@ class DiffIouRotatedSortVerticesForward(Operator):
     )
     mask = Input(BOOL, "B N 24", "Which of them are valid.")
     num_valid = Input(INT32, "B N", "How many are valid.")
+    vendor = Vendor(
+        real="A vertex whose y is exactly 0 is passed over, vertices that nearly coincide or lie close to "
+        "the origin may be too, and a slot that finds no next vertex holds 0. With more than 8 valid "
+        "vertices a row holds the first nine.",
+        right="Angles are compared exactly, and each is taken once. Of more than 8 vertices, those that add "
+        "the least area are left out.",
+    )
     idx = Output(INT32, "B N 9", "The indices of the vertices, in order.")
 
     checks = (
@@ -49,10 +57,7 @@ class DiffIouRotatedSortVerticesForward(Operator):
         "num_valid": "6",
     }
     flops = "1000 * B * N"
-    worst_flops = "5000 * B * N"
+    worst_flops = "8000 * B * N"
     differences = (
-        "As in the real library, a vertex whose y is exactly 0 is passed over, and a slot that finds no next "
-        "vertex holds 0.",
-        "With 9 to 24 valid vertices a row holds the first nine, where the real library also writes past it. "
-        "A num_valid above 24 is a fault.",
+        "With 9 to 24 valid vertices the real library writes past the row. A num_valid above 24 is a fault.",
     )

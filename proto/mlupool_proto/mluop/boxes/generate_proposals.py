@@ -15,6 +15,7 @@ from mlupool_proto.declare import (
     Query,
     Scalar,
     Shapes,
+    Vendor,
     Workspace,
     term,
 )
@@ -26,7 +27,7 @@ class GenerateProposalsV2(Operator):
     """Decodes each image's best-scoring anchors, clips them, drops the small ones and suppresses the rest.
 
     The images' proposals are packed without gaps, each image's best first. Of equal scores, the lower index
-    wins. An image with no proposal reports one, all zeros.
+    wins.
     """
 
     pre_nms_top_n = Scalar(int, "The anchors to decode for each image, or 0 for all.", default=6000)
@@ -37,6 +38,11 @@ class GenerateProposalsV2(Operator):
     )
     eta = Scalar(float, "At least 1, and unused: suppression does not adapt.", fixed=1.0)
     pixel_offset = Scalar(bool, "Whether 1 is added to every width and height.", default=False)
+    vendor = Vendor(
+        real="An image with no proposal reports one, all zeros, unless post_nms_top_n is 0. nms_thresh "
+        "must be above 0.",
+        right="Such an image reports none, and any threshold is allowed.",
+    )
     scores = Input(FLOAT, "N H W A", "The score of each anchor.", layout=ARRAY)
     bbox_deltas = Input(
         FLOAT,
@@ -76,7 +82,7 @@ class GenerateProposalsV2(Operator):
         DoneIf("N == 0"),
         Pointers(),
         Need("not eta < 1", "suppression does not adapt"),
-        Need("not nms_thresh <= 0"),
+        Need("not nms_thresh <= 0", when="vendor"),
         Countable("scores bbox_deltas anchors variances"),
         Need("post_nms_top_n >= 0"),
     )
@@ -95,8 +101,8 @@ class GenerateProposalsV2(Operator):
     device_flops = "20 * N * (H * W * A + considered(H * W * A, pre_nms_top_n) * post_nms_top_n)"
     worst_flops = "N * (200_000 + 500 * H * W * A + 20 * considered(H * W * A, pre_nms_top_n) ** 2)"
     differences = (
-        "The row of an image with no proposal is written, as in the vendor's reference; a device only counts it. "
-        "If post_nms_top_n is 0 there is no such row.",
+        "With vendor, the row of an image with no proposal is written, as in the vendor's reference; "
+        "a device only counts it.",
         "A side equal to min_size is enough, as in the vendor's reference; the header asks for more.",
         "An anchor whose score is NaN or minus infinity is left out, and so is a box that decodes to NaN.",
         "On an MLU590 the workspace is smaller than the real library's, which also holds CNNL's sort.",

@@ -64,15 +64,16 @@ class NmsDescriptor(Descriptor):
     max_output_size = Scalar(int, "The most boxes to keep, for each batch and class.", default=Deduced("N"))
     confidence_threshold = Scalar(
         float,
-        "Only boxes that score above this are kept. Minus infinity lets every score pass but NaN.",
+        "Only boxes that score above this are kept. A threshold of minus infinity passes all but NaN.",
         default=Deduced("0.0 if vendor else -inf"),
     )
     offset = Scalar(float, "0 or 1: added to every width and height.", default=0.0)
     input_layout = Scalar(int, "0 if each box is a row, 1 if each is a column.", default=0)
     pad_to_max_output_size = Scalar(bool, "Whether to clear the output past the kept boxes.", fixed=False)
     vendor = Vendor(
-        real="confidence_threshold must be from 0 to 1, so a box that scores 0 or less is never kept.",
-        right="Any threshold is allowed, and by default there is none.",
+        real="confidence_threshold must be from 0 to 1, so a box that scores 0 or less is never kept. "
+        "Boxes of seven values ignore max_output_size.",
+        right="Any threshold is allowed, and by default there is none. max_output_size always counts.",
     )
 
     checks = (
@@ -91,7 +92,7 @@ class Nms(Operator):
 
     Of equal scores, the lower index wins. Boxes of seven values (x, y, z, dx, dy, dz, angle) have no
     confidence: they are taken in the order given and compared by their rotated x-y rectangles, the
-    output is their indices, and only iou_threshold and input_layout count.
+    output is their indices, and only iou_threshold, max_output_size and input_layout count.
     """
 
     nms_desc = Uses(NmsDescriptor)

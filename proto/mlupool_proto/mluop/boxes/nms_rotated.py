@@ -13,6 +13,7 @@ from mlupool_proto.declare import (
     Ranks,
     Scalar,
     Shapes,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.dtypes import FLOAT, INT32
@@ -28,6 +29,10 @@ class NmsRotated(Operator):
     iou_threshold = Scalar(float, "A box is dropped if its IoU with a kept one is above this.", default=0.5)
     boxes = Input(FLOAT, {"boxes.dims[1:] == (6,)": "N 6", "else": "N 5"}, "The boxes.")
     scores = Input(FLOAT, "N", "Their scores.")
+    vendor = Vendor(
+        real="Labels are ignored.",
+        right="A box drops only those that have its label.",
+    )
     workspace = Workspace("boxes.bytes + boxes.bytes // max(prod(boxes.dims[1:]), 1)")
     output = Output(INT32, "N", "The indices of the kept boxes, best first.", valid="result_num")
     result_num = Output(INT32, "1", "The number of kept boxes.", bare=True, points_to="int32_t")
@@ -39,6 +44,6 @@ class NmsRotated(Operator):
     device_flops = "200 * N * N"
     worst_flops = "400 * N + 200 * N * N"
     differences = (
-        "As in the real library, labels are ignored, and a call with no boxes leaves result_num as it was.",
+        "As in the real library, a C call with no boxes leaves result_num as it was.",
         "A box whose score is NaN or minus infinity is left out; the header promises no result.",
     )

@@ -3,6 +3,7 @@
 from mlupool_proto.declare import (
     ClearIf,
     Contiguous,
+    Countable,
     Dtypes,
     Input,
     Layouts,
@@ -13,6 +14,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.dtypes import FLOAT, INT32
@@ -27,6 +29,10 @@ class PolyNms(Operator):
 
     boxes = Input(FLOAT, "N 9", "Four corners (x, y) in either direction, then a score.", layout=ARRAY)
     iou_threshold = Scalar(float, "A box is dropped if its IoU with a kept one is above this.", default=0.5)
+    vendor = Vendor(
+        real="There may be at most 9769 boxes.",
+        right="There may be any number.",
+    )
     workspace = Workspace("4 * N * ((N + 31) // 32) + 8 * N")
     output = Output(INT32, "N", "The indices of the kept boxes, lowest first.", valid="output_size")
     output_size = Output(INT32, "1", "The number of kept boxes.", bare=True)
@@ -38,9 +44,10 @@ class PolyNms(Operator):
         Layouts(),
         Shapes(),
         Contiguous(),
+        Countable(when="not vendor"),
         ClearIf("N == 0", "output_size"),
         Pointers(),
-        Supported("N <= 9769", "the boxes must fit one core's memory"),
+        Supported("N <= 9769", "the boxes must fit one core's memory", when="vendor"),
     )
     example = {"N": 500, "boxes": "quadrilaterals(random, N)"}
     flops = "600 * N"

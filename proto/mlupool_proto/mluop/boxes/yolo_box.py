@@ -13,6 +13,7 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.dtypes import FLOAT, INT32
 
@@ -35,6 +36,12 @@ class YoloBox(Operator):
     scale = Scalar(float, "Stretches a centre's range about the middle of its cell.", default=1.0)
     iou_aware = Scalar(bool, "Whether the confidence also weighs a predicted IoU.", default=False)
     iou_aware_factor = Scalar(float, "The IoU's weight in a geometric mean with objectness.", default=0.5)
+    vendor = Vendor(
+        real="Clipping only raises x1 and y1 to 0 and lowers x2 and y2 to the last pixel, so a box outside "
+        "the image comes out inverted, and NaN becomes the edge. There may be at most 2558 classes.",
+        right="Clipping moves both corners into the image and leaves NaN, and there may be any number of "
+        "classes.",
+    )
     boxes = Output(FLOAT, "N L//2 4 H*W", "Planes of x1, y1, x2 and y2, in the image's pixels.")
     scores = Output(FLOAT, "N L//2 class_num H*W", "Each class's probability times the confidence.")
 
@@ -43,9 +50,8 @@ class YoloBox(Operator):
         Dtypes(),
         Need("not (iou_aware_factor < 0 or iou_aware_factor > 1)", when="iou_aware"),
         Need("L > 0 and L % 2 == 0", "an anchor is a width and a height"),
-        Need(
-            "1 <= class_num <= 2558", "x has that many channels for each anchor, after 5, or 6 if iou_aware"
-        ),
+        Need("class_num >= 1", "x has that many channels for each anchor, after 5, or 6 if iou_aware"),
+        Need("class_num <= 2558", when="vendor"),
         Need("C == L // 2 * (5 + iou_aware + class_num)"),
         Shapes("boxes scores"),
         Countable(),
@@ -66,7 +72,3 @@ class YoloBox(Operator):
     }
     flops = "10 * x.count + 100 * boxes.count"
     worst_flops = flops
-    differences = (
-        "As in the real library, clipping only raises x1 and y1 to 0 and lowers x2 and y2 to the last pixel, "
-        "so a box outside the image comes out inverted.",
-    )

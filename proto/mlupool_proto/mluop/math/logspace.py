@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from mlupool_proto.declare import DoneIf, Dtypes, Int64, Need, Operator, Option, Output, Scalar, Scope
+from mlupool_proto.declare import DoneIf, Dtypes, Int64, Need, Operator, Option, Output, Scalar, Scope, Vendor
 from mlupool_proto.dtypes import FLOAT, FLOATS, INT32
 from mlupool_proto.enums import DataType
 from mlupool_proto.layouts import ARRAY
@@ -21,6 +21,10 @@ class Logspace(Operator):
     end = Scalar(float, "The last exponent.")
     steps = Scalar(Int64, "The number of exponents.")
     base = Scalar(float, "The base.", default=10.0)
+    vendor = Vendor(
+        real="An integer is truncated from a float32, so above 2^24 it may be off by several.",
+        right="It is the whole part of the power, for the settings as their shortest decimals.",
+    )
     res = Output((*FLOATS, INT32), "*S", "The powers, in its first `steps` elements. Integers are truncated.")
     dtype = Option(DataType, "The type of the result: float, half or int32.", default=FLOAT)
 
@@ -28,7 +32,7 @@ class Logspace(Operator):
     example = {"start": -2, "end": 3, "steps": 4096}
     deduce = {"S": "(steps,)"}
     flops = "50 * steps"
-    worst_flops = flops
+    worst_flops = "100 * steps"
     differences = (
         "The shape and strides of res are ignored: the powers are written side by side.",
         "The exponents are exact whatever the type. "

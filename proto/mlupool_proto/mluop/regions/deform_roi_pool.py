@@ -15,6 +15,7 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.declare.rules import Rule
 from mlupool_proto.dtypes import FLOATS
@@ -104,6 +105,11 @@ class DeformRoiPoolBackward(Operator):
     spatial_scale = DeformRoiPoolForward.spatial_scale
     sampling_ratio = DeformRoiPoolForward.sampling_ratio
     gamma = DeformRoiPoolForward.gamma
+    vendor = Vendor(
+        real="grad_offset weighs a sample's clamped neighbours by its unclamped position, so within a "
+        "pixel of the map's edge it is not the derivative.",
+        right="It is the derivative there too.",
+    )
     grad_input = Output("grad_output", "B H W C", "The gradient of the feature maps.", layout=NHWC)
     grad_offset = Output(
         "grad_output", _PLANES, "The gradient of the offsets.", optional=True, wanted="offset"
@@ -120,8 +126,4 @@ class DeformRoiPoolBackward(Operator):
     example = DeformRoiPoolForward.example
     flops = "(24 if offset else 8) * grad_output.count * max(sampling_ratio, 2) ** 2"
     worst_flops = f"3 * {DeformRoiPoolForward.worst_flops}"
-    differences = (
-        *DeformRoiPoolForward.differences,
-        "As in the real library, grad_offset weighs a sample's clamped neighbours by its unclamped position, "
-        "so within a pixel of the map's edge it is not the true derivative.",
-    )
+    differences = DeformRoiPoolForward.differences

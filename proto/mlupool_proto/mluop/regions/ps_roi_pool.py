@@ -3,6 +3,7 @@
 from mlupool_proto.declare import (
     Contiguous,
     Deduced,
+    DoneIf,
     DoneIfEmpty,
     Dtypes,
     Input,
@@ -17,6 +18,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Vendor,
 )
 from mlupool_proto.declare.rules import Rule
 from mlupool_proto.dtypes import FLOAT, INT32
@@ -58,6 +60,11 @@ class PsRoiPoolForward(Operator):
     output_dim = Scalar(int, "The channels of a bin.", fixed=Deduced("max(C // max(group_size, 1) ** 2, 1)"))
     input = Input(FLOAT, "B H W C", "The feature maps.", layout=NHWC)
     rois = Input(FLOAT, "R 5", _REGIONS)
+    vendor = Vendor(
+        real="The edges of bins are rounded from float32, so a bin can take a pixel too many, even one "
+        "past its region.",
+        right="Edges are exact.",
+    )
     output = Output(FLOAT, _BINS, "The bins.", layout=NHWC)
     mapping_channel = Output(INT32, _BINS, _MAPPING, layout=NHWC)
 
@@ -67,6 +74,7 @@ class PsRoiPoolForward(Operator):
         *_checks("input", "output"),
         NotEmpty("rois", when="input.count"),
         DoneIfEmpty("rois"),
+        DoneIf("B == 0"),
         Pointers(when="input.count"),
     )
     example = {
@@ -79,7 +87,10 @@ class PsRoiPoolForward(Operator):
     }
     flops = "input.count + 4 * output.count"
     worst_flops = "input.count + 2 * R * (output_dim + 16) * (H + 2 * group_size) * (W + 2 * group_size)"
-    differences = ("A batch index out of range is a fault.",)
+    differences = (
+        "A batch index out of range is a fault. But with no maps at all the C function succeeds and writes nothing, "
+        "as the real one does.",
+    )
 
 
 class PsRoiPoolBackward(Operator):
@@ -95,6 +106,7 @@ class PsRoiPoolBackward(Operator):
     batch = Option(int, "The number of feature maps.", default=1)
     height = Option(int, "The rows of a feature map.")
     width = Option(int, "The columns of a feature map.")
+    vendor = PsRoiPoolForward.vendor
     bottom_grad = Output(FLOAT, "batch height width C", "The gradient of the feature maps.", layout=NHWC)
 
     deduce = {"C": "pooled_height * pooled_width * output_dim"}

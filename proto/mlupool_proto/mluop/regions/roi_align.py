@@ -21,6 +21,7 @@ from mlupool_proto.declare import (
     Shapes,
     Spelling,
     Uses,
+    Vendor,
 )
 from mlupool_proto.dtypes import FLOATS
 from mlupool_proto.layouts import ARRAY, NHWC
@@ -55,8 +56,8 @@ class RoiAlignForwardDescriptor(Descriptor):
 class RoiAlignForward(Operator):
     """Pools each region of a feature map into a fixed grid of bins, sampling between the pixels.
 
-    A sample more than a pixel outside the map counts as 0. A box that is not finite has no samples:
-    its averages are 0, its maxima the lowest float and their coordinates -1.
+    A sample more than a pixel outside the map counts as 0. A box that is not finite has no samples, nor has
+    an aligned one without area at one sample a pixel. Its bins are 0, and the coordinates of its maxima -1.
     """
 
     c_name = "mluOpRoiAlignForward_v2"
@@ -64,6 +65,12 @@ class RoiAlignForward(Operator):
     roialign_desc = Uses(RoiAlignForwardDescriptor)
     input = Input(FLOATS, "B H W C", "The feature maps.", layout=NHWC)
     boxes = Input("input", "R 5", "The regions, as (batch index, x1, y1, x2, y2).", layout=ARRAY)
+    vendor = Vendor(
+        real="A bin with no sample above the lowest float has that as its maximum. A maximum whose y is -1 "
+        "says so, and thus gets no gradient.",
+        right="A bin with no sample has the maximum 0, and any other the greatest of its samples, which is "
+        "NaN only if all are. A y of -1 is given as 0, which samples the same pixels.",
+    )
     output = Output("input", "R pooled_height pooled_width C", "The bins.", layout=NHWC)
     argmax_x = Output(
         "input",
@@ -130,6 +137,10 @@ class RoiAlignBackward(Operator):
     pool_mode = Scalar(
         int, "0 if the bins are maxima, 1 if averages.", default=Deduced("0 if argmax_x or argmax_y else 1")
     )
+    vendor = Vendor(
+        real="spatial_scale must be above 0 and at most 1.",
+        right="It may be any that RoiAlignForward takes.",
+    )
     grads_image = Output("grads", "batch height width C", "The gradient of the feature maps.", layout=NHWC)
 
     spellings = (
@@ -143,7 +154,7 @@ class RoiAlignBackward(Operator):
     checks = (
         Pointers(),
         Need("pool_mode in (0, 1)"),
-        Need("0 < spatial_scale <= 1"),
+        Need("0 < spatial_scale <= 1", when="vendor"),
         Dtypes(),
         Layouts(),
         Shapes(),

@@ -17,23 +17,28 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
 )
+from mlupool_proto.declare.rules import Rule
 from mlupool_proto.dtypes import FLOATS, INT32
 from mlupool_proto.enums import PoolingMode
 from mlupool_proto.layouts import ARRAY, NHWC
 
 _REGIONS = "The regions, as (batch index, x1, y1, x2, y2), with both corners inside."
 
-_CHECKS = (
-    Pointers(),
-    Need("pooling_mode == MLUOP_POOLING_MAX"),
-    Need("0 < spatial_scale <= 1"),
-    Dtypes(),
-    Layouts(),
-    Shapes(),
-    Contiguous(status=BAD_PARAM),
-    Countable(status=BAD_PARAM),
-)
+
+def _checks(scale_limited_when: str | None = None) -> tuple[Rule, ...]:
+    return (
+        Pointers(),
+        Need("pooling_mode == MLUOP_POOLING_MAX"),
+        Need("spatial_scale > 0"),
+        Need("spatial_scale <= 1", when=scale_limited_when),
+        Dtypes(),
+        Layouts(),
+        Shapes(),
+        Contiguous(status=BAD_PARAM),
+        Countable(status=BAD_PARAM),
+    )
 
 
 class RoiPoolingForward(Operator):
@@ -49,6 +54,13 @@ class RoiPoolingForward(Operator):
     pooled_height = Option(int, "The rows of bins in a region.", default=7)
     pooled_width = Option(int, "The columns of bins in a region.", default=7)
     spatial_scale = Scalar(float, "Takes the regions' coordinates to the feature map's.", default=1.0)
+    vendor = Vendor(
+        real="The edges of bins are rounded from float32, so a bin can take a pixel too many, even one "
+        "past its region. A bin with nothing above the lowest float gives that and the index -1. On "
+        "an MLU370 a NaN restarts the search. spatial_scale is at most 1.",
+        right="Edges are exact, a maximum is always a pixel of its bin and NaN only if all are, and the "
+        "scale may be above 1.",
+    )
     output = Output("input", "R pooled_height pooled_width C", "The bins.", layout=NHWC)
     argmax = Output(
         INT32,
@@ -58,7 +70,12 @@ class RoiPoolingForward(Operator):
         points_to="int",
     )
 
-    checks = (*_CHECKS, DoneIfEmpty("output"), Need("B > 0", "a region needs an image"), NotEmpty("input"))
+    checks = (
+        *_checks("vendor"),
+        DoneIfEmpty("output"),
+        Need("B > 0", "a region needs an image"),
+        NotEmpty("input"),
+    )
     example = {
         "B": 1,
         "H": 38,
@@ -73,10 +90,6 @@ class RoiPoolingForward(Operator):
         "The real library's checks are not public, so these are the header's rules, "
         "without its limit on the area of a bin.",
         "A batch index out of range is a fault.",
-        "The edges of bins are rounded from float32, as in the vendor's reference, "
-        "so the last bin can reach one pixel past its region.",
-        "On an MLU370 a NaN restarts the search, as the header says. Other models pass over NaN, "
-        "and a bin with nothing above the lowest float gives that and the index -1.",
     )
 
 
@@ -100,7 +113,7 @@ class RoiPoolingBackward(Operator):
     grads_image = Output("grads", "batch height width C", "The gradient of the feature maps.", layout=NHWC)
 
     checks = (
-        *_CHECKS,
+        *_checks(),
         ClearIf("grads.count == 0", "grads_image"),
         Need("batch > 0", "a region needs an image"),
         NotEmpty("grads_image"),

@@ -10,11 +10,13 @@ from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.boxes.bbox_overlaps import BboxOverlaps
 
 _ROWS, _COLUMNS = 128, 1024
+_ABOVE_ZERO = np.finfo(np.float32).smallest_subnormal
 
 
 @kernel(BboxOverlaps)
 def bbox_overlaps(call: BboxOverlaps, bbox1: Array, bbox2: Array, ious: Array) -> None:
-    arguments = bbox1, bbox2, call.mode == 1, call.offset, ious
+    least_divisor = call.offset or (0 if call.vendor else _ABOVE_ZERO)
+    arguments = bbox1, bbox2, call.mode == 1, call.offset, least_divisor, ious
     if call.aligned:
         spread(_pairs, len(ious), 40 * len(ious), *arguments)
     else:
@@ -22,23 +24,39 @@ def bbox_overlaps(call: BboxOverlaps, bbox1: Array, bbox2: Array, ious: Array) -
 
 
 @inlined
-def _overlap(box: Box, other: Box, over_first: bool, offset: np.float32) -> np.float32:
+def _overlap(box: Box, other: Box, over_first: bool, offset: np.float32, least: np.float32) -> np.float32:
     shared, area = upright_boxes.intersection(box, other, offset), upright_boxes.area(box, offset)
     whole = area if over_first else area + upright_boxes.area(other, offset) - shared
-    return shared / upright_boxes.at_least(whole, offset)
+    return shared / upright_boxes.at_least(whole, least)
 
 
 @compiled
 def _pairs(
-    start: int, stop: int, bbox1: F2, bbox2: F2, over_first: bool, offset: np.float32, ious: F1
+    start: int,
+    stop: int,
+    bbox1: F2,
+    bbox2: F2,
+    over_first: bool,
+    offset: np.float32,
+    least: np.float32,
+    ious: F1,
 ) -> None:
     for i in range(start, stop):
-        ious[i] = _overlap(upright_boxes.in_row(bbox1, i), upright_boxes.in_row(bbox2, i), over_first, offset)
+        ious[i] = _overlap(
+            upright_boxes.in_row(bbox1, i), upright_boxes.in_row(bbox2, i), over_first, offset, least
+        )
 
 
 @compiled
 def _tiles(
-    start: int, stop: int, bbox1: F2, bbox2: F2, over_first: bool, offset: np.float32, ious: F2
+    start: int,
+    stop: int,
+    bbox1: F2,
+    bbox2: F2,
+    over_first: bool,
+    offset: np.float32,
+    least: np.float32,
+    ious: F2,
 ) -> None:
     across = -(-len(bbox2) // _COLUMNS)
     planes = np.empty((4, _COLUMNS), np.float32)
@@ -50,4 +68,4 @@ def _tiles(
         for i in range(top, min(top + _ROWS, len(bbox1))):
             box, row = upright_boxes.in_row(bbox1, i), ious[i, left:]
             for j in range(len(others)):
-                row[j] = _overlap(box, upright_boxes.in_column(planes, j), over_first, offset)
+                row[j] = _overlap(box, upright_boxes.in_column(planes, j), over_first, offset, least)

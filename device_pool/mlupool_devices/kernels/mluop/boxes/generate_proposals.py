@@ -34,7 +34,8 @@ def generate_proposals(
     priors = anchors.reshape(-1, 4), variances.reshape(-1, 4)
     decoded = considered(scores.shape[1], call.pre_nms_top_n)
     least_side = np.float32(max(1.0, call.min_size))
-    proposals = [(np.zeros((min(most, 1), 4), np.float32), np.zeros(min(most, 1), np.float32))] * images
+    fillers = min(most, 1) if call.vendor else 0  # The rows of an image with no proposal.
+    proposals = [(np.zeros((fillers, 4), np.float32), np.zeros(fillers, np.float32))] * images
 
     def propose(start: int, stop: int) -> None:
         for image in range(start, stop):

@@ -23,7 +23,9 @@ def nms(call: Nms, boxes: Array, confidence: Array | None, output: Array, output
     if confidence is None:
         shapes = quadrilaterals.from_rotated(boxes.take(_SEEN_FROM_ABOVE, axis=1))
         crowd = suppression.of_quadrilaterals(shapes, settings.iou_threshold)
-        kept = crowd.suppress(np.arange(len(shapes)), len(shapes))
+        kept = crowd.suppress(
+            np.arange(len(shapes)), len(shapes) if settings.vendor else settings.max_output_size
+        )
         output[: len(kept)], output_size[0] = kept, len(kept)
         return
 

@@ -7,6 +7,7 @@ from mlupool_proto.mluop.boxes.nms_rotated import NmsRotated
 
 @kernel(NmsRotated)
 def nms_rotated(call: NmsRotated, boxes: Array, scores: Array, output: Array, result_num: Array) -> None:
-    crowd = suppression.of_quadrilaterals(quadrilaterals.from_rotated(boxes), call.iou_threshold)
+    labels = boxes[: 0 if call.vendor else None, 5:].flatten()
+    crowd = suppression.of_quadrilaterals(quadrilaterals.from_rotated(boxes), call.iou_threshold, labels)
     kept = crowd.suppress(suppression.by_falling_score(scores), len(boxes))
     output[: len(kept)], result_num[0] = kept, len(kept)

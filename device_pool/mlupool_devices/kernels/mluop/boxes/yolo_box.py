@@ -3,6 +3,7 @@
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
+from mlupool_devices.kernels.geometry.upright_boxes import at_least, at_most
 from mlupool_devices.kernels.jit import F1, F2, F3, F4, I2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_devices.kernels.transcendental import exp
@@ -23,7 +24,7 @@ def yolo_box(call: YoloBox, x: Array, img_size: Array, anchors: Array, boxes: Ar
         confidence = confidence ** (1 - weight) * _sigmoids(channels[:, :count]) ** weight
     sides = anchors.reshape(count, 2).astype(np.float32) / np.float32(call.downsample_ratio)
     inputs = channels, confidence, img_size, sides, x.shape[3]
-    settings = call.conf_thresh, call.scale, call.clip_bbox
+    settings = call.conf_thresh, call.scale, call.clip_bbox, call.vendor
     spread(_anchors, images * count, 10 * x.size, *inputs, *settings, boxes, scores)
 
 
@@ -51,6 +52,7 @@ def _anchors(
     threshold: np.float32,
     scale: np.float32,
     clip: bool,
+    vendor: bool,
     boxes: F4,
     scores: F4,
 ) -> None:
@@ -66,15 +68,17 @@ def _anchors(
         confidence = confidences[image, anchor]
         for axis in range(2):
             extent = np.float32(img_size[image, 1 - axis])
-            pixels = extent / np.float32(cells // width if axis else width)
+            last, pixels = extent - _ONE, extent / np.float32(cells // width if axis else width)
             shifts, growths = channels[image, first + axis], channels[image, first + 2 + axis]
             lows, highs = boxes[image, anchor, axis], boxes[image, anchor, axis + 2]
             for cell in range(cells):
                 centre = places[axis, cell] + _HALF + scale * (_ONE / (_ONE + exp(-shifts[cell])) - _HALF)
                 reach = _HALF * sides[anchor, axis] * exp(growths[cell])
                 low, high = (centre - reach) * pixels, (centre + reach) * pixels
-                low = _ZERO if clip and not low > 0 else low
-                high = extent - _ONE if clip and not high < extent - _ONE else high
+                if clip and vendor:
+                    low, high = low if low > 0 else _ZERO, high if high < last else last
+                elif clip:
+                    low, high = at_least(at_most(low, last), _ZERO), at_least(at_most(high, last), _ZERO)
                 faint = confidence[cell] < threshold
                 lows[cell], highs[cell] = _ZERO if faint else low, _ZERO if faint else high
         for label in range(classes):

@@ -43,7 +43,19 @@ def deform_roi_pool_backward(
     units = _units(call, axes)
     moves = offset * units
     order = upright.order(images, axes)
-    spread(_move_gradients, len(rois), 64 * grads.size, maps, order, images, *axes, moves, grads, grad_offset)
+    spread(
+        _move_gradients,
+        len(rois),
+        64 * grads.size,
+        maps,
+        order,
+        images,
+        *axes,
+        moves,
+        grads,
+        call.vendor,
+        grad_offset,
+    )
     grad_offset *= units
     upright.average_backward(grad_input, images, axes, grads, moves)
 
@@ -58,18 +70,24 @@ def _units(call: DeformRoiPoolForward | DeformRoiPoolBackward, axes: upright.Axe
 
 
 @inlined
-def _weigh(axis: D2, r: int, index: int, move: float, size: int, shares: upright.Shares) -> None:
+def _weigh(
+    axis: D2, r: int, index: int, move: float, size: int, vendor: bool, shares: upright.Shares
+) -> None:
     first, step, start, stop = upright.samples(axis, r, index, move, size)
     shares[2][_SLOPE], shares[2][_LEVEL], each = 0, 0, 1 / axis[r, upright.SAMPLES]
     for k in range(stop - start):
         position = upright.rising(first, step, start, stop, k)
         if bilinear.is_near(position, size):
-            low, high, _ = bilinear.clamped(position, size)
-            if low < high:  # Otherwise the library's terms cancel.
+            low, high, part = bilinear.clamped(position, size)
+            # A clamped sample is flat along this axis. The vendor extrapolates before the first pixel instead,
+            # and past the last its terms cancel.
+            if low < high and (vendor or position >= 0):
                 upright.add_share(shares, _SLOPE, low, -each)
                 upright.add_share(shares, _SLOPE, high, each)
-                upright.add_share(shares, _LEVEL, low, (high - position) * each)
-                upright.add_share(shares, _LEVEL, high, (position - low) * each)
+            if low < high or not vendor:
+                part = position - low if vendor else part
+                upright.add_share(shares, _LEVEL, low, (1 - part) * each)
+                upright.add_share(shares, _LEVEL, high, part * each)
 
 
 @compiled
@@ -83,6 +101,7 @@ def _move_gradients(
     across: D2,
     moves: D4,
     grads: F4,
+    vendor: bool,
     gradient: F4,
 ) -> None:
     """The gradient of how far each bin moves."""
@@ -94,8 +113,8 @@ def _move_gradients(
         for i in range(grads.shape[1]):
             line = grads[r, i]
             for j in range(len(line)):
-                _weigh(across, r, j, moves[r, 0, i, j], width, columns)
-                _weigh(down, r, i, moves[r, 1, i, j], height, rows)
+                _weigh(across, r, j, moves[r, 0, i, j], width, vendor, columns)
+                _weigh(down, r, i, moves[r, 1, i, j], height, vendor, rows)
                 by_x = by_y = lanes.zeros()
                 for c in range(0, channels, lanes.WIDTH):
                     grad = lanes.load(line, j, c)

@@ -55,7 +55,8 @@ def _checked(mapping: Array, channels: int) -> Array:
 
 def _locate(call: PsRoiPoolForward | PsRoiPoolBackward, rois: Array, maps: Array) -> tuple[L1, tuple[I3, I3]]:
     """Each region's image, and the pixels of its rows and columns of bins."""
-    (batch, height, width, _), settings = maps.shape, (np.float32(call.spatial_scale), call.pooled_height)
+    batch, height, width, _ = maps.shape
+    settings = np.float32(call.spatial_scale), call.pooled_height, call.vendor
     spans = _spans(rois, 2, *settings, height), _spans(rois, 1, *settings, width)
     return regions.batch_indices("rois", rois, batch), spans
 
@@ -77,17 +78,19 @@ def _take(start: int, stop: int, source: F2, order: I1, target: F2) -> None:
 
 
 @compiled
-def _spans(rois: F2, column: int, scale: np.float32, bins: int, size: int) -> I3:
-    """Works in float32, as the library does, since edges are roundings."""
+def _spans(rois: F2, column: int, scale: np.float32, bins: int, vendor: bool, size: int) -> I3:
+    """The first pixel of each bin along one axis, and the one past its last."""
     spans = np.zeros((len(rois), bins, 2), np.int32)
     for r in range(len(rois)):
         start = regions.rounded(rois[r, column]) * scale
-        length = (regions.rounded(rois[r, column + 2]) + np.float32(1)) * scale - start
-        if math.isfinite(length):
-            step = max(length, np.float32(0.1)) / np.float32(bins)
+        end = (regions.rounded(rois[r, column + 2]) + np.float32(1)) * scale
+        if math.isfinite(end - start):
+            length = max(np.float64(end) - start, 0.1)
             for i in range(bins):
-                spans[r, i, 0] = regions.cut(np.floor(np.float32(i) * step + start), size)
-                spans[r, i, 1] = regions.cut(np.ceil(np.float32(i + 1) * step + start), size)
+                spans[r, i, 0] = regions.cut(np.floor(regions.bin_edge(start, length, i, bins, vendor)), size)
+                spans[r, i, 1] = regions.cut(
+                    np.ceil(regions.bin_edge(start, length, i + 1, bins, vendor)), size
+                )
     return spans
 
 

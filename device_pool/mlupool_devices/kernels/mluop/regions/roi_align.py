@@ -9,6 +9,10 @@ from mlupool_devices.kernels.jit import D2, F2, F4, L1, compiled
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.mluop.regions.roi_align import RoiAlignBackward, RoiAlignForward
 
+_LOWEST = np.finfo(np.float32).min
+# An argmax_y of -1 marks a bin with no maximum. In half, a y below this may become that.
+_ROUNDS_TO_MINUS_ONE = -0.999
+
 
 @kernel(RoiAlignForward)
 def roi_align_forward(
@@ -25,7 +29,18 @@ def roi_align_forward(
     if argmax_x is None:
         upright.average(maps, images, axes, output)
     else:
-        spread(_maximum, len(boxes), 64 * output.size, maps, images, *axes, output, argmax_x, argmax_y)
+        spread(
+            _maximum,
+            len(boxes),
+            64 * output.size,
+            maps,
+            images,
+            *axes,
+            call.vendor,
+            output,
+            argmax_x,
+            argmax_y,
+        )
 
 
 @kernel(RoiAlignBackward)
@@ -48,7 +63,16 @@ def roi_align_backward(
 
 @compiled
 def _maximum(
-    start: int, stop: int, maps: F4, images: L1, down: D2, across: D2, output: F4, argmax_x: F4, argmax_y: F4
+    start: int,
+    stop: int,
+    maps: F4,
+    images: L1,
+    down: D2,
+    across: D2,
+    vendor: bool,
+    output: F4,
+    argmax_x: F4,
+    argmax_y: F4,
 ) -> None:
     _, height, width, channels = maps.shape
     pixels, values = maps.reshape(-1, channels), np.empty((1, channels), np.float32)
@@ -58,17 +82,19 @@ def _maximum(
             for j in range(output.shape[2]):
                 left, step_x, first_x, stop_x = upright.samples(across, r, j, 0.0, width)
                 best, best_x, best_y = output[r, i, j], argmax_x[r, i, j], argmax_y[r, i, j]
-                best[:], best_x[:], best_y[:] = np.finfo(np.float32).min, -1, -1
+                is_empty = first_y == stop_y or first_x == stop_x
+                best[:], best_x[:], best_y[:] = _LOWEST if vendor else 0 if is_empty else np.nan, -1, -1
                 # Every sample outside the map is 0, and of those only the very first can win.
                 for m in range(first_y - (first_y > 0), stop_y):
                     y = top + (m if m >= first_y else 0) * step_y
+                    y = 0.0 if not vendor and -1 <= y < _ROUNDS_TO_MINUS_ONE else y
                     for n in range(first_x - (first_x > 0), stop_x):
                         x = left + (n if n >= first_x else 0) * step_x
                         cell = bilinear.cell_at(y, x, height, width, images[r] * height * width, 1)
                         for c in range(0, channels, lanes.WIDTH):
                             lanes.store(values, 0, c, bilinear.sample(pixels, cell, c))
                         for c in range(channels):
-                            wins = values[0, c] > best[c]
+                            wins = (values[0, c] > best[c]) | (best[c] != best[c])
                             best[c] = values[0, c] if wins else best[c]
                             best_x[c] = np.float32(x) if wins else best_x[c]
                             best_y[c] = np.float32(y) if wins else best_y[c]

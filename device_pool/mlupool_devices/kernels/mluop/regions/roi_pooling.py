@@ -16,8 +16,20 @@ def roi_pooling_forward(
     call: RoiPoolingForward, maps: Array, rois: Array, output: Array, argmax: Array
 ) -> None:
     images = regions.batch_indices("rois", rois, len(maps))
-    scale, nan_restarts = np.float32(call.spatial_scale), call.device.arch < 500
-    spread(_maxima, len(rois), 32 * output.size, maps, images, rois, scale, nan_restarts, output, argmax)
+    scale, nan_restarts = np.float32(call.spatial_scale), call.vendor and call.device.arch < 500
+    spread(
+        _maxima,
+        len(rois),
+        32 * output.size,
+        maps,
+        images,
+        rois,
+        scale,
+        call.vendor,
+        nan_restarts,
+        output,
+        argmax,
+    )
 
 
 @kernel(RoiPoolingBackward)
@@ -32,14 +44,17 @@ def roi_pooling_backward(
 
 
 @inlined
-def _span(near: np.float32, far: np.float32, index: int, bins: int, size: int) -> tuple[int, int]:
-    """A bin's pixels along one axis. Works in float32, as the library does, since edges are roundings."""
+def _span(
+    near: np.float32, far: np.float32, index: int, bins: int, size: int, vendor: bool
+) -> tuple[int, int]:
+    """A bin's pixels along one axis."""
     start = regions.rounded(near)
     length = regions.rounded(far) - start + np.float32(1)
     if not math.isfinite(length):
         return 0, 0
-    step = max(length, np.float32(1)) / np.float32(bins)
-    first, last = np.floor(np.float32(index) * step), np.ceil(np.float32(index + 1) * step)
+    zero, length = np.float32(0), max(length, np.float32(1))
+    first = np.float32(np.floor(regions.bin_edge(zero, np.float64(length), index, bins, vendor)))
+    last = np.float32(np.ceil(regions.bin_edge(zero, np.float64(length), index + 1, bins, vendor)))
     return regions.cut(start + first, size), regions.cut(start + last, size)
 
 
@@ -47,7 +62,7 @@ def _span(near: np.float32, far: np.float32, index: int, bins: int, size: int) -
 def _compete(pixel: F1, place: np.int32, nan_restarts: bool, best: F1, best_place: I1) -> None:
     for c in range(len(pixel)):
         value, old, old_place = pixel[c], best[c], best_place[c]
-        wins = not value <= old if nan_restarts else value > old
+        wins = not value <= old if nan_restarts else (value > old) | (old != old)
         best[c], best_place[c] = value if wins else old, place if wins else old_place
 
 
@@ -59,19 +74,21 @@ def _maxima(
     images: L1,
     rois: F2,
     scale: np.float32,
+    vendor: bool,
     nan_restarts: bool,
     output: F4,
     argmax: I4,
 ) -> None:
     (_, height, width, _), (_, rows, columns, _) = maps.shape, output.shape
+    loser = np.finfo(np.float32).min if vendor else np.float32(np.nan)  # Any pixel takes the place of a NaN.
     for r in range(start, stop):
         x1, y1, x2, y2 = rois[r, 1] * scale, rois[r, 2] * scale, rois[r, 3] * scale, rois[r, 4] * scale
         for i in range(rows):
-            top, bottom = _span(y1, y2, i, rows, height)
+            top, bottom = _span(y1, y2, i, rows, height, vendor)
             for j in range(columns):
-                left, right = _span(x1, x2, j, columns, width)
+                left, right = _span(x1, x2, j, columns, width, vendor)
                 best, best_place = output[r, i, j], argmax[r, i, j]
-                best[:], best_place[:] = np.finfo(np.float32).min if top < bottom and left < right else 0, -1
+                best[:], best_place[:] = loser if top < bottom and left < right else 0, -1
                 for y in range(top, bottom):
                     for x in range(left, right):
                         _compete(
