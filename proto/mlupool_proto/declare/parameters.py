@@ -240,11 +240,16 @@ class Input(Tensor):
     """A tensor that the operator reads.
 
     Where C wants an empty list for none, the array interfaces let a caller leave it out, if it says `may_omit`.
+    `columns` says what a table's columns hold, for an input that comes with column names. It may map conditions on
+    settings to alternatives. A bar separates forms that are both allowed, and `...` stands for any further columns.
     """
 
-    def __init__(self, *arguments: Any, may_omit: bool = False, **options: Any) -> None:
+    def __init__(
+        self, *arguments: Any, may_omit: bool = False, columns: str | Mapping[str, str] = "", **options: Any
+    ) -> None:
         super().__init__(*arguments, **options)
         self.may_omit = may_omit
+        self.columns = Cases({"else": columns} if isinstance(columns, str) else columns)
         self.required = not (may_omit or self.optional or self.only_if)
         """Whether the array interfaces always need it."""
 

@@ -30,8 +30,12 @@ class BboxOverlaps(Operator):
         real="Where the divisor is 0, as for two boxes without area, the overlap is NaN.",
         right="It is 0.",
     )
-    bbox1 = Input(FLOATS, {"bbox1.dims[:1] == (0,)": "N _", "else": "N 4"}, "The first boxes.")
-    bbox2 = Input("bbox1", {"bbox2.dims[:1] == (0,)": "M _", "else": "M 4"}, "The second boxes.")
+    bbox1 = Input(
+        FLOATS, {"bbox1.dims[:1] == (0,)": "N _", "else": "N 4"}, "The first boxes.", columns="x1 y1 x2 y2"
+    )
+    bbox2 = Input(
+        "bbox1", {"bbox2.dims[:1] == (0,)": "M _", "else": "M 4"}, "The second boxes.", columns="x1 y1 x2 y2"
+    )
     ious = Output("bbox1", {"aligned": "N", "else": "N M"}, "The overlaps, from 0 to 1.")
 
     checks = (

@@ -26,8 +26,18 @@ class BoxIouRotated(Operator):
 
     mode = Scalar(int, "0 divides the intersection by the union, 1 by the area of the bbox1 box.", default=0)
     aligned = Scalar(bool, "Whether to compare row with row, and not every pair.", default=False)
-    bbox1 = Input(FLOAT, {"bbox1.dims[:1] == (0,)": "N _", "else": "N 5"}, "The first boxes.")
-    bbox2 = Input(FLOAT, {"bbox2.dims[:1] == (0,)": "M _", "else": "M 5"}, "The second boxes.")
+    bbox1 = Input(
+        FLOAT,
+        {"bbox1.dims[:1] == (0,)": "N _", "else": "N 5"},
+        "The first boxes.",
+        columns="cx cy width height angle",
+    )
+    bbox2 = Input(
+        FLOAT,
+        {"bbox2.dims[:1] == (0,)": "M _", "else": "M 5"},
+        "The second boxes.",
+        columns="cx cy width height angle",
+    )
     ious = Output(FLOAT, {"aligned": "N", "else": "N M"}, "The overlaps, from 0 to 1.")
 
     checks = (

@@ -50,7 +50,9 @@ class GenerateProposalsV2(Operator):
         "For each anchor, its shift in widths and heights, and the logarithms of its growth, at most 1000 / 16.",
         layout=ARRAY,
     )
-    im_shape = Input(FLOAT, "N 2", "The height and width of each image.", layout=ARRAY)
+    im_shape = Input(
+        FLOAT, "N 2", "The height and width of each image.", layout=ARRAY, columns="height width"
+    )
     anchors = Input(FLOAT, "H W A 4", "The anchors (x1, y1, x2, y2).", layout=ARRAY)
     variances = Input(FLOAT, "H W A 4", "Factors of the deltas.", layout=ARRAY)
     workspace = Workspace("(48 if device.arch < 592 else 40) * H * W * A + 12 * device.cores_per_cluster")

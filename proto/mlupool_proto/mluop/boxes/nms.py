@@ -105,6 +105,11 @@ class Nms(Operator):
             "else": "V N",
         },
         "The boxes, of V = 4 or 7 values each.",
+        columns={
+            "input_layout == 1": "",
+            "box_mode == MLUOP_NMS_BOX_CENTER": "cx cy width height | x y z dx dy dz angle",
+            "else": "x1 y1 x2 y2 | x y z dx dy dz angle",
+        },
     )
     confidence = Input(
         {"boxes.dtype == FLOAT and boxes.rank != 3": FLOATS, "else": "boxes"},

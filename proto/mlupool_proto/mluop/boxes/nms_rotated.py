@@ -27,7 +27,12 @@ class NmsRotated(Operator):
     """
 
     iou_threshold = Scalar(float, "A box is dropped if its IoU with a kept one is above this.", default=0.5)
-    boxes = Input(FLOAT, {"boxes.dims[1:] == (6,)": "N 6", "else": "N 5"}, "The boxes.")
+    boxes = Input(
+        FLOAT,
+        {"boxes.dims[1:] == (6,)": "N 6", "else": "N 5"},
+        "The boxes.",
+        columns="cx cy width height angle | cx cy width height angle label",
+    )
     scores = Input(FLOAT, "N", "Their scores.")
     vendor = Vendor(
         real="Labels are ignored.",

@@ -27,7 +27,13 @@ class PolyNms(Operator):
     They need not be convex. One whose area is below 1e-14, or which is not finite, overlaps nothing.
     """
 
-    boxes = Input(FLOAT, "N 9", "Four corners (x, y) in either direction, then a score.", layout=ARRAY)
+    boxes = Input(
+        FLOAT,
+        "N 9",
+        "Four corners (x, y) in either direction, then a score.",
+        layout=ARRAY,
+        columns="x1 y1 x2 y2 x3 y3 x4 y4 score",
+    )
     iou_threshold = Scalar(float, "A box is dropped if its IoU with a kept one is above this.", default=0.5)
     vendor = Vendor(
         real="There may be at most 9769 boxes.",

@@ -27,7 +27,7 @@ class YoloBox(Operator):
     """
 
     x = Input(FLOAT, "N C H W", "The head's output.")
-    img_size = Input(INT32, "N 2", "The height and width of each image.")
+    img_size = Input(INT32, "N 2", "The height and width of each image.", columns="height width")
     anchors = Input(INT32, "L", "The width and height of each anchor, end to end.")
     class_num = Scalar(int, "The number of classes.", fixed=Deduced("C // max(L // 2, 1) - 5 - iou_aware"))
     conf_thresh = Scalar(float, "The least confidence of a cell that is decoded.", default=0.01)

@@ -56,7 +56,7 @@ class DeformRoiPoolForward(Operator):
     """
 
     input = Input(FLOATS, "B H W C", "The feature maps.", layout=NHWC)
-    rois = Input("input", "R 5", _REGIONS)
+    rois = Input("input", "R 5", _REGIONS, columns="batch x1 y1 x2 y2")
     offset = Input("input", _PLANES, _OFFSETS, optional=True)
     pooled_height = Scalar(
         int, "The rows of bins in a region.", default=Deduced("offset.dims[2] if offset else 7")
@@ -98,7 +98,7 @@ class DeformRoiPoolBackward(Operator):
 
     grad_output = Input(FLOATS, _BINS, "The gradient of the bins.", layout=NHWC)
     input = Input("grad_output", "B H W C", "The feature maps.", layout=NHWC)
-    rois = Input("grad_output", "R 5", _REGIONS)
+    rois = Input("grad_output", "R 5", _REGIONS, columns="batch x1 y1 x2 y2")
     offset = Input("grad_output", _PLANES, _OFFSETS, optional=True)
     pooled_height = Scalar(int, "The rows of bins in a region.", fixed=Deduced("grad_output.dims[1]"))
     pooled_width = Scalar(int, "The columns of bins in a region.", fixed=Deduced("grad_output.dims[2]"))

@@ -59,7 +59,7 @@ class PsRoiPoolForward(Operator):
     group_size = Scalar(int, "The bins along each side of a region.", default=7)
     output_dim = Scalar(int, "The channels of a bin.", fixed=Deduced("max(C // max(group_size, 1) ** 2, 1)"))
     input = Input(FLOAT, "B H W C", "The feature maps.", layout=NHWC)
-    rois = Input(FLOAT, "R 5", _REGIONS)
+    rois = Input(FLOAT, "R 5", _REGIONS, columns="batch x1 y1 x2 y2")
     vendor = Vendor(
         real="The edges of bins are rounded from float32, so a bin can take a pixel too many, even one "
         "past its region.",
@@ -101,7 +101,7 @@ class PsRoiPoolBackward(Operator):
     spatial_scale = PsRoiPoolForward.spatial_scale
     output_dim = Scalar(int, "The channels of a bin.", fixed=Deduced("top_grad.dims[3]"))
     top_grad = Input(FLOAT, _BINS, "The gradient of the bins.", layout=NHWC)
-    rois = Input(FLOAT, "R 5", _REGIONS)
+    rois = Input(FLOAT, "R 5", _REGIONS, columns="batch x1 y1 x2 y2")
     mapping_channel = Input(INT32, _BINS, _MAPPING, layout=NHWC)
     batch = Option(int, "The number of feature maps.", default=1)
     height = Option(int, "The rows of a feature map.")

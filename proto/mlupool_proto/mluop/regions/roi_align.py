@@ -64,7 +64,13 @@ class RoiAlignForward(Operator):
 
     roialign_desc = Uses(RoiAlignForwardDescriptor)
     input = Input(FLOATS, "B H W C", "The feature maps.", layout=NHWC)
-    boxes = Input("input", "R 5", "The regions, as (batch index, x1, y1, x2, y2).", layout=ARRAY)
+    boxes = Input(
+        "input",
+        "R 5",
+        "The regions, as (batch index, x1, y1, x2, y2).",
+        layout=ARRAY,
+        columns="batch x1 y1 x2 y2",
+    )
     vendor = Vendor(
         real="A bin with no sample above the lowest float has that as its maximum. A maximum whose y is -1 "
         "says so, and thus gets no gradient.",
@@ -125,7 +131,9 @@ class RoiAlignBackward(Operator):
     c_name = "mluOpRoiAlignBackward_v2"
 
     grads = Input(FLOATS, "R P Q C", "The gradient of the bins.", layout=NHWC)
-    boxes = Input("grads", "R 5", RoiAlignForward.tensors["boxes"].doc, layout=ARRAY)
+    boxes = Input(
+        "grads", "R 5", RoiAlignForward.tensors["boxes"].doc, layout=ARRAY, columns="batch x1 y1 x2 y2"
+    )
     argmax_x = Input("grads", "R P Q C", "The x of each maximum.", layout=NHWC, only_if="pool_mode == 0")
     argmax_y = Input("grads", "R P Q C", "The y of each maximum.", layout=NHWC, only_if="pool_mode == 0")
     batch = Option(int, "The number of feature maps.", default=1)

@@ -47,7 +47,7 @@ class RoiAlignRotatedForward(Operator):
     """
 
     features = Input(FLOATS, "B H W C", "The feature maps.", layout=NHWC)
-    rois = Input("features", "R 6", _REGIONS)
+    rois = Input("features", "R 6", _REGIONS, columns="batch cx cy width height angle")
     pooled_height = Scalar(int, "The rows of bins in a region.", default=7)
     pooled_width = Scalar(int, "The columns of bins in a region.", default=7)
     sample_ratio = Scalar(int, "The samples along each side of a bin; 0 for one a pixel.", default=0)
@@ -79,7 +79,7 @@ class RoiAlignRotatedBackward(Operator):
     """Takes the gradient of RoiAlignRotatedForward's bins back to the feature maps."""
 
     top_grad = Input(FLOATS, "R pooled_height pooled_width C", "The gradient of the bins.", layout=NHWC)
-    rois = Input("top_grad", "R 6", _REGIONS)
+    rois = Input("top_grad", "R 6", _REGIONS, columns="batch cx cy width height angle")
     batch = Option(int, "The number of feature maps.", default=1)
     height = Option(int, "The rows of a feature map.")
     width = Option(int, "The columns of a feature map.")

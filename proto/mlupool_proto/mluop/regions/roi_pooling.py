@@ -50,7 +50,7 @@ class RoiPoolingForward(Operator):
 
     pooling_mode = Scalar(PoolingMode, "Only the maximum is supported.", fixed=PoolingMode.MLUOP_POOLING_MAX)
     input = Input(FLOATS, "B H W C", "The feature maps.", layout=NHWC)
-    rois = Input("input", "R 5", _REGIONS, layout=ARRAY)
+    rois = Input("input", "R 5", _REGIONS, layout=ARRAY, columns="batch x1 y1 x2 y2")
     pooled_height = Option(int, "The rows of bins in a region.", default=7)
     pooled_width = Option(int, "The columns of bins in a region.", default=7)
     spatial_scale = Scalar(float, "Takes the regions' coordinates to the feature map's.", default=1.0)
@@ -98,7 +98,7 @@ class RoiPoolingBackward(Operator):
 
     pooling_mode = RoiPoolingForward.pooling_mode
     grads = Input(FLOATS, "R P Q C", "The gradient of the bins.", layout=NHWC)
-    rois = Input("grads", "R 5", _REGIONS, layout=ARRAY)
+    rois = Input("grads", "R 5", _REGIONS, layout=ARRAY, columns="batch x1 y1 x2 y2")
     argmax = Input(
         INT32,
         "R P Q C",
