@@ -8,6 +8,7 @@ from functools import cache
 from itertools import count, takewhile
 from typing import Any, cast
 
+from mlupool_proto import interrupts
 from mlupool_proto.declare.declarations import Operator, Uses
 from mlupool_proto.declare.expressions import Deduced, Expression, Scope, new_scope
 from mlupool_proto.declare.parameters import Input, Ints, Outputs, Parameter, Setting
@@ -82,6 +83,7 @@ class ArrayForm:
         try:
             return tuple(tensor.allowed_dtypes(new_scope({**specs, "device": device})))
         except (KeyError, NameError, AttributeError):
+            interrupts.reraise()
             return (DataType.MLUOP_DTYPE_FLOAT,)
 
     def deduce(

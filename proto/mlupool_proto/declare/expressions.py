@@ -11,6 +11,7 @@ from functools import cached_property
 from types import CodeType
 from typing import Any, Generic, TypeVar
 
+from mlupool_proto import interrupts
 from mlupool_proto.enums import ENUMS, DataType, TensorLayout
 from mlupool_proto.errors import Refused
 from mlupool_proto.tensors import TensorSpec, jointly_dense
@@ -57,6 +58,7 @@ class Expression:
         try:
             return eval(self._code, scope)
         except (ArithmeticError, IndexError, ValueError):
+            interrupts.reraise()
             raise Refused(f"{self.facts(scope)}, so {self} has no value") from None
 
     def facts(self, scope: Scope, labels: Mapping[str, str] = {}) -> str:

@@ -4,6 +4,7 @@ Each word is an axis: a name, which the first tensor to use it defines (unless i
 `_` for any extent; or an expression without spaces. One word may be `*NAME`, for any number of axes.
 """
 
+from mlupool_proto import interrupts
 from mlupool_proto.declare.expressions import Expression, Scope
 from mlupool_proto.tensors import Shape
 
@@ -52,6 +53,7 @@ class Pattern:
             try:
                 wanted.append(str(expression(scope)).strip("(,)"))
             except NameError:
+                interrupts.reraise()
                 wanted.append(word)
         known = "" if wanted == self.words else f", which here is ({', '.join(wanted)})"
         return f"has shape {dims}, but must have shape {self}{known}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from mlupool_proto import interrupts
 from mlupool_proto.declare.expressions import Expression, Scope
 from mlupool_proto.errors import Refused
 
@@ -48,6 +49,7 @@ class Table:
             if not (number := eval(self._first_failure, scope)):
                 return None
         except (ArithmeticError, IndexError, ValueError):
+            interrupts.reraise()
             # One by one, the condition that has no value says so itself.
             number = next(number for number, row in enumerate(self._rows, 1) if not row[1](scope))
         finally:

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, SupportsIndex
 
+from mlupool_proto import interrupts
 from mlupool_proto.errors import Malformed, Refused
 from mlupool_proto.limits import MAX_HOST_ARRAY, MAX_RANK, MAX_STRING, MAX_TENSOR_LIST
 from mlupool_proto.tensors import TensorSpec
@@ -56,6 +57,7 @@ class ValueType:
         try:
             return self.convert(value)
         except (TypeError, ValueError, OverflowError) as error:
+            interrupts.reraise()
             raise Refused(f"{name} is {value!r:.80}, but {error}") from None
 
 
@@ -64,6 +66,7 @@ def _integer(low: int, high: int) -> Callable[[Any], int]:
         try:
             number = operator.index(value)
         except TypeError:
+            interrupts.reraise()
             raise TypeError("must be an integer") from None
         if not low <= number < high:
             raise ValueError(f"must be from {low} to {high - 1}")
@@ -103,6 +106,7 @@ def _array(element: Callable[[Any], int]) -> Callable[[Any], tuple[int, ...] | O
         try:
             numbers = tuple(map(element, values))
         except (TypeError, ValueError) as error:
+            interrupts.reraise()
             raise TypeError(f"must be a sequence of integers ({error})") from None
         if len(numbers) > MAX_HOST_ARRAY:
             raise ValueError(f"must have at most {MAX_HOST_ARRAY} entries")
