@@ -11,16 +11,14 @@ from mlupool_proto import catalog
 from tests.support.outside import SHARED
 
 FOLDER = Path(os.getenv("MLUPOOL_VECTORS") or SHARED / "vectors")
-KINDS = ("mluops", "mluops-status")
 SUCCESS = "MLUOP_STATUS_SUCCESS"
 
 
 def load(kind):
-    """The cases of the functions that the client has, each with the path of its arrays."""
+    """The cases in a folder, each with the path of its arrays."""
     return [
         {**case, "arrays": path.with_suffix(".npz")}
         for path in sorted((FOLDER / kind).glob("*.json"))
-        if hasattr(mluop, path.stem)
         for case in json.loads(path.read_text())
     ]
 

@@ -13,7 +13,9 @@ from tests.vectors.calls import constant
 from tests.vectors.comparing import assert_close, layout_of, logical
 
 FORMS = {operator.c_name: array_form(operator) for operator in catalog.operators().values()}
-CASES = [case for case in cases.load("mluops") if case["function"] in FORMS]
+CASES = {
+    f"{case['function']}-{case['name']}": case for case in cases.load("mluops") if case["function"] in FORMS
+}
 
 
 def settings_of(setter):
@@ -55,7 +57,31 @@ def option(name, form, args):
     raise AssertionError(f"no descriptor gives {name}")
 
 
-@pytest.mark.parametrize("case", CASES, ids=[f"{case['function']}-{case['name']}" for case in CASES])
+def ignored_by_c(name, args):
+    """The settings that have no effect on this C call, but that an array call would refuse or follow."""
+    if name == "fft":
+        return [] if "COMPLEX" in descriptor(args, "input")["dtype"] else ["direction"]
+    if name == "nms" and len(descriptor(args, "boxes")["dims"]) == 2:
+        return (
+            [] if constant(flattened(args)["algo"]) == mluop.MLUOP_NMS_ALGO_INCLUDE_BOUNDARY else ["offset"]
+        )
+    return []
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("mluOpExecFFT-r2c_1d", {"direction": 1}),
+        ("mluOpNms-float_indices", {"algo": "MLUOP_NMS_ALGO_EXCLUDE_BOUNDARY", "offset": 1}),
+    ],
+)
+def test_a_setting_that_c_ignores_is_left_out(pool, name, changes):
+    if name not in CASES:
+        pytest.skip(f"these vectors lack {name}")
+    test_value(pool, CASES[name] | {"args": CASES[name]["args"] | changes})
+
+
+@pytest.mark.parametrize("case", CASES.values(), ids=CASES)
 def test_value(pool, case):
     form, args = FORMS[case["function"]], case["args"]
     name, given = form.operator.python_name, flattened(args)
@@ -70,6 +96,7 @@ def test_value(pool, case):
             call[setting.name] = (
                 option(setting.name, form, args) if is_option else constant(given.get(setting.name))
             )
+        call |= dict.fromkeys(ignored_by_c(name, args))
         results, scope = run(pool, name, call), vars(checked(name, call))
 
         assert list(results) == [output.name for output in form.results if args[output.pointer]]

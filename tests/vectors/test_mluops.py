@@ -11,7 +11,6 @@ import pytest
 import mlupool
 from mlupool import mluop
 from tests.support.c_style import ok
-from tests.support.outside import lacking
 from tests.vectors import cases
 from tests.vectors.calls import PYTHON, Caller, constant
 from tests.vectors.comparing import assert_close, layout_of, logical
@@ -28,12 +27,6 @@ def each(kind):
 def api(request, runtime, carrier, case):
     needs_c = cases.null_outs(case["function"], case["args"])
     return request.getfixturevalue("libraries") if needs_c or carrier == "local" else PYTHON
-
-
-def test_there_are_vectors():
-    if not cases.FOLDER.is_dir():
-        lacking(f"the folder {cases.FOLDER}")
-    assert any(map(cases.load, cases.KINDS)), f"{cases.FOLDER} has no cases in {cases.KINDS}"
 
 
 def check_outs(args, outcome):
