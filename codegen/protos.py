@@ -147,7 +147,7 @@ class _Package:
         form, name = array_form(operator), operator.__name__
         request = list(map(self._tensor, form.inputs))
         for setting in form.settings:
-            kind = self._type(setting.type)
+            kind = self._type(next((field.type for field in setting.fields()), setting.type))
             kind = kind if kind.startswith("repeated") else f"optional {kind}"
             request.append((kind, setting.name, f"{setting.doc} {prose.default(setting)}"))
         verdict = "The library's verdict. The tensors are set only on success, which is zero."

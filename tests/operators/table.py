@@ -4,8 +4,10 @@ A family's `samples.py` has a function for each of its operators, named as in th
 are the folders here; those of another library are in or below the folder of its name. A function takes a random
 generator and `large`, and yields the keyword arguments of a call for each of the kernel's paths. Small calls
 have a few hundred elements; large ones are shared among threads and span several of the kernel's blocks.
+Each small call is also made with `vendor`, if the operator has it.
 """
 
+import copy
 from importlib import import_module
 from pathlib import Path
 
@@ -35,6 +37,8 @@ def samples(name, large=False):
     assert len(makers) == 1, f"one samples.py must have a function {name}"
     calls = list(makers[0](np.random.default_rng(0), large))
     assert calls, f"{name} has no sample"
+    if not large and "vendor" in [setting.name for setting in array_form(operator).settings]:
+        calls += [copy.deepcopy(call) | {"vendor": True} for call in calls if "vendor" not in call]
     return calls
 
 

@@ -20,6 +20,8 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
+    WideFloat,
 )
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.declare.examples import Example
@@ -204,3 +206,23 @@ def test_a_launch_follows_the_vendor_unless_it_says_otherwise(operator):
         _, message = catalog.open_launch(Example(operator, changed).checked().to_launch())
         assert ("corrected" in str(message)) != vendor
         assert operator.checked(operator.decode(message), MLU590).vendor == vendor
+
+
+class Offset(Operator):
+    """Adds a number."""
+
+    x = Input(INT32, "N", "The values.")
+    by = WideFloat("The number.")
+    vendor = Vendor(real="The number is a float32.", right="It is exact.")
+    y = Output("x", "N", "The sums.")
+
+    checks = (Shapes(),)
+
+
+def test_a_wide_float_keeps_its_digits_except_for_the_vendor():
+    form, number = ArrayForm(Offset), 2**24 + 1
+    exact, rounded = (
+        form.deduce({"x": (INT32, (3,))}, {"by": number, "vendor": one}, MLU590) for one in (False, True)
+    )
+    from_c = Offset.checked({field.key: vars(exact)[field.key] for field in Offset.fields}, MLU590)
+    assert (exact.by, rounded.by, from_c.by) == (number, number - 1, number - 1)

@@ -16,6 +16,7 @@ from mlupool_proto.declare.parameters import (
     Overwrites,
     Scalar,
     Vendor,
+    WideFloat,
     Workspace,
 )
 from mlupool_proto.declare.rules import (
@@ -82,6 +83,7 @@ __all__ = [
     "Unsigned",
     "Uses",
     "Vendor",
+    "WideFloat",
     "Workspace",
     "term",
 ]

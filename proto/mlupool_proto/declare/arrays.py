@@ -11,7 +11,7 @@ from typing import Any, cast
 from mlupool_proto import interrupts
 from mlupool_proto.declare.declarations import Operator, Uses
 from mlupool_proto.declare.expressions import Deduced, Expression, Scope, new_scope
-from mlupool_proto.declare.parameters import Input, Ints, Outputs, Parameter, Setting
+from mlupool_proto.declare.parameters import Extended, Input, Ints, Outputs, Parameter, Setting
 from mlupool_proto.declare.rules import Shapes
 from mlupool_proto.declare.tables import Table
 from mlupool_proto.declare.values import C_INT, POINTER, POINTERS, short_names, takes_numbers
@@ -32,6 +32,7 @@ class ArrayForm:
             flat += parameter.declared.parameters.values() if isinstance(parameter, Uses) else [parameter]
         self._all_settings = [parameter for parameter in flat if isinstance(parameter, Setting)]
         self.settings = [setting for setting in self._all_settings if setting.offered]
+        self._extended = [(one.message_field().key, one) for one in flat if isinstance(one, Extended)]
         self.inputs = [parameter for parameter in flat if isinstance(parameter, Input)]
         counts = {output.valid for output in operator.outputs.values()}
         self.results = [one for name, one in operator.outputs.items() if not (name in counts or one.hidden)]
@@ -100,8 +101,8 @@ class ArrayForm:
                 raise Refused(f"{setting.name} is missing, but is required")
             if not isinstance(value, Deduced):
                 scope[setting.name] = accept_setting(setting, value)
-        if "vendor" in scope:
-            scope["corrected"] = not scope["vendor"]
+        for key, extended in self._extended:
+            scope[key] = extended.pack(scope)
         for tensor in self.inputs:
             scope[tensor.name] = _input_spec(tensor, inputs, scope)
 

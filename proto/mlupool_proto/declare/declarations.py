@@ -12,6 +12,7 @@ from mlupool_proto import libraries, wire
 from mlupool_proto.declare.expressions import Expression, Scope, member_name, new_scope
 from mlupool_proto.declare.messages import Codec
 from mlupool_proto.declare.parameters import (
+    Extended,
     Field,
     HostCount,
     Inputs,
@@ -20,7 +21,6 @@ from mlupool_proto.declare.parameters import (
     Overwrites,
     Parameter,
     Tensor,
-    Vendor,
     Workspace,
 )
 from mlupool_proto.declare.rules import NOT_SUPPORTED, Rule
@@ -48,7 +48,8 @@ class Declaration:
     fields: ClassVar[list[Field]]
     """The C parameters."""
     message_fields: ClassVar[list[Field]]
-    """Those, and `corrected` if the declaration has a `Vendor` setting."""
+    """Those, and one for each of `extended`."""
+    extended: ClassVar[list[Extended[Any]]]
     tensors: ClassVar[dict[str, Tensor]]
     pointers: ClassVar[list[str]]
     """The names of the parameters that point to device memory."""
@@ -64,8 +65,8 @@ class Declaration:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Parameter)}
         cls.parameters = own or cls.parameters
         cls.fields = [field for parameter in cls.parameters.values() for field in parameter.fields()]
-        vendors = [one for one in cls.parameters.values() if isinstance(one, Vendor)]
-        cls.message_fields = cls.fields + [one.message_field() for one in vendors]
+        cls.extended = [one for one in cls.parameters.values() if isinstance(one, Extended)]
+        cls.message_fields = cls.fields + [one.message_field() for one in cls.extended]
         cls.tensors = {name: value for name, value in cls.parameters.items() if isinstance(value, Tensor)}
         cls.pointers = [field.name for field in cls.fields if field.type in (POINTER, POINTERS)]
         cls._tables, cls._codec = {}, None
@@ -108,10 +109,9 @@ class Declaration:
 
     @classmethod
     def _new_scope(cls, values: Mapping[str, Any]) -> Scope:
-        """Values that do not say `corrected` are a C caller's."""
         scope = new_scope(values)
-        if "vendor" in cls.parameters:
-            scope["vendor"] = not scope.setdefault("corrected", False)
+        for setting in cls.extended:
+            setting.unpack(scope)
         return scope
 
 
@@ -134,8 +134,8 @@ class Descriptor(Declaration):
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """The descriptor with these values: the same object as last time, if that was recent."""
         given = tuple(values[field.key] for field in cls.fields)
-        corrected = "vendor" in cls.parameters and values.get("corrected", False)
-        descriptor: Self = _checked_descriptor(cast(type, cls), given, corrected, repr(given))
+        given += tuple(values.get(field.key, False) for field in cls.message_fields[len(given) :])
+        descriptor: Self = _checked_descriptor(cast(type, cls), given, repr(given))
         return descriptor
 
     def regions(self) -> list[tuple[str, int, int]]:
@@ -144,12 +144,10 @@ class Descriptor(Declaration):
 
 
 @lru_cache(maxsize=1024)
-def _checked_descriptor(
-    declared: type[Descriptor], values: tuple[Any, ...], corrected: bool, spelling: str
-) -> Any:
+def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...], spelling: str) -> Any:
     """The spelling is only for the cache, to which -0.0 would be 0.0."""
     keys = [field.key for field in declared.message_fields]
-    scope = declared._new_scope(dict(zip(keys, (*values, corrected), strict=False)))
+    scope = declared._new_scope(dict(zip(keys, values, strict=True)))
     declared._run(declared.checks, scope)
     return declared(scope)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 from mlupool_proto.declare.expressions import Cases, Deduced, Expression, Scope, member_name
 from mlupool_proto.declare.shapes import Pattern
 from mlupool_proto.declare.values import (
+    C_FLOAT,
     C_INT64S,
     C_INTS,
     C_SIZE,
@@ -15,6 +16,7 @@ from mlupool_proto.declare.values import (
     POINTERS,
     TENSOR,
     TENSORS,
+    Double,
     ValueType,
     check_list_length,
     scalar_type,
@@ -98,7 +100,22 @@ class Option(Scalar[T]):
         return []
 
 
-class Vendor(Option[bool]):
+class Extended(Scalar[T]):
+    """A setting for which a launch's message has a field that is no C parameter. Unset, it means the C function."""
+
+    def message_field(self) -> Field:
+        raise NotImplementedError
+
+    def pack(self, scope: Scope) -> Any:
+        """That field's value, from the settings of an array interface."""
+        raise NotImplementedError
+
+    def unpack(self, scope: Scope) -> None:
+        """Gives the setting its value, from a call's values, which may lack that field."""
+        raise NotImplementedError
+
+
+class Vendor(Option[bool], Extended[bool]):
     """The setting `vendor`, which chooses between what the `real` library does and what is `right`.
 
     It is always true in the C interfaces, and false by default in the array interfaces. Checks, deduced values and
@@ -111,9 +128,41 @@ class Vendor(Option[bool]):
         self.real = real
 
     def message_field(self) -> Field:
-        """The opposite of the setting, so that a message which leaves it unset means the C function."""
         doc = f"No parameter of the C function. Unset, the call follows the real library: {self.real}"
         return Field("corrected", "corrected", self.type, f"{doc} Set, it is as the one-shot call's default.")
+
+    def pack(self, scope: Scope) -> bool:
+        return not scope["vendor"]
+
+    def unpack(self, scope: Scope) -> None:
+        scope["vendor"] = not scope.setdefault("corrected", False)
+
+
+class WideFloat(Extended[float]):
+    """A C `float` that the NumPy API and `mlupool run` take as a double, since it may stand for any int32.
+
+    With `vendor` it is rounded as in C.
+    """
+
+    def __init__(self, doc: str, *, default: float | None = None) -> None:
+        super().__init__(Double, doc, default=default)
+
+    def fields(self) -> list[Field]:
+        return [Field(self.name, self.name, C_FLOAT, self.doc)]
+
+    def message_field(self) -> Field:
+        name = f"{self.name}_wide"
+        return Field(
+            name, name, self.type, f"No parameter of the C function. Unless 0, it replaces {self.name}."
+        )
+
+    def pack(self, scope: Scope) -> Any:
+        return 0.0 if scope.get("vendor") else scope[self.name]
+
+    def unpack(self, scope: Scope) -> None:
+        if self.name in scope:
+            wide = scope.setdefault(f"{self.name}_wide", 0.0)
+            scope[self.name] = wide or C_FLOAT.convert(scope[self.name])
 
 
 class Ints(Setting[tuple[int, ...]]):

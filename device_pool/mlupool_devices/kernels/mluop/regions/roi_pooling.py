@@ -53,8 +53,8 @@ def _span(
     if not math.isfinite(length):
         return 0, 0
     zero, length = np.float32(0), max(length, np.float32(1))
-    first = np.float32(np.floor(regions.bin_edge(zero, np.float64(length), index, bins, vendor)))
-    last = np.float32(np.ceil(regions.bin_edge(zero, np.float64(length), index + 1, bins, vendor)))
+    first = np.floor(regions.bin_edge(zero, np.float64(length), index, bins, vendor))
+    last = np.ceil(regions.bin_edge(zero, np.float64(length), index + 1, bins, vendor))
     return regions.cut(start + first, size), regions.cut(start + last, size)
 
 
