@@ -15,6 +15,7 @@ from mlupool_proto.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES
 from mlupool_server.admin import injections
 from mlupool_server.admin import service as admin
 from mlupool_server.configuration.certificates import Certificates
+from mlupool_server.connections import PING_OPTIONS
 from mlupool_server.contexts import attach
 from mlupool_server.contexts.local_socket import local_socket
 from mlupool_server.listening import listen_at, listen_privately
@@ -30,13 +31,6 @@ _OPTIONS = {
     "grpc.keepalive_permit_without_calls": 1,
     "grpc.http2.min_ping_interval_without_data_ms": 1000,
     "grpc.http2.max_ping_strikes": 0,
-}
-# Finds a client whose host has vanished. On a Unix socket it would only drop one stopped in a debugger.
-_TCP_OPTIONS = {
-    "grpc.keepalive_time_ms": 10_000,
-    "grpc.keepalive_timeout_ms": 20_000,
-    "grpc.http2.ping_timeout_ms": 20_000,
-    "grpc.http2.max_pings_without_data": 0,
 }
 
 
@@ -78,8 +72,7 @@ class _Reflection(reflection.aio.ReflectionServicer):
 async def serving(state: State, address: str | None, tls: Certificates | None) -> AsyncIterator[Front]:
     """Serves at an address, or at a private one."""
     allocator.keep_freed_buffers()
-    is_tcp = address is not None and not address.startswith("unix:")
-    options = {**_OPTIONS, **(_TCP_OPTIONS if is_tcp else {})}
+    options = {**_OPTIONS, **PING_OPTIONS}
     server = grpc.aio.server(options=list(options.items()), maximum_concurrent_rpcs=8 * MAX_CONTEXTS)
     bind = (
         partial(server.add_secure_port, server_credentials=tls.credentials)
