@@ -16,11 +16,21 @@ from mlupool_devices.ipc.device_process import first_process
 from mlupool_server.configuration.errors import BadConfig
 
 
+class _Once(argparse.Action):
+    """Refuses a second value, where argparse's own action would drop the first in silence."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, option_string: str | None = None) -> None:
+        if getattr(namespace, self.dest) is not None:
+            raise argparse.ArgumentError(self, "is given twice, but takes one value; give it once")
+        setattr(namespace, self.dest, values)
+
+
 def _parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "mlupool serve",
         description="Serves a pool of simulated MLU devices. Options take the place of the file's keys.",
     )
+    parser.register("action", None, _Once)
     add = parser.add_argument
     add("--config", type=Path, metavar="FILE", help="a TOML file of devices, tenants and limits")
     add("--listen", metavar="ADDRESS", help="host:port or unix:path (127.0.0.1:50051)")

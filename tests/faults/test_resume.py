@@ -153,7 +153,7 @@ def test_a_remote_client_that_closes_does_not_wait_out_its_lease(remote):
 
 
 @pytest.mark.parametrize("fate", ["killed", "stalled"])
-def test_a_remote_client_that_dies_or_stalls_loses_its_lease(brief, fate):
+def test_a_remote_client_that_dies_or_outstays_the_idle_limit_loses_its_lease(brief, fate):
     source = f"{REMOTE}; upload(pattern(1 << 20)); ok(cnrt.cnrtSyncDevice()); print('holding'); input()"
     with programs.started(source, **brief.environment()) as client:
         assert programs.next_line(client) == "holding"

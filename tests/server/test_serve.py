@@ -14,16 +14,18 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 import mlupool
 from mlupool_proto.limits import MAX_CONTEXTS
 from mlupool_proto.models import MODELS
+from mlupool_server.configuration.errors import BadConfig
+from mlupool_server.listening import listen_at
 from tests.support import long_kernels, programs, raw
+from tests.support.hosts import needs_ipv6
 from tests.support.servers import SERVE, Server, eventually, is_gone
 
 SERVICES = ["mlupool.v1.PoolService", "mlupool.v1.MluOpService"]
 
 
 def complaint(*options):
-    ended = subprocess.run(
-        [*SERVE, "--listen", "127.0.0.1:0", *options], capture_output=True, text=True, timeout=30
-    )
+    listen = [] if "--listen" in options else ["--listen", "127.0.0.1:0"]
+    ended = subprocess.run([*SERVE, *listen, *options], capture_output=True, text=True, timeout=30)
     assert ended.returncode and not ended.stdout and "Traceback" not in ended.stderr, ended
     return ended.stderr
 
@@ -45,6 +47,55 @@ def complaint(*options):
 )
 def test_a_bad_option_is_named(option, value, sentence):
     assert sentence in complaint(option, value)
+
+
+@pytest.mark.parametrize(("option", "value"), [("--devices", "1"), ("--inject", "failed-launch")])
+def test_a_second_value_does_not_replace_the_first(option, value):
+    assert f"{option}: is given twice" in complaint("--check", option, value, option, value)
+
+
+@pytest.mark.parametrize("option", ["--listen", "--metrics"])
+@pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
+def test_a_name_is_refused_if_any_of_its_addresses_is_taken(option, host):
+    needs_ipv6()
+    with socket.create_server((host, 0), family=socket.getaddrinfo(host, 0)[0][0]) as other:
+        address = f"localhost:{other.getsockname()[1]}"
+        assert f"cannot listen on {address}: it is in use" in complaint("--no-warm-up", option, address)
+
+
+def test_a_name_is_held_on_all_its_addresses():
+    needs_ipv6()
+    with Server("--no-warm-up", "--metrics", "localhost:0", listen="localhost:0") as server:
+        for address in (server.address, server.http):
+            for host in ("127.0.0.1", "::1"):
+                socket.create_connection((host, int(address.rpartition(":")[2]))).close()
+
+
+@pytest.mark.parametrize("wildcard", ["0.0.0.0", "[::]"])
+def test_a_wildcard_is_refused_if_one_family_is_taken(wildcard):
+    needs_ipv6()
+    other = socket.create_server(("::1", 0), family=socket.AF_INET6)
+    with other, pytest.raises(BadConfig, match="it is in use"):
+        listen_at(pytest.fail, f"{wildcard}:{other.getsockname()[1]}")
+
+
+def test_one_of_two_servers_that_start_together_gets_a_unix_socket(tmp_path):
+    command = [*SERVE, "--no-warm-up", "--listen", "unix:pool"]
+    options = {"cwd": tmp_path, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **options) as one, subprocess.Popen(command, **options) as other:
+        lines = [server.stdout.readline() for server in (one, other)]
+        for server in (one, other):
+            server.send_signal(signal.SIGINT)
+        assert sorted(lines) == ["", "listening on unix:pool\n"]
+        assert "another server is listening" in one.stderr.read() + other.stderr.read()
+
+
+def test_another_programs_unix_socket_is_left_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as other:
+        other.bind("pool")
+        assert "it is in use" in complaint("--listen", "unix:pool")
+    assert [file.name for file in tmp_path.iterdir()] == ["pool"]
 
 
 def test_a_port_in_use_is_refused(server):

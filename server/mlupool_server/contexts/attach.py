@@ -68,6 +68,12 @@ async def _admit(state: State, caller: Caller, wish: Open, rpc: Rpc) -> Context:
         resumable = wish.resumable and state.config.lease_seconds > 0
         return await state.contexts.open(caller, rpc.peer(), wish, resumable)
     context = state.contexts.find(tenant, wish.resume)
+    if not context.outbox.can_rewind(wish.resume.received):
+        reason = (
+            "its connection broke, and what that lost had not been kept within its tenant's `queued_work`"
+        )
+        context.end("error", reason)
+        raise Refusal(StatusCode.NOT_FOUND, reason)
     context.outbox.rewind(wish.resume.received)
     context.grant.caller, context.latest_peer = caller, rpc.peer()
     tenant.journal.resume(context.id)
@@ -149,8 +155,10 @@ async def _write(context: Context, welcome: Welcome, rpc: Rpc) -> None:
 
 
 async def _read(context: Context, rpc: Rpc) -> None:
+    if context.ready:  # Or each resume would get one more batch past a device that takes none.
+        await context.ready.wait()
     while isinstance(request := await rpc.read(), bytes):
-        ready = await _take(context, request)
+        context.ready = ready = await _take(context, request)
         del request  # It may be large, and the next one long in coming.
         if ready:
             await ready.wait()

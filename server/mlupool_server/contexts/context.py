@@ -32,12 +32,14 @@ class Context:
         self.peer = self.latest_peer = peer
         self.grant = grant
         self.resumable = resumable
-        self.outbox = Outbox(resumable)
+        self.outbox = Outbox(resumable, self.tenant.outboxes)
         self.received = Received()
         self.links = DeviceLinks(grant, self.tenant.account, self.outbox)
         self.opened_at = self.active_at = time.monotonic()
         self.stream: list[asyncio.Task[None]] = []
         """What reads and writes the stream that carries it. Empty while it waits to be resumed."""
+        self.ready: asyncio.Event | None = None
+        """What the next request waits for, on whichever stream it comes."""
         self.ending: str | None = None
         """Why it ended, once it has."""
         self.warn: Callable[[str], None] | None = None
@@ -76,7 +78,7 @@ class Context:
                 self.warn(reason)
             self.drop_stream()
             self.links.close()
-            self.outbox.clear()
+            self.outbox.close()
             self._undo.close()
 
 
@@ -90,6 +92,7 @@ class Contexts:
 
     async def open(self, caller: Caller, peer: str, wish: Open, resumable: bool) -> Context:
         tenant, grant = caller.tenant, self._placement.request(caller, wish)
+        tenant.check_unread()
         with ExitStack() as undo:
             undo.enter_context(tenant.holding_context(grant.count if grant.exclusive else 0))
             undo.callback(self._placement.release, grant)

@@ -8,6 +8,7 @@ from grpc import StatusCode
 
 from mlupool_devices.sharing.accounts import Account
 from mlupool_server.configuration import config
+from mlupool_server.contexts.outbox import Outboxes
 from mlupool_server.one_shots.intake import Intake
 from mlupool_server.rpcs import Refusal, Rpc
 from mlupool_server.tenancy.journal import Journal
@@ -24,6 +25,7 @@ class Tenant:
         self.account = account
         self.journal = Journal(name)
         self.intake = Intake()
+        self.outboxes = Outboxes(account)
         self.removed = False
         self.contexts = 0
         """Open or waiting in line. A one-shot call is one while it lasts."""
@@ -87,6 +89,13 @@ class Tenant:
         """After a wait, in which a reload may have removed the tenant."""
         if self.removed:
             raise Refusal(StatusCode.UNAUTHENTICATED, f"tenant {self.name} was removed")
+
+    def check_unread(self) -> None:
+        """Before a new context."""
+        if (unread := self.outboxes.stalled_bytes()) > self.outboxes.limit:
+            raise self._exceeded(
+                f"has contexts that leave up to {unread} bytes of responses unread", "queued_work"
+            )
 
     def check_admin(self) -> None:
         if not self.limits.admin:

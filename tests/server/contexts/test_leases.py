@@ -1,0 +1,175 @@
+"""A live client keeps its context, however long it is idle or stopped. One whose host has vanished does not."""
+
+import asyncio
+import subprocess
+import time
+from contextlib import ExitStack, contextmanager
+from unittest.mock import Mock
+
+import psutil
+import pytest
+
+import mlupool
+from mlupool import admin
+from mlupool.transport.channels import Target
+from mlupool_devices.sharing.accounts import Accounts, Quota
+from mlupool_proto.limits import MIB
+from mlupool_proto.v1.pool_pb2 import Open
+from mlupool_server.configuration import config
+from mlupool_server.connections import Liveness
+from mlupool_server.contexts.context import Contexts
+from mlupool_server.contexts.placement import Placement
+from mlupool_server.tenancy.callers import Caller
+from mlupool_server.tenancy.tenants import Tenant
+from tests.support import programs, raw
+from tests.support.hosts import in_own_network
+from tests.support.outside import program
+from tests.support.servers import Server, eventually, frozen
+from tests.support.tenants import Configured
+
+HOLDER = """
+    pool = mlupool.connect({})
+    kept = pool.to_device([7])
+    print(kept.numpy()[0])
+    input()
+    try:
+        print(kept.numpy()[0])
+    except mlupool.Unavailable as error:
+        print(error)
+"""
+# It stops itself with more responses on their way than its socket can take in.
+DOWNLOADER = f"""
+    import grpc
+    from tests.support import raw
+    window = ("grpc.http2.lookahead_bytes", {64 * MIB})
+    channel = grpc.insecure_channel(os.environ["MLUPOOL_ADDRESS"], [("grpc.enable_http_proxy", 0), window])
+    context = raw.Context(channel)
+    context.do(allocate={{"address": raw.A, "size": {2 * MIB}}})
+    with mlupool.inject("latency", seconds=1, nth=1):
+        context.send({{"launch": raw.abs_launch(raw.A, raw.A)}})
+        context.send(*({{"read": raw.region(raw.A, {2 * MIB}), "ticket": 1 + n}} for n in range(30)))
+        context.do(create_queue={{}}, queue=3)
+    print(7)
+    input()
+    print(len(context.result(30).data[0]) and 7)
+    os._exit(0)
+"""
+
+
+@contextmanager
+def stopped(server, source, local=False):
+    with programs.started(source, **server.environment(local)) as client:
+        assert programs.next_line(client) == "7"
+        with frozen(psutil.Process(client.pid)):
+            yield client
+
+
+def answer(client):
+    psutil.Process(client.pid).resume()
+    print(file=client.stdin, flush=True)
+    return programs.next_line(client)
+
+
+def status(server):
+    return admin.status(Target.from_environment(server.address))
+
+
+def unsent_bytes(server):
+    """The most that one of the server's TCP sockets holds."""
+    port = server.address.rpartition(":")[2]
+    rows = subprocess.check_output([program("ss"), "-Htn", f"sport = :{port}"], text=True).splitlines()
+    return max(int(row.split()[2]) for row in rows)
+
+
+def idle_context(contexts, hours, **wish):
+    caller = Caller(Tenant("a", config.Tenant(exclusive_devices=9), Accounts(1).open(Quota())), {})
+    return asyncio.ensure_future(_aged(contexts.open(caller, "unix:", Open(**wish), False), hours))
+
+
+async def _aged(opening, hours):
+    context = await opening
+    context.active_at -= 3600 * hours
+    return context
+
+
+@pytest.mark.parametrize(
+    ("keys", "hours", "ended_alone", "ended_by_a_wait"),
+    [({}, 0.9, 0, 0), ({}, 1000, 0, 1), ({"idle_seconds": 0}, 1000, 0, 0), ({"idle_seconds": 60}, 0.1, 3, 3)],
+)
+def test_an_idle_context_ends_at_an_operators_limit_or_to_make_way(keys, hours, ended_alone, ended_by_a_wait):
+    async def scenario():
+        contexts = Contexts(Placement([Mock(ordinal=n, report=Mock(utilization=0)) for n in range(3)], 9))
+        holders = [await idle_context(contexts, hours, ordinal=n, exclusive=n > 0) for n in range(3)]
+
+        def ended():
+            contexts.end_idle(config.load(None, keys).idle_seconds, Liveness())
+            return sum(bool(one.ending) for one in holders)
+
+        assert ended() == ended_alone
+        waiting = idle_context(contexts, 0, exclusive=True, wait_seconds=60)
+        await asyncio.sleep(0)
+        assert ended() == ended_by_a_wait
+        if ended_by_a_wait:
+            await waiting
+        if ended_by_a_wait == 1:
+            assert holders[1].ending.endswith(
+                "no work for 3600 s, and another waited for its exclusive device"
+            )
+
+    asyncio.run(scenario())
+
+
+@pytest.mark.acceptance
+@pytest.mark.timeout(300)
+def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(tmp_path):
+    with ExitStack() as stack:
+        tcp = stack.enter_context(Server("--no-warm-up", "--devices", "3"))
+        unix = stack.enter_context(Server("--no-warm-up", listen=f"unix:{tmp_path}/pool"))
+        awaited, idle = (
+            HOLDER.format("device=1, exclusive=True"),
+            mlupool.connect(tcp.address, device=2, exclusive=True),
+        )
+        in_the_way, kept = (
+            stack.enter_context(stopped(tcp, awaited)),
+            stack.enter_context(idle).to_device([7]),
+        )
+        clients = [
+            stack.enter_context(stopped(server, HOLDER.format("device=0"), local))
+            for server in (tcp, unix)
+            for local in (True, False)
+        ]
+        clients.append(stack.enter_context(stopped(tcp, DOWNLOADER)))
+        eventually(lambda: unsent_bytes(tcp) > MIB, 90)
+        channel = stack.enter_context(raw.channel_to(tcp))
+        time.sleep(45)
+        assert len(status(tcp).contexts) == 5
+        stack.enter_context(raw.Context(channel, welcomed=False, ordinal=2, wait_seconds=100))
+        assert stack.enter_context(raw.Context(channel, ordinal=1, wait_seconds=20)).do(mark={}).time
+        assert "was stopped for 30 s, and another waited for its exclusive device" in answer(in_the_way)
+        time.sleep(35)
+        assert [answer(client) for client in clients] == ["7"] * 5
+        assert kept.numpy() == 7
+
+
+def vanish():
+    """Takes the network away from an idle client, a stopped one, and a stopped one that has responses to read."""
+    subprocess.run([program("ip"), "link", "set", "lo", "up"], check=True)
+    remote = "\n    mlupool.transport.local.lifeline = lambda _: None" + HOLDER.format("")
+    with Configured(lease_seconds=1) as server, ExitStack() as stack:
+        stack.enter_context(stopped(server, remote))
+        time.sleep(12)  # Its host has acknowledged a ping, so nothing more is sent.
+        stack.enter_context(stopped(server, DOWNLOADER))
+        eventually(lambda: unsent_bytes(server) > MIB, 90)
+        stack.enter_context(stopped(server, remote))
+        assert not server.events("context_ended")
+        subprocess.run([program("ip"), "link", "set", "lo", "down"], check=True)
+        start = time.monotonic()
+        for count in (1, 2, 3):
+            eventually(lambda count=count: len(server.events("context_ended")) >= count, 120)
+            print(f"noticed after {time.monotonic() - start:.0f} s")
+
+
+@pytest.mark.acceptance
+@pytest.mark.timeout(300)
+def test_a_host_that_vanishes_is_noticed():
+    in_own_network(vanish)

@@ -1,0 +1,98 @@
+"""What the front holds for a tenant's contexts stays within the tenant's limits."""
+
+from contextlib import ExitStack, suppress
+
+import grpc
+import pytest
+from grpc import StatusCode
+
+from mlupool_proto.limits import MIB
+from tests.support import raw
+from tests.support.servers import eventually, resident
+from tests.support.tenants import Configured, bearer
+
+READS = [{"read": raw.region(raw.A, 2 * MIB), "ticket": ticket} for ticket in range(1, 41)]
+
+
+@pytest.fixture
+def small():
+    with Configured(tenants={"a": {"queued_work": "64 MiB"}, "b": {}}) as server:
+        yield server
+
+
+@pytest.fixture
+def attach(small):
+    def attach(tenant="a", **opening):
+        return stack.enter_context(raw.Context(channel, bearer(tenant), resumable=True, **opening))
+
+    # With probes, gRPC may widen its window until it takes in replies that nobody reads.
+    with raw.channel_to(small, ("grpc.http2.bdp_probe", 0)) as channel, ExitStack() as stack:
+        yield attach
+
+
+def holding(context):
+    context.do(allocate={"address": raw.A, "size": 2 * MIB})
+    return context
+
+
+def downloaded(context, count):
+    holding(context).send(*READS[:count])
+    for ticket in range(1, count + 1):
+        assert len(context.result(ticket).data[0]) == 2 * MIB
+    return context
+
+
+def resumption(context, received):
+    return {"secret": context.welcome.secret, "epoch": context.welcome.epoch, "received": received}
+
+
+@pytest.mark.parametrize("resends", [False, True], ids=["kept", "to be sent again"])
+def test_responses_that_are_never_reported_are_not_all_kept(small, attach, resends):
+    before = resident(small.front)
+    for _ in range(12):
+        context = downloaded(attach(), 15)
+        if resends:
+            with suppress(grpc.RpcError):  # Its copies are gone.
+                attach(resume=resumption(context, 1))
+    assert resident(small.front) - before < 300 * MIB  # 360 MiB were sent, and each context has buffers too.
+
+
+def test_only_a_resume_that_needs_a_dropped_copy_fails(attach):
+    other_tenant, light = downloaded(attach("b"), 15), downloaded(attach(), 1)
+    first, second, *_ = [downloaded(attach(), 15) for _ in range(4)]
+    for context in (other_tenant, light):
+        assert len(
+            attach("b" if context is other_tenant else "a", resume=resumption(context, 0)).result(1).data
+        )
+    assert attach(resume=resumption(first, 16)).do(mark={}).time
+    code, reason = raw.refusal(lambda: attach(resume=resumption(second, 0)))
+    assert code == StatusCode.NOT_FOUND and "`queued_work`" in reason
+
+
+def test_a_tenant_whose_contexts_do_not_read_gets_no_more_of_them(attach):
+    def refusal():
+        try:
+            attach().send(close=True)
+        except grpc.RpcError as error:
+            return error.details()
+
+    stalled = [holding(attach()) for _ in range(3)]
+    for context in stalled:
+        context.send(*READS[:10])
+    assert "unread, and its limit `queued_work`" in eventually(refusal)
+    assert attach("b").do(mark={}).time
+    assert all(len(stalled[0].result(ticket).data[0]) == 2 * MIB for ticket in range(1, 11))
+    assert refusal() is None
+
+
+def test_resuming_gets_no_batch_past_a_device_that_takes_none(attach):
+    write = {"write": {**raw.region(raw.A, 2 * MIB), "data": bytes(2 * MIB)}, "queue": 3}
+    first = holding(attach())
+    first.send({"create_queue": {}, "queue": 3}, {"hold": {}, "queue": 3, "ticket": 1})
+    counts, context = [], first
+    while len(counts) < 20 or len(set(counts[-20:])) > 1:
+        assert len(counts) < 150, "the server keeps taking batches"
+        context.send(write)
+        context = attach(resume=resumption(first, 0))
+        counts.append(context.welcome.received)
+    assert counts[-1] > 4
