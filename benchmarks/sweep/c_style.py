@@ -23,7 +23,8 @@ from tests.support.c_style import ok
 Call = Callable[[], Any]
 
 _FORMATS = {dtype: fmt for fmt, dtype in DTYPES.items()}
-_TABLE = 1, 1, 32, 8
+TABLE = np.linspace(0.25, 1, 256).reshape(1, 1, 32, 8).astype(dtypes.to_numpy(dtypes.BFLOAT16))
+"""Stands in for each of cvimath's tables."""
 
 
 class Python:
@@ -133,8 +134,7 @@ class Caller:
         arguments = _arguments(function, job, scope, tensor)
         for name, one in job.operator.parameters.items():
             if isinstance(one, Table):
-                table = np.ones(_TABLE, dtypes.to_numpy(dtypes.BFLOAT16))
-                arguments[name] = kind(self.allocate(table.nbytes, table), _TABLE, cvimath.CVK_FMT_BF16)
+                arguments[name] = kind(self.allocate(TABLE.nbytes, TABLE), TABLE.shape, cvimath.CVK_FMT_BF16)
             elif isinstance(one, Scratch) or arguments.get(name, ...) is None:
                 spec = next(iter(job.call.specs.values()))
                 arguments[name] = tensor(scope[f"{name}_ptr"] or self.allocate(spec.bytes), spec)

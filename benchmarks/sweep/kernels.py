@@ -17,7 +17,7 @@ import numpy as np
 
 from benchmarks.sweep.jobs import LARGE, Job, halved, sized, tenfold
 from benchmarks.sweep.rows import Row
-from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.compiling import cache_folders
 from mlupool_devices.kernels import binding, threads
 from mlupool_proto import allocator, catalog
 from mlupool_proto.limits import ALIGNMENT, KIB, MIB
@@ -114,8 +114,8 @@ def rows(names: Sequence[str], seed: int) -> Iterator[Row]:
     """They run in a fresh process, as BLAS and Numba read their settings once."""
     names = [name for name in names if not catalog.find(name).uses_float_status]  # Those have one size.
     with (
-        kernel_cache.folder() as folder,
-        mock.patch.dict(os.environ, {kernel_cache.VARIABLE: str(folder), "OPENBLAS_NUM_THREADS": "1"}),
+        cache_folders.folder() as folder,
+        mock.patch.dict(os.environ, {cache_folders.VARIABLE: str(folder), "OPENBLAS_NUM_THREADS": "1"}),
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _as_a_runner) as process,
     ):
         for found in process.map(partial(_of_operator, seed), names):

@@ -12,17 +12,17 @@ import numpy as np
 import pytest
 
 import mlupool
-from benchmarks.sweep.c_style import Caller, Python
+from benchmarks.sweep.c_style import TABLE, Caller, Python
 from benchmarks.sweep.interfaces import failed, method, run_arguments
 from benchmarks.sweep.jobs import sized, tenfold
-from mlupool import cnrt
 from mlupool.load.sessions.one_shots import encode, response_arrays
 from mlupool_proto import catalog
+from mlupool_proto.cvimath.operators import Table
 from mlupool_proto.libraries import MLUOP
 from mlupool_proto.limits import MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.plans import Plan
 from tests.operators.table import every_operator, form_of
-from tests.support.c_style import download, ok
+from tests.support.c_style import download
 from tests.support.commands import invoke
 from tests.support.servers import disconnect_runtime
 
@@ -84,15 +84,15 @@ def c_style(api, job, expected):
     try:
         caller = Caller(api)
         scope = caller.place(job)
-        for call in caller.calls(job, scope):
-            assert not failed(call()), mlupool.last_error()
+        replies = [call() for call in caller.calls(job, scope)]
+        assert not any(map(failed, replies)), mlupool.last_error()
         results = {}
-        for output in Plan(job.call).returned:
-            whole = download(
-                scope[f"{job.call.tensors[output.name].pointer}_ptr"], output.spec.dims, output.dtype
-            )
-            results[output.name] = whole[tuple(map(slice, expected[output.name].shape))]
-        ok(cnrt.cnrtSyncDevice())
+        for index, (name, spec, dtype, *_) in enumerate(Plan(job.call).returned):
+            if job.operator.full_name == "megdnn.cond_take":  # It allocates its outputs, and returns them.
+                results[name] = download(replies[0][index].raw_ptr, replies[0][index].layout.shape, dtype)
+            else:
+                whole = download(scope[f"{job.call.tensors[name].pointer}_ptr"], spec.dims, dtype)
+                results[name] = whole[tuple(map(slice, expected[name].shape))]
         return results
     finally:
         disconnect_runtime()
@@ -108,7 +108,9 @@ def one_shot(channel, job):
 def check_one_shot(channel, job, expected):
     """Past the limit in either direction, the refusal names the limit, and the next call works."""
     sent = sum(array.nbytes for array in job.arrays.values())
-    if max(sent, sum(one.spec.bytes for one in Plan(job.call).returned)) <= MAX_ONE_SHOT_BYTES:
+    # An operator that has no input answers in doubles.
+    due = sum(one.spec.bytes if sent else 8 * one.spec.count for one in Plan(job.call).returned)
+    if max(sent, due) <= MAX_ONE_SHOT_BYTES:
         assert_same(one_shot(channel, job), expected, "as a one-shot call")
         return
     with pytest.raises(grpc.RpcError, match=str(MAX_ONE_SHOT_BYTES)) as refusal:
@@ -129,15 +131,17 @@ def command_line(job, folder, expected):
             file.unlink()
 
 
-def as_the_vendor(job):
-    """The job that gives the array interfaces the C result."""
+def as_in_c(job):
+    """The job that gives the array interfaces the C result: with the vendor's quirks, and the same tables."""
     has_quirks = any(setting.name == "vendor" for setting in form_of(job.operator.full_name).settings)
-    return job.but(vendor=True) if has_quirks else job
+    job = job.but(vendor=True) if has_quirks else job
+    job.arrays |= {name: TABLE for name, one in job.operator.tensors.items() if isinstance(one, Table)}
+    return job
 
 
 @every_operator
 def test_ten_times_a_models_size(server, libraries, channel, tmp_path, name):
-    job = as_the_vendor(sized(catalog.find(name), int(min(10 * model_size(name), MOST)), 0))
+    job = as_in_c(sized(catalog.find(name), int(min(10 * model_size(name), MOST)), 0))
     with server.as_default(local=True):
         expected = numpy_api(job, on_device=True)
         assert_same(numpy_api(job, on_device=False), expected, "from host arrays")
