@@ -1,19 +1,21 @@
 """Whatever a caller passes as an array, as a NumPy array."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mlupool import columns
 from mlupool.arrays.device_array import DeviceArray
-from mlupool_proto import dtypes, elements
+from mlupool_proto import dtypes, elements, interrupts
 from mlupool_proto.errors import Refused
 from mlupool_proto.limits import MAX_TENSOR_LIST
 
 if TYPE_CHECKING:
     from mlupool_proto.declare import Input
+    from mlupool_proto.declare.arrays import ArrayForm
 
 
 class SupportsDLPack(Protocol):
@@ -30,7 +32,7 @@ _USUAL = frozenset(map(np.dtype, ("float32", "float16", "int32", "uint32", "int8
 
 
 def plain_dtype(numbers: NDArray[Any] | DeviceArray) -> int:
-    kinds = {"b": dtypes.BOOL, "i": dtypes.INT32, "c": dtypes.COMPLEX_FLOAT}
+    kinds = {"b": dtypes.BOOL, "i": dtypes.INT32, "u": dtypes.INT32, "c": dtypes.COMPLEX_FLOAT}
     return kinds.get(numbers.dtype.kind, dtypes.FLOAT)
 
 
@@ -52,9 +54,9 @@ def is_ready(value: Any) -> bool:
 
 def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] | DeviceArray:
     """The argument for an operator's input, which takes the `allowed` types."""
-    rank, columns = tensor.usual_shape()
+    rank, width = tensor.usual_shape()
     if rank == 2 and isinstance(value, list | tuple) and not value:
-        return np.empty((0, columns or 0), dtypes.to_numpy(allowed[0]))
+        return np.empty((0, width or 0), dtypes.to_numpy(allowed[0]))
     array = (
         value
         if isinstance(value, DeviceArray)
@@ -65,6 +67,19 @@ def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] 
         fix = f"convert it with .astype('{dtypes.to_numpy(usual_dtype(allowed, array))}')"
         raise Refused(f"{tensor.name} has dtype {array.dtype}, but must be {wanted}; {fix}")
     return array
+
+
+def by_column_names(form: "ArrayForm", tensor: "Input", value: Any, settings: Mapping[str, Any]) -> Any:
+    """A data frame as an array whose columns are in the input's order. Anything else is left as it is."""
+    names = getattr(value, "column_names", None) or getattr(value, "columns", None)
+    if names is None or not (forms := columns.declared(form, tensor, settings)):
+        return value
+    try:
+        order = columns.select(list(map(str, names)), forms, tensor.usual_shape()[1])
+    except Refused as error:
+        interrupts.reraise()
+        raise Refused(f"cannot use {tensor.name}: {error.reason}") from None
+    return to_ndarray(tensor.name, value, plain_dtype)[:, order]
 
 
 def listed(function: str, name: str, arrays: Sequence[T]) -> Sequence[T]:
@@ -78,13 +93,17 @@ def listed(function: str, name: str, arrays: Sequence[T]) -> Sequence[T]:
 def to_ndarray(name: str, value: Any, choose_dtype: Callable[[NDArray[Any]], int]) -> NDArray[Any]:
     """An array keeps its dtype. Plain numbers have none, and get the one that `choose_dtype` picks."""
     try:
+        elements.check_unmasked(value)
         if isinstance(value, list | tuple | range | int | float | complex):
             numbers = np.array(value)
             return elements.cast(numbers, choose_dtype(numbers))
         # NumPy takes more types through `__array__`, bfloat16 among them.
         only_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
-        array = np.from_dlpack(value) if only_dlpack else np.asarray(value)
+        array = np.from_dlpack(value) if only_dlpack else np.asanyarray(value)
+        elements.check_unmasked(array)  # `__array__` may give a masked one.
+        array = np.asarray(array)
         dtypes.from_numpy(array.dtype)
     except (ValueError, TypeError, RuntimeError, BufferError) as error:
+        interrupts.reraise()
         raise Refused(f"cannot use {name}: {getattr(error, 'reason', error)}") from None
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())

@@ -2,6 +2,7 @@
 
 import array
 import ctypes
+from collections import deque
 
 import numpy as np
 import pytest
@@ -49,6 +50,8 @@ FORMS = {
     "broadcast": (np.broadcast_to(X[0], (4, 3)), np.tile(X[0], (4, 1))),
     "large broadcast": (np.broadcast_to(X[0], (200_000, 3)), np.tile(X[0], (200_000, 1))),
     "large big-endian": (np.tile(X, 100_000).astype(">f4"), np.tile(X, 100_000)),
+    "masked nowhere": (np.ma.array(X, mask=False), X),
+    "unsigned integers": ([np.uint32([16_777_217])], np.int32([[16_777_217]])),
     "subclass": (X.view(np.recarray), X),
     "half": (X.astype(np.float16),) * 2,
     "bfloat16": (X.astype(bfloat16),) * 2,
@@ -103,6 +106,35 @@ def test_an_empty_list_is_no_boxes(pool):
 def test_arrays_that_are_refused(pool, value, reason):
     with refused(f"mluOpLog: {reason}"):
         pool.ops.log(value)
+
+
+MASKED = np.ma.masked_less(X, 0)
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        MASKED,
+        list(MASKED),
+        [(MASKED[0],)],
+        deque(MASKED),
+        [1.0, np.ma.masked],
+        np.ma.masked,
+        OnlyArray(MASKED),
+    ],
+    ids=["array", "rows", "nested", "deque", "element", "constant", "__array__"],
+)
+def test_a_mask_is_never_dropped(pool, value):
+    pool.ops.abs(X)  # A call that is remembered must not let it through.
+    for call in pool.ops.abs, pool.to_device, lambda value: pool.megdnn.concat([X, value]):
+        with refused("it has masked elements"):
+            call(value)
+
+
+def test_a_list_that_holds_itself(pool):
+    (endless := []).append(endless)
+    with refused("cannot use x"):
+        pool.ops.abs(endless)
 
 
 @pytest.mark.parametrize("index", [0.5, 2**31, np.nan])
