@@ -105,7 +105,8 @@ REFUSED = [
     ("a.csv", ",0,1\n2,3,4\n", {"columns": 3}, "line 1: a cell is empty"),
     ("a.csv", "x,y,z\n1,2,\n", {}, "header has 3 cells"),
     ("a.csv", "score\noops\n1\n", {}, "line 2: 'oops' may be a header or a bad value"),
-    ("a.csv", "x1,x2,y1,y2\n1,2,3,4\n", {}, "reorder them as x1,y1,x2,y2"),
+    ("a.csv", "index,a,b\n4,2,3\n", {}, "line 1: its column 'index' may be row numbers or data"),
+    ("a.csv", "id,a,b\n4,2,3\n", {"columns": 3}, "its column 'id' may be row numbers or data"),
     ("a.csv", "cat,1\ndog,2\n", {}, "no row starts with a number"),
     ("a.csv", "1,234;5\n", {}, "'1,234' may mark decimals, thousands"),
     ("a.csv", "1.5;2\n1,5;2\n", {}, "line 2: the comma"),
@@ -138,13 +139,32 @@ def test_errors_name_the_cause(read, source, content, hints, message):
 
 @pytest.mark.parametrize(
     ("source", "expected"),
-    [("0.16,0.16,4", [0.16, 0.16, 4]), ("-1 .5", [-1, 0.5]), ("7", [7]), ("[[1.5,2],[-3,4.25]]", TABLE)],
+    [
+        ("0.16,0.16,4", [0.16, 0.16, 4]),
+        ("1.e2", [100]),
+        ("-1 .5", [-1, 0.5]),
+        ("7", [7]),
+        ("[[1.5,2],[-3,4.25]]", TABLE),
+    ],
 )
 def test_inline_numbers(source, expected):
     assert read_array(source, "size").tolist() == expected
 
 
-@pytest.mark.parametrize(("source", "message"), [("1,,2", "size: a cell"), ("absent.npy", "No such file")])
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("1,,2", "size: a cell"),
+        ("1.x5y,2", "is not a number"),
+        ("absent.npy", "No such file"),
+        ("000008.bin", r"raw bytes.*numpy.save\('000008.npy', numpy.fromfile\('000008.bin'"),
+        ("velodyne/000008.BIN", "raw bytes"),
+        ("000008.pcd", "is a .pcd file, which is not read; give a .npy"),
+        ("2011_09_26/scan.ply", "is a .ply file"),
+        ("inf.xlsx", "is a .xlsx file"),
+        ("/", "is a folder"),
+    ],
+)
 def test_bad_sources(source, message):
     with pytest.raises(FileError, match=message):
         read_array(source, "size")

@@ -9,8 +9,9 @@ import typer
 from numpy.typing import NDArray
 
 import mlupool
-from mlupool import files
+from mlupool import columns, files
 from mlupool.arrays import inputs
+from mlupool.cli.parsing import Command
 from mlupool.errors import CommandError
 from mlupool.operator_names import dashed, find
 from mlupool_proto import catalog, dtypes, elements, libraries
@@ -48,7 +49,7 @@ def main(arguments: list[str]) -> None:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     results = [f"Gives {output.name}: {prose.array(output)}" for output in form.results]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.command(help="\n\n".join([*prose.paragraphs(form.operator), *results, _FILES]))(command)
+    app.command(cls=Command, help="\n\n".join([*prose.paragraphs(form.operator), *results, _FILES]))(command)
     app(
         arguments[1:],
         prog_name=f"mlupool run {dashed(form.operator.full_name)}",
@@ -98,7 +99,10 @@ def _run(form: ArrayForm, options: dict[str, Any]) -> None:
             arguments[setting.name] = numbers.item() if numbers.size == 1 else numbers
         elif setting.type.enum and arguments.get(setting.name, "").isdecimal():
             arguments[setting.name] = int(arguments[setting.name])
-    given = {one: files.read_array(text, one.name, *one.usual_shape()) for one, text in form.spread(options)}
+    given = {
+        one: files.read_array(text, one.name, *one.usual_shape(), columns.declared(form, one, arguments))
+        for one, text in form.spread(options)
+    }
 
     with mlupool.connect(address) as pool:
         known: dict[str, int] = {}

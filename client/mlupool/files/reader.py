@@ -11,17 +11,25 @@ from typing import Any
 import numpy as np
 
 from mlupool.errors import FileError
-from mlupool.files.table import STARTS_AS_NUMBER, parse_number, parse_table
+from mlupool.files.table import STARTS_AS_NUMBER, named_columns, parse_number, parse_table
 
 TABLES = (".csv", ".tsv", ".txt")
 MAX_RANK = 32
 
+_FORMATS = "a .npy, .npz, .json, .csv, .tsv or .txt file"
+_RAW = (".bin", ".raw")
+# A name may start as a number does. It then has a folder or a suffix, which is no exponent as in 1.e5.
+_FILE_NAME = re.compile(r"/|\.(?!e[-+]?\d)[a-z]\w*$", re.I)
 
-def read_array(source: str, name: str, rank: int | None = None, columns: int | None = None) -> np.ndarray:
+
+def read_array(
+    source: str, name: str, rank: int | None = None, columns: int | None = None, forms: str = ""
+) -> np.ndarray:
     """Reads a file, `file.npz:key`, `file.json:key`, or numbers typed inline.
 
     `name` picks the entry of an .npz or JSON object. `rank` and `columns` (the last extent) settle what
-    text leaves open; the caller still checks the shape. Binary files keep their dtype; text gives float64.
+    text leaves open; the caller still checks the shape. `forms` says what the columns must hold, for a
+    file that names them. Binary files keep their dtype; text gives float64.
     """
     keyed = re.fullmatch(r"(.+\.(?:npz|json)):(.+)", source, re.I)
     file, key = keyed.groups() if keyed else (source, None)
@@ -30,17 +38,29 @@ def read_array(source: str, name: str, rank: int | None = None, columns: int | N
         if suffix in (".npy", ".npz"):
             return _read_numpy(file, key, name)
         if suffix == ".json":
-            return _parse_json(_read_text(file), file, key, name, rank, columns)
+            return _parse_json(_read_text(file), file, key, name, rank, columns, forms)
         if suffix in TABLES:
-            return _fit(parse_table(_read_text(file), file, rank, columns), file, rank)
+            return _fit(parse_table(_read_text(file), file, rank, columns, forms), file, rank)
     except OSError as error:
         raise FileError(f"cannot read {file} ({error.strerror}); check the path") from None
     if source.lstrip().startswith("["):
-        return _parse_json(source, name, None, name, rank, columns)
-    if STARTS_AS_NUMBER.match(source):
+        return _parse_json(source, name, None, name, rank, columns, forms)
+    if suffix in _RAW:
+        shape = f"(-1, {columns or 'COLUMNS'})" if rank == 2 else "(SHAPE)"
+        raise FileError(
+            f"{source} is taken for raw bytes, which say neither their type nor their shape; convert it with "
+            f"numpy.save({str(Path(source).with_suffix('.npy'))!r}, numpy.fromfile({source!r}, 'float32')"
+            f".reshape{shape}). A KITTI point cloud has float32 in 4 columns"
+        )
+    if STARTS_AS_NUMBER.match(source) and not _FILE_NAME.search(source):
         cells = source.split("," if "," in source else None)
         return _fit(np.array([[parse_number(cell, name) for cell in cells]]), name, rank)
-    raise FileError(f"{name}: {source!r} is not numbers; give a .npy, .npz, .json, .csv, .tsv or .txt file")
+    if Path(source).is_dir():
+        raise FileError(f"{name}: {source!r} is a folder; give {_FORMATS}")
+    fault = (
+        f"is a {suffix} file, which is not read" if _FILE_NAME.search(source) and suffix else "is not numbers"
+    )
+    raise FileError(f"{name}: {source!r} {fault}; give {_FORMATS}")
 
 
 def _read_text(file: str) -> str:
@@ -89,7 +109,7 @@ def _read_numpy(file: str, key: str | None, name: str) -> np.ndarray:
 
 
 def _parse_json(
-    text: str, where: str, key: str | None, name: str, rank: int | None, columns: int | None
+    text: str, where: str, key: str | None, name: str, rank: int | None, columns: int | None, forms: str
 ) -> np.ndarray:
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         for repeated, count in Counter(k for k, _ in pairs).items():
@@ -105,8 +125,10 @@ def _parse_json(
         raise FileError(f"{place}: invalid JSON ({error.msg}); write lists such as [[1, 2.5]]") from None
     except RecursionError:
         raise too_deep from None
+    names = None
     if isinstance(value, dict):
-        value = value[_pick(value, where, key, name)]
+        entry = _pick(value, where, key, name)
+        value, names = value[entry], value.get("columns") if entry == "data" else None  # As pandas writes.
     elif key is not None:
         raise FileError(f"{where} is not a JSON object, so it has no entry {key!r}; leave out :{key}")
 
@@ -132,4 +154,7 @@ def _parse_json(
             raise FileError(f"{item(i)}: {shown} is not a number; use nested lists of numbers (or NaN)")
     if shape == [0] and rank == 2:
         shape.append(columns or 0)
-    return np.array(level, np.float64).reshape(shape or ([1] if rank == 1 else []))
+    array = np.array(level, np.float64).reshape(shape or ([1] if rank == 1 else []))
+    if isinstance(names, list) and shape[1:] == [len(names)]:
+        return array[:, named_columns(list(map(str, names)), forms, columns, where)]
+    return array

@@ -8,7 +8,9 @@ from reprlib import repr as brief
 
 import numpy as np
 
+from mlupool.columns import are_meaningful, select
 from mlupool.errors import FileError
+from mlupool_proto.errors import Refused
 
 Lines = list[tuple[int, str]]
 
@@ -17,8 +19,6 @@ COMMENT = re.compile(r"//|```|sep=.$|#(?!N/A|[A-Z/0]+[!?])")
 STARTS_AS_NUMBER = re.compile(r"""[\s"',;|]*(?:[-+]?\.?\d|[-+]?(?:nan|inf|infinity|true|false)\b)""", re.I)
 BROKEN_VALUE = re.compile(r"(?i:n[/.]?a\.?|null|none|nil|missing|error)|[-+.,\dOoIl]+|#.*")
 VALUE_IN_TEXT = re.compile(r"\d\.\d|^[^,;\t]*[ =]-?\d+\W*$")
-CORNERS = (["x1", "y1", "x2", "y2"], ["xmin", "ymin", "xmax", "ymax"])
-INDEX_NAMES = {"index", "idx", "id", "row"}
 
 
 def parse_number(cell: str, where: str) -> float:
@@ -34,9 +34,9 @@ def parse_number(cell: str, where: str) -> float:
         raise FileError(f"{where}: {brief(cell)} is not a number; write a plain one such as 1234.5") from None
 
 
-def parse_table(text: str, file: str, rank: int | None, columns: int | None) -> np.ndarray:
-    """Returns the data rows as a 2-D float64 array, without titles, header and index column."""
-    lines = enumerate(text.replace("\N{MINUS SIGN}", "-").split("\n"), 1)
+def parse_table(text: str, file: str, rank: int | None, columns: int | None, forms: str) -> np.ndarray:
+    """The data rows as a 2-D float64 array, without titles, header and index column, in the order of `forms`."""
+    lines = list(enumerate(text.replace("\N{MINUS SIGN}", "-").split("\n"), 1))
     rows = [(n, line) for n, line in lines if (bare := line.strip()) and not COMMENT.match(bare)]
     while rows and not rows[-1][1].strip(",;| \t\x1a"):
         rows.pop()
@@ -69,15 +69,38 @@ def parse_table(text: str, file: str, rank: int | None, columns: int | None) -> 
                 f"{file}, line {rows[0][0]}: {brief(sample)} may be two columns or hold a decimal comma; "
                 "use decimal points, or name both columns in a header"
             )
-    name = header[0].lower() if len(header) == len(first) > 1 else None
-    indexed = name in ("", "unnamed: 0") or (name in INDEX_NAMES and wanted == len(first) - 1)
-    table = _values(rows, delimiter, len(first), int(indexed), file)
+    named = [(above[-1][0] if above else 1, header)] if len(header) == len(first) > 1 else []
+    if forms and not are_meaningful(header if named else []):
+        named = _names_elsewhere(lines[: rows[0][0] - 1], len(first)) or named
+    order = list(range(len(first)))
+    for number, names in named[-1:]:
+        order = named_columns(names, forms, wanted, f"{file}, line {number}")
+    skip = min(order)
+    table = _values(rows, delimiter, len(first), skip, file)[:, np.subtract(order, skip)]
     if len(table) > 1 and table.shape[1] - 1 == wanted and (np.diff(table[:, 0]) == 1).all():
         raise FileError(
             f"{file} has {table.shape[1]} columns for {wanted} wanted, and the first looks like row numbers; "
             "remove it, or name it index in a header"
         )
     return table
+
+
+def named_columns(names: list[str], forms: str, wanted: int | None, where: str) -> list[int]:
+    try:
+        return select(names, forms, wanted)
+    except Refused as error:
+        raise FileError(f"{where}: {error.reason}") from None
+
+
+def _names_elsewhere(lines: Lines, width: int) -> list[tuple[int, list[str]]]:
+    """The lines that name each column but are no header: a comment as NumPy writes, or names above a row of units."""
+    found = []
+    for number, line in lines:
+        text = line.rpartition(":")[2].strip("#/ \t[]()")
+        names = re.split(r"\s*[,;|\t]\s*" if re.search(r"[,;|\t]", text) else r"\s+", text)
+        if len(names) == width and are_meaningful(names):
+            found.append((number, names))
+    return found
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -126,13 +149,6 @@ def _header(above: Lines, delimiter: str, width: int, file: str) -> list[str]:
             f"{file}, line {above[-1][0]}: the header has {len(cells)} cells but the next row has {width}; "
             "fill in empty cells and use decimal points, or start the line with # if it is a title"
         )
-    for order in CORNERS:
-        named = [cell.lower() for cell in cells if cell.lower() in order]
-        if named != order and sorted(named) == sorted(order):
-            raise FileError(
-                f"{file}, line {above[-1][0]}: columns are read by position, but these are "
-                f"{','.join(named)}; reorder them as {','.join(order)}, or remove the header to keep them so"
-            )
     return cells
 
 

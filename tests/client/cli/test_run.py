@@ -144,3 +144,24 @@ def test_a_failed_run_leaves_the_old_output(run):
 def test_the_address_may_be_an_option(command, server):
     done = command(f"run abs --x=-1 --address {server.address}", MLUPOOL_ADDRESS="unix:missing")
     assert done.stdout == "[1.0]\n", done.stderr
+
+
+def test_the_remedy_for_a_raw_point_cloud_works(run):
+    np.float32([[1, 2, 3, 0.5]]).tofile("000008.bin")
+    line = "voxelization --voxel-size 1,1,1 --coors-range 0,0,0,4,4,4 --max-points 1 --points 000008"
+    remedy = re.search(r"numpy\.save.*\)", run(f"{line}.bin", 1))[0]
+    exec(remedy.replace("COLUMNS", "4"), {"numpy": np})
+    assert json.loads(run(f"{line}.npy"))["voxels"] == [[[1, 2, 3, 0.5]]]
+
+
+def test_a_header_says_what_the_boxes_are(run):
+    line = "nms --confidence 0.9 --output-mode 1 --boxes"
+    Path("coco.csv").write_text("xmin,ymin,width,height\n10,20,3,4\n")
+    Path("yolo.csv").write_text("x_center,y_center,width,height\n10,20,3,4\n")
+    Path("rows.csv").write_text("ymin,xmin,ymax,xmax\n1,2,3,4\n")
+    refusal = "coco.csv, line 1: its columns are 'xmin,ymin,width,height', but must be x1,y1,x2,y2"
+    assert refusal in run(f"{line} coco.csv", 1)
+    assert "must be cx,cy,width,height" in run(f"{line} coco.csv --box-mode center", 1)
+    assert "must be x1,y1,x2,y2" in run(f"{line} yolo.csv", 1)
+    assert json.loads(run(f"{line} yolo.csv --box-mode center")) == [[0.9, 10, 20, 3, 4]]
+    assert json.loads(run(f"{line} rows.csv")) == [[0.9, 2, 1, 4, 3]]
