@@ -11,6 +11,7 @@ from mlupool.cases.prototxt import Block
 from mlupool.cases.tensors import CaseTensor
 from mlupool.cases.writer import NOT_VENDOR
 from mlupool.errors import FileError
+from mlupool.recording.format import is_recording
 from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.expressions import Expression, new_scope
 from mlupool_proto.declare.values import C_BOOL, C_FLOAT
@@ -66,8 +67,12 @@ def read(path: Path, model: Model) -> Case:
 
 
 def _text(path: Path) -> str:
-    if path.suffix == ".pb":
+    if path.suffix.lower() == ".pb":
         raise FileError("it is a binary case; convert it with the vendor's pb2prototxt")
+    if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
+        raise FileError("it is compressed; unpack it")
+    if is_recording(path):
+        raise FileError("it is a recording, which cannot run beside cases; replay it by its own name")
     if not path.is_file():
         raise FileError("there is no such file")
     if (size := path.stat().st_size) > MAX_TEXT_BYTES:

@@ -1,10 +1,10 @@
 """`mlupool replay` on the case files of the vendor's test tool."""
 
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 from mlupool.cases import runner
+from mlupool.cases.folders import cases_in
 from mlupool.errors import FileError
 from mlupool.transport import wishes
 from mlupool.transport.channels import Target
@@ -16,7 +16,8 @@ from mlupool_proto.terminals import printable
 def run(paths: list[Path], address: str | None, memory_limit: int) -> bool:
     """Prints a line for each case, and says whether none failed."""
     counts = dict.fromkeys(("passed", "ran", "failed"), 0)
-    for path in list(_files(paths)):
+    files = [file for path in paths for file in (cases_in(path) if path.is_dir() else [path])]
+    for path in files:
         with closing(Connection(Target.from_environment(address), wishes.wish(count=1))) as connection:
             try:
                 compared, faults = runner.run(path, connection.link(0), memory_limit)
@@ -29,10 +30,3 @@ def run(paths: list[Path], address: str | None, memory_limit: int) -> bool:
         print(printable(f"{outcome:<6} {path}" + (f": {'; '.join(faults)}" if faults else "")), flush=True)
     print("{passed} passed, {ran} ran with no outputs to compare, {failed} failed".format(**counts))
     return not counts["failed"]
-
-
-def _files(paths: list[Path]) -> Iterator[Path]:
-    for path in paths:
-        if not (found := sorted(path.rglob("*.prototxt")) if path.is_dir() else [path]):
-            raise FileError(f"{path} has no .prototxt files")
-        yield from found
