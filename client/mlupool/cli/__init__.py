@@ -1,7 +1,9 @@
 """The `mlupool` command. What only one subcommand needs is loaded when that runs, so that the others start fast."""
 
+import io
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from mlupool.cli import admin, documents, load, replay, run, status
+from mlupool.cli.parsing import Command
 from mlupool.errors import CommandError
 from mlupool.transport.embedded import SERVER_COMMAND
 from mlupool_proto import tokens
@@ -17,6 +20,11 @@ from mlupool_proto.terminals import printable
 
 
 class _Commands(TyperGroup):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Escapes what it cannot encode, as standard error does.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: Any) -> Any:
         """A failure that is no bug ends any subcommand with its message, which may quote a file or a server."""
         try:
@@ -34,6 +42,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": run.HELP_FLAGS},
 )
+_command = partial(app.command, cls=Command)
 
 _OWN_OPTIONS = {"allow_extra_args": True, "ignore_unknown_options": True, "help_option_names": []}
 
@@ -55,7 +64,7 @@ def _main(
     pass
 
 
-@app.command("demo")
+@_command("demo")
 def _demo() -> None:
     """Runs and times NMS and RoiAlign through both Python APIs."""
     from mlupool.cli import demo
@@ -63,13 +72,13 @@ def _demo() -> None:
     demo.main()
 
 
-@app.command("run", context_settings=_OWN_OPTIONS)
+@_command("run", context_settings=_OWN_OPTIONS)
 def _run(context: typer.Context) -> None:
     """Runs one operator on arrays in files."""
     run.main(context.args)
 
 
-@app.command("serve", context_settings=_OWN_OPTIONS)
+@_command("serve", context_settings=_OWN_OPTIONS)
 def _serve(context: typer.Context) -> None:
     """Serves a pool of devices."""
     if sys.platform != "linux":
@@ -77,7 +86,7 @@ def _serve(context: typer.Context) -> None:
     os.execv(SERVER_COMMAND[0], [*SERVER_COMMAND, *context.args])
 
 
-@app.command("sdk")
+@_command("sdk")
 def _sdk(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Serves as NEUWARE_HOME.")]) -> None:
     """Writes the headers and libraries for C and C++ programs."""
     from mlupool.sdk.install import install
@@ -85,17 +94,17 @@ def _sdk(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Serves as N
     install(folder)
 
 
-app.command("protos")(documents.protos)
-app.command("manual")(documents.manual)
-app.command("load")(load.command)
-app.command("replay")(replay.command)
-app.command("status")(status.command)
-app.command("evict")(admin.evict)
-app.command("drain")(admin.drain)
-app.command("inject")(admin.inject)
+_command("protos")(documents.protos)
+_command("manual")(documents.manual)
+_command("load")(load.command)
+_command("replay")(replay.command)
+_command("status")(status.command)
+_command("evict")(admin.evict)
+_command("drain")(admin.drain)
+_command("inject")(admin.inject)
 
 
-@app.command("token")
+@_command("token")
 def _token() -> None:
     """Makes a tenant's token, and the hash of it for the server's configuration."""
     token = tokens.create()

@@ -10,6 +10,7 @@ import typer
 from mlupool.cli import reporting
 from mlupool.cli.reporting import DAY, conclude, option
 from mlupool.load.schedules import Arrivals, Load
+from mlupool_proto.terminals import printable
 
 _MAX_STAGES = 32
 _WHAT = "detection, point-cloud, training-step, small-launches, bulk-copies, a .toml file, or an operator."
@@ -78,9 +79,9 @@ def command(
     if show:
         report = files.read(show)
     else:
-        found = scenario.find(what, dict(map(scenario.read_change, set or [])))
+        found = scenario.find(what, scenario.read_changes(set or []))
         workload = traffic.prepare(
-            Path(what).name, found, address, one_shot=one_shot, check=check > 0, seed=seed
+            printable(Path(what).name), found, address, one_shot=one_shot, check=check > 0, seed=seed
         )
         plan = Plan(loads, thresholds, find_rate, workers, seed, check, timeout)
         with reporting.watcher() as progress:

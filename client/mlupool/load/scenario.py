@@ -1,7 +1,7 @@
 """A scenario: the kinds of request in some traffic, as a TOML file gives them."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib import resources
 from math import log
 from pathlib import Path
@@ -149,7 +149,18 @@ def find(what: str, changes: Mapping[str, Any] = {}) -> Scenario:
         raise LoadError(f"{what} is not valid TOML: {error}") from None
 
 
-def read_change(text: str) -> tuple[str, Any]:
+def read_changes(texts: Iterable[str]) -> dict[str, Any]:
+    changes = {}
+    for name, value in map(_read_change, texts):
+        if name in changes:
+            raise LoadError(
+                f"--set gives {name} twice; give it once, or as {name}={{choice=[A,B]}} for a mix"
+            )
+        changes[name] = value
+    return changes
+
+
+def _read_change(text: str) -> tuple[str, Any]:
     """NAME=VALUE, where the value is TOML or else a word."""
     name, equals, value = text.partition("=")
     if not equals:

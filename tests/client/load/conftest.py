@@ -30,7 +30,8 @@ def load(tmp_path, monkeypatch):
             f"--json={written}",
             f"--address={on.address if on else ''}",
         ]
-        result = invoke("load", *usual, *line.split())
+        given = {word.partition("=")[0] for word in line.split()}
+        result = invoke("load", *(one for one in usual if one.partition("=")[0] not in given), *line.split())
         report = json.loads(written.read_text()) if written.exists() else None
         return Ran(result.exit_code, result.output, report)
 

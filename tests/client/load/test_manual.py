@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -15,7 +16,7 @@ def test_the_manuals_commands_run(tmp_path, server):
     """Briefly, and with room for a busy machine. The first block is for any pool."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     brief = f'mlupool() {{ {sys.executable} -m mlupool "$@" --duration 0.2 --warm-up 0 --p99 9000; }}'
-    first, second = (text for text, _ in blocks(PAGE, "sh"))
+    first, second = (re.sub(r" --(duration|warm-up|p99) \S+", "", text) for text, _ in blocks(PAGE, "sh"))
     script = f"{brief}\nexport MLUPOOL_ADDRESS={server.address}\n{first}\nunset MLUPOOL_ADDRESS\n{second}"
     done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr + done.stdout

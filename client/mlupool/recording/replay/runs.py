@@ -23,6 +23,7 @@ from mlupool.recording.replay.copies import Copies, Replay
 from mlupool.recording.replay.script import Script
 from mlupool.transport.channels import Target
 from mlupool.variables import pool_name
+from mlupool_proto.terminals import printable
 
 MAX_SECONDS = 86_400
 
@@ -76,7 +77,7 @@ def _prepare(scripts: list[Script], address: str | None, settings: Settings) -> 
         raise LoadError("the pool is timing-only, so it has no outputs to check")
     checking = "Results were compared with the recording's." if checks else "Results were not checked."
     subject = Subject(
-        ", ".join(one.path.name for one in scripts), pool_name(address), "replay", models, checking
+        printable(", ".join(one.path.name for one in scripts)), pool_name(address), "replay", models, checking
     )
     return Replay(
         subject, scripts, target.address, settings.stagger, settings.tolerance, timing_only, settings.timeout
@@ -121,4 +122,4 @@ def _notes(one: Script, subject: Subject) -> list[str]:
         notes.append(f"{one.path.name} has no data, so zeros and made-up inputs were sent in its place.")
     if others := one.models - set(subject.devices):
         notes.append(f"{one.path.name} was recorded on {', '.join(sorted(others))}, which this pool lacks.")
-    return notes
+    return list(map(printable, notes))
