@@ -13,7 +13,7 @@ from google.protobuf.message import Message
 from mlupool import admin
 from mlupool.cli.admin import Address, target_at
 from mlupool.transport.channels import Target
-from mlupool_proto.errors import Unavailable
+from mlupool_proto.errors import Denied, Unavailable
 from mlupool_proto.terminals import printable
 from mlupool_proto.v1.admin_pb2 import GetStatusResponse
 
@@ -46,6 +46,8 @@ def _watch(target: Target, first: GetStatusResponse) -> Iterator[GetStatusRespon
         time.sleep(_WATCH_SECONDS)
         try:
             yield admin.status(target)
+        except Denied:
+            raise
         except Unavailable as error:
             yield printable(error.reason)
 

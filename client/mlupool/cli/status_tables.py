@@ -18,7 +18,8 @@ from mlupool_proto.v1.admin_pb2 import (
 
 _Row = dict[str, object]
 
-_WORDS = {"model", "state", "tenant", "context", "from", "wants"}
+_WORDS = {"model", "state", "tenant", "context", "from", "wants", "token or subject"}
+_HASH_SHOWN = len("sha256:") + 12
 _COLOURS = {"restarting": "red", "draining": "yellow", "broken": "yellow", "exclusive": "cyan"}
 
 
@@ -31,6 +32,7 @@ def page(address: str, status: GetStatusResponse) -> RenderableType:
         [_tenant(one) for one in status.tenants],
         [_context(one) for one in status.contexts],
         [_waiting(place, one) for place, one in enumerate(status.line, 1)],
+        _credentials(status),
     ):
         if rows:
             parts += Text(), _table(rows)
@@ -85,6 +87,16 @@ def _waiting(place: int, waiting: WaitingContext) -> _Row:
         "wants": " ".join(map(str, filter(None, wants))),
         "waited": _duration(waiting.waited_seconds),
     }
+
+
+def _credentials(status: GetStatusResponse) -> list[_Row]:
+    """The token or certificate that each context used, so that a rotation can wait for them."""
+    users: list[tuple[ContextStatus | WaitingContext, str]] = [(one, one.id) for one in status.contexts]
+    users += [(one, "in line") for one in status.line]
+    rows = sorted((one.tenant, one.token[:_HASH_SHOWN] or one.subject, name) for one, name in users)
+    return [
+        {"token or subject": used, "tenant": tenant, "context": name} for tenant, used, name in rows if used
+    ]
 
 
 def _table(rows: Sequence[_Row]) -> Table:
