@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from mlupool.cases import elements, number_in, writer
 from mlupool.cases.forms import BY_OPERATOR, Form
 from mlupool.cases.writer import Entry
+from mlupool_proto import interrupts
 from mlupool_proto.declare import Operator
 from mlupool_proto.errors import Error
 
@@ -138,7 +139,7 @@ def _show(form: Form, call: Operator) -> None:
     if log.isEnabledFor(logging.INFO) and log.hasHandlers():
         log.info("%s", line)
     elif log.level <= logging.INFO:
-        with suppress(OSError):
+        with interrupts.suppress(OSError):
             print(line, file=sys.stderr)
 
 
@@ -147,4 +148,5 @@ def _logged(what: str) -> Iterator[None]:
     try:
         yield
     except (Error, OSError, MemoryError) as error:
+        interrupts.reraise()
         log.error("[gen_case] %s: %s", what, error)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mlupool_proto import catalog, dtypes
+from mlupool_proto import catalog, dtypes, interrupts
 from mlupool_proto.declare import Operator
 from mlupool_proto.errors import Error
 from mlupool_proto.limits import MAX_PREPARED
@@ -41,6 +41,7 @@ def operator_name(launch: Launch) -> str | None:
     try:
         return catalog.open_launch(launch)[0].full_name
     except Error:
+        interrupts.reraise()
         return None
 
 
@@ -103,4 +104,5 @@ class Launches:
             operator, message = catalog.open_launch(launch)
             return Kind(operator.checked(operator.decode(message), self._model))
         except Error:
+            interrupts.reraise()
             return None

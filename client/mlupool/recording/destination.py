@@ -12,6 +12,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
+from mlupool_proto import interrupts
 from mlupool_proto.errors import Refused
 
 T = TypeVar("T")
@@ -30,6 +31,7 @@ class Destination:
         try:
             self.file = self._open(Path(name))
         except OSError as error:
+            interrupts.reraise()
             raise Refused(f"{variable} is {name!r}, which cannot be written: {error.strerror}") from None
 
     def fail(self, cause: object) -> None:

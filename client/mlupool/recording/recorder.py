@@ -9,6 +9,7 @@ from mlupool.recording.destination import Destination, once
 from mlupool.recording.tap import Tap
 from mlupool.transport.carrier import Carrier
 from mlupool.variables import switch
+from mlupool_proto import interrupts
 from mlupool_proto.models import Model
 from mlupool_proto.regions import Region
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Read, Result, Write
@@ -45,8 +46,7 @@ class Recorder:
             if destination.file.write(data) != len(data):
                 destination.fail("the disk is full")
         except OSError as error:
-            if error.errno is None:  # It is a signal handler's.
-                raise
+            interrupts.reraise()
             destination.fail(error.strerror)
 
 

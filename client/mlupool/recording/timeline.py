@@ -4,7 +4,7 @@ import json
 import os
 import time
 from itertools import count
-from threading import Lock, Thread
+from threading import RLock, Thread
 from typing import NamedTuple
 
 from mlupool.recording import TRACE
@@ -12,6 +12,7 @@ from mlupool.recording.commands import ACTIONS, Launches
 from mlupool.recording.destination import Destination, once
 from mlupool.recording.tap import Tap
 from mlupool.transport.carrier import Carrier, Reply
+from mlupool_proto import interrupts
 from mlupool_proto.limits import DEFAULT_QUEUE
 from mlupool_proto.models import Model
 from mlupool_proto.regions import Region
@@ -36,7 +37,7 @@ class Timeline:
         self.ids = count(1)
         """For processes and threads, which in the trace stand for devices and queues."""
         self._size = 0
-        self._writing = Lock()
+        self._writing = RLock()
         self._append(_OPENING)
 
     def tap(self, carrier: Carrier, device: int, model: Model) -> Carrier:
@@ -54,6 +55,7 @@ class Timeline:
                 self._destination.fail("the disk is full")
             self._size += len(text)
         except OSError as error:
+            interrupts.reraise()
             self._destination.fail(error.strerror)
 
 
@@ -87,7 +89,7 @@ class _Tap(Tap):
         self._steps: dict[int, _Step] = {}
         self._holds: dict[int, tuple[_Step, int]] = {}
         self._tracks: dict[int, _Track] = {}
-        self._drawing = Lock()
+        self._drawing = RLock()
         self._offset: int | None = None
         """From the device's clock to this host's."""
         timeline.add([_naming("process_name", self._id, 0, name)])
