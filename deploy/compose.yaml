@@ -1,4 +1,5 @@
-# Three servers behind HAProxy. Beside this file go pool.toml, and pool.pem with a certificate and its key.
+# Three servers behind HAProxy. Put your tenants in server/pool.toml, and a certificate and its key in tls/pool.pem.
+# Folders are mounted, as the mount of a single file keeps the old one when an editor or a renewal replaces it.
 name: mlupool
 
 x-confined: &confined
@@ -20,8 +21,8 @@ services:
       resources:
         limits: {cpus: "4", memory: 8G}
     tmpfs: [/tmp]
-    secrets:
-      - {source: pool, target: /etc/mlupool/pool.toml}
+    volumes:
+      - {type: bind, source: ./server, target: /etc/mlupool, read_only: true}
     healthcheck:
       test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:9464/live')"]
       interval: 10s
@@ -34,23 +35,15 @@ services:
     depends_on: [server]
     environment:
       MLUPOOL_SERVERS: server
-      MLUPOOL_PEM: /run/secrets/certificate
-    configs:
-      - {source: haproxy, target: /etc/haproxy/haproxy.cfg}
-    secrets: [certificate]
+      MLUPOOL_PEM: /etc/tls/pool.pem
+    volumes:
+      - {type: bind, source: ./haproxy, target: /etc/haproxy, read_only: true}
+      - {type: bind, source: ./tls, target: /etc/tls, read_only: true}
+    # Gives up in about a minute, and not in 15, on a client that vanishes while data is on its way to it.
+    sysctls: {net.ipv4.tcp_retries2: 7}
     ports: ["50051:50051"]
     networks: [default, pool]
 
 networks:
   pool:
     internal: true
-
-configs:
-  haproxy:
-    file: haproxy/haproxy.cfg
-
-secrets:
-  pool:
-    file: pool.toml
-  certificate:
-    file: pool.pem

@@ -109,11 +109,11 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} refused its new configuration, and would not start with it"
-          description: "The log's reload_failed event names the key."
+          description: "The log's reload_failed event names the key. A proxy's log says what is wrong with its new certificate."
 
       - alert: MlupoolCertificateExpires
         expr: mlupool_certificate_expiry_timestamp_seconds - time() < 14 * 86400
         labels: {severity: warning}
         annotations:
           summary: "The certificate of {{ $labels.instance }} expires in {{ $value | humanizeDuration }}"
-          description: "Replace its files. The server takes them up within seconds, and drops no context."
+          description: "Replace its files. A server or a proxy takes them up within seconds, and drops no context."

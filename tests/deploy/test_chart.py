@@ -51,6 +51,7 @@ def mount(cluster, pod, root):
     (container,) = pod["spec"]["containers"]
     volumes, text = {volume["name"]: volume for volume in pod["spec"]["volumes"]}, json.dumps(container)
     for point in container["volumeMounts"]:
+        assert "subPath" not in point, "such a mount is never brought up to date"
         (folder := root / point["mountPath"].lstrip("/")).mkdir(parents=True)
         if secret := volumes[point["name"]].get("secret"):
             data = cluster.get("secret", secret["secretName"])["data"]
@@ -90,6 +91,8 @@ def test_the_pods_that_it_describes_serve_a_client(cluster, install, tmp_path, m
         front = Proxy(stack, proxy["args"][-1], **variables)
         front.await_servers(ready=1, live=1)
         assert answers_probes(proxy, proxy_host)
+        scrape = pods(cluster, "served", "proxy", 2)[0]["metadata"]["annotations"]["prometheus.io/path"]
+        assert "mlupool_certificate_expiry_timestamp_seconds" in probe(proxy_host, scrape)[1]
         monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
         with mlupool.connect(front.address, token=token_of("a"), device=1) as pool:
             assert pool.ops.abs([-1.5]) == [1.5]

@@ -17,12 +17,22 @@ pytestmark = pytest.mark.acceptance
 DEPLOY = ROOT / "deploy"
 
 
+def host_file(service, path):
+    """The file that a container has at a path. It must be there through its folder, or a new one is not seen."""
+    (mount,) = [one for one in service["volumes"] if Path(one["target"]) == Path(path).parent]
+    assert mount["type"] == "bind" and mount["read_only"]
+    return Path(mount["source"], Path(path).name)
+
+
 def test_compose():
     project = json.loads(run([program("docker-compose"), "config", "--format=json"], DEPLOY))
     server, proxy = project["services"]["server"], project["services"]["proxy"]
     dockerfile = Path(server["build"]["context"], server["build"]["dockerfile"]).read_text()
-    assert f'"--config", "{server["secrets"][0]["target"]}"' in dockerfile
-    assert Path(project["configs"]["haproxy"]["file"]).exists()
+    assert host_file(server, re.search(r'"--config", "(.*?)"', dockerfile)[1]).is_file()
+    assert host_file(proxy, proxy["command"][-1]).with_name("certificate.lua").is_file()
+    key = host_file(proxy, proxy["environment"]["MLUPOOL_PEM"])
+    assert not any(key.is_relative_to(mount["source"]) for mount in server["volumes"])
+    assert not project.keys() & {"secrets", "configs"}, "each of these is the mount of a single file"
     assert int(server["stop_grace_period"].removesuffix("s")) > Config().drain_seconds
     assert "ports" not in server
     assert all(project["networks"][name]["internal"] for name in server["networks"])

@@ -11,7 +11,7 @@ import mlupool
 from mlupool import admin
 from mlupool.transport.channels import Target
 from mlupool_proto.limits import MIB
-from tests.deploy.fleet import Fleet
+from tests.deploy.fleet import Fleet, probe
 from tests.support import raw
 from tests.support.relay import Relay
 from tests.support.servers import eventually, frozen
@@ -88,6 +88,15 @@ def test_bulk_bytes_and_refusals_pass(fleet):
         assert np.array_equal(pool.to_device(data).numpy(), data)
     with pytest.raises(mlupool.Unavailable, match="token"):
         mlupool.connect(fleet.proxy.address, token="of-nobody")
+
+
+def test_a_renewed_certificate_disturbs_no_context(fleet, jobs):
+    (job,) = jobs(1)
+    issued = fleet.authority.issue(fleet.proxy.host, "localhost", expiry=3_000_000_000)
+    issued["key"].rename(f"{issued['certificate']}.key")
+    eventually(lambda: "3000000000" in probe(fleet.proxy.host, "/metrics/certificate")[1])
+    for one in job, *jobs(1):
+        one.check()
 
 
 def test_a_client_that_does_not_read_holds_up_no_other(fleet, jobs):

@@ -27,14 +27,16 @@ PYTHON = Path("/usr/bin/python3")
 
 LOAD_EVERY_KERNEL = """
 import importlib, os
-from mlupool_devices.compiling import kernel_cache
+from mlupool_devices.compiling import cache_folders, kernel_cache
 from mlupool_devices.kernels import binding
-with kernel_cache.folder() as cache:
-    os.environ.update(NUMBA_CACHE_DIR=str(cache), NUMBA_DEBUG_CACHE="1")
+with cache_folders.folder() as cache:
+    os.environ[cache_folders.VARIABLE] = str(cache)
     for module in binding.every_module():
-        assert kernel_cache.stamp(module).exists()
+        assert kernel_cache.is_compiled(module)
         importlib.import_module(module)
+    print(len(list(cache.glob("*.nbc"))))
 """
+HAS_KERNELS = "from mlupool_devices.compiling import cache_folders; print(cache_folders.installed().exists())"
 
 
 class Image:
@@ -108,16 +110,19 @@ def test_every_kernel_is_there_and_is_not_for_the_builders_processor(image):
         ["python", "-c", LOAD_EVERY_KERNEL], capture_output=True, text=True, **image.as_its_user()
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("data loaded") > len(binding.every_module())
-    assert "data saved" not in done.stdout
-    indexes = [path.read_bytes() for path in image.root.glob("opt/mlupool/share/**/*.nbi")]
-    assert indexes and all(b"x86-64-v3" in index and b"+sse" not in index for index in indexes)
+    assert done.stdout == "0\n", "it compiled kernels"
+    assert len(list(image.root.glob("opt/mlupool/share/**/*.nbc"))) > len(binding.every_module())
+
+    # Without the image's variables, Numba targets this host, and that must not be what the kernels are for.
+    for_the_host = image.as_its_user()
+    for_the_host["env"] = {name: text for name, text in for_the_host["env"].items() if "NUMBA" not in name}
+    assert subprocess.check_output(["python", "-c", HAS_KERNELS], text=True, **for_the_host) == "False\n"
 
 
 def test_its_command_serves_our_file_with_no_compiling(image, capfd):
     host, file = new_host(), image.root / "etc/mlupool/pool.toml"
     file.parent.mkdir(parents=True)
-    text = (ROOT / "deploy/pool.toml").read_text().replace("0.0.0.0", host)
+    text = (ROOT / "deploy/server/pool.toml").read_text().replace("0.0.0.0", host)
     file.write_text(f'{text}tokens = ["{tokens.digest(token_of("team"))}"]\n')
     command = json.loads(image.settings["ENTRYPOINT"]) + json.loads(image.settings["CMD"])
     with running(*command, **image.as_its_user()) as server:

@@ -1,6 +1,6 @@
 # Required: the [tenants.NAME] tables, as TOML. Running servers take up a change.
 tenants: ""
-# Required: the name of a kubernetes.io/tls Secret, with the certificate that clients see.
+# Required: the name of a kubernetes.io/tls Secret, with the certificate that clients see. Running proxies take up a renewal.
 tlsSecret: ""
 
 server:

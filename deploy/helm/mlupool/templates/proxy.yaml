@@ -1,8 +1,9 @@
 {{- $part := list . "proxy" }}
+{{- $files := (.Files.Glob "{haproxy.cfg,certificate.lua}").AsConfig }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "mlupool.metadata" $part | nindent 2 }}
-data: {{- (.Files.Glob "haproxy.cfg").AsConfig | nindent 2 }}
+data: {{- $files | nindent 2 }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -14,7 +15,10 @@ spec:
     metadata:
       labels: {{- include "mlupool.selector" $part | nindent 8 }}
       annotations:
-        checksum/config: {{ .Files.Get "haproxy.cfg" | sha256sum | quote }}
+        checksum/config: {{ $files | sha256sum | quote }}
+        prometheus.io/scrape: "true"
+        prometheus.io/port: "9464"
+        prometheus.io/path: /metrics/certificate
     spec:
       {{- include "mlupool.pod" $part | nindent 6 }}
       terminationGracePeriodSeconds: 45
