@@ -6,7 +6,7 @@ from mlupool_devices.compiling.compiler import Compiler
 from mlupool_devices.injection.injector import Injector
 from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_devices.ipc.reports import Report
-from mlupool_devices.launching.runner import Runner
+from mlupool_devices.launching.runners import Runners
 from mlupool_devices.memory.arena import Arena, NoArena
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.settings import Settings
@@ -31,7 +31,7 @@ class Hardware:
         self.usage = DeviceUsage()
         self.poller = LoopPoller()
         self.compiler = Compiler()
-        self.runner = Runner(settings, self.arena, self.slices)
+        self.runner = Runners(settings, self.arena, self.slices)
         self.closing: set[asyncio.Task[None]] = set()
         """Contexts that have ended, but whose memory a kernel has yet to let go of."""
 

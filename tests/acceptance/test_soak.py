@@ -65,7 +65,7 @@ def faults(server, relay, clients, choices):
 
     def kill_runner():
         with suppress(IndexError, psutil.NoSuchProcess):
-            choices.choice(server.processes("runner_process")).kill()
+            choices.choice(server.runners()).kill()
 
     def drop_network():
         with relay.down():

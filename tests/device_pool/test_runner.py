@@ -1,26 +1,80 @@
 """What the runner keeps from one kernel to the next."""
 
+import resource
+
 import numpy as np
+import psutil
+import pytest
 
 import mlupool
+from mlupool_devices.launching.runners import is_repeatable
+from mlupool_devices.launching.signatures import decode
+from mlupool_devices.sharing.accounts import Quota
+from mlupool_devices.sharing.ledger import TEMPORARIES
 from mlupool_proto.limits import MIB
-from tests.support.servers import Server, eventually
+from mlupool_proto.models import MLU590
+from mlupool_proto.v1.launch_pb2 import Launch
+from tests.support.device_contexts import DeviceContext, until
+from tests.support.raw import A, B, abs_launch
+from tests.support.raw_kernels import sampling
+from tests.support.servers import Server, eventually, is_gone
 
 
 def test_temporaries_are_given_back_when_it_is_idle():
     with Server() as server, mlupool.connect(server.address) as pool:
         pool.ops.log(np.ones(MIB, np.float16))
-        (runner,) = server.processes("runner_process")
+        (runner,) = server.runners()
         before = runner.memory_info().data
         assert not pool.ops.log(np.ones(32 * MIB, np.float16)).any()  # Widened, it has 256 MiB.
-        eventually(lambda: runner.memory_info().data < before + 64 * MIB)
+        eventually(lambda: is_gone(runner) or runner.memory_info().data < before + 64 * MIB)
 
 
 def test_what_a_kernel_caches_does_not_pin_its_large_temporaries():
     """The plan of a new length is made after the halves are widened, and lasts."""
     with Server() as server, mlupool.connect(server.address) as pool:
         pool.ops.fft(np.ones((1024, 1024), np.float16))
-        (runner,) = server.processes("runner_process")
+        (runner,) = server.runners()
         before = runner.memory_info().data
         assert pool.ops.fft(np.zeros((1024, 32_768), np.float16)).shape[0] == 1024
-        eventually(lambda: runner.memory_info().data < before + 64 * MIB)
+        eventually(lambda: is_gone(runner) or runner.memory_info().data < before + 64 * MIB)
+
+
+def test_a_runner_started_beside_a_thousand_descriptors_survives_idling(run, pool):
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if most < 4096:
+        pytest.skip("the hard limit on descriptors is too low")
+    device = psutil.Process(pool.devices[1]._process.pid)
+    for process in psutil.Process(), device:
+        process.rlimit(resource.RLIMIT_NOFILE, (most, most))
+
+    async def test():
+        account, (allocation, kernel) = pool.accounts.open(Quota()), sampling(A, 256)
+        contexts = [await DeviceContext.on(pool.devices[1], account) for _ in range(520)]
+        await contexts[-1].do(allocate=allocation)
+        assert device.num_fds() > 1024
+        await contexts[-1].do(launch=kernel)
+        family = device.children()
+        assert account.sheet.total(TEMPORARIES) >= 16 * MIB
+        await until(lambda: account.sheet.total(TEMPORARIES) < 16 * MIB)
+        await contexts[-1].do(launch=kernel)
+        assert set(device.children()) <= set(family)
+        for context in contexts:
+            context.close()
+
+    run(test())
+
+
+@pytest.mark.parametrize(("y", "verdict"), [(0, True), (4, False), (400, False), (796, False), (800, True)])
+def test_a_launch_is_tried_again_only_if_it_writes_nothing_that_it_reads(y, verdict):
+    assert is_repeatable(decode(Launch(**abs_launch(A, B, 100)), MLU590), [400, y]) is verdict
+
+
+def test_a_lower_limit_on_data_that_the_server_inherited_holds():
+    limit = 1500 * MIB
+    with (
+        Server("--no-warm-up", under=("sh", "-c", f'ulimit -d {limit >> 10} && exec "$@"', "sh")) as server,
+        mlupool.connect(server.address) as pool,
+    ):
+        assert pool.ops.abs(np.ones(MIB, np.float32)).all()
+        (runner,) = server.runners()
+        assert max(runner.rlimit(resource.RLIMIT_DATA)) == limit

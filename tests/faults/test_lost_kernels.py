@@ -64,7 +64,7 @@ def test_the_time_limit_counts_a_kernels_own_time():
 def test_a_runner_that_dies_between_kernels_is_not_missed(victim):
     with mlupool.connect(victim.address, device=0) as pool:
         long_kernels.warm_up(pool)
-        (runner,) = victim.processes("runner_process")
+        (runner,) = victim.runners()
         runner.kill()
         eventually(lambda: is_gone(runner) and runner.num_threads() == 1)
         assert np.array_equal(pool.ops.abs(LARGE), -LARGE)

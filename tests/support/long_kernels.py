@@ -38,5 +38,5 @@ def launch_endless():
 
 def busy_runner(server):
     """Waits until a runner of the server, warmed up already, is in a kernel, and gives it."""
-    before = {runner: runner.cpu_times().user for runner in server.processes("runner_process")}
+    before = {runner: runner.cpu_times().user for runner in server.runners()}
     return eventually(lambda: [one for one, user in before.items() if one.cpu_times().user > user + 0.05])[0]

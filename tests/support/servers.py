@@ -123,6 +123,14 @@ class Server:
                 continue
         return sorted(found, key=lambda process: (process.create_time(), process.pid))
 
+    def runners(self):
+        """Oldest first, and without the templates that they are forked from."""
+        found = []
+        for process in self.processes("runner_process"):
+            with suppress(psutil.Error):
+                found += [process] if process.name() == "mlupool-runner" else []
+        return found
+
     def environment(self, local=True):
         return {"MLUPOOL_ADDRESS": self.address, "MLUPOOL_LOCAL": str(int(local))}
 

@@ -2,7 +2,8 @@
 
 import os
 import re
-from contextlib import ExitStack, contextmanager
+import threading
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ import mlupool
 from mlupool import cnrt, mluop
 from mlupool_proto.errors import OutOfMemory
 from mlupool_proto.limits import MIB
-from tests.support.c_style import describe, download, fails, ok
+from tests.support.c_style import describe, download, fails, in_threads, ok
 from tests.support.servers import eventually
 from tests.support.tenants import Configured
 
@@ -109,4 +110,37 @@ def test_a_kernel_whose_temporaries_would_pass_the_limit_fails_alone(limited):
         ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_E, *x, *x))
         fails(cnrt.cnrtSyncDevice(), cnrt.cnrtErrorNoMem, "too little memory for the kernel")
         assert (pool.ops.abs(np.full(MIB, -1, np.float32)) == 1).all()
+    assert not kills()
+
+
+@pytest.mark.parametrize("allocates", [False, True])
+def test_kernels_on_two_devices_and_allocations_made_meanwhile_stay_within_the_limit(limited, allocates):
+    """Either kernel's 320 MiB of temporaries fit, but not both."""
+    server, kills = limited
+    count, outcomes, together = 40 * MIB, [], threading.Barrier(2 + allocates, timeout=60)
+
+    def launch(device):
+        ok(cnrt.cnrtSetDevice(device))
+        handle = ok(mluop.mluOpCreate())
+        x = describe((count,), mluop.MLUOP_DTYPE_HALF), ok(cnrt.cnrtMalloc(2 * count))
+        together.wait()
+        for _ in range(4):
+            ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_E, *x, *x))
+        outcomes.append(cnrt.cnrtSyncDevice())
+
+    def allocate(_):
+        with mlupool.connect() as pool:
+            arrays, block = [], np.ones(BLOCK, np.uint8)
+            together.wait()
+            while len(outcomes) < 2:
+                with suppress(OutOfMemory):
+                    (array := pool.to_device(block)).numpy()
+                    arrays.append(array)
+
+    eventually(lambda: server.device_ram(0) + server.device_ram(1) < BLOCK)
+    with server.as_default():
+        jobs = [launch, launch, allocate][: 2 + allocates]
+        in_threads(lambda job, device: job(device), jobs, range(len(jobs)))
+    assert set(outcomes) <= {cnrt.cnrtSuccess, cnrt.cnrtErrorNoMem}
+    assert allocates or cnrt.cnrtSuccess in outcomes
     assert not kills()

@@ -15,6 +15,8 @@ from tests.support.raw import A, B, abs_launch
 from tests.support.raw_kernels import sampling
 from tests.support.tenants import Configured, bearer, token_of
 
+pytestmark = pytest.mark.wall_clock
+
 WEIGHTS = {"one": 1, "two": 2, "four": 4}
 STEPS = 300
 

@@ -1,124 +1,92 @@
-"""The device's hold on its runner: the disposable process in which every kernel but a tiny one runs."""
+"""The device's hold on one runner: a disposable process in which one tenant's kernels run, but for the tiny ones."""
 
 import asyncio
 import logging
-import socket
-import subprocess
+import os
+import signal
 from collections.abc import Sequence
+from contextlib import suppress
 from time import perf_counter
 
-from mlupool_devices.contexts import stopwatch
 from mlupool_devices.ipc import processes
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_devices.launching import runner_process
-from mlupool_devices.launching.float_status import FloatStatus
-from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.logs import event
-from mlupool_devices.memory.arena import Arena
-from mlupool_devices.settings import Settings
-from mlupool_devices.sharing.kernel_turns import KernelTurns
-from mlupool_devices.sharing.slices import Slices
+from mlupool_devices.memory.host_memory import HostMemory
+from mlupool_devices.memory.temporaries import Temporaries
+from mlupool_devices.sharing.tenants import Tenant
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.errors import Error, Fault
+from mlupool_proto.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
 log = logging.getLogger(__name__)
 
-_LOAD_SECONDS = 120
-_GRACE_SECONDS = 0.2
+_CHORE_SECONDS = 120
+# How long an abandoned job may go on, as it may well end sooner than a new runner could start.
+_GRACE_SECONDS = 0.05
+_MOST_CACHED_BYTES = 32 * MIB
 
 
 class Runner:
-    def __init__(self, settings: Settings, arena: Arena, slices: Slices) -> None:
-        self._settings = settings
-        self._arena = arena
-        self._slices = slices
+    """It takes one job at a time. However a job ends, the process has stopped working on it."""
+
+    def __init__(
+        self, pid: int, channel: Channel, tenant: Tenant, host: HostMemory, poller: LoopPoller
+    ) -> None:
+        self.tenant = tenant
+        self.channel = channel
+        self.temporaries = Temporaries(host, tenant, pid)
+        self.loaded: set[str] = set()
+        self._pid = pid
+        """0 once the process has been reaped."""
+        self._poller = poller
         self._loop = asyncio.get_running_loop()
-        self._poller = LoopPoller()
-        self._turns = KernelTurns()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._channel = Channel()
-        self._loaded: set[str] = set()
-        self._running: tuple[ContextUsage, float] | None = None
-        """Whose kernel it is, and up to when it has been charged."""
+        self._paused = False
+        self._payer: ContextUsage | None = None
+        self._seconds_left = 0.0
+        """Of the job's time limit, as of `_since`. Neither the limit nor the payer counts a pause."""
+        self._since = 0.0
+        self._alarm: asyncio.Handle
 
-    async def run(
-        self, usage: ContextUsage, signature: Signature, offsets: Sequence[int], status: FloatStatus | None
-    ) -> int | None:
-        """Runs a kernel in its turn. However this ends, the kernel has stopped touching memory."""
-        self.settle()
-        await self._turns.acquire(usage.tenant)
-        try:
-            if self._process is None or self._process.poll() is not None:
-                await self._start()
-            if not self._loaded.issuperset(signature.modules):
-                await self._ask(runner_process.load_job(signature.modules), _LOAD_SECONDS)
-                self._loaded.update(signature.modules)
-            stopwatch.restart()
-            watches = status is not None and not status.is_set
-            job = runner_process.run_job(
-                signature.encoded, offsets, self._arena.host.for_temporaries(), watches
-            )
-            usage.count_launches()
-            self._running = usage, perf_counter()
-            result = await self._ask(job, self._settings.time_limit)
-        finally:
-            self.settle()
-            self._running = None
-            self._slices.follow_kernel()
-            self._turns.release(usage.tenant)
-        if result is None:
-            return None
-        if status and result.not_finite:
-            status.is_set = True
-        return result.counts[0] if result.counts else None
+    async def load(self, modules: Sequence[str]) -> None:
+        with self.temporaries.loading():
+            await self.ask(runner_process.load_job(modules), _CHORE_SECONDS)
+        self.loaded.update(modules)
 
-    def settle(self) -> None:
-        """Charges the running kernel's time so far."""
-        if self._running:
-            usage, since = self._running
-            seconds = usage.charge(since)
-            self._turns.queue.charge(usage.tenant, seconds)
-            self._running = usage, since + seconds
+    async def rest(self) -> None:
+        """Gives back its memory. If kernels have cached or leaked much, that takes the end of the process."""
+        with suppress(Error):
+            await self.ask(runner_process.REST_JOB, _CHORE_SECONDS)
+            self.temporaries.release()
+            if self.temporaries.size > _MOST_CACHED_BYTES:
+                await self.end()
 
-    def stop(self) -> int:
-        """Ends the process, and returns its exit status."""
-        process, self._process = self._process, None
-        self._channel.close()
-        self._loaded.clear()
-        if process is None:
-            return 0
-        process.kill()
-        return process.wait()
-
-    async def _start(self) -> None:
-        self.stop()
-        ours, theirs = socket.socketpair()
-        with theirs:
-            self._channel = await Channel.on(ours)
-            fds = [theirs.fileno(), self._arena.fd]
-            self._process = processes.spawn(runner_process.__name__, self._settings.to_json(), fds=fds)
-
-    async def _ask(self, job: bytes, seconds: float) -> Result | None:
+    async def ask(self, job: bytes, seconds: float, payer: ContextUsage | None = None) -> Result | None:
         """None stands for an empty result."""
-        self._channel.send(job)
+        self._payer, self._seconds_left, self._since = payer, seconds, perf_counter()
+        self.channel.send(job)
         self._poller.begin()
-        alarm = self._loop.call_later(seconds, self.stop)
+        self._alarm = self._loop.call_later(seconds, self._check_time)
         try:
-            answer = await self._channel.receive()
+            answer = await self.channel.receive()
         except EOFError:
-            if self._process is None:
-                raise _lost(f"the kernel passed its time limit of {seconds:g} s") from None
-            raise _lost(f"the kernel's process {processes.describe_exit(self.stop())}") from None
+            is_late, fate = self._seconds_left <= 0, processes.describe_exit(self.stop())
+            reason = (
+                f"the kernel passed its time limit of {seconds:g} s"
+                if is_late
+                else f"the kernel's process {fate}"
+            )
+            log.warning("a runner was lost: %s", reason, extra=event("runner_lost"))
+            raise Fault(reason) from None
         except asyncio.CancelledError:
-            try:
-                await asyncio.wait_for(self._channel.receive(), _GRACE_SECONDS)
-            except BaseException:
-                self.stop()
+            await self._abandon()
             raise
         finally:
-            alarm.cancel()
+            self._alarm.cancel()
+            self.settle()
+            self._payer = None
         self._poller.end()
         if not answer:
             return None
@@ -126,7 +94,56 @@ class Runner:
             raise Error.from_message(result.error)
         return result
 
+    def settle(self) -> None:
+        """Counts the job's time so far."""
+        if not self._paused:
+            seconds = self._payer.charge(self._since) if self._payer else perf_counter() - self._since
+            self._seconds_left -= seconds
+            self._since += seconds
 
-def _lost(reason: str) -> Fault:
-    log.warning("a runner was lost: %s", reason, extra=event("runner_lost"))
-    return Fault(reason)
+    def pause(self) -> None:
+        self.settle()
+        self._paused = True
+        self._signal(signal.SIGSTOP)
+
+    def resume(self) -> None:
+        if self._paused:
+            self._paused, self._since = False, perf_counter()
+            self._signal(signal.SIGCONT)
+
+    async def end(self) -> None:
+        """As `stop`, but the device goes on working while the process's memory is torn down."""
+        self._signal(signal.SIGKILL)
+        try:
+            with suppress(EOFError):
+                while True:
+                    await self.channel.receive()
+        finally:
+            self.stop()
+
+    def stop(self) -> int:
+        """Ends the process, and returns its exit status."""
+        if not self._pid:
+            return 0
+        self._signal(signal.SIGKILL)
+        self.channel.close()
+        status, self._pid = os.waitpid(self._pid, 0)[1], 0
+        self.temporaries.close()
+        return os.waitstatus_to_exitcode(status)
+
+    async def _abandon(self) -> None:
+        try:
+            await asyncio.wait_for(self.channel.receive(), _GRACE_SECONDS)
+        except BaseException:
+            await self.end()
+
+    def _check_time(self) -> None:
+        self.settle()
+        if self._seconds_left > 0:
+            self._alarm = self._loop.call_later(max(self._seconds_left, 0.001), self._check_time)
+        else:
+            self._signal(signal.SIGKILL)
+
+    def _signal(self, number: signal.Signals) -> None:
+        if self._pid:
+            os.kill(self._pid, number)

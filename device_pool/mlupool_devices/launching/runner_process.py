@@ -1,22 +1,29 @@
-"""The runner: maps the device's memory, and runs the kernels that the device sends it. It holds only caches."""
+"""A runner: maps the device's memory, and runs the kernels that the device sends it. It holds only caches.
+
+The process starts as a template, which loads what every kernel needs and then forks a runner whenever it is asked.
+"""
 
 import ctypes
+import gc
 import mmap
-import resource
-import select
+import os
 import socket
 import struct
+import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 
-from mlupool_devices.ipc import processes
+import numpy as np
+
+from mlupool_devices.ipc import packets, processes
 from mlupool_devices.kernels import binding, threads
 from mlupool_devices.launching import float_status, signatures
 from mlupool_devices.memory import arena
 from mlupool_devices.settings import Settings
+from mlupool_proto import catalog
 from mlupool_proto.errors import Error
 from mlupool_proto.frames import FrameReader, frame
 from mlupool_proto.limits import MIB
@@ -24,19 +31,23 @@ from mlupool_proto.polling import Poller
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import Result
 
-_GRAIN = 16 * MIB
+NAME = "mlupool-runner"
+"""What `ps` and `top` call a runner, whose command line is its template's."""
+
 _MOST_BOUND_BYTES = 256 * MIB
 
 # A fresh page costs more than most kernels spend on it. So temporaries stay in the heap until the runner is idle.
 _MOST_KEPT_BYTES = 1024 * MIB
 # But a freed block can get stuck below one that lasts, where it escapes the limit on growth. So the largest are mapped.
 _LARGEST_KEPT_BYTES = 32 * MIB
-_IDLE = struct.pack("ll", 1, 0)  # A timeval.
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From <malloc.h>.
 _libc = ctypes.CDLL(None)
 
 # A job starts with the most bytes of temporaries, the number of tensors, and whether it watches the float status.
 _HEAD = struct.Struct("<QH?")
+
+REST_JOB = bytes(_HEAD.size)
+"""Has the runner give back the memory that it kept for the next job."""
 
 
 def load_job(modules: Iterable[str]) -> bytes:
@@ -45,23 +56,14 @@ def load_job(modules: Iterable[str]) -> bytes:
 
 def run_job(launch: bytes, offsets: Sequence[int], temporaries: int, watches: bool) -> bytes:
     """If it `watches`, the result's `not_finite` is not empty after a launch that sets the float status."""
-    head = _HEAD.pack(temporaries & -_GRAIN, len(offsets), watches)
+    head = _HEAD.pack(temporaries, len(offsets), watches)
     return head + struct.pack(f"<{len(offsets)}Q", *offsets) + launch
 
 
 @lru_cache(maxsize=1)
-def _allow_growth(size: int | None) -> None:
-    """Makes private memory beyond `size` more bytes a MemoryError. The arena is shared, and does not count."""
-    _, most = resource.getrlimit(resource.RLIMIT_DATA)
-    limit = most
-    if size is not None:
-        # A full host gets its RAM back at once.
-        _libc.mallopt(_M_TRIM_THRESHOLD, min(size // 4, _MOST_KEPT_BYTES))
-        _libc.mallopt(_M_MMAP_THRESHOLD, min(size // 4, _LARGEST_KEPT_BYTES))
-        limit = size + int(Path("/proc/self/statm").read_text().split()[5]) * arena.PAGE
-    resource.setrlimit(
-        resource.RLIMIT_DATA, (limit if most == resource.RLIM_INFINITY else min(limit, most), most)
-    )
+def _tune_heap(temporaries: int) -> None:
+    _libc.mallopt(_M_TRIM_THRESHOLD, min(temporaries // 4, _MOST_KEPT_BYTES))
+    _libc.mallopt(_M_MMAP_THRESHOLD, min(temporaries // 4, _LARGEST_KEPT_BYTES))
 
 
 class _Kernels:
@@ -82,23 +84,20 @@ class _Kernels:
         """Gives an encoded Result."""
         temporaries, tensors, _ = _HEAD.unpack_from(job)
         if not tensors:
-            _allow_growth(None)
+            if job == REST_JOB:
+                self._bound, self._bound_bytes = {}, 0
+                gc.collect()  # A failed kernel's traceback may hold its temporaries.
+                _libc.malloc_trim(0)
             for module in job[_HEAD.size :].decode().split():
                 import_module(module)
             return b""
-        _allow_growth(temporaries)
+        _tune_heap(temporaries)
         self._status.is_set = False
         count = (self._bound.get(job[8:]) or self._bind(job))()
         if count is None and not self._status.is_set:
             return b""
         not_finite = "an output" if self._status.is_set else ""
         return Result(counts=[] if count is None else [count], not_finite=not_finite).SerializeToString()
-
-    def rest(self) -> None:
-        """Gives back the memory that was kept for the next job."""
-        self._bound, self._bound_bytes = {}, 0
-        _libc.malloc_trim(0)
-        _allow_growth.cache_clear()
 
     def _bind(self, job: bytes) -> binding.Bound:
         temporaries, tensors, watches = _HEAD.unpack_from(job)
@@ -117,28 +116,67 @@ class _Kernels:
         return kernel
 
 
-def main() -> None:
-    socket_fd, arena_fd, encoded_settings = processes.child_arguments()
-    settings = Settings.from_json(encoded_settings)
+def _serve(device: socket.socket, arena_fd: int, settings: Settings) -> None:
+    """Sends the runner's process id, and then answers each job."""
+    Path("/proc/self/comm").write_text(NAME)
     processes.volunteer_for_oom_killer()
     threads.start(settings.threads)
-    kernels = _Kernels(arena.map_file(int(arena_fd)), settings)
-    device, reader = socket.socket(fileno=int(socket_fd)), FrameReader()
-    device.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, _IDLE)
-    poller = Poller(device)
+    kernels, reader, poller = _Kernels(arena.map_file(arena_fd), settings), FrameReader(), Poller(device)
     with suppress(EOFError, ConnectionError):
+        device.sendall(frame(b"%d" % os.getpid()))
         while True:
             while (job := reader.pop()) is None:
-                try:
-                    poller.fill(reader)
-                except BlockingIOError:
-                    kernels.rest()
-                    select.select([device], [], [])
+                poller.fill(reader)
             try:
                 result = kernels.perform(job.tobytes())
             except Exception as error:
                 result = Result(error=Error.from_exception(error).to_message()).SerializeToString()
             device.sendall(frame(result))
+
+
+def _fork_for_device() -> bool:
+    """True in the new process. It is forked twice, so that the device, a subreaper, becomes its parent."""
+    if middle := os.fork():
+        os.waitpid(middle, 0)
+        return False
+    middle = os.getpid()
+    if os.fork():
+        os._exit(0)
+    while os.getppid() == middle:
+        time.sleep(0.0002)
+    processes.child_arguments()
+    return True
+
+
+def _map_blas_buffers(count: int) -> None:
+    """OpenBLAS maps a buffer for each thread that calls it, and ends the process if it cannot. So map them first."""
+    blas = ctypes.CDLL(np._core._multiarray_umath.__file__)  # type: ignore[attr-defined]
+    if hasattr(blas, "blas_memory_alloc"):
+        blas.blas_memory_alloc.restype = ctypes.c_void_p
+        for buffer in [blas.blas_memory_alloc(0) for _ in range(count)]:
+            blas.blas_memory_free(ctypes.c_void_p(buffer))
+
+
+def main() -> None:
+    from numba.core.registry import (
+        cpu_target,
+    )  # The device imports this module too, and may never need Numba.
+
+    socket_fd, arena_fd, encoded_settings = processes.child_arguments()
+    settings = Settings.from_json(encoded_settings)
+    cpu_target.target_context.refresh()  # Most of the cost of loading a first kernel.
+    catalog.operators()
+    _map_blas_buffers(settings.threads)
+    gc.freeze()  # Or a runner's collector would touch, and so copy, every page.
+    requests = socket.socket(fileno=int(socket_fd))
+    with suppress(ConnectionError):
+        packets.send(requests, "ready")
+    while fds := packets.receive(requests)[1]:
+        with socket.socket(fileno=fds[0]) as device:
+            if _fork_for_device():
+                requests.close()
+                _serve(device, int(arena_fd), settings)
+                os._exit(0)
 
 
 if __name__ == "__main__":

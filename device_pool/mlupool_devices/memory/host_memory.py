@@ -2,20 +2,25 @@
 
 A page costs RAM only once it is used, and then it is too late to refuse. So the devices reserve RAM first, and
 keep their total in the ledger, within what they have already taken plus what the host could still give.
+The RAM that runners may take for kernels' temporaries is reserved in the same way, in a column of its own.
 """
 
+import asyncio
 import math
 import os
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from time import monotonic
 
 from mlupool_devices.memory.headroom import Headroom
-from mlupool_devices.sharing.ledger import ARENA_FD, MEMORY, PID, Row
+from mlupool_devices.sharing.ledger import ARENA_FD, MEMORY, PID, TEMPORARIES, Row
+from mlupool_proto.errors import OutOfMemory
 from mlupool_proto.limits import MIB
 
-# Left for runners, compilers, kernels' temporaries and messages: this much, or a third of a small limit.
+# Device memory leaves this much free, or a third of a small limit. Temporaries may use half of it, and a new
+# runner half of the rest. What remains is for compilers and messages.
 _MARGIN_BYTES = 512 * MIB
 # A host that is short of memory can still run small programs.
 _LEAST_BYTES = 32 * MIB
@@ -26,6 +31,9 @@ class HostMemory:
     def __init__(self, rows: list[Row], device: int, most: int | None) -> None:
         """`rows` has one for each device."""
         self.most = math.inf if most is None else most
+        self.devices = len(rows)
+        self.squeezers: set[Callable[[bool], None]] = set()
+        """Each gives back what one of this device's runners has reserved but not used. See `Temporaries.squeeze`."""
         self._rows, self._own = rows, rows[device]
         self._budget = self._margin = self._measured_at = -math.inf
 
@@ -36,7 +44,11 @@ class HostMemory:
     def reserve(self, size: int) -> bool:
         # Adding before checking keeps two devices from both taking the last bytes.
         self._own[MEMORY] += size
-        if self._reserved() <= self._allowed(_FRESH_SECONDS) or self._reserved() <= self._allowed(0):
+        if self._fits(_FRESH_SECONDS):
+            return True
+        for squeeze in self.squeezers:
+            squeeze(True)
+        if self._fits(0):
             return True
         self.release(size)
         return False
@@ -47,10 +59,36 @@ class HostMemory:
     def is_plentiful(self) -> bool:
         return 2 * self._reserved() <= self._allowed(math.inf)
 
-    def for_temporaries(self) -> int:
-        """The bytes that a kernel may take for its own use."""
-        self._allowed(_FRESH_SECONDS)
-        return int(max(self._budget - self._reserved() + self._margin / 2, _LEAST_BYTES))
+    def temporaries(self) -> float:
+        """What all the runners of the pool have reserved."""
+        return sum([row[TEMPORARIES] for row in self._rows])
+
+    def add_temporaries(self, size: float) -> None:
+        self._own[TEMPORARIES] += size
+
+    def left_for_temporaries(self, max_age: float = _FRESH_SECONDS) -> float:
+        """Negative if they have reserved too much."""
+        self._allowed(max_age)
+        return max(self._budget + self._margin / 2 - self._reserved(), _LEAST_BYTES) - self.temporaries()
+
+    @contextmanager
+    def starting_process(self, size: int) -> Iterator[None]:
+        """Reserves a new process's RAM until every device has measured the host with that process in it."""
+        for squeeze in self.squeezers if self.left_for_temporaries() < size else ():
+            squeeze(False)
+        self.add_temporaries(size)
+        if self.left_for_temporaries(0) + self._margin / 4 < 0:
+            self.add_temporaries(-size)
+            raise OutOfMemory("the host has too little memory for the kernel's process")
+        try:
+            yield
+        finally:
+            asyncio.get_running_loop().call_later(_FRESH_SECONDS, self.add_temporaries, -size)
+
+    def _fits(self, max_age: float) -> bool:
+        allowed, reserved = self._allowed(max_age), self._reserved()
+        beyond_margin = max(self.temporaries() - self._margin / 2, 0)
+        return reserved <= allowed and reserved + beyond_margin <= max(self._budget, _LEAST_BYTES)
 
     def _reserved(self) -> float:
         return sum([row[MEMORY] for row in self._rows])

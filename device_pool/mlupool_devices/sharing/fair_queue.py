@@ -21,15 +21,12 @@ class FairQueue(Generic[T]):
         self._level = 0.0
         """What a tenant that never stopped asking would have had."""
         self._weights: dict[int, float] = {}
-        self._credit = 0.0
+        self.credit = 0.0
+        """The most that a tenant is owed when it comes back from idling, in seconds over weight."""
 
     def push(self, tenant: Tenant, item: T) -> None:
         if tenant not in self.waiting:
-            slot = tenant.sheet.slot
-            if self._weights.get(slot) != (weight := tenant.weight):
-                self._weights[slot] = weight
-                self._credit = _CREDIT_SECONDS / max(self._weights.values())
-            self._had[slot] = max(self._had[slot], self._level - self._credit)
+            self._cap_credit(tenant)
             self.waiting[tenant] = deque()
         self.waiting[tenant].append(item)
 
@@ -51,3 +48,15 @@ class FairQueue(Generic[T]):
         self._had[tenant.sheet.slot] += seconds / tenant.weight
         if not self.waiting:  # Time that nobody else wanted is no debt.
             self._level = max(self._level, self.had(tenant))
+
+    def debit(self, tenant: Tenant, seconds: float) -> None:
+        """Charges for work that was done for a tenant outside its turns."""
+        self._cap_credit(tenant)
+        self._had[tenant.sheet.slot] += seconds / tenant.weight
+
+    def _cap_credit(self, tenant: Tenant) -> None:
+        slot = tenant.sheet.slot
+        if self._weights.get(slot) != (weight := tenant.weight):
+            self._weights[slot] = weight
+            self.credit = _CREDIT_SECONDS / max(self._weights.values())
+        self._had[slot] = max(self._had[slot], self._level - self.credit)

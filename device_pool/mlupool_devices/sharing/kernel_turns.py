@@ -1,86 +1,133 @@
-"""Shares the runner by weight."""
+"""Shares a device's kernel time among its tenants' runners, by weight."""
 
 import asyncio
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from time import perf_counter
+from typing import NamedTuple, Protocol
 
 from mlupool_devices.sharing.fair_queue import FairQueue
 from mlupool_devices.sharing.tenants import Tenant
 
-_LONGEST_WAIT_SECONDS = 0.01
+_SHORTEST_SLICE_SECONDS = 0.002
+_GAP_SECONDS = 0.001
 _MOST_MISSES = 3
 
 
+class Preemptible(Protocol):
+    """What runs one tenant's kernels, one at a time."""
+
+    tenant: Tenant
+
+    def pause(self) -> None: ...
+    def resume(self) -> None:
+        """Does nothing unless it is paused."""
+
+
+class _Turn(NamedTuple):
+    runner: Preemptible
+    granted: asyncio.Future[None] | None
+
+
 @dataclass
-class _Habit:
-    due: float | None = None
-    """Until when the runner would wait for the tenant's next kernel."""
+class _Gaps:
+    """The time between the end of a tenant's kernel and the arrival of its next."""
+
+    began: float = -math.inf
+    free_seconds: float = 0
+    """For how long the device may stand idle in this gap at no charge: as long as the last kernel took."""
     misses: int = 0
-    """How many in a row came later than that."""
+    """How many in a row were longer than `_GAP_SECONDS`."""
 
 
 class KernelTurns:
-    """A tenant that waits for each result never has a kernel in line when its last one ends.
+    """Lets one runner work at a time, and pauses it in mid-kernel once another tenant is owed the device.
 
-    It could never have two turns in a row, whatever its weight. So while the next turn is its due, the runner
-    waits for it, for no longer than its last turn took, and only if it tends to come in time.
+    So no kernel, however long, delays a tenant that has had less than its share. A switch costs about as much as a
+    short kernel, so the device stands idle through a short gap in the work of a tenant that is owed the next turn.
     """
 
     def __init__(self) -> None:
-        self.queue: FairQueue[asyncio.Future[None]] = FairQueue()
+        self.queue: FairQueue[_Turn] = FairQueue()
         self._loop = asyncio.get_running_loop()
-        self._habits: defaultdict[int, _Habit] = defaultdict(_Habit)
-        self._taken = False
-        self._holder: Tenant | None = None
-        """Who has the turn, or had the last."""
-        self._since = 0.0
-        self._expected: tuple[Tenant, float] | None = None
+        self._gaps: defaultdict[int, _Gaps] = defaultdict(_Gaps)
+        self._running: Preemptible | None = None
+        self._latest: Tenant | None = None
+        """Who has the device, or had it last."""
+        self._started = self._charged_until = 0.0
+        self._idles = False
+        """Whether others are being kept waiting through a gap."""
         self._timer: asyncio.Handle | None = None
 
-    async def acquire(self, tenant: Tenant) -> None:
-        habit = self._habits[tenant.sheet.slot]
-        if habit.due is not None and tenant not in self.queue.waiting:
-            habit.misses = 0 if perf_counter() <= habit.due else habit.misses + 1
-        habit.due = None
-        if self._taken or self.queue.waiting or tenant is not self._holder:
-            self.queue.push(tenant, granted := self._loop.create_future())
-            self._grant()
-            try:
-                await granted
-            except asyncio.CancelledError:
-                if not granted.cancelled():
-                    self._pass_on()
-                raise
-        self._taken, self._holder, self._since = True, tenant, perf_counter()
+    async def acquire(self, runner: Preemptible) -> None:
+        """Returns when the runner may start. However this ends, `release` must follow."""
+        tenant, now = runner.tenant, perf_counter()
+        gaps = self._gaps[tenant.sheet.slot]
+        gaps.misses = 0 if now - gaps.began <= _GAP_SECONDS else gaps.misses + 1
+        if tenant is self._latest and not (self._running or self.queue.waiting):
+            self._running, self._started, self._charged_until = runner, now, now
+            return
+        self._charge()
+        self.queue.push(tenant, _Turn(runner, granted := self._loop.create_future()))
+        self._schedule()
+        await granted
 
-    def release(self, tenant: Tenant) -> None:
-        habit, now = self._habits[tenant.sheet.slot], perf_counter()
-        habit.due = now + min(now - self._since, _LONGEST_WAIT_SECONDS)
-        self._expected = (tenant, habit.due) if habit.misses < _MOST_MISSES else None
-        if self.queue.waiting:  # The context's next kernel, if it has one, is in line two passes from now.
-            self._loop.call_soon(self._loop.call_soon, self._pass_on)
-        else:
-            self._taken = False
+    def release(self, runner: Preemptible) -> None:
+        gaps = self._gaps[runner.tenant.sheet.slot]
+        if runner is self._running:
+            self._charge()
+            self._running = None
+            gaps.began, gaps.free_seconds = self._charged_until, self._charged_until - self._started
+        else:  # It gave up waiting, or its kernel ended while it was paused.
+            del self.queue.waiting[runner.tenant]
+            runner.resume()
+        self._schedule()
 
-    def _pass_on(self) -> None:
-        self._taken = False
-        self._grant()
+    def _charge(self) -> None:
+        if self._running:
+            since, self._charged_until = self._charged_until, perf_counter()
+            self.queue.charge(self._running.tenant, self._charged_until - since)
 
-    def _grant(self) -> None:
+    def _schedule(self) -> None:
         if self._timer:
             self._timer.cancel()
             self._timer = None
-        while not self._taken and self.queue.waiting:
-            if (seconds := self._worth_waiting()) > 0:
-                self._timer = self._loop.call_later(seconds, self._grant)
-                return
-            if not (granted := self.queue.pop()).cancelled():
-                self._taken = True
-                granted.set_result(None)
+        if not self.queue.waiting:
+            self._idles = False
+            return
+        self._charge()
+        if (seconds := self._rest_of_slice(self._running) if self._running else self._rest_of_gap()) > 0:
+            self._timer = self._loop.call_later(seconds, self._schedule)
+            return
+        if self._running:
+            self._running.pause()
+            self.queue.push(self._running.tenant, _Turn(self._running, None))
+        runner, granted = self.queue.pop()
+        self._running, self._latest = runner, runner.tenant
+        self._started = self._charged_until = perf_counter()
+        runner.resume()
+        if granted and not granted.cancelled():
+            granted.set_result(None)
+        if self.queue.waiting:
+            self._timer = self._loop.call_later(self._rest_of_slice(runner), self._schedule)
 
-    def _worth_waiting(self) -> float:
-        if self._expected is None:
+    def _rest_of_slice(self, runner: Preemptible) -> float:
+        """A kernel runs until its tenant leads by half the credit, so one that comes back from idling goes at once."""
+        lead = self.queue.had(runner.tenant) - self.queue.had(self.queue.first())
+        seconds = (self.queue.credit / 2 - lead) * runner.tenant.weight
+        return max(seconds, _SHORTEST_SLICE_SECONDS) if seconds > 0 else 0
+
+    def _rest_of_gap(self) -> float:
+        """How much longer to wait for the latest tenant. When the wait ends, that tenant pays for it."""
+        if not (tenant := self._latest):
             return 0
-        tenant, due = self._expected
-        return due - perf_counter() if self.queue.had(tenant) < self.queue.had(self.queue.first()) else 0
+        queue, gaps = self.queue, self._gaps[tenant.sheet.slot]
+        gap = min(perf_counter() - gaps.began, _GAP_SECONDS)
+        if gap < _GAP_SECONDS and gaps.misses < _MOST_MISSES and queue.had(tenant) < queue.had(queue.first()):
+            self._idles = True
+            return _GAP_SECONDS - gap
+        if self._idles:
+            self._idles = False
+            queue.charge(tenant, max(gap - gaps.free_seconds, 0))
+        return 0

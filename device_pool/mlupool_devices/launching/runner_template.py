@@ -1,0 +1,69 @@
+"""The device's hold on the process from which its runners are forked, in milliseconds and with Numba loaded."""
+
+import asyncio
+import ctypes
+import socket
+import subprocess
+from contextlib import suppress
+
+from mlupool_devices.ipc import packets, processes
+from mlupool_devices.ipc.channel import Channel
+from mlupool_devices.launching import runner_process
+from mlupool_devices.memory.arena import Arena
+from mlupool_devices.settings import Settings
+from mlupool_proto.errors import Fault
+from mlupool_proto.limits import MIB
+
+_PR_SET_CHILD_SUBREAPER = 36
+# The RAM that each takes of its own, with some to spare.
+_TEMPLATE_BYTES, _RUNNER_BYTES = 96 * MIB, 16 * MIB
+
+
+class Template:
+    """It starts with the device's first large kernel, so an unused device has none. Runners outlive it."""
+
+    def __init__(self, settings: Settings, arena: Arena) -> None:
+        self._settings = settings
+        self._arena = arena
+        self._process: subprocess.Popen[bytes] | None = None
+        self._requests: socket.socket
+        self._starting = asyncio.Lock()
+
+    async def start(self) -> None:
+        """Returns when it is ready to fork."""
+        async with self._starting:
+            if self._process and self._process.poll() is None:
+                return
+            self.stop()
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+            with self._arena.host.starting_process(_TEMPLATE_BYTES):
+                self._requests, theirs = packets.pair()
+                with theirs:
+                    fds = [theirs.fileno(), self._arena.fd]
+                    self._process = processes.spawn(
+                        runner_process.__name__, self._settings.to_json(), fds=fds
+                    )
+                self._requests.setblocking(False)
+                if not await asyncio.get_running_loop().sock_recv(self._requests, 256):
+                    raise Fault(f"the kernel's process {processes.describe_exit(self.stop())} as it started")
+
+    async def fork(self) -> tuple[int, Channel]:
+        """The id of a new runner, which is this process's child, and a channel to it. Do not cancel it."""
+        with self._arena.host.starting_process(_RUNNER_BYTES):
+            ours, theirs = socket.socketpair()
+            with theirs, suppress(OSError):  # The channel ends, which tells of it.
+                packets.send(self._requests, "fork", [theirs.fileno()])
+            channel = await Channel.on(ours)
+            try:
+                return int(await channel.receive()), channel
+            except EOFError:
+                raise Fault("the kernel's process could not be started") from None
+
+    def stop(self) -> int:
+        """Ends the process, and returns its exit status."""
+        process, self._process = self._process, None
+        if process is None:
+            return 0
+        self._requests.close()
+        process.kill()
+        return process.wait()

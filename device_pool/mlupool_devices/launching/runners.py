@@ -1,0 +1,186 @@
+"""A device's runners: one for each tenant that has launched lately.
+
+So a tenant that crashes, abandons or loads a kernel, or fills its runner's memory, does that to itself alone.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from mlupool_devices.contexts import stopwatch
+from mlupool_devices.ipc.polling import LoopPoller
+from mlupool_devices.launching import runner_process
+from mlupool_devices.launching.float_status import FloatStatus
+from mlupool_devices.launching.runner import Runner
+from mlupool_devices.launching.runner_template import Template
+from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.memory.arena import Arena
+from mlupool_devices.settings import Settings
+from mlupool_devices.sharing.kernel_turns import KernelTurns
+from mlupool_devices.sharing.slices import Slices
+from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.usage import ContextUsage
+from mlupool_proto.declare import Operator
+from mlupool_proto.errors import OutOfMemory
+from mlupool_proto.limits import MIB
+from mlupool_proto.v1.pool_pb2 import Result
+
+# After a whole tick without a kernel, a runner gives back its memory. After many it ends, unless it is the last.
+_TICK_SECONDS = 0.5
+_TICKS_TO_END = 20
+
+
+@dataclass(eq=False)
+class _Slot:
+    """What the device keeps for a tenant from one runner to the next."""
+
+    tenant: Tenant
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Puts the tenant's kernels in order of arrival."""
+    runner: Runner | None = None
+    forking: asyncio.Task[Runner] | None = None
+    keeper: asyncio.Task[None] | None = None
+    idle_ticks: int = 0
+
+
+class Runners:
+    def __init__(self, settings: Settings, arena: Arena, slices: Slices) -> None:
+        self._time_limit = settings.time_limit
+        self._host = arena.host
+        self._slices = slices
+        self._template = Template(settings, arena)
+        self._poller = LoopPoller()
+        self._turns = KernelTurns()
+        self._slots: dict[Tenant, _Slot] = {}
+
+    async def run(
+        self, usage: ContextUsage, signature: Signature, offsets: Sequence[int], status: FloatStatus | None
+    ) -> int | None:
+        """Runs a kernel in its turn. However this ends, the kernel has stopped touching memory."""
+        if (slot := self._slots.get(usage.tenant)) is None:
+            slot = self._slots[usage.tenant] = _Slot(usage.tenant)
+        slot.keeper = slot.keeper or asyncio.create_task(self._keep(slot))
+        slot.idle_ticks = 0
+        try:
+            async with slot.lock:
+                watches = status is not None and not status.is_set
+                result = await self._run_with_enough_memory(slot, usage, signature, offsets, watches)
+        finally:
+            slot.idle_ticks = 0
+            self._slices.follow_kernel()
+        if result is None:
+            return None
+        if status and result.not_finite:
+            status.is_set = True
+        return result.counts[0] if result.counts else None
+
+    def settle(self) -> None:
+        """Charges the running kernel's time so far."""
+        for slot in self._slots.values():
+            if slot.runner:
+                slot.runner.settle()
+
+    def stop(self) -> None:
+        self._template.stop()
+        for slot in self._slots.values():
+            if slot.runner:
+                slot.runner.stop()
+
+    async def _run_with_enough_memory(
+        self, slot: _Slot, usage: ContextUsage, signature: Signature, offsets: Sequence[int], watches: bool
+    ) -> Result | None:
+        tensor_bytes, too_few = sum([spec.bytes for spec in signature.specs.values()]), 0
+        while True:
+            if (runner := slot.runner) is None or runner.channel.closed:
+                slot.forking = slot.forking or asyncio.create_task(self._fork(slot))
+                runner = await asyncio.shield(slot.forking)
+            temporaries = runner.temporaries
+            try:
+                try:
+                    await self._turns.acquire(runner)
+                    if not runner.loaded.issuperset(signature.modules):
+                        await runner.load(signature.modules)
+                    if runner.channel.closed:  # It died while it waited.
+                        continue
+                    if too_few or tensor_bytes > temporaries.covers:
+                        repeatable = is_repeatable(signature.call, offsets)
+                        temporaries.reserve(tensor_bytes, repeatable=repeatable, at_least=2 * too_few)
+                    if not too_few:
+                        stopwatch.restart()
+                        usage.count_launches()
+                    job = runner_process.run_job(signature.encoded, offsets, temporaries.size, watches)
+                    result = await runner.ask(job, self._time_limit, usage)
+                finally:
+                    self._turns.release(runner)
+            except OutOfMemory:
+                too_few = max(temporaries.size, too_few + MIB)
+                await runner.rest()
+                if not (is_repeatable(signature.call, offsets) and await temporaries.could_exceed(too_few)):
+                    raise temporaries.refusal(too_few) from None
+            else:
+                if temporaries.is_scarce:
+                    await runner.rest()
+                return result
+
+    async def _fork(self, slot: _Slot) -> Runner:
+        try:
+            if slot.runner:
+                slot.runner.stop()
+            await self._template.start()
+            start = perf_counter()
+            pid, channel = await self._template.fork()
+            self._turns.queue.debit(slot.tenant, perf_counter() - start)
+            slot.runner = Runner(pid, channel, slot.tenant, self._host, self._poller)
+            return slot.runner
+        finally:
+            slot.forking = None
+
+    async def _keep(self, slot: _Slot) -> None:
+        """Looks after a tenant's runner until it has long been idle."""
+        while slot.idle_ticks < _TICKS_TO_END:
+            await asyncio.sleep(_TICK_SECONDS)
+            slot.idle_ticks = 0 if slot.lock.locked() or slot.forking else slot.idle_ticks + 1
+            if runner := slot.runner:
+                runner.temporaries.covers = (
+                    -1
+                )  # So that the next kernel's guess follows the host and the quota.
+                if slot.idle_ticks == 2 and not runner.channel.closed:
+                    async with slot.lock:
+                        await runner.rest()
+                elif slot.idle_ticks and runner.channel.closed:
+                    runner.stop()
+        slot.keeper = None
+        if any(other.keeper for other in self._slots.values()):
+            await self._drop(slot)
+        else:
+            for other in [other for other in self._slots.values() if other is not slot]:
+                await self._drop(other)
+
+    async def _drop(self, slot: _Slot) -> None:
+        if not slot.keeper and self._slots.get(slot.tenant) is slot:
+            async with slot.lock:
+                if slot.runner:
+                    await slot.runner.end()
+            if not slot.keeper:
+                self._slots.pop(slot.tenant, None)
+
+
+def is_repeatable(call: Operator, offsets: Sequence[int]) -> bool:
+    """Whether a launch that stopped halfway can start again: it does if it has changed nothing that it reads."""
+    if any(output.partial for output in call.outputs.values()):
+        return False
+    spans = [
+        (offset + spec.reach[0], offset + spec.reach[1], name in call.outputs)
+        for (name, spec), offset in zip(call.specs.items(), offsets, strict=True)
+        if spec.count
+    ]
+    read_until = written_until = 0
+    for start, stop, is_written in sorted(spans):
+        if start < (read_until if is_written else written_until):
+            return False
+        if is_written:
+            written_until = max(written_until, stop)
+        else:
+            read_until = max(read_until, stop)
+    return True

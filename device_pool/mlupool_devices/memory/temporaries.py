@@ -1,0 +1,148 @@
+"""The RAM that one runner may take for its kernels' temporaries.
+
+Nobody knows what a kernel needs until it runs. So the device reserves a generous guess, from the host and from the
+tenant, and makes that the runner's RLIMIT_DATA, past which an allocation is a MemoryError. The arena is shared
+memory, which that limit does not count. A kernel that runs out is tried again with more, if it safely can be.
+"""
+
+import asyncio
+import mmap
+import resource
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mlupool_devices.memory.host_memory import HostMemory
+from mlupool_devices.sharing.ledger import MEMORY, TEMPORARIES
+from mlupool_devices.sharing.tenants import Tenant
+from mlupool_proto.errors import OutOfMemory
+from mlupool_proto.limits import MIB
+
+_LEAST_BYTES = 16 * MIB
+_LEAST_QUOTA_BYTES = 64 * MIB
+# For the interpreter's own small objects, which count as part of the process.
+_SLACK_BYTES = 4 * MIB
+# Widening 16-bit floats takes two bytes for each byte of the tensors, and a kernel's own scratch seldom more than one.
+_BYTES_PER_TENSOR_BYTE = 3
+# Long enough for an idle runner to give back what it holds.
+_WAITS, _WAIT_SECONDS = 60, 0.02
+
+
+class Temporaries:
+    def __init__(self, host: HostMemory, tenant: Tenant, pid: int) -> None:
+        self.size = 0
+        """The bytes that are reserved. The process cannot grow by more."""
+        self.covers = -1
+        """Kernels whose tensors have up to this many bytes need no new `reserve`."""
+        self.is_scarce = False
+        """Whether it holds so much of what others could use that it should give it back after each kernel."""
+        self._host = host
+        self._tenant = tenant
+        self._pid = pid
+        self._guess = 0
+        self._base = self._data()
+        self._inherited = resource.getrlimit(resource.RLIMIT_DATA)
+        host.squeezers.add(self.squeeze)
+
+    @property
+    def used(self) -> int:
+        return max(self._data() - self._base, 0)
+
+    def reserve(self, tensor_bytes: int, *, repeatable: bool, at_least: int) -> None:
+        """Before a kernel. One that can be tried again starts with less, which leaves more to others."""
+        used = self.used
+        guess = used + _LEAST_BYTES + _BYTES_PER_TENSOR_BYTE * tensor_bytes
+        if self._room_on_host() < max(guess, at_least):
+            self._squeeze_others()
+        of_host, of_tenant = self._room_on_host(), self._tenant_left() + self.size
+        room = min(of_host, of_tenant)
+        self._guess = int(max(min(guess, room / 4) if repeatable else guess, at_least, _LEAST_BYTES))
+        self._resize(int(min(max(self._guess, room / (4 * self._host.devices)), room)))
+        self.covers = (self.size - used - _LEAST_BYTES) // _BYTES_PER_TENSOR_BYTE
+        self.is_scarce = 2 * self.size > (room if self._host.devices > 1 else of_host)
+
+    def squeeze(self, fully: bool) -> None:
+        """Gives back what is unused, but for the guess at the latest kernel's need, or `fully` but for a little."""
+        if (size := self.used + _LEAST_BYTES if fully else self._guess) < self.size:
+            self._resize(size)
+
+    def release(self) -> None:
+        """Gives back all that is unused, between kernels."""
+        self._resize(0)
+
+    async def could_exceed(self, size: int) -> bool:
+        """Whether more than `size` can be reserved. It waits a little for other runners that hold the rest."""
+        for _ in range(_WAITS):
+            self._squeeze_others()
+            if min(self._room_on_host(), self._tenant_left() + self.size) >= size + _LEAST_BYTES:
+                return True
+            if min(self._room_on_host(alone=True), self._quota()) < size + _LEAST_BYTES:
+                break
+            await asyncio.sleep(_WAIT_SECONDS)
+        return False
+
+    def refusal(self, size: int) -> OutOfMemory:
+        """For a kernel that `size` bytes were too few for."""
+        need = f"the kernel, which needs more than {size} bytes for its temporaries"
+        if self._tenant_left() < self._host.left_for_temporaries():
+            return OutOfMemory(f"the tenant's memory quota is too small for {need}")
+        return OutOfMemory(f"the host has too little memory for {need}")
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Code is part of the process, and no temporary. LLVM would abort at a limit."""
+        before = self._data()
+        self._host.squeezers.remove(self.squeeze)
+        resource.prlimit(self._pid, resource.RLIMIT_DATA, self._inherited)
+        try:
+            yield
+        finally:
+            if self._pid:
+                self._base += max(self._data() - before, 0)
+                self._host.squeezers.add(self.squeeze)
+                self._limit(self.size)
+
+    def close(self) -> None:
+        """Once the process has ended."""
+        self._pid = 0
+        self._host.squeezers.discard(self.squeeze)
+        self._book(0)
+
+    def _resize(self, size: int) -> None:
+        """The ledger never shows less than the process could take, though it may be running."""
+        if size > (before := self.size):
+            # Booking before checking keeps two devices from both taking the last bytes.
+            self._book(size)
+            size = max(size + int(min(self._host.left_for_temporaries(), self._tenant_left(), 0)), before)
+        self._limit(size := max(size, 0))
+        self._book(max(size, self.used))
+        self.covers = -1
+
+    def _book(self, size: int) -> None:
+        self._host.add_temporaries(size - self.size)
+        self.size = self._tenant.row[TEMPORARIES] = size
+
+    def _limit(self, size: int) -> None:
+        (soft, hard), limit = self._inherited, self._base + size + _SLACK_BYTES
+        limit = limit if soft == resource.RLIM_INFINITY else min(limit, soft)
+        resource.prlimit(self._pid, resource.RLIMIT_DATA, (limit, hard))
+
+    def _squeeze_others(self) -> None:
+        for squeeze in self._host.squeezers - {self.squeeze}:
+            squeeze(False)
+
+    def _room_on_host(self, *, alone: bool = False) -> float:
+        """The most that it could have now, or `alone` in the pool. It always leaves some for others' small kernels."""
+        return (
+            (self._host.left_for_temporaries() + (self._host.temporaries() if alone else self.size)) * 7 / 8
+        )
+
+    def _quota(self) -> float:
+        """Temporaries are no part of a real device's memory, so they may take as much again as the tenant's limit."""
+        return max(self._tenant.limits[MEMORY], _LEAST_QUOTA_BYTES)
+
+    def _tenant_left(self) -> float:
+        return self._quota() - self._tenant.sheet.total(TEMPORARIES)
+
+    def _data(self) -> int:
+        return int(Path(f"/proc/{self._pid}/statm").read_text().split()[5]) * mmap.PAGESIZE

@@ -1,0 +1,123 @@
+"""Each tenant's kernels run in a process of its own, so what happens to one tenant's is nothing to another."""
+
+import numpy as np
+import psutil
+import pytest
+
+import mlupool
+from mlupool import admin, cnrt, mluop
+from mlupool.transport.channels import Target
+from mlupool_proto.errors import OutOfMemory
+from mlupool_proto.limits import MIB
+from tests.support import long_kernels
+from tests.support.c_style import describe, download, fails, ok, upload
+from tests.support.servers import eventually, frozen, is_gone
+from tests.support.tenants import Configured, token_of
+
+LARGE = -np.arange(1 << 19, dtype=np.float32)
+"""Too large for the device to run itself."""
+QUOTA = 96 * MIB
+TENANTS = {"heavy": {"weight": 10}, "light": {}, "small": {"memory": QUOTA}}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Configured(tenants=TENANTS, threads=2) as running:
+        yield running
+
+
+def works(pool):
+    return np.array_equal(pool.ops.abs(LARGE), -LARGE)
+
+
+def runner_of(server, pool):
+    """The one that works for it now, since the rest sleep."""
+    before = {one: one.cpu_times().user for one in server.runners()}
+
+    def worked():
+        long_kernels.warm_up(pool)
+        return [one for one in server.runners() if one.cpu_times().user > before.get(one, 0) + 0.05]
+
+    return eventually(worked)[0]
+
+
+def test_an_endless_kernel_holds_up_no_other_tenant_and_nor_does_abandoning_it(server):
+    with server.connect("heavy") as heavy:
+        own = runner_of(server, heavy)
+        for _ in range(2):
+            with server.connect("light") as light:
+                long_kernels.start_endless(light)
+                other = long_kernels.busy_runner(server)
+                assert works(heavy)
+            eventually(lambda other=other: not other.is_running())
+        assert runner_of(server, heavy) == own
+
+
+def test_a_kernel_is_paused_for_a_heavier_tenant_and_then_gives_the_same_result(server):
+    boxes, settings = np.repeat(long_kernels.BOX, 2, 0), {**long_kernels.ENDLESS, "sampling_ratio": 1500}
+    with server.connect("light") as light, server.connect("heavy") as heavy:
+        expected = light.ops.roi_align_forward(long_kernels.MAP, boxes, **settings)[0]
+        runner = runner_of(server, light)
+        long_kernels.start_endless(heavy)
+        result = light.ops.roi_align_forward(light.to_device(long_kernels.MAP), boxes, **settings)[0]
+        eventually(lambda: runner.status() == psutil.STATUS_STOPPED)
+        heavy.close()
+        assert np.array_equal(result.numpy(), expected)
+
+
+def test_a_runner_that_is_stuck_in_loading_a_kernel_holds_up_no_other_tenant(server):
+    with server.connect("light") as light, server.connect("heavy") as heavy:
+        with frozen(runner_of(server, light)):
+            result = light.ops.sqrt(light.to_device(np.full(MIB, 4, np.float16)))
+            assert works(heavy)
+        assert (result.numpy() == 2).all()
+
+
+def test_runners_outlive_their_template_and_another_takes_its_place(server):
+    with server.connect("light") as light:
+        runner = runner_of(server, light)
+        (template,) = set(server.processes("runner_process")) - set(server.runners())
+        template.kill()
+        eventually(lambda: is_gone(template))
+        assert runner_of(server, light) == runner
+        runner.kill()
+        eventually(lambda: not runner.is_running())
+        assert works(light)
+
+
+def test_temporaries_may_take_as_much_again_as_the_tenants_memory(server):
+    """Log widens its halves to float32, which takes twice the bytes of both tensors."""
+    with server.connect("small") as small:
+        assert not small.ops.log(np.ones(10 * MIB, np.float16)).any()
+        with pytest.raises(OutOfMemory, match=r"quota is too small for the kernel, .* temporaries"):
+            small.ops.log(np.ones(20 * MIB, np.float16))
+        assert works(small)
+
+
+def test_a_kernel_that_changes_its_input_runs_once_however_much_memory_it_needs(server, monkeypatch):
+    monkeypatch.setenv("MLUPOOL_TOKEN", token_of("small"))
+    with server.as_default():
+        handle, half, count = ok(mluop.mluOpCreate()), mluop.MLUOP_DTYPE_HALF, 10 * MIB
+        x = describe((count,), half), upload(np.full(count, 16, np.float16))
+        ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_2, *x, *x))
+        ok(cnrt.cnrtSyncDevice())
+        assert (download(x[1], count, np.float16) == 4).all()
+        x = describe((3 * count,), half), ok(cnrt.cnrtMalloc(6 * count))
+        ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_2, *x, *x))
+        fails(cnrt.cnrtSyncDevice(), cnrt.cnrtErrorNoMem, "quota is too small")
+
+
+def test_the_time_limit_does_not_count_a_pause():
+    with (
+        Configured(tenants=TENANTS, threads=1, time_limit=0.5) as server,
+        server.connect("light") as light,
+        server.connect("heavy") as heavy,
+    ):
+        long_kernels.warm_up(heavy)
+        first, second = long_kernels.start_endless(light), long_kernels.start_endless(heavy)
+        for result in second, first:
+            with pytest.raises(mlupool.Fault, match=r"time limit of 0\.5 s"):
+                result.numpy()
+        for tenant in "light", "heavy":
+            status = admin.status(Target.from_environment(server.address, token_of(tenant)))
+            assert status.tenants[0].busy_seconds >= 0.5
