@@ -49,6 +49,7 @@ _UNUSABLE = ".*deg(rees?)?"
 _FREELY_NAMED = "batch", "score", "label"
 _PLACEHOLDERS = "a", "b", "d"
 _FILLERS = {"bb", "bbox", "bndbox", "box", "roi", "rect", "px", "pixel", "pixels", "m", "pos", "coord", "in"}
+_FIRST_WORD, _LAST_WORD = r"^[^\W_]+[\W_]+(?=\w)", r"(?<=\w)[\W_]+[^\W_]+\W*$"
 _ROW_NUMBERS = "", "unnamed0", "index", "idx", "id", "row", "no", "nr", "rowid", "rownumber"
 
 
@@ -93,9 +94,10 @@ def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
 
 
 def _plain_names(names: Sequence[str]) -> list[str]:
-    plain = list(map(_plain, names))
-    if not any(map(_is_known, plain)):  # They may have a word before them, as in face_x.
-        plain = [_plain(re.sub(r"^[^\W_]+[\W_]+(?=\w)", "", name)) for name in names]
+    """If none is known as it is, they may have a word before or after them, as in face_x and x_scaled."""
+    for extra in ("^$", _FIRST_WORD, _LAST_WORD, f"{_FIRST_WORD}|{_LAST_WORD}"):
+        if any(map(_is_known, plain := [_plain(re.sub(extra, "", name)) for name in names])):
+            break
     if "x0" in plain:  # Corners that count from 0.
         plain = [re.sub(r"(?<=^[xyz])\d$", lambda digit: str(int(digit[0]) + 1), name) for name in plain]
     return plain
@@ -105,7 +107,8 @@ def _plain(name: str) -> str:
     """Without case, punctuation and fillers, so that "bbox_xMin (px)" is "xmin"."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("\N{DEGREE SIGN}", " deg"))
     words = re.findall(r"[^\W_]+", spaced.lower())
-    return "".join([word for word in words if word not in _FILLERS] or words)
+    plain = "".join([word for word in words if word not in _FILLERS] or words)
+    return re.sub(r"^(?:p|pt|point|corner)(\d)([xyz])$", r"\2\1", plain)
 
 
 def _is_known(name: str) -> bool:

@@ -30,7 +30,8 @@ def cast(numbers: NDArray[Any], dtype: int) -> NDArray[Any]:
 
 def check_unmasked(value: Any, name: str = "it") -> None:
     """Refuses masked elements, in lists too. NumPy's conversions would give the numbers that lie under them."""
-    if (ma := sys.modules.get("numpy.ma")) is None:  # Then there are none, and loading it takes time.
+    # Until numpy.ma has been loaded, which takes time, there are no masks.
+    if type(value) is np.ndarray or (ma := sys.modules.get("numpy.ma")) is None:
         return
     level = [value]
     for _ in range(MAX_RANK + 1):

@@ -98,7 +98,7 @@ def _names_elsewhere(lines: Lines, width: int) -> list[tuple[int, list[str]]]:
     for number, line in lines:
         text = line.rpartition(":")[2].strip("#/ \t[]()")
         names = re.split(r"\s*[,;|\t]\s*" if re.search(r"[,;|\t]", text) else r"\s+", text)
-        if len(names) == width and are_meaningful(names):
+        if len(names) == width > 1 and are_meaningful(names):
             found.append((number, names))
     return found
 
