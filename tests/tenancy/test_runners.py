@@ -121,3 +121,11 @@ def test_the_time_limit_does_not_count_a_pause():
         for tenant in "light", "heavy":
             status = admin.status(Target.from_environment(server.address, token_of(tenant)))
             assert status.tenants[0].busy_seconds >= 0.5
+
+
+def test_threads_that_multiply_matrices_need_no_room_for_buffers(server):
+    """OpenBLAS would end the process if a thread's buffer did not fit the limit on temporaries."""
+    maps, filter = np.ones((1, 48, 48, 64), np.float32), np.ones((256, 3, 3, 64), np.float32)
+    with server.connect("small") as small:
+        for _ in range(3):
+            assert (small.ops.dcn_forward(maps, np.zeros((1, 46, 46, 18), np.float32), filter) == 576).all()
