@@ -149,7 +149,8 @@ class ExecFFT(Operator):
     deduce = {"T": "(*S[:-rank], *n[:-1], n[-1] // 2 + 1 if is_real(input) else n[-1])"}
     in_place = ("input",)
     flops = "5 * output.count * ceil(log2(prod(n) + 1))"
-    worst_flops = flops
+    # Each plane of a batch takes a whole vector of signals, however small it is.
+    worst_flops = f"{flops} + 20 * output.count + 2000 * prod(output.dims[:-2])"
     differences = (
         "A plan without its reserve area, and a 2-D output with fewer than n[0] rows, are BAD_PARAM. "
         "The real library runs on memory that is not there.",
