@@ -1,19 +1,18 @@
 """A launch that has passed its checks, less its pointers."""
 
 import math
-import mmap
 from collections.abc import Sequence
 from functools import cache, cached_property
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.memory.steps import tensor_footprint
 from mlupool_proto import catalog, roofline
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.errors import Error, Fault
 from mlupool_proto.models import Model
 from mlupool_proto.plans import Plan
-from mlupool_proto.tensors import TensorSpec
 from mlupool_proto.v1.launch_pb2 import Launch
 
 # In FLOPs and bytes together: about a tenth of a millisecond.
@@ -31,12 +30,6 @@ def decode(launch: Launch, model: Model) -> Operator:
         raise error.within(operator.c_name) from None
 
 
-def _touched(spec: TensorSpec) -> int:
-    """The bytes that a strided tensor costs. Each element may lie on a page of its own, which is faulted in whole."""
-    low, high = spec.reach
-    return max(spec.bytes, min(high - low, spec.count * mmap.PAGESIZE))
-
-
 def _worst_flops(call: Operator) -> float:
     if call.clears:
         return 0
@@ -47,12 +40,14 @@ def _worst_flops(call: Operator) -> float:
 class Signature:
     isolated = False
     """Whether its launches keep apart from the context's float status."""
+    weight = 0
+    """Roughly the memory that it takes."""
 
     def __init__(self, call: Operator) -> None:
         self.call = call
         self.specs = call.specs
         self.modules = binding.modules_for(call)
-        size = sum([spec.bytes if spec.contiguous else _touched(spec) for spec in self.specs.values()])
+        size = sum(map(tensor_footprint, self.specs.values()))
         self.tiny = call.idle or (size < TINY and size + _worst_flops(call) < TINY)
         """Whether the shapes alone show that the kernel is brief enough to run in the device's own process."""
 
