@@ -8,6 +8,8 @@ from mlupool_proto.declare import Deduced, Ints, Operator, prose
 from mlupool_proto.declare.parameters import Setting, Tensor
 
 FOLDER = "client/mlupool/generated"
+ON_MISS = "except MISSES:\n    interrupts.reraise()\n"
+"""What follows a fast path, before its slow path."""
 
 
 def import_declarations(operators: Iterable[type[Operator]]) -> str:
@@ -45,11 +47,11 @@ def struct_field(setting: Setting[Any], name: str) -> str:
 
 def fast_path(operator: type[Operator], queue: str, settings: Iterable[str], slow_path: str) -> str:
     """A function's body. `settings` are their parts of the key, and `slow_path` may name `key`."""
-    keys, pointers = [repr(operator.full_name), *settings], []
+    keys, pointers = [repr(operator.full_name), as_tuple(settings)], []
     for tensor in tensors(operator):
         name = tensor.name
         if tensor.many:
-            keys.append(f"*[one.key for one in {name}]")
+            keys.append(f"type({name}), *[one.key for one in {name}]")
             pointers.append(f"*[one.pointer for one in {name}]")
         elif tensor.optional or tensor.only_if:
             keys.append(f"{name} and {name}.key")
@@ -59,5 +61,18 @@ def fast_path(operator: type[Operator], queue: str, settings: Iterable[str], slo
             pointers.append(f"{name}.pointer")
     return (
         f"key = None\ntry:\n    key = {', '.join(keys)}\n"
-        f"    repeat({queue}, key, {', '.join(pointers)})\nexcept MISSES:\n    {slow_path}"
+        f"    repeat({queue}, key, {', '.join(pointers)})\n{ON_MISS}    {slow_path}"
     )
+
+
+def as_tuple(parts: Iterable[str]) -> str:
+    return (
+        f"({''.join(f'{part}, ' for part in parts)})"
+        if len(parts := list(parts)) < 2
+        else f"({', '.join(parts)})"
+    )
+
+
+def array_key(name: str) -> str:
+    """A host array in a key. The slice refuses an iterator, which the key would use up before the checks saw it."""
+    return f"tuple({name}[:])"

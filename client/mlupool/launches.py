@@ -5,13 +5,14 @@ A launch travels whole the first time, and is prepared the second. After that `r
 
 import struct
 from collections.abc import Hashable, Mapping
+from functools import lru_cache
 from typing import Any
 
-from mlupool import sanitizer
+from mlupool import keys, sanitizer
 from mlupool.cnrt.runtime import Queue, find_queue
 from mlupool.cnrt.statuses import Failure, this_thread
 from mlupool.transport.prepared import Prepared, is_new
-from mlupool_proto import wire
+from mlupool_proto import interrupts, wire
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.parameters import Setting, Tensor, Workspace
@@ -23,7 +24,7 @@ from mlupool_proto.tensors import TensorSpec
 MISSES = (AttributeError, KeyError, TypeError, ValueError, RuntimeError, struct.error, Error, Failure)
 """What ends a function's fast path, and leaves the call to `launch`.
 
-It is not every exception, so that a signal handler's is not swallowed and the launch sent twice.
+A signal handler may raise these too, even after the launch was sent, so the clause starts with `interrupts.reraise`.
 """
 
 
@@ -38,11 +39,17 @@ class Placed:
     def __init__(self, spec: TensorSpec | None, pointer: int | None, key: Hashable = None) -> None:
         self.spec = spec
         self.pointer: int = POINTER.accept("the pointer", pointer)
-        self.key: Hashable = (key or spec) if self.pointer else (key or spec, None)
-        """Stands for all that the checks read of it: the spec, unless there is more, and whether it is NULL."""
+        self.key: Hashable = _token(type(self).__name__, key or spec, not self.pointer)
+        """Stands for all that the checks read of it: its class, the spec unless there is more, and if it is NULL."""
 
 
-def repeat(queue: Any, key: Hashable, *pointers: int) -> None:
+@lru_cache(maxsize=4096)
+def _token(*parts: object) -> object:
+    """The same object for equal parts, if they came recently. Nothing is quicker to hash and to compare."""
+    return object()
+
+
+def repeat(queue: Any, key: Any, *pointers: int) -> None:
     """Queues the launch that `launch` kept under a key, on other pointers. Raises one of MISSES if it cannot."""
     if type(queue) is not Queue:
         queue = find_queue(queue)
@@ -50,21 +57,22 @@ def repeat(queue: Any, key: Hashable, *pointers: int) -> None:
     link.send(link.prepared[key].relaunch(queue.id, *pointers))
 
 
-def launch(operator: type[Operator], queue: Any, key: Hashable, arguments: Mapping[str, Any]) -> int | None:
+def launch(operator: type[Operator], queue: Any, key: Any, arguments: Mapping[str, Any]) -> int | None:
     """Checks a call and queues it. Waits for the operator's HostCount and gives it, if there is one.
 
     `arguments` has the declaration's settings, and for each of its tensors a `Placed`, a list of those, or None.
     A workspace that has no size among the C parameters is a `Placed` too.
-    `key` must differ between calls that differ in more than addresses, so it starts with the operator's name.
+    `key` must differ between calls that differ in more than addresses, and has the form that `keys` describes.
     If it is None one is made here, which is slower, and which `repeat` cannot be given.
     """
     try:
         values = _values(operator, arguments)
-        key = key or _key(operator, values)
+        key = (key and keys.exact(key)) or _key(operator, values)
         return submit(operator, find_queue(queue), key, values)
     except Failure as failure:
         raise Refused(failure.reason).within(operator.c_name) from None
     except Error as error:
+        interrupts.reraise()
         raise error.within(operator.c_name) from None
 
 
@@ -73,8 +81,9 @@ def deduce(operator: type[Operator], arguments: Mapping[str, Any]) -> Operator:
     form = array_form(operator)
     inputs = {one.name: (spec.dtype, spec.dims) for one, spec in form.spread(arguments) if spec}
     try:
-        return form.deduce(inputs, arguments, MLU590)
+        return form.deduce(inputs, {**arguments, "vendor": True}, MLU590)
     except Error as error:
+        interrupts.reraise()
         raise error.within(operator.c_name) from None
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
 
+from mlupool_proto import interrupts
 from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.arrays import accept_setting, to_length
 from mlupool_proto.declare.expressions import new_scope
@@ -28,6 +29,7 @@ class Struct:
             try:
                 value = _converted(setting, value)
             except Refused as error:
+                interrupts.reraise()
                 raise error.within(self.declared.c_name) from None
         vars(self)[name] = value
         vars(self).pop("key", None)

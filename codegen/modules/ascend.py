@@ -8,6 +8,7 @@ _IMPORTS = """\
 from mlupool.ascend.tensors import Tensor
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.launches import MISSES, launch, repeat
+from mlupool_proto import interrupts
 """
 
 
@@ -24,6 +25,8 @@ def _function(operator: type[Operator]) -> str:
     arguments = ", ".join(f"{one.name!r}: {one.name}" for one in tensors)
     return python.function(
         f"{operator.c_name}({parameters}, queue: cnrtQueue_t = None) -> None",
-        python.docstring(prose.paragraphs(operator), Args={one.name: calls.explain(one) for one in tensors}),
+        python.docstring(
+            prose.c_paragraphs(operator), Args={one.name: calls.explain(one) for one in tensors}
+        ),
         calls.fast_path(operator, "queue", [], f"launch(_{operator.__name__}, queue, key, {{{arguments}}})"),
     )

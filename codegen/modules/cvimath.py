@@ -12,6 +12,7 @@ _IMPORTS = """\
 from mlupool.cvimath.launching import launch_regular
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
 from mlupool.launches import MISSES, repeat
+from mlupool_proto import interrupts
 from mlupool_proto.cvimath.enums import CvkFmt, CvmMaskType
 """
 
@@ -31,17 +32,18 @@ def _function(operator: type[CvimathOperator]) -> str:
     )
     kinds = {name: one.type.python if isinstance(one, Setting) else "cvk_tl_t" for name, one in taken.items()}
     parameters = ", ".join(f"{name}: {kind}" for name, kind in {context: "cvk_context_t", **kinds}.items())
-    keys = [f"{name}.key" if name in operator.pointers else name for name in taken]
+    settings = calls.as_tuple(name for name in taken if name not in operator.pointers)
+    keys = [settings, f"type({context})", *(f"{name}.key" for name in operator.pointers)]
     slow_path = f"launch_regular(_{operator.__name__}, {context}, key, {python.keywords(taken)})"
     body = (
         f"key = None\ntry:\n    key = {operator.full_name!r}, {', '.join(keys)}\n"
         f"    repeat({context}.queue, key, {', '.join(f'{name}.pointer' for name in operator.pointers)})\n"
-        f"except MISSES:\n    {slow_path if operator.is_void else f'return {slow_path}'}"
+        f"{calls.ON_MISS}    {slow_path if operator.is_void else f'return {slow_path}'}"
     )
     return python.function(
         f"{operator.c_name}({parameters}) -> {'None' if operator.is_void else 'int'}",
         python.docstring(
-            prose.paragraphs(operator),
+            prose.c_paragraphs(operator),
             Args={name: _explain(one) for name, one in taken.items()},
             Returns={str(status): f"Unless {condition}." for status, condition in operator.statuses},
         ),

@@ -15,6 +15,7 @@ from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.kneron.attributes import Attribute, launch
 from mlupool.kneron.tensors import C_Tensor
 from mlupool.launches import MISSES, repeat
+from mlupool_proto import interrupts
 """
 
 # The header ends the other structs' fields with an underscore.
@@ -42,6 +43,8 @@ def _function(operator: type[Operator]) -> str:
     slow_path = f"launch({struct}, attribute, queue, key, {python.keywords(one.name for one in tensors)})"
     return python.function(
         f"{operator.c_name}(attribute: {struct}, {parameters}, queue: cnrtQueue_t = None) -> None",
-        python.docstring(prose.paragraphs(operator), Args={one.name: calls.explain(one) for one in tensors}),
+        python.docstring(
+            prose.c_paragraphs(operator), Args={one.name: calls.explain(one) for one in tensors}
+        ),
         calls.fast_path(operator, "queue", ["attribute.key"], slow_path),
     )

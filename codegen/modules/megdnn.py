@@ -19,6 +19,7 @@ from mlupool.megdnn import bases
 from mlupool.megdnn.indexers import IndexDesc, IndexDescLayoutOnly
 from mlupool.megdnn.operators import OperatorBase, ParamBase
 from mlupool.megdnn.tensors import TensorLayout, TensorND, TensorShape, Workspace
+from mlupool_proto import interrupts
 """
 _DERIVED = {
     "ArgmxxBase": "Argmax Argmin",
@@ -82,7 +83,7 @@ class _Class:
         fields = "".join(calls.struct_field(one, one.name) for one in self._fields)
         param = _indented(f"declared = _{operator.__name__}", "", fields, *enums)
         members = [
-            python.docstring(prose.paragraphs(operator)) + "\n",
+            python.docstring(prose.c_paragraphs(operator)) + "\n",
             f"@dataclass\nclass Param(ParamBase):\n{param}",
             *enums,
             "param: Param\n",
@@ -141,7 +142,7 @@ class _Class:
         operator, arguments = self.operator, self._arguments
         keywords = python.keywords(one.name for one in arguments)
         settings = [
-            f"tuple({one.name})" if isinstance(one, Ints) else one.name
+            calls.array_key(one.name) if isinstance(one, Ints) else one.name
             for one in arguments
             if isinstance(one, Setting)
         ]

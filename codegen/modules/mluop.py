@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from types import ModuleType
 
-from codegen import python
+from codegen import calls, python
 from mlupool_proto import catalog, cnrt_enums, enums
 from mlupool_proto.declare import Descriptor, Operator, Query, prose
 from mlupool_proto.declare.parameters import Field
@@ -17,7 +17,7 @@ _SIZE = "tuple[Status, int]"
 
 _IMPORTS = f"""\
 # A NULL argument raises in an operator's fast path, which leaves it to `launch`.
-# mypy: disable-error-code="union-attr, arg-type"
+# mypy: disable-error-code="union-attr, arg-type, index"
 
 from collections.abc import Sequence
 
@@ -28,6 +28,7 @@ from mlupool.mluop.launches import launch, workspace_size_of
 from mlupool.mluop.log import warn_deprecated
 from mlupool.mluop.statuses import SUCCESS
 from mlupool.mluop.tensors import TensorDescriptor
+from mlupool_proto import interrupts
 from mlupool_proto.enums import {", ".join(enum.__name__ for enum in enums.ENUMS)}
 """
 
@@ -124,10 +125,10 @@ def _operator(operator: type[Operator]) -> str:
             "    queue = handle.target\n"
             f"    prepared = queue.link.prepared[{name!r}, {key}]\n"
             f"    queue.link.send(prepared.relaunch(queue.id, {pointers}))\n"
-            f"except MISSES:\n    {body}\n"
+            f"{calls.ON_MISS}    {body}\n"
             "return SUCCESS"
         )
-    doc = python.docstring(prose.paragraphs(operator), Args=_docs(fields))
+    doc = python.docstring(prose.c_paragraphs(operator), Args=_docs(fields))
     return python.function(f"{operator.c_name}({_HANDLE}, {_parameters(fields)}) -> Status", doc, body)
 
 
@@ -136,9 +137,9 @@ def _key_part(field: Field, optional: bool) -> str:
     if field.type is POINTER:
         return f"not {field.name}"
     if field.type in (C_INTS, C_INT64S):
-        return f"tuple({field.name})"
+        return calls.array_key(field.name)
     if field.type.is_message:
-        return f"{field.name} and {field.name}.value" if optional else f"{field.name}.value"
+        return f"{field.name} and ({field.name}.value or 0)" if optional else f"{field.name}.value"
     return field.name
 
 

@@ -18,8 +18,11 @@ class AddressMap(Generic[T]):
         insort(self._starts, start)
 
     def remove(self, start: int) -> T:
-        value = self.by_start.pop(start)
-        del self._starts[bisect_left(self._starts, start)]
+        index, value = bisect_left(self._starts, start), self.by_start[start]
+        del (
+            self.by_start[start],
+            self._starts[index],
+        )  # With no call between, which an interrupt could follow.
         return value
 
     def at_or_below(self, address: int) -> T | None:

@@ -15,10 +15,14 @@ from traceback import walk_stack, walk_tb
 from types import FrameType, TracebackType
 
 
+def is_interrupt() -> bool:
+    """In an `except` clause: whether its exception came from a signal handler."""
+    return _passes_handler(sys.exc_info()[2])
+
+
 def reraise() -> None:
     """In an `except` clause: raises its exception again if that came from a signal handler."""
-    if (error := sys.exception()) and _passes_handler(error.__traceback__):
-        del error  # Or it would hold itself, and the arrays of every frame, until a garbage collection.
+    if _passes_handler(sys.exc_info()[2]):
         raise
 
 
@@ -33,7 +37,7 @@ class suppress(contextlib.suppress):
 
 def is_nested() -> bool:
     """Whether the caller runs in a signal handler that has interrupted another call of mlupool."""
-    outwards = [frame for frame, _ in walk_stack(sys._getframe())]
+    outwards = [frame for frame, _ in walk_stack(sys._getframe(1))]  # This frame would make a cycle.
     return any(map(_is_handler, dropwhile(lambda frame: not _is_ours(frame), reversed(outwards))))
 
 

@@ -42,9 +42,13 @@ class Poller:
 
     def fill(self, reader: FrameReader) -> None:
         """Waits for more bytes. Raises EOFError once the other end has closed."""
+        self.spin()
+        reader.fill_from(self._source)
+
+    def spin(self) -> None:
+        """Returns when the socket has bytes, or when its reader had better sleep."""
         if self._odds.favour_polling():
             start = perf_counter()
             while not self._poll(0) and perf_counter() - start < POLL_SECONDS:
                 os.sched_yield()
             self._odds.polled(perf_counter() - start)
-        reader.fill_from(self._source)

@@ -1,22 +1,24 @@
 """Runs an operator on arrays, as one command."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
-from mlupool import cases
+from mlupool import cases, keys
 from mlupool.arrays import inputs
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory
 from mlupool.arrays.recipes import Array, Recipe
-from mlupool_proto import catalog, dtypes
+from mlupool_proto import catalog, dtypes, elements, interrupts
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.errors import Error, Refused
 from mlupool_proto.plans import Plan
+from mlupool_proto.v1.pool_pb2 import Result
 
 _RECIPES = 2048
-_FLOATS = float, np.floating
 
 
 class Calls:
@@ -30,19 +32,21 @@ class Calls:
         `arrays` has the tensors of a list in place of the list.
         """
         try:
-            recipe = self._recipes.get(_key(name, arrays, settings))
+            recipe = self._recipes.get(_key(name, arrays, tuple(settings)))
         except (TypeError, AttributeError):  # Lists, mostly.
+            interrupts.reraise()
             recipe = None
         if recipe is None:
             form = array_form(catalog.find(name))
             try:
-                arrays = self._accept(form, arrays)
+                arrays = self._accept(form, arrays, settings)
                 settings = [
                     _hashable(one.name, value) for one, value in zip(form.settings, settings, strict=True)
                 ]
-                key = _key(name, arrays, settings)
+                key = _key(name, arrays, tuple(settings))
                 recipe = self._recipes.get(key) or self._make(form, key, arrays, settings)
             except Error as error:
+                interrupts.reraise()
                 raise error.within(form.operator.c_name) from None
         if cases.active and cases.active.wants(name):
             from mlupool.cases.from_arrays import captured
@@ -50,7 +54,7 @@ class Calls:
             return captured(cases.active, recipe.call, recipe.run, arrays)
         return recipe.run(arrays)
 
-    def _accept(self, form: ArrayForm, values: list[Any]) -> list[Array | None]:
+    def _accept(self, form: ArrayForm, values: list[Any], settings: list[Any]) -> list[Array | None]:
         arrays: list[Array | None] = []
         known: dict[str, int] = {}
         for tensor, value in zip(form.flat_inputs(len(values)), values, strict=True):
@@ -58,6 +62,8 @@ class Calls:
                 raise Refused(f"{tensor.name} is None, but must be an array")
             if value is not None:
                 if not inputs.is_ready(value):
+                    chosen = {one.name: given for one, given in zip(form.settings, settings, strict=True)}
+                    value = inputs.by_column_names(form, tensor, value, chosen)
                     allowed = form.usual_dtypes(tensor, known, self._memory.link.model)
                     value = inputs.accept(tensor, value, allowed)
                 known[tensor.name] = dtypes.from_numpy(value.dtype)
@@ -74,21 +80,30 @@ class Calls:
         plan = Plan(form.deduce(given, chosen, self._memory.link.model))
         if len(self._recipes) >= _RECIPES:
             self._recipes.clear()
-        self._recipes[key] = recipe = Recipe(self._memory, form, plan, arrays)
+        recipe = Recipe(self._memory, form, plan, arrays, partial(_drop_if_refused, ref(self)))
+        if exact := keys.exact(key):
+            self._recipes[exact] = recipe
         return recipe
 
 
-def _key(name: str, arrays: list[Any], settings: list[Any]) -> tuple[Any, ...]:
-    """Tells apart settings that only Python finds equal: an enum's member and its number, or -0.0 and 0.0."""
-    key = [name, *settings]
-    for one in settings:
-        key.append(repr(one) if isinstance(one, _FLOATS) and not one else type(one))
+def _drop_if_refused(owner: ref[Calls], prepared: Result) -> None:
+    """A device that would not prepare a launch has no room for it. This makes room, and the next call asks again.
+
+    The reference is weak as the link holds it until the result is read, and a pool ends when nothing refers to it.
+    """
+    if prepared.HasField("error") and (calls := owner()):
+        calls._recipes.clear()
+
+
+def _key(name: str, arrays: list[Any], settings: tuple[Any, ...]) -> tuple[Any, ...]:
+    key: list[Any] = [name, settings]
     for array in arrays:
         key += (None,) if array is None else (type(array), array.dtype, array.shape)
     return tuple(key)
 
 
 def _hashable(name: str, value: Any) -> Any:
+    elements.check_unmasked(value, name)
     if isinstance(value, DeviceArray):
         value = value.numpy()
     if isinstance(value, np.ndarray):
@@ -97,6 +112,7 @@ def _hashable(name: str, value: Any) -> Any:
     try:
         hash(value)
     except TypeError:
+        interrupts.reraise()
         raise Refused(
             f"{name} is {value!r:.80}, but must be a number, a name or a list of integers"
         ) from None

@@ -1,11 +1,15 @@
 """An array that stays on the device."""
 
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partialmethod
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
+
+from mlupool_proto.errors import Refused
 
 if TYPE_CHECKING:
     from mlupool.arrays.memory import Memory
@@ -13,9 +17,14 @@ if TYPE_CHECKING:
 
 
 class DeviceArray:
-    """Immutable, and freed with its last reference. The work that fills it may still be queued."""
+    """Immutable, and freed with its last reference. The work that fills it may still be queued.
 
-    __slots__ = ("address", "dtype", "memory", "reads", "shape")
+    Conversions, comparisons and iteration wait for that work, and act on a copy on the host as NumPy does.
+    """
+
+    __slots__ = ("__del__", "address", "dtype", "memory", "reads", "shape")
+    __del__: Callable[[], object]
+    """Set by `Memory.allocate`."""
     __hash__ = None  # type: ignore[assignment]
 
     def __init__(self, memory: "Memory", address: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
@@ -54,6 +63,34 @@ class DeviceArray:
             raise TypeError("an array of no dimensions has no length")
         return self.shape[0]
 
+    def __bool__(self) -> bool:
+        return bool(self._only_element("truth value"))
+
+    def __int__(self) -> int:
+        return int(self._only_element("value as an int"))
+
+    def __float__(self) -> float:
+        return float(self._only_element("value as a float"))
+
+    def __complex__(self) -> complex:
+        return complex(self._only_element("value as a complex"))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.numpy())
+
+    def __contains__(self, value: object) -> bool:
+        return value in self.numpy()
+
+    def _compare(self, comparison: Callable[[Any, Any], Any], other: object) -> Any:
+        return comparison(self.numpy(), other.numpy() if isinstance(other, DeviceArray) else other)
+
+    __eq__: Any = partialmethod(_compare, operator.eq)
+    __ne__: Any = partialmethod(_compare, operator.ne)
+    __lt__: Any = partialmethod(_compare, operator.lt)
+    __le__: Any = partialmethod(_compare, operator.le)
+    __gt__: Any = partialmethod(_compare, operator.gt)
+    __ge__: Any = partialmethod(_compare, operator.ge)
+
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype})"
 
@@ -63,5 +100,15 @@ class DeviceArray:
     def __deepcopy__(self, memo: object) -> "DeviceArray":
         return self
 
-    def __del__(self) -> None:
-        self.memory.free(self.address)
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "cannot pickle a device array, as its memory belongs to this process's context; pass its .numpy()"
+        )
+
+    def _only_element(self, wanted: str) -> Any:
+        if self.size != 1:
+            raise Refused(
+                f"a device array of shape {self.shape} has no {wanted}, as it has {self.size} elements and not one; "
+                "look at its .size, or at its .numpy()"
+            )
+        return self.numpy().item()

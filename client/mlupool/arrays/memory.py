@@ -1,9 +1,9 @@
 """The memory of a NumPy-style context. Everything runs in the default queue, so nothing waits to allocate."""
 
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from mlupool.arrays.device_array import DeviceArray
 from mlupool.transport import transfers
 from mlupool.transport.carrier import Reply
 from mlupool.transport.connection import Connection
+from mlupool.transport.link import has_failed
 from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto import wire
 from mlupool_proto.errors import OutOfMemory
@@ -21,6 +22,8 @@ from mlupool_proto.tensors import Shape
 
 # Over a network, a copy of up to this size waits its turn in the queue, and so needs no round trip of its own.
 _QUEUED_BYTES = 8 * MIB
+
+T = TypeVar("T")
 
 
 class Memory:
@@ -32,25 +35,33 @@ class Memory:
         self.is_remote = self.link.carrier.staging is None
         self._queued_bytes = _QUEUED_BYTES if self.is_remote else INLINE_BYTES
 
-    def reserve(self, size: int) -> int:
+    def reserve(self, size: int, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
+        """An array with an address, but with no memory until `allocate`."""
         if size > self.link.model.memory:
             raise OutOfMemory(f"cannot allocate {size} bytes: the device has {self.link.model.memory}")
-        return self.link.addresses.reserve(size)
+        return DeviceArray(self, self.link.addresses.reserve(size), shape, dtype)
 
-    def free(self, address: int) -> None:
-        self.link.note(wire.free(address))
+    def allocate(self, arrays: Sequence[DeviceArray], send: Callable[[bytes], T], command: bytes) -> T:
+        """Sends the command that allocates the arrays. Each then frees its memory, even if this is interrupted."""
+        link = self.link
+        try:
+            outcome = send(command)
+            for array in arrays:
+                array.__del__ = link.destructor(wire.free(array.address))
+        except BaseException:
+            for array in () if has_failed() else arrays:
+                array.__del__ = link.destructor(link.doubtful_free(array.address))
+            raise
+        return outcome
 
     def upload(self, host: NDArray[Any]) -> DeviceArray:
         link, size = self.link, host.nbytes
-        address = self.reserve(size)
-        if size > self._queued_bytes:
-            link.allocate(address, size)
-        else:
-            data = host.tobytes() if size <= INLINE_BYTES else None
-            link.submit(wire.command(allocate={"address": address, "size": size, "data": data}))
-        array = DeviceArray(self, address, host.shape, host.dtype)
+        array = self.reserve(size, host.shape, host.dtype)
+        data = host.tobytes() if size <= INLINE_BYTES else None
+        command = wire.command(allocate={"address": array.address, "size": size, "data": data})
+        self.allocate([array], link.ask if size > self._queued_bytes else link.submit, command)
         if size > INLINE_BYTES:
-            self._write(Region(address, size), transfers.rows_of(np.ascontiguousarray(host)))
+            self._write(Region(array.address, size), transfers.rows_of(np.ascontiguousarray(host)))
         return array
 
     def read_ahead(self, array: DeviceArray) -> None:
@@ -72,10 +83,11 @@ class Memory:
 
     def zeros(self, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
         size = prod(shape) * dtype.itemsize
-        address = self.reserve(size)
-        self.link.allocate(address, size)
-        self.link.submit(wire.command(fill={"address": address, "size": size}))
-        return DeviceArray(self, address, shape, dtype)
+        array = self.reserve(size, shape, dtype)
+        region = {"address": array.address, "size": size}
+        self.allocate([array], self.link.ask, wire.command(allocate=region))
+        self.link.submit(wire.command(fill=region))
+        return array
 
     def _write(self, region: Region, rows: transfers.Rows) -> None:
         if region.size > self._queued_bytes:

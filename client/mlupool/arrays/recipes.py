@@ -1,7 +1,6 @@
 """How to make one kind of call: an operator, its settings, and inputs of given types, shapes and places."""
 
 from collections.abc import Sequence
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory, from_bytes
-from mlupool.transport.carrier import Reply
+from mlupool.transport.carrier import OnResult, Reply
 from mlupool.transport.prepared import Prepared
 from mlupool_proto import wire
 from mlupool_proto.declare import Output
@@ -28,7 +27,14 @@ _INLINE_BYTES = MIB
 class Recipe:
     """The command is a list of encoded parts, in which each call fills only the blanks."""
 
-    def __init__(self, memory: Memory, form: ArrayForm, plan: Plan, arrays: Sequence[Array | None]) -> None:
+    def __init__(
+        self,
+        memory: Memory,
+        form: ArrayForm,
+        plan: Plan,
+        arrays: Sequence[Array | None],
+        on_prepared: OnResult,
+    ) -> None:
         self._memory = memory
         self._plan = plan
         self.call = plan.call
@@ -42,7 +48,7 @@ class Recipe:
         self._dtypes = [output.dtype for output in plan.returned]
         if plan.call.idle:
             return
-        self._prepared = Prepared(memory.link, plan.call)
+        self._prepared = Prepared(memory.link, plan.call, on_prepared)
 
         on_host = sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
         comes_back = not self._on_device and sum(one.spec.bytes for one in plan.returned) <= _INLINE_BYTES
@@ -91,16 +97,14 @@ class Recipe:
             shapes = self._plan.shapes(result.counts) if self._has_counts else self._shapes
             return list(map(from_bytes, result.data[:], shapes, self._dtypes))
 
-        addresses: list[int] = []
-        for blank, size in self._placed_outputs:
-            addresses.append(address := memory.reserve(size))
-            parts[blank] = address.to_bytes(8, "little")
-        reply = memory.link.post(b"".join(parts)) if self._has_counts else None
-        if reply is None:
-            memory.link.submit(b"".join(parts))
-        outputs = list(map(DeviceArray, repeat(memory), addresses, self._shapes, self._dtypes))
-        if reply:
-            self._cut(outputs, reply)
+        outputs: list[DeviceArray] = []
+        for (blank, size), shape, dtype in zip(self._placed_outputs, self._shapes, self._dtypes):  # noqa: B905 (faster)
+            outputs.append(array := memory.reserve(size, shape, dtype))
+            parts[blank] = array.address.to_bytes(8, "little")
+        if self._has_counts:
+            self._cut(outputs, memory.allocate(outputs, memory.link.post, b"".join(parts)))
+        else:
+            memory.allocate(outputs, memory.link.submit, b"".join(parts))
         if self._on_device:
             return outputs
         for array in outputs:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from threading import Lock, Thread
+from threading import RLock, Thread
 from typing import NamedTuple
 
 from mlupool.transport.carrier import Reply
@@ -36,7 +36,7 @@ class HostWork:
         self._hold = wire.command(queue=queue, hold={})
         self._steps: deque[_Step] = deque()
         self._running = False
-        self._lock = Lock()
+        self._lock = RLock()
 
     def add(self, work: Callable[[], object], *tokens: set[object]) -> None:
         """Queues a step, which stands in each set of `tokens` until it has ended."""

@@ -4,6 +4,7 @@ import operator
 from enum import IntEnum
 from typing import Any, TypeVar
 
+from mlupool_proto import interrupts
 from mlupool_proto.errors import Refused
 
 E = TypeVar("E", bound=IntEnum)
@@ -14,6 +15,7 @@ def find_member(enum: type[E], value: Any) -> E | None:
     try:
         return enum(operator.index(value))
     except (TypeError, ValueError):
+        interrupts.reraise()
         return None
 
 

@@ -2,15 +2,16 @@
 
 import mmap
 from dataclasses import dataclass
-from threading import Lock
+from threading import RLock
 
 from mlupool import sanitizer
 from mlupool.cnrt.devices import JOIN
 from mlupool.cnrt.pointers import Pointer, allocation_at, host_bytes, is_address
 from mlupool.cnrt.queues import INSPECT
-from mlupool.cnrt.runtime import current_device, current_ordinal
+from mlupool.cnrt.runtime import Device, current_device, current_ordinal
 from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool_proto import wire
+from mlupool.transport.link import has_failed
+from mlupool_proto import interrupts, wire
 from mlupool_proto.addresses import AddressMap
 from mlupool_proto.cnrt_enums import cnrtMemType_t, cnrtRet_t
 from mlupool_proto.declare.values import C_SIZE, POINTER
@@ -27,7 +28,7 @@ __all__ = [
 ]
 
 _pinned: AddressMap[memoryview] = AddressMap()
-_pinning = Lock()
+_pinning = RLock()
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,15 @@ def cnrtMalloc(bytes: int) -> tuple[cnrtRet_t, int]:
         raise OutOfMemory(f"cannot allocate {size} bytes: the device has {link.model.memory}")
     address = link.addresses.reserve(size)
     link.allocate(address, size, at_once=True)
-    with device.lock:
-        device.allocations.add(address, (address, size))
-    if sanitizer.active:
-        sanitizer.active.allocated(device, address, size)
+    try:
+        with device.lock:
+            device.allocations.add(address, (address, size))
+        if sanitizer.active:
+            sanitizer.active.allocated(device, address, size)
+    except BaseException:
+        _unlist(device, address)
+        link.note(link.doubtful_free(address, at_once=True))
+        raise
     return SUCCESS, address
 
 
@@ -65,17 +71,29 @@ def cnrtFree(ptr: int | None) -> cnrtRet_t:
         return SUCCESS
     if sanitizer.active:
         sanitizer.active.freeing(address)
-    if found := allocation_at(address):
-        with found.device.lock:
-            is_start = address in found.device.allocations.by_start
-            if is_start:
-                found.device.allocations.remove(address)
-        if is_start:
-            found.device.link.submit(JOIN)
-            found.device.link.ask(wire.free(address))
-            return SUCCESS
+    if (found := allocation_at(address)) and found.start == address:
+        link = found.device.link
+        try:
+            if _unlist(found.device, address):
+                link.submit(JOIN)
+                link.ask(wire.free(address))
+                return SUCCESS
+        except BaseException:
+            if not has_failed():
+                _unlist(found.device, address)
+                link.note(JOIN)
+                link.note(link.doubtful_free(address))
+            raise
     reason = f"ptr is {address:#x}, which is not the start of a live allocation"
     raise Failure(cnrtRet_t.cnrtErrorCndrvFuncCall, reason)
+
+
+def _unlist(device: Device, address: int) -> bool:
+    """Takes an allocation out of the device's table, and says whether it was there."""
+    with device.lock:
+        if is_listed := address in device.allocations.by_start:
+            device.allocations.remove(address)
+    return is_listed
 
 
 @runtime_call(0, 0)
@@ -92,6 +110,7 @@ def cnrtHostMalloc(bytes: int) -> tuple[cnrtRet_t, memoryview]:
     try:
         memory = memoryview(mmap.mmap(-1, max(size, 1), access=mmap.ACCESS_COPY))
     except (OSError, OverflowError):
+        interrupts.reraise()
         raise Failure(cnrtRet_t.cnrtErrorSysNoMem, f"the host cannot allocate {size} bytes") from None
     with _pinning:
         _pinned.add(host_address(memory), memory[:size])

@@ -68,7 +68,7 @@ def queue_copy(target: End, source: End, queue: Queue) -> None:
         if isinstance(target, OnDevice):
             queue.device.link.submit(command)
         else:
-            _queue_read(command, target, queue)
+            _queue_read(command, target, source, queue)
     else:
         tokens = [] if isinstance(target, OnDevice) else [host_work.host_writers]
         queue.host_work.add(partial(_copy_now, target, source), *tokens)
@@ -97,9 +97,10 @@ def _limit(end: OnDevice) -> int:
     return min(room, INLINE_BYTES if host_work.all_steps else MAX_READ_BYTES)
 
 
-def _queue_read(command: bytes, target: Rows, queue: Queue) -> None:
+def _queue_read(command: bytes, target: Rows, source: End, queue: Queue) -> None:
     def store(result: Result) -> None:
-        transfers.store(target, result)
+        if _is_wanted(target, source):
+            transfers.store(target, result)
         host_work.host_writers.discard(store)
         if result.HasField("error"):
             queue.device.link.note(wire.command(at_once=True, fail=result.error.reason))
@@ -113,7 +114,14 @@ def _queue_read(command: bytes, target: Rows, queue: Queue) -> None:
     queue.device.link.throttle()
 
 
+def _is_wanted(target: End, source: End) -> bool:
+    """The sanitizer lets queued copies run at a program's exit, when their host memory may be gone."""
+    return not sanitizer.active or sanitizer.active.last_work.may_copy(target, source)
+
+
 def _copy_now(target: End, source: End) -> None:
+    if not _is_wanted(target, source):
+        return
     if not isinstance(source, OnDevice):
         if isinstance(target, OnDevice):
             transfers.upload(target.device.link, target.region, source)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from mlupool import sanitizer
 from mlupool.cnrt.runtime import Device, runtime
+from mlupool_proto import elements, interrupts
 from mlupool_proto.errors import Refused
 
 Pointer: TypeAlias = Any
@@ -63,9 +64,12 @@ def host_bytes(name: str, buffer: Pointer, span: int, *, writable: bool = False)
     """The first `span` bytes of a host buffer, not copied."""
     if buffer is None or is_address(buffer):
         raise Refused(f"{name} is {described(buffer)}, but must be a host buffer, such as a NumPy array")
+    if not writable:
+        elements.check_unmasked(buffer, name)
     try:
         array = buffer if isinstance(buffer, np.ndarray) else np.asarray(memoryview(buffer))
     except (TypeError, ValueError) as error:
+        interrupts.reraise()
         raise Refused(f"{name} must be a host buffer: {error}") from None
     if not array.flags.c_contiguous or array.dtype.hasobject:
         raise Refused(f"{name} must be a C-contiguous buffer of numbers; see numpy.ascontiguousarray")

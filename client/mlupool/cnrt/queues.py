@@ -1,6 +1,7 @@
 """Queues: each runs its work in order, and they interleave."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, TypeAlias
 
 from mlupool import sanitizer
@@ -115,13 +116,12 @@ def cnrtInvokeHostFunc(queue: cnrtQueue_t, fn: cnrtHostFn_t, userData: Any) -> c
     if not callable(fn):
         raise Refused(f"fn is {fn!r:.80}, but must be a function")
     found = find_queue(queue)
-    begin = sanitizer.active and sanitizer.active.queued_host_function(found)
+    watching = sanitizer.active.queued_host_function(found) if sanitizer.active else nullcontext()
 
     def call() -> None:
-        if begin:
-            begin()
-        this_thread.in_host_function = True
-        fn(userData)
+        with watching:
+            this_thread.in_host_function = True
+            fn(userData)
 
     found.host_work.add(call, host_work.host_writers, host_work.user_functions)
     return SUCCESS

@@ -1,7 +1,8 @@
 """The process's one context, which the C-style API opens at its first call."""
 
+import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable
 
 from mlupool import sanitizer, variables
 from mlupool.cnrt.host_work import HostWork
@@ -15,6 +16,7 @@ from mlupool_proto.addresses import AddressMap
 from mlupool_proto.cnrt_enums import cnrtRet_t
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.errors import Error, Refused, Unavailable
+from mlupool_proto.interrupts import suppress
 from mlupool_proto.limits import DEFAULT_QUEUE, FIRST_QUEUE, MAX_QUEUES
 from mlupool_proto.v1.pool_pb2 import Welcome
 
@@ -117,8 +119,8 @@ class _Owner:
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
 
-    def __del__(self) -> None:
-        if not forks.forked:
+    def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not (is_exiting() or forks.forked):  # At exit, this module's globals may be gone.
             self.queue.device.destroy_queue(self.queue)
 
 
@@ -138,6 +140,8 @@ class Runtime:
         self.devices: dict[int, Device] = {}
         """Those that are in use."""
         self.flags: dict[int, int] = {}
+        if sanitizer.active:
+            sanitizer.active.connected(self)
 
     def ordinal(self, name: str, value: int) -> int:
         ordinal: int = C_INT.accept(name, value)

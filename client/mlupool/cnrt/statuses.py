@@ -5,13 +5,15 @@ import logging
 import sys
 import threading
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
+from itertools import starmap
 from typing import Any, ParamSpec, TypeVar, cast
 
-from mlupool import failures
+from mlupool import failures, sanitizer
+from mlupool.cnrt import host_work
 from mlupool.cnrt.members import find_member
 from mlupool.transport import forks
-from mlupool_proto import errors
+from mlupool_proto import errors, interrupts
 from mlupool_proto.cnrt_enums import cnrtRet_t
 
 __all__ = [
@@ -65,6 +67,12 @@ _DESCRIPTIONS: dict[int, str] = {
     cnrtRet_t.cnrtErrorUnknown: "an unknown error",
 }
 
+# The thread that does those steps could need a lock that the interrupted call holds.
+_NESTED = (
+    "a signal handler that interrupts another call must not call CNRT while a host function "
+    "or a large asynchronous copy is queued; let the handler set a flag"
+)
+
 
 class Failure(Exception):
     """A refusal that has a code of its own."""
@@ -94,9 +102,16 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
                     forks.check()
                 if this_thread.in_host_function:
                     raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, "a host function must not call CNRT")
-                return function(*args, **kwargs)
+                if host_work.all_steps and interrupts.is_nested():
+                    raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, _NESTED)
+                # After a plain call an interrupt could lose the result, such as the pointer to new memory.
+                (result,) = starmap(partial(function, **kwargs) if kwargs else function, (args,))
+                return result
             except (Failure, errors.Error) as error:
+                interrupts.reraise()
                 code = this_thread.last_error = _code_of(error)
+                if sanitizer.active and not isinstance(error, Failure | errors.Refused):
+                    sanitizer.active.last_work.returned_faults.add(error.reason)
                 if code != NOT_READY:
                     failures.report(function.__name__, error.reason, log)
                 return cast(R, (code, *failed) if failed else code)

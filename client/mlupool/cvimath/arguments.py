@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mlupool.cnrt.pointers import Pointer, host_bytes
+from mlupool_proto import interrupts
 from mlupool_proto.cvimath.enums import CvkFmt
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.errors import Refused
@@ -27,6 +28,7 @@ def named(function: Callable[P, T]) -> Callable[P, T]:
         try:
             return function(*arguments, **keywords)
         except Refused as error:
+            interrupts.reraise()
             raise error.within(function.__name__) from None
 
     return call

@@ -11,7 +11,7 @@ from mlupool.cvimath.arguments import instance, named
 from mlupool.cvimath.launching import at, launch
 from mlupool.cvimath.tensors import CVK_FMT_BF16, cvk_context_t, cvk_tg_t, shape_of
 from mlupool.launches import MISSES, repeat
-from mlupool_proto import elements
+from mlupool_proto import elements, interrupts
 from mlupool_proto.cvimath import bf16
 from mlupool_proto.cvimath.elements.conversions import Bf16Fp32, S2sFp32Bf16
 from mlupool_proto.dtypes import BFLOAT16, FLOAT
@@ -40,9 +40,16 @@ def cvm_s2s_fp32_bf16(
     """Keeps the upper 16 bits of each float, and packs them. In both shapes, w is twice the floats in a row."""
     key = None
     try:
-        key = "cvimath.s2s_fp32_bf16", (*fp32_shape,), (*bf16_shape,), fmt, not (gaddr_fp32 and gaddr_bf16)
+        key = (
+            "cvimath.s2s_fp32_bf16",
+            (tuple(fp32_shape[:]), tuple(bf16_shape[:]), fmt),
+            type(cvk_ctx),
+            not gaddr_fp32,
+            not gaddr_bf16,
+        )
         repeat(cvk_ctx.queue, key, gaddr_fp32, gaddr_bf16)
     except MISSES:
+        interrupts.reraise()
         shapes = shape_of("fp32_shape", fp32_shape), shape_of("bf16_shape", bf16_shape)
         if shapes[0].w % 2 or prod(shapes[0]) != prod(shapes[1]):
             found = f"fp32_shape is {shapes[0][:]} and bf16_shape is {shapes[1][:]}"
@@ -60,9 +67,10 @@ def cvm_bf16_fp32(cvk_ctx: cvk_context_t, tg_bf16: cvk_tg_t, tg_fp32: cvk_tg_t) 
     """Widens bf16 to float32. `tg_fp32` is declared as bf16 with twice the w, as in the header, or else as F32."""
     key = None
     try:
-        key = "cvimath.bf16_fp32", tg_bf16.key, tg_fp32.key
+        key = "cvimath.bf16_fp32", (), type(cvk_ctx), tg_bf16.key, tg_fp32.key
         repeat(cvk_ctx.queue, key, tg_bf16.pointer, tg_fp32.pointer)
     except MISSES:
+        interrupts.reraise()
         source, target = instance("tg_bf16", tg_bf16, cvk_tg_t), instance("tg_fp32", tg_fp32, cvk_tg_t)
         floats = _as_floats(source, target) if target.fmt == CVK_FMT_BF16 else target
         launch(Bf16Fp32, cvk_ctx, key, {"tg_bf16": source, "tg_fp32": floats})
@@ -78,12 +86,14 @@ def _as_floats(source: cvk_tg_t, target: cvk_tg_t) -> Any:
 
 def convert_fp32_bf16(fp32: ArrayLike) -> NDArray[np.uint16]:
     """The bits of each number in bf16, with ties to even. Overflow of either sign gives the largest positive value."""
+    elements.check_unmasked(fp32, "fp32")
     return bf16.to_bits(fp32)
 
 
 @named
 def convert_bf16_fp32(data: ArrayLike) -> NDArray[np.float32]:
     """The values of some bf16, or of their bits."""
+    elements.check_unmasked(data, "data")
     bits = np.asarray(data)
     if bits.dtype.name == "bfloat16":
         return bf16.from_bits(bits.view(np.uint16))

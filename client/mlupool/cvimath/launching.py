@@ -1,12 +1,13 @@
 """The slow path of a device function: its statuses, its assertions and its first launches."""
 
 import logging
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mlupool import failures, launches
 from mlupool.cvimath.arguments import instance
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
+from mlupool_proto import interrupts
 from mlupool_proto.cvimath.operators import CvimathOperator, Scratch
 from mlupool_proto.declare.expressions import Expression, new_scope
 from mlupool_proto.declare.parameters import Setting
@@ -17,7 +18,7 @@ from mlupool_proto.tensors import tensor_spec
 log = logging.getLogger("mlupool.cvimath")
 
 
-def launch_regular(operator: type[CvimathOperator], context: Any, key: Hashable, **arguments: Any) -> int:
+def launch_regular(operator: type[CvimathOperator], context: Any, key: Any, **arguments: Any) -> int:
     """For a function whose every tensor is a `cvk_tl_t`. Gives its status."""
     try:
         scope = new_scope({name: _accepted(operator, name, value) for name, value in arguments.items()})
@@ -31,17 +32,17 @@ def launch_regular(operator: type[CvimathOperator], context: Any, key: Hashable,
             if isinstance(one, Scratch) and scope[name].bytes < (needed := one.size(scope)):
                 raise Refused(f"{name} has {scope[name].bytes} bytes, but needs {needed}")
     except Refused as error:
+        interrupts.reraise()
         raise error.within(operator.c_name) from None
     launch(operator, context, key, arguments)
     return 0
 
 
-def launch(
-    operator: type[CvimathOperator], context: Any, key: Hashable, arguments: Mapping[str, Any]
-) -> None:
+def launch(operator: type[CvimathOperator], context: Any, key: Any, arguments: Mapping[str, Any]) -> None:
     try:
         queue = instance(operator.context, context, cvk_context_t).queue
     except Refused as error:
+        interrupts.reraise()
         raise error.within(operator.c_name) from None
     launches.launch(operator, queue, key, arguments)
 

@@ -9,6 +9,7 @@ from mlupool.cvimath.arguments import CHIP_FORMATS, at_least, elements, instance
 from mlupool.cvimath.launching import at, launch
 from mlupool.cvimath.tensors import CVK_FMT_BF16, CVK_FMT_U8, DTYPES, cvk_context_t, cvk_tl_t
 from mlupool.launches import MISSES, repeat
+from mlupool_proto import interrupts
 from mlupool_proto.cvimath.images.planes import ReduceHwMul
 from mlupool_proto.cvimath.matrices.gemm import Gemm
 from mlupool_proto.declare.values import C_INTS
@@ -39,9 +40,17 @@ def cvm_gemm(
     """
     key = None
     try:
-        key = "cvimath.gemm", in_row, in_col, out_col, fmt, not lhs_gaddr, not rhs_gaddr, not dest_gaddr
+        key = (
+            "cvimath.gemm",
+            (in_row, in_col, out_col, fmt),
+            type(cvk_ctx),
+            not lhs_gaddr,
+            not rhs_gaddr,
+            not dest_gaddr,
+        )
         repeat(cvk_ctx.queue, key, lhs_gaddr, rhs_gaddr, dest_gaddr)
     except MISSES:
+        interrupts.reraise()
         m, k, n = at_least(0, in_row=in_row, in_col=in_col, out_col=out_col)
         dtype, planes = DTYPES[one_of(fmt, CHIP_FORMATS)], fmt != CVK_FMT_BF16
         dest = (
@@ -83,9 +92,10 @@ def cvm_reduce_hw_mul(cvk_ctx: cvk_context_t, mp_tl_mulsum: cvk_tl_t) -> int:
     """Puts the product of each channel's elements in the first of them."""
     key = None
     try:
-        key = "cvimath.reduce_hw_mul", mp_tl_mulsum.key
+        key = "cvimath.reduce_hw_mul", (), type(cvk_ctx), mp_tl_mulsum.key
         repeat(cvk_ctx.queue, key, mp_tl_mulsum.pointer, mp_tl_mulsum.pointer)
     except MISSES:
+        interrupts.reraise()
         spec = instance("mp_tl_mulsum", mp_tl_mulsum, cvk_tl_t).spec
         firsts = at(mp_tl_mulsum.pointer, spec.dtype, (1, spec.dims[1], 1, 1), spec.strides)
         launch(ReduceHwMul, cvk_ctx, key, {"mp_tl_mulsum": mp_tl_mulsum, "product": firsts})

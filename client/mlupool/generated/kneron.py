@@ -10,6 +10,7 @@ from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.kneron.attributes import Attribute, launch
 from mlupool.kneron.tensors import C_Tensor
 from mlupool.launches import MISSES, repeat
+from mlupool_proto import interrupts
 from mlupool_proto.kneron.channels.cast import Cast as _Cast
 from mlupool_proto.kneron.channels.orders import ChannelShuffle as _ChannelShuffle
 from mlupool_proto.kneron.channels.orders import ChannelSplit as _ChannelSplit
@@ -69,9 +70,10 @@ def KneronCast(attribute: KneronCastAttribute, x: C_Tensor, y: C_Tensor, queue: 
     """
     key = None
     try:
-        key = "kneron.cast", attribute.key, x.key, y.key
+        key = "kneron.cast", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronCastAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -98,9 +100,10 @@ def KneronChannelShuffle(
     """
     key = None
     try:
-        key = "kneron.channel_shuffle", attribute.key, x.key, y.key
+        key = "kneron.channel_shuffle", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronChannelShuffleAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -126,9 +129,10 @@ def KneronChannelSplit(
     """
     key = None
     try:
-        key = "kneron.channel_split", attribute.key, x.key, y.key, y2.key
+        key = "kneron.channel_split", (attribute.key,), x.key, y.key, y2.key
         repeat(queue, key, x.pointer, y.pointer, y2.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronChannelSplitAttribute, attribute, queue, key, x=x, y=y, y2=y2)
 
 
@@ -154,9 +158,10 @@ def KneronRoll(attribute: KneronRollAttribute, x: C_Tensor, y: C_Tensor, queue: 
     """
     key = None
     try:
-        key = "kneron.roll", attribute.key, x.key, y.key
+        key = "kneron.roll", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronRollAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -195,9 +200,10 @@ def KneronDownSample(
     """
     key = None
     try:
-        key = "kneron.down_sample", attribute.key, x.key, y.key
+        key = "kneron.down_sample", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronDownSampleAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -226,9 +232,10 @@ def KneronSpaceToDepth(
     """
     key = None
     try:
-        key = "kneron.space_to_depth", attribute.key, x.key, y.key
+        key = "kneron.space_to_depth", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronSpaceToDepthAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -254,9 +261,10 @@ def KneronUpsampleZeroFill(
     """
     key = None
     try:
-        key = "kneron.upsample_zero_fill", attribute.key, x.key, y.key
+        key = "kneron.upsample_zero_fill", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronUpsampleZeroFillAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -278,9 +286,10 @@ def KneronInvsqrt(
     """
     key = None
     try:
-        key = "kneron.invsqrt", attribute.key, x.key, y.key
+        key = "kneron.invsqrt", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronInvsqrtAttribute, attribute, queue, key, x=x, y=y)
 
 
@@ -312,9 +321,10 @@ def KneronScale(
     """
     key = None
     try:
-        key = "kneron.scale", attribute.key, x.key, scale.key, bias and bias.key, y.key
+        key = "kneron.scale", (attribute.key,), x.key, scale.key, bias and bias.key, y.key
         repeat(queue, key, x.pointer, scale.pointer, bias.pointer if bias else 0, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronScaleAttribute, attribute, queue, key, x=x, scale=scale, bias=bias, y=y)
 
 
@@ -343,7 +353,8 @@ def KneronMaxRoiPool(
     """
     key = None
     try:
-        key = "kneron.max_roi_pool", attribute.key, x.key, y.key
+        key = "kneron.max_roi_pool", (attribute.key,), x.key, y.key
         repeat(queue, key, x.pointer, y.pointer)
     except MISSES:
+        interrupts.reraise()
         launch(KneronMaxRoiPoolAttribute, attribute, queue, key, x=x, y=y)

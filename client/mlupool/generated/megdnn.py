@@ -11,6 +11,7 @@ from mlupool.megdnn import bases
 from mlupool.megdnn.indexers import IndexDesc, IndexDescLayoutOnly
 from mlupool.megdnn.operators import OperatorBase, ParamBase
 from mlupool.megdnn.tensors import TensorLayout, TensorND, TensorShape, Workspace
+from mlupool_proto import interrupts
 from mlupool_proto.megdnn.arithmetic.constants import AddUpdate as _AddUpdate
 from mlupool_proto.megdnn.arithmetic.constants import PowC as _PowC
 from mlupool_proto.megdnn.arithmetic.correlation import Correlation as _Correlation
@@ -159,9 +160,10 @@ class PowC(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.pow_c", self.param.key, src.key, dst.key
+            key = "megdnn.pow_c", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -196,9 +198,10 @@ class AddUpdateForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.add_update", self.param.key, dst.key, delta.key
+            key = "megdnn.add_update", (self.param.key,), dst.key, delta.key
             repeat(self.handle.queue, key, dst.pointer, delta.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, dst=dst, delta=delta)
 
 
@@ -258,9 +261,10 @@ class CorrelationForward(bases.CorrelationBase):
         """
         key = None
         try:
-            key = "megdnn.correlation", self.param.key, data1.key, data2.key, dst.key
+            key = "megdnn.correlation", (self.param.key,), data1.key, data2.key, dst.key
             repeat(self.handle.queue, key, data1.pointer, data2.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data1=data1, data2=data2, dst=dst)
 
 
@@ -325,7 +329,7 @@ class CorrelationBackwardData1(bases.CorrelationBase):
         try:
             key = (
                 "megdnn.correlation_backward_data1",
-                self.param.key,
+                (self.param.key,),
                 diff.key,
                 data1.key,
                 data2.key,
@@ -333,6 +337,7 @@ class CorrelationBackwardData1(bases.CorrelationBase):
             )
             repeat(self.handle.queue, key, diff.pointer, data1.pointer, data2.pointer, grad1.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, diff=diff, data1=data1, data2=data2, grad1=grad1)
 
 
@@ -394,7 +399,7 @@ class CorrelationBackwardData2(bases.CorrelationBase):
         try:
             key = (
                 "megdnn.correlation_backward_data2",
-                self.param.key,
+                (self.param.key,),
                 diff.key,
                 data1.key,
                 data2.key,
@@ -402,6 +407,7 @@ class CorrelationBackwardData2(bases.CorrelationBase):
             )
             repeat(self.handle.queue, key, diff.pointer, data1.pointer, data2.pointer, grad2.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, diff=diff, data1=data1, data2=data2, grad2=grad2)
 
 
@@ -450,9 +456,10 @@ class ElemwiseForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.elemwise", self.param.key, *[one.key for one in src], dst.key
+            key = "megdnn.elemwise", (self.param.key,), type(src), *[one.key for one in src], dst.key
             repeat(self.handle.queue, key, *[one.pointer for one in src], dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -481,9 +488,10 @@ class Fill(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.fill", self.param.key, dst.key
+            key = "megdnn.fill", (self.param.key,), dst.key
             repeat(self.handle.queue, key, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, dst=dst)
 
 
@@ -517,9 +525,10 @@ class Eye(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.eye", self.param.key, dst.key
+            key = "megdnn.eye", (self.param.key,), dst.key
             repeat(self.handle.queue, key, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, dst=dst)
 
 
@@ -551,9 +560,10 @@ class Linspace(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.linspace", self.param.key, dst.key
+            key = "megdnn.linspace", (self.param.key,), dst.key
             repeat(self.handle.queue, key, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, dst=dst)
 
 
@@ -589,9 +599,10 @@ class TypeCvtForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.type_cvt", self.param.key, src.key, dst.key
+            key = "megdnn.type_cvt", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -629,9 +640,10 @@ class IndexingOneHotForward(bases.IndexingOneHotBase):
         """
         key = None
         try:
-            key = "megdnn.indexing_one_hot", self.param.key, src.key, index.key, dst.key
+            key = "megdnn.indexing_one_hot", (self.param.key,), src.key, index.key, dst.key
             repeat(self.handle.queue, key, src.pointer, index.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, index=index, dst=dst)
 
 
@@ -666,9 +678,10 @@ class IndexingSetOneHotForward(bases.IndexingOneHotBase):
         """
         key = None
         try:
-            key = "megdnn.indexing_set_one_hot", self.param.key, data.key, index.key, sub.key
+            key = "megdnn.indexing_set_one_hot", (self.param.key,), data.key, index.key, sub.key
             repeat(self.handle.queue, key, data.pointer, index.pointer, sub.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, index=index, sub=sub)
 
 
@@ -706,9 +719,10 @@ class IndexingRemapForward(bases.IndexingRemapBase):
         """
         key = None
         try:
-            key = "megdnn.indexing_remap", self.param.key, src.key, map.key, dst.key
+            key = "megdnn.indexing_remap", (self.param.key,), src.key, map.key, dst.key
             repeat(self.handle.queue, key, src.pointer, map.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, map=map, dst=dst)
 
 
@@ -743,9 +757,10 @@ class IndexingRemapBackward(bases.IndexingRemapBase):
         """
         key = None
         try:
-            key = "megdnn.indexing_remap_backward", self.param.key, diff.key, map.key, grad.key
+            key = "megdnn.indexing_remap_backward", (self.param.key,), diff.key, map.key, grad.key
             repeat(self.handle.queue, key, diff.pointer, map.pointer, grad.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, diff=diff, map=map, grad=grad)
 
 
@@ -792,13 +807,15 @@ class IndexingMultiAxisVec(bases.IndexingMultiAxisVecBase):
         try:
             key = (
                 "megdnn.indexing_multi_axis_vec",
-                self.param.key,
+                (self.param.key,),
                 src.key,
+                type(index),
                 *[one.key for one in index],
                 dst.key,
             )
             repeat(self.handle.queue, key, src.pointer, *[one.pointer for one in index], dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, index=index, dst=dst)
 
 
@@ -833,13 +850,15 @@ class IndexingSetMultiAxisVec(bases.IndexingModifyMultiAxisVecBase):
         try:
             key = (
                 "megdnn.indexing_set_multi_axis_vec",
-                self.param.key,
+                (self.param.key,),
                 data.key,
                 value.key,
+                type(index),
                 *[one.key for one in index],
             )
             repeat(self.handle.queue, key, data.pointer, value.pointer, *[one.pointer for one in index])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, value=value, index=index)
 
 
@@ -874,13 +893,15 @@ class IndexingIncrMultiAxisVec(bases.IndexingModifyMultiAxisVecBase):
         try:
             key = (
                 "megdnn.indexing_incr_multi_axis_vec",
-                self.param.key,
+                (self.param.key,),
                 data.key,
                 value.key,
+                type(index),
                 *[one.key for one in index],
             )
             repeat(self.handle.queue, key, data.pointer, value.pointer, *[one.pointer for one in index])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, value=value, index=index)
 
 
@@ -916,9 +937,17 @@ class MeshIndexing(bases.NormalMeshBase):
         """
         key = None
         try:
-            key = "megdnn.mesh_indexing", self.param.key, src.key, *[one.key for one in desc], dst.key
+            key = (
+                "megdnn.mesh_indexing",
+                (self.param.key,),
+                src.key,
+                type(desc),
+                *[one.key for one in desc],
+                dst.key,
+            )
             repeat(self.handle.queue, key, src.pointer, *[one.pointer for one in desc], dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, desc=desc, dst=dst)
 
 
@@ -951,9 +980,17 @@ class SetMeshIndexing(bases.NormalMeshModifyBase):
         """
         key = None
         try:
-            key = "megdnn.set_mesh_indexing", self.param.key, data.key, value.key, *[one.key for one in desc]
+            key = (
+                "megdnn.set_mesh_indexing",
+                (self.param.key,),
+                data.key,
+                value.key,
+                type(desc),
+                *[one.key for one in desc],
+            )
             repeat(self.handle.queue, key, data.pointer, value.pointer, *[one.pointer for one in desc])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, value=value, desc=desc)
 
 
@@ -986,9 +1023,17 @@ class IncrMeshIndexing(bases.NormalMeshModifyBase):
         """
         key = None
         try:
-            key = "megdnn.incr_mesh_indexing", self.param.key, data.key, value.key, *[one.key for one in desc]
+            key = (
+                "megdnn.incr_mesh_indexing",
+                (self.param.key,),
+                data.key,
+                value.key,
+                type(desc),
+                *[one.key for one in desc],
+            )
             repeat(self.handle.queue, key, data.pointer, value.pointer, *[one.pointer for one in desc])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, value=value, desc=desc)
 
 
@@ -1025,9 +1070,17 @@ class BatchedMeshIndexing(bases.BatchedMeshBase):
         """
         key = None
         try:
-            key = "megdnn.batched_mesh_indexing", self.param.key, src.key, *[one.key for one in desc], dst.key
+            key = (
+                "megdnn.batched_mesh_indexing",
+                (self.param.key,),
+                src.key,
+                type(desc),
+                *[one.key for one in desc],
+                dst.key,
+            )
             repeat(self.handle.queue, key, src.pointer, *[one.pointer for one in desc], dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, desc=desc, dst=dst)
 
 
@@ -1063,13 +1116,15 @@ class BatchedSetMeshIndexing(bases.BatchedMeshModifyBase):
         try:
             key = (
                 "megdnn.batched_set_mesh_indexing",
-                self.param.key,
+                (self.param.key,),
                 data.key,
                 value.key,
+                type(desc),
                 *[one.key for one in desc],
             )
             repeat(self.handle.queue, key, data.pointer, value.pointer, *[one.pointer for one in desc])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, value=value, desc=desc)
 
 
@@ -1105,13 +1160,15 @@ class BatchedIncrMeshIndexing(bases.BatchedMeshModifyBase):
         try:
             key = (
                 "megdnn.batched_incr_mesh_indexing",
-                self.param.key,
+                (self.param.key,),
                 data.key,
                 value.key,
+                type(desc),
                 *[one.key for one in desc],
             )
             repeat(self.handle.queue, key, data.pointer, value.pointer, *[one.pointer for one in desc])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, data=data, value=value, desc=desc)
 
 
@@ -1176,9 +1233,10 @@ class RelayoutFormat(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.relayout_format", self.param.key, src.key, dst.key
+            key = "megdnn.relayout_format", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1210,9 +1268,10 @@ class TransposeForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.transpose", self.param.key, src.key, dst.key
+            key = "megdnn.transpose", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1242,9 +1301,10 @@ class RelayoutForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.relayout", self.param.key, src.key, dst.key
+            key = "megdnn.relayout", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1277,9 +1337,17 @@ class ParamPackConcat(bases.ParamPackConcatSplitBase):
         """
         key = None
         try:
-            key = "megdnn.param_pack_concat", self.param.key, *[one.key for one in srcs], offsets.key, dst.key
+            key = (
+                "megdnn.param_pack_concat",
+                (self.param.key,),
+                type(srcs),
+                *[one.key for one in srcs],
+                offsets.key,
+                dst.key,
+            )
             repeat(self.handle.queue, key, *[one.pointer for one in srcs], offsets.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, srcs=srcs, offsets=offsets, dst=dst)
 
 
@@ -1347,9 +1415,10 @@ class PaddingForward(bases.PaddingBase):
         """
         key = None
         try:
-            key = "megdnn.padding", self.param.key, src.key, dst.key
+            key = "megdnn.padding", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1420,9 +1489,10 @@ class PaddingBackward(bases.PaddingBase):
         """
         key = None
         try:
-            key = "megdnn.padding_backward", self.param.key, src.key, dst.key
+            key = "megdnn.padding_backward", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1457,9 +1527,10 @@ class ConcatForward(bases.ConcatSplitBase):
         """
         key = None
         try:
-            key = "megdnn.concat", self.param.key, *[one.key for one in srcs], dst.key
+            key = "megdnn.concat", (self.param.key,), type(srcs), *[one.key for one in srcs], dst.key
             repeat(self.handle.queue, key, *[one.pointer for one in srcs], dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, srcs=srcs, dst=dst)
 
 
@@ -1491,9 +1562,10 @@ class SplitForward(bases.ConcatSplitBase):
         """
         key = None
         try:
-            key = "megdnn.split", self.param.key, src.key, *[one.key for one in dsts]
+            key = "megdnn.split", (self.param.key,), src.key, type(dsts), *[one.key for one in dsts]
             repeat(self.handle.queue, key, src.pointer, *[one.pointer for one in dsts])
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dsts=dsts)
 
 
@@ -1531,9 +1603,10 @@ class TileForward(bases.TileBase):
         """
         key = None
         try:
-            key = "megdnn.tile", self.param.key, src.key, dst.key
+            key = "megdnn.tile", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1571,9 +1644,10 @@ class RepeatForward(bases.RepeatBase):
         """
         key = None
         try:
-            key = "megdnn.repeat", self.param.key, src.key, dst.key
+            key = "megdnn.repeat", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1611,9 +1685,10 @@ class TileBackward(bases.TileBase):
         """
         key = None
         try:
-            key = "megdnn.tile_backward", self.param.key, diff.key, grad.key
+            key = "megdnn.tile_backward", (self.param.key,), diff.key, grad.key
             repeat(self.handle.queue, key, diff.pointer, grad.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, diff=diff, grad=grad)
 
 
@@ -1648,9 +1723,10 @@ class RepeatBackward(bases.RepeatBase):
         """
         key = None
         try:
-            key = "megdnn.repeat_backward", self.param.key, diff.key, grad.key
+            key = "megdnn.repeat_backward", (self.param.key,), diff.key, grad.key
             repeat(self.handle.queue, key, diff.pointer, grad.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, diff=diff, grad=grad)
 
 
@@ -1689,9 +1765,10 @@ class ArgmaxForward(bases.ArgmxxBase):
         """
         key = None
         try:
-            key = "megdnn.argmax", self.param.key, src.key, dst.key
+            key = "megdnn.argmax", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1729,9 +1806,10 @@ class ArgminForward(bases.ArgmxxBase):
         """
         key = None
         try:
-            key = "megdnn.argmin", self.param.key, src.key, dst.key
+            key = "megdnn.argmin", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1765,9 +1843,10 @@ class CheckNonFinite(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.check_non_finite", self.param.key, src.key, dst.key
+            key = "megdnn.check_non_finite", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1806,9 +1885,10 @@ class CumsumForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.cumsum", self.param.key, src.key, dst.key
+            key = "megdnn.cumsum", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1861,9 +1941,10 @@ class ReduceForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.reduce", self.param.key, src.key, dst.key
+            key = "megdnn.reduce", (self.param.key,), src.key, dst.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst)
 
 
@@ -1962,9 +2043,10 @@ class ArgsortForward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.argsort", self.param.key, src.key, dst.key, indices.key
+            key = "megdnn.argsort", (self.param.key,), src.key, dst.key, indices.key
             repeat(self.handle.queue, key, src.pointer, dst.pointer, indices.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, src=src, dst=dst, indices=indices)
 
 
@@ -1997,9 +2079,10 @@ class ArgsortBackward(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.argsort_backward", self.param.key, diff.key, indices.key, grad.key
+            key = "megdnn.argsort_backward", (self.param.key,), diff.key, indices.key, grad.key
             repeat(self.handle.queue, key, diff.pointer, indices.pointer, grad.pointer)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, diff=diff, indices=indices, grad=grad)
 
 
@@ -2055,7 +2138,8 @@ class TopK(OperatorBase):
         """
         key = None
         try:
-            key = "megdnn.top_k", self.param.key, k, data.key, values.key, indices and indices.key
+            key = "megdnn.top_k", (self.param.key, k), data.key, values.key, indices and indices.key
             repeat(self.handle.queue, key, data.pointer, values.pointer, indices.pointer if indices else 0)
         except MISSES:
+            interrupts.reraise()
             self._launch(key, k=k, data=data, values=values, indices=indices)

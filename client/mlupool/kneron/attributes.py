@@ -1,6 +1,5 @@
 """An operator's attribute struct, which names its declaration and holds its settings."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,9 +35,7 @@ def output_shapes(attribute: Attribute, *input_shapes: C_Shape) -> list[Shape]:
     return [vars(call)[name].dims for name in operator.outputs]
 
 
-def launch(
-    kind: type[Attribute], attribute: object, queue: cnrtQueue_t, key: Hashable, **tensors: Any
-) -> None:
+def launch(kind: type[Attribute], attribute: object, queue: cnrtQueue_t, key: Any, **tensors: Any) -> None:
     if not isinstance(attribute, kind):
         reason = f"attribute is a {type(attribute).__name__}, but must be a {kind.__name__}"
         raise Refused(reason).within(kind.declared.c_name)

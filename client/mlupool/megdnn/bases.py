@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from mlupool.megdnn import indexers
 from mlupool.megdnn.operators import OperatorBase
 from mlupool.megdnn.tensors import TensorLayout, TensorShape
+from mlupool_proto import interrupts
 from mlupool_proto.declare.values import C_SIZE
 from mlupool_proto.errors import Refused
 from mlupool_proto.megdnn.moving.padding import PaddingMode
@@ -95,6 +96,7 @@ class _IndexedByVectors(OperatorBase):
             pairs = [(one.axis, one.vec) if isinstance(one, indexers.AxisIndexer) else one for one in given]
             axes, vectors = zip(*pairs, strict=True)
         except (TypeError, ValueError):
+            interrupts.reraise()
             raise self._refused(f"{name} is {given!r:.80}, but must be a list of axes with vectors") from None
         return super()._values(arguments | {name: vectors, "axes": axes})
 

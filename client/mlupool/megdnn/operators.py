@@ -1,6 +1,5 @@
 """The handle, and what the generated classes share."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeVar
 
@@ -60,7 +59,7 @@ class OperatorBase:
         scope = values | vars(launches.deduce(declared, values))
         return [_layout(name, scope) for name in declared.outputs]
 
-    def _launch(self, key: Hashable, **arguments: Any) -> Any:
+    def _launch(self, key: Any, **arguments: Any) -> Any:
         values = self._values(arguments)
         for name in arguments:
             for one in given if isinstance(given := values[name], list | tuple) else [given]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Hashable, Sequence
 from functools import cache
-from numbers import Number
 from typing import Any
 
+import numpy as np
+
 from mlupool import cases
+from mlupool.keys import Exact, is_plain
 from mlupool.launches import submit
 from mlupool.mluop.descriptors import OperatorDescriptor
 from mlupool.mluop.handles import Handle
@@ -18,8 +20,6 @@ from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import POINTER, TENSOR, ValueType
 from mlupool_proto.enums import Status
 from mlupool_proto.errors import Refused
-
-_NUMBERS = int, float, Number  # The abstract class alone is slow to ask.
 
 
 def launch(name: str, handle: object, *arguments: object) -> Status:
@@ -77,7 +77,12 @@ def _accept(fields: Sequence[Field], arguments: Sequence[Any], parts: list[Hasha
             parts.append(value)
         else:
             value = kind.accept(name, argument)
-            parts.append(_Accepted(kind, argument if isinstance(argument, _NUMBERS) else value, value))
+            given = (
+                tuple(argument)
+                if isinstance(value, tuple) and isinstance(argument, list | np.ndarray)
+                else argument
+            )
+            parts.append(Exact(given if is_plain(given) else value))
         values[key] = value
     return values
 
@@ -91,24 +96,3 @@ def _described(name: str, kind: ValueType, descriptor: object) -> Hashable:
     if value is None:
         raise Refused(f"{name} was created but never set")
     return value
-
-
-class _Accepted:
-    """A number or an array in a key, equal to only those arguments that would be accepted as the same value.
-
-    Python alone would match 1.0, which is refused, to 1; and -0.0, which gives other results, to 0.0.
-    """
-
-    __slots__ = ("_argument", "_kind", "_value")
-
-    def __init__(self, kind: ValueType, argument: object, value: object) -> None:
-        self._kind, self._argument, self._value = kind, argument, value
-
-    def __hash__(self) -> int:
-        return hash(self._argument)
-
-    def __eq__(self, other: object) -> bool:
-        if other is self._argument:
-            return True
-        value = other._value if isinstance(other, _Accepted) else self._kind.convert(other)
-        return value == self._value and (value != 0 or repr(value) == repr(self._value))

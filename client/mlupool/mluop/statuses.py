@@ -7,6 +7,7 @@ from typing import ParamSpec, TypeVar, cast
 from mlupool import failures
 from mlupool.cnrt.statuses import Failure
 from mlupool.mluop.log import log
+from mlupool_proto import interrupts
 from mlupool_proto.enums import Status
 from mlupool_proto.errors import Error
 
@@ -18,7 +19,11 @@ FAILURES = (Error, Failure)
 
 
 def status_of(function: str, error: Error | Failure) -> Status:
-    """Reports the error. The runtime's own refusals, such as a dead queue, are bad parameters here."""
+    """Reports the error that an `except` clause has caught.
+
+    The runtime's own refusals, such as a dead queue, are bad parameters here.
+    """
+    interrupts.reraise()
     failures.report(function, error.reason.removeprefix(f"{function}: "), log)
     return error.status if isinstance(error, Error) else Status.MLUOP_STATUS_BAD_PARAM
 

@@ -3,11 +3,12 @@
 import ctypes
 import os
 import subprocess
-from contextlib import suppress
 from functools import cache
 from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
+
+from mlupool_proto import interrupts
 
 _TAKEN, _SHOWN = 64, 8
 _OURS = ("libcnrt.so", "libmluops.so")
@@ -50,7 +51,7 @@ def describe(addresses: tuple[int, ...]) -> list[str]:
 
 def brief(file: str) -> str:
     """A path from the working folder, if it is inside that."""
-    with suppress(ValueError, OSError):
+    with interrupts.suppress(ValueError, OSError):
         return str(Path(file).relative_to(Path.cwd()))
     return file
 
@@ -73,6 +74,7 @@ def _name(frame: _Frame) -> str:
     try:
         function, source = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
     except (OSError, ValueError):
+        interrupts.reraise()
         return place
     if not source.startswith("??") and not source.endswith("?"):
         return f"{function} at {brief(source.partition(' (discriminator')[0])}"

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import struct
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from mlupool.sanitizer.callers import caller
 from mlupool.sanitizer.clocks import Clock, Timeline
 from mlupool.sanitizer.device_memory import DeviceMemory, Located, overwrites_only_outputs
 from mlupool.sanitizer.host_memory import HostMemory
+from mlupool.sanitizer.last_work import LastWork
 from mlupool.sanitizer.leaks import Leaks
 from mlupool.sanitizer.operands import Footprint, Placed, Role, block, rows
 from mlupool.sanitizer.order import Awaited, Order
@@ -33,12 +35,13 @@ from mlupool_proto.v1.pool_pb2 import CAUSE_FAULT, Result
 if TYPE_CHECKING:
     from mlupool.cnrt.ends import End
     from mlupool.cnrt.notifiers import Notifier
-    from mlupool.cnrt.runtime import Device, Queue
+    from mlupool.cnrt.runtime import Device, Queue, Runtime
 
 
 class Sanitizer:
     def __init__(self) -> None:
         self.reports = Reports()
+        self.last_work = LastWork(self.reports)
         self._device_memory = DeviceMemory(self.reports)
         self._host_memory = HostMemory(self.reports)
         self._leaks = Leaks()
@@ -49,6 +52,10 @@ class Sanitizer:
         self._process: int | None = os.getpid()
 
     # Lifetimes
+
+    def connected(self, runtime: Runtime) -> None:
+        self.last_work.runtime = runtime
+        atexit.register(self.last_work.finish)  # After the connection's handler, and so it runs before that.
 
     def made(self, thing: Hashable, kind: str = "", device: Device | None = None) -> None:
         with self._lock:
@@ -81,9 +88,10 @@ class Sanitizer:
                     self._device_memory.drop(allocation, resetter)
 
     def finish(self) -> bool:
-        """Reports the leaks, and says whether there were errors. Only the first call does, and none in a fork."""
+        """Ends the checks, and says whether there were errors. Only the first call does, and none in a fork."""
         if self._process != os.getpid():
             return False
+        self.last_work.finish()
         with self._lock:
             self._process = None
             self._leaks.report(self.reports, self._device_memory.live())
@@ -111,10 +119,16 @@ class Sanitizer:
             raise
         self._see(clock)
 
-    def queued_host_function(self, queue: Queue) -> Callable[[], None]:
-        """Gives what to call as the function begins: it is the host's code, and may tell the other threads."""
+    def queued_host_function(self, queue: Queue) -> AbstractContextManager[None]:
+        """Gives what goes around the function as it runs: it is the host's code, and may tell the other threads."""
         with self._lock:
-            return partial(self._see, self._order.timeline(queue).now())
+            return self._in_host_function(self._order.timeline(queue).now())
+
+    @contextmanager
+    def _in_host_function(self, clock: Clock) -> Iterator[None]:
+        self._see(clock)
+        with self.last_work.host_function():
+            yield
 
     # Work
 

@@ -87,13 +87,13 @@ class HostMemory:
 
     def _verify(self, loan: _Loan) -> None:
         checksum, loan.checksum = loan.checksum, None
-        if checksum is not None and not (_is_mapped(loan.use.spans) and checksum == _checksum(loan.buffer)):
+        if checksum is not None and not (is_mapped(loan.use.spans) and checksum == _checksum(loan.buffer)):
             what = f"{loan.use}, {loan.describe(loan.use.spans)}"
             sentence = f"{what}, which the program changed or freed before a sync had waited for the copy"
             self._reports.error("changed buffer", loan.use.operand.name, sentence, loan.use.step.caller)
 
 
-def _is_mapped(spans: Spans) -> bool:
+def is_mapped(spans: Spans) -> bool:
     """A C program's `free` may have given the pages back."""
     start = spans.low - spans.low % mmap.PAGESIZE
     return not _libc.msync(ctypes.c_void_p(start), ctypes.c_size_t(spans.high - start), _MS_ASYNC)

@@ -3,9 +3,9 @@
 import sys
 from collections import Counter
 from collections.abc import Hashable
-from contextlib import suppress
 
 from mlupool.sanitizer.callers import Caller
+from mlupool_proto.interrupts import suppress
 
 
 class Reports:

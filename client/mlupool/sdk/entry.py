@@ -1,11 +1,10 @@
 """What `native/bridge.c` calls."""
 
 import atexit
-import os
-import sys
 from collections.abc import Callable
 
 from mlupool import sanitizer
+from mlupool.cnrt import host_work
 from mlupool.sdk import c_types, calls, log
 from mlupool.sdk.prototypes import signatures
 from mlupool.transport import embedded
@@ -22,7 +21,7 @@ def bind(name: str, codes: str) -> Callable[..., int]:
 def start() -> None:
     """Runs once in a program that has no Python of its own."""
     # The program's environment may lack this Python's settings, or have another's.
-    embedded.environment.update(PYTHONHOME="", PYTHONPATH=os.pathsep.join(sys.path))
+    embedded.environment.update(PYTHONHOME="")
     log.configure()
 
 
@@ -31,6 +30,9 @@ def finish() -> bool:
 
     The interpreter is not finalized, as the program's other threads may be inside it.
     """
+    if sanitizer.active:
+        # A host function that is still queued may read what a copy brings, so the program must have kept that.
+        sanitizer.active.last_work.host_memory_is_gone = not host_work.user_functions
     failed = bool(sanitizer.active and sanitizer.active.finish())
     atexit._run_exitfuncs()
     return failed

@@ -1,8 +1,12 @@
 """How commands reach a device and results come back, for both Python APIs.
 
-A KeyboardInterrupt loses no command and no result. CPython raises one on entering a function, after a call and
-at the end of a loop's body, so a step and its record have none of those between them. Where the record needs a
-call's value, `map` makes the call, as no signal is handled between an iterator's step and the next line.
+A signal handler that raises loses no command and no result. CPython runs a handler on entering a function, after
+a call to a built-in and at the end of a loop's body, so a step and its record have none of those between them. Where
+the record needs a call's value, `map` makes the call, as no signal is handled between an iterator's step and the
+next line.
+
+A handler may also make calls of its own, on the thread that it interrupted. So the locks are reentrant, and a step
+that was worked out from shared state first checks that the state has not moved on.
 """
 
 import os

@@ -1,6 +1,6 @@
 """Device pointers. The client picks them, so that an allocation need not wait for one."""
 
-from threading import Lock
+from threading import RLock
 
 from mlupool_proto.errors import OutOfMemory
 from mlupool_proto.limits import KIB
@@ -20,7 +20,7 @@ class AddressSpace:
         first = _DEVICE_MEMORY | device << _DEVICE_SHIFT
         self._next = first + seed % (1 << _DEVICE_SHIFT - 1) // GAP * GAP
         self._end = first + (1 << _DEVICE_SHIFT)
-        self._lock = Lock()
+        self._lock = RLock()
 
     def reserve(self, size: int) -> int:
         """A new address, with a gap after its bytes so that an overrun lands in no other allocation."""

@@ -2,17 +2,43 @@
 
 import re
 
+from grpc import StatusCode
+
+from mlupool.transport.channels import Target
+from mlupool_proto.errors import Denied, Unavailable
+
+_DENIALS = StatusCode.UNAUTHENTICATED, StatusCode.PERMISSION_DENIED
+_BAD_CERTIFICATE = re.compile(
+    r"CERTIFICATE_VERIFY_FAILED|Hostname Verification|ALERT_\w*(CERTIFICATE|UNKNOWN_CA)|security handshaker"
+)
+# gRPC's own server says no more than this of a client's certificate, once the handshake seems to be over.
+_HUNG_UP = re.compile(
+    r"failed to connect to all addresses(?!.*[Hh]andshake).*(Socket closed|Connection reset|Broken pipe)"
+)
+_NEEDS_CERTIFICATE = (
+    "the server hung up after the TLS handshake, as it does unless MLUPOOL_CERT and MLUPOOL_KEY "
+    "name a certificate from the authority that it trusts"
+)
+
 _REMEDIES = {
-    r"errors resolving https?://": "an address is host:port or unix:path, and not a URL",
     r":443: Failed to connect": "an address with no port means 443, but a server's usual port is 50051",
     r"Connection refused": "is `mlupool serve` running there?",
     r"CERTIFICATE_VERIFY_FAILED": "set MLUPOOL_CA to the certificate's authority, or to itself if it is self-signed",
     r"Hostname Verification": "the address must be one of the names in the server's certificate",
+    r"security handshaker": "MLUPOOL_KEY must name the key of the certificate in MLUPOOL_CERT",
     r"WRONG_VERSION_NUMBER": "the server has no TLS; MLUPOOL_TLS=0 connects in the clear",
     r"failed to connect to all addresses.*(Socket closed|Connection reset)": (
         "the server may want TLS, with MLUPOOL_CA or MLUPOOL_TLS=1, or a certificate in MLUPOOL_CERT"
     ),
 }
+
+
+def failure(attempt: str, target: Target, code: StatusCode, reason: str) -> Unavailable:
+    """The error for a call that did not get through. `attempt` is the start of its sentence, up to the address."""
+    if target.credentials and _HUNG_UP.search(reason):
+        return Denied(f"{attempt} {target.address}: {reason}; {_NEEDS_CERTIFICATE}")
+    kind = Denied if code in _DENIALS or _BAD_CERTIFICATE.search(reason) else Unavailable
+    return kind(f"{attempt} {target.address}: {with_advice(reason)}")
 
 
 def with_advice(reason: str) -> str:

@@ -1,7 +1,6 @@
 """One Attach call, on a connection of its own. A context outlives it if it breaks."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread, current_thread
@@ -14,6 +13,7 @@ from grpc._cython import cygrpc
 
 from mlupool.transport import forks
 from mlupool.transport.channels import Target
+from mlupool_proto import interrupts
 from mlupool_proto.limits import PROTOCOL_VERSION
 from mlupool_proto.resending import ELSEWHERE_TRAILER, SERVER_HEADER, TELL_HEADER
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open, Welcome
@@ -94,7 +94,7 @@ class Attachment:
         """Keepalive cannot time out behind a write that is stuck, and a Unix socket has no timeout of its own."""
         if self._health is None or self._health.done():
             self.unanswered = 0
-            with suppress(ValueError):  # The channel has been closed.
+            with interrupts.suppress(ValueError):  # The channel has been closed.
                 check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_HEALTH)
                 self._health = check.future(b"")
         else:
@@ -129,6 +129,7 @@ class Attachment:
         try:
             first = news.get(timeout=seconds)
         except Empty:
+            interrupts.reraise()
             raise Ending(StatusCode.UNAVAILABLE, f"no answer in {seconds:.2g} s") from None
         if isinstance(first, Ending):
             raise first

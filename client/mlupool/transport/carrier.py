@@ -3,9 +3,11 @@
 import mmap
 from collections.abc import Callable
 from itertools import repeat
-from threading import Condition, Lock
+from queue import Empty, SimpleQueue
+from threading import RLock
 from typing import Protocol
 
+from mlupool_proto import interrupts
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 Deliver = Callable[[AttachResponse], None]
@@ -32,20 +34,26 @@ class Inbox:
     When several wait, one reads for all, and hands the job on when its own result has come.
     """
 
-    def __init__(self, read_one: Callable[[], None]) -> None:
-        self._read_one = read_one
-        self.reading = Lock()
+    def __init__(self, read_one: Callable[[], None], nudge: Callable[[], None]) -> None:
+        """`read_one` may return with nothing read, as it must after a `nudge` however long it has been blocked."""
+        self._read_one, self._nudge = read_one, nudge
+        self.reading = RLock()
+        self.readers = 0
+        """The calls that are reading. There is more than one only in a signal handler."""
         self._bids = map(self.reading.acquire, repeat(False))
-        self._news = Condition()
-        self._followers = 0
+        self._followers: set[SimpleQueue[None]] = set()
 
     def wait(self, reply: Reply) -> Result:
         for leads in self._bids:
             if leads:
+                self.readers += 1
                 try:
-                    if reply.result is None:
+                    if self.readers > 1:
+                        self._read_in_handler(reply)
+                    elif reply.result is None:
                         self._read_one()
                 finally:
+                    self.readers -= 1
                     self.reading.release()
                     if self._followers:
                         self.wake()
@@ -56,17 +64,28 @@ class Inbox:
         raise AssertionError("the bids never end")
 
     def wake(self) -> None:
-        with self._news:
-            self._news.notify_all()
+        for bell in list(self._followers):
+            bell.put(None)
+
+    def _read_in_handler(self, reply: Reply) -> None:
+        """This may take the response that the interrupted call is blocked for, which must then look again."""
+        try:
+            while reply.result is None:
+                self._read_one()
+                self.wake()
+        finally:
+            self._nudge()
 
     def _follow(self, reply: Reply) -> None:
-        with self._news:
-            self._followers += 1
-            try:
-                if reply.result is None and self.reading.locked():
-                    self._news.wait(_FOLLOW_SECONDS)
-            finally:
-                self._followers -= 1
+        bell: SimpleQueue[None] = SimpleQueue()
+        try:
+            self._followers.add(bell)
+            if reply.result is None and self.readers:
+                bell.get(timeout=_FOLLOW_SECONDS)
+        except Empty:
+            interrupts.reraise()
+        finally:
+            self._followers.discard(bell)
 
 
 class Carrier(Protocol):

@@ -10,10 +10,14 @@ import grpc
 
 from mlupool.transport import embedded, forks
 from mlupool.variables import pool_address, switch, text
-from mlupool_proto.errors import Refused
+from mlupool_proto import interrupts
+from mlupool_proto.errors import Refused, Unavailable
 
 _UNIX = ("unix:", "unix-abstract:")
 _LOOPBACK = re.compile(r"(?i)(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0|\[::\])(:\d+)?")
+_URL = re.compile(r"(?i)(?P<scheme>[a-z][a-z0-9+.-]*)://(?:[^/@]*@)?(?P<host>[^/?#]*)")
+_GRPC_SCHEMES = ("dns", "unix", "unix-abstract", "ipv4", "ipv6", "vsock", "xds")
+_TLS_SCHEMES = ("https", "grpcs", "tls")
 
 _OPTIONS = {
     "grpc.enable_http_proxy": 0,
@@ -35,8 +39,10 @@ class Target:
     def from_environment(cls, address: str | None = None, token: str | None = None) -> Self:
         """With no address here or in MLUPOOL_ADDRESS, starts the embedded server."""
         forks.check()
+        refuse_if_nested()
         if not (address := pool_address(address)):
             return cls(embedded.address(), (), None)
+        _check_form(address)
         token = text("MLUPOOL_TOKEN") if token is None else token.strip()
         if not re.fullmatch(r"[!-~]{0,1024}", token):
             raise Refused("the token has spaces or other characters that `mlupool token` never prints")
@@ -52,6 +58,25 @@ class Target:
         if self.credentials:
             return grpc.secure_channel(self.address, self.credentials, settings)
         return grpc.insecure_channel(self.address, settings)
+
+
+def refuse_if_nested() -> None:
+    """Call before connecting, which takes locks that the interrupted call may hold."""
+    if interrupts.is_nested():
+        raise Refused(
+            "a signal handler cannot connect while it interrupts another call of mlupool; "
+            "connect beforehand, or let the handler set a flag"
+        )
+
+
+def _check_form(address: str) -> None:
+    """gRPC would look each of these up as the name of a host, and report that it found none."""
+    if address.startswith("/"):
+        raise Unavailable(f"the address {address} is a path; for a Unix socket, write unix:{address}")
+    if (url := _URL.match(address)) and (scheme := url["scheme"].lower()) not in _GRPC_SCHEMES:
+        remedy = f"write {url['host'] or 'it'} without {scheme}://"
+        tls = ", and set MLUPOOL_TLS=1" if scheme in _TLS_SCHEMES else ""
+        raise Unavailable(f"an address is host:port or unix:path, and not a URL; {remedy}{tls}")
 
 
 def _credentials(address: str) -> grpc.ChannelCredentials | None:
@@ -72,6 +97,7 @@ def _file(variable: str) -> bytes | None:
     try:
         content = Path(path).read_bytes()
     except OSError as error:
+        interrupts.reraise()
         raise Refused(f"the file that {variable} names cannot be read: {error.strerror}") from None
     if b"-----BEGIN " not in content:
         raise Refused(f"the file that {variable} names is not in PEM format")

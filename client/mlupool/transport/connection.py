@@ -8,8 +8,8 @@ from mlupool import recording
 from mlupool.transport import forks, local, wishes
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier
-from mlupool.transport.channels import Target
-from mlupool.transport.link import Link
+from mlupool.transport.channels import Target, refuse_if_nested
+from mlupool.transport.link import Link, TappedLink
 from mlupool.transport.stream import Stream
 from mlupool.variables import switch
 from mlupool_proto.errors import Error, Unavailable
@@ -21,6 +21,7 @@ class Connection:
     def __init__(self, target: Target | None = None, wish: Open | None = None) -> None:
         """What is left out comes from the environment."""
         forks.check()
+        refuse_if_nested()
         self._tappings = recording.tappings()
         self._may_be_local = switch("MLUPOOL_LOCAL") is not False
         self._stream = Stream(target or Target.from_environment(), wishes.wish() if wish is None else wish)
@@ -40,6 +41,7 @@ class Connection:
 
     def link(self, device: int) -> Link:
         """Opens a link to a device on which the context has none, or has ended the one that it had."""
+        refuse_if_nested()
         model = Model.from_message(self.devices[device].figures)
         with self._linking:
             lifeline = self._stream.lifeline
@@ -49,7 +51,8 @@ class Connection:
             carrier: Carrier = direct or self._stream.lane(device)
             for tap in self._tappings:
                 carrier = tap(carrier, device, model)
-            self._links[device] = link = Link(carrier, model, self._spaces[device])
+            kind = TappedLink if self._tappings else Link
+            self._links[device] = link = kind(carrier, model, self._spaces[device])
         if self.lost:
             link.end(self.lost)
             raise self.lost.again()

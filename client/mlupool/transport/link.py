@@ -1,18 +1,22 @@
 """One context's line to one device: gathers commands into batches, and matches results to them."""
 
 import logging
+import sys
 import time
 from collections import deque
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
 from itertools import count
+from operator import call
 from queue import SimpleQueue
-from threading import Lock, Thread
-from typing import TYPE_CHECKING, Any
+from threading import RLock, Thread
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier, OnResult, Reply
-from mlupool_proto import wire
-from mlupool_proto.errors import Error
+from mlupool_proto import interrupts, wire
+from mlupool_proto.errors import Error, Refused
 from mlupool_proto.limits import KIB, MAX_BATCH_BYTES
 from mlupool_proto.models import Model
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
@@ -46,7 +50,7 @@ class Link:
         self.seen: set[int] = set()
         self.ids = count(1)
         self.lost: Error | None = None
-        self.staging_lock = Lock()
+        self.staging_lock = RLock()
         self._pending: list[bytes] = []
         self._due = 1
         """How many pending commands call for `throttle`: one while the ticker sleeps."""
@@ -56,10 +60,11 @@ class Link:
         self._paces: deque[Reply] = deque()
         self._unpaced = 0
         self._batches = 0
-        self._sending = Lock()
-        self._submitting = Lock()
+        self._sending = RLock()
+        self._submitting = RLock()
         """Held for a large command. Hundreds of threads, each one command past the pace, would fill a backlog."""
         self._alarm: SimpleQueue[None] = SimpleQueue()
+        self._ring = partial(self._alarm.put, None)
         self._soon = 0.0
         """The ticker's own. In its frame, a C program's LeakSanitizer would count it as a leak at exit."""
         self._noticed: set[str] = set()
@@ -79,16 +84,28 @@ class Link:
         if len(command) <= _LARGE_COMMAND:
             self.send(wire.entry(command))
             return
-        with self._submitting:
+        with nullcontext() if self.holds_lock() else self._submitting:
             self.send(wire.entry(command))
             self.flush()
             self.throttle()
 
     def note(self, command: bytes) -> None:
-        """Queues a command without taking a lock or waiting, as a destructor must."""
+        """Queues a command without taking a lock or waiting."""
         if not self.lost:
             self._pending.append(wire.entry(command))
             self._rouse()
+
+    def destructor(self, command: bytes) -> Callable[[], object]:
+        """What an object with a `__del__` slot puts there, so that its end queues a command.
+
+        It runs no Python code. Python would drop the exception of a signal handler that ran in such code, and the
+        command with it, and at exit the code's globals may be gone.
+        """
+        return partial(any, map(call, (partial(self._pending.append, wire.entry(command)), self._ring)))
+
+    def doubtful_free(self, address: int, *, at_once: bool = False) -> bytes:
+        """The command that frees what an interrupted call may have allocated. Its ticket makes a miss no fault."""
+        return wire.command(ticket=next(self.ids), at_once=at_once, free=address)
 
     def post(self, command: bytes, on_result: OnResult = None, size: int = 0, ticket: int = 0) -> Reply:
         """Queues a command whose result will be wanted. Never waits, so a loop of posts must `throttle`.
@@ -137,11 +154,9 @@ class Link:
         """Waits to learn whether the device has room. If the wait is interrupted, nothing stays allocated."""
         try:
             self.ask(wire.command(at_once=at_once, allocate={"address": address, "size": size}))
-        except Error:
-            raise
         except BaseException:
-            with suppress(Error):  # With a ticket, a free that finds nothing is no fault.
-                self.post(wire.command(at_once=at_once, free=address))
+            if not has_failed():
+                self.note(self.doubtful_free(address, at_once=at_once))
             raise
 
     def wait(self, reply: Reply) -> Result:
@@ -166,17 +181,27 @@ class Link:
         pending, carrier = self._pending, self.carrier
         with self._sending:
             while pending:
-                number = len(pending)
+                batches, number = self._batches, len(pending)
                 while len(batch := b"".join(pending[:number])) > MAX_BATCH_BYTES - KIB:
                     number //= 2
                 batch = carrier.wrap(batch)
+                if batches != self._batches or not number:  # A signal handler's call has sent them.
+                    continue
+                self._batches += 1
                 del pending[:number]
                 carrier.put(batch)
-                self._batches += 1
                 self._unpaced += len(batch) + number * _COMMAND_BYTES
                 if self._unpaced > _PACE_BYTES:
                     self._pace()
             carrier.push()
+
+    def holds_lock(self) -> bool:
+        """Whether this thread is sending, reading or staging, which a signal handler's call may find it doing.
+
+        That call must then not wait for another thread, which could be waiting for the interrupted call.
+        """
+        locks: tuple[Any, ...] = self._sending, self.carrier.inbox.reading, self.staging_lock
+        return bool(locks[0]._is_owned() or locks[1]._is_owned() or locks[2]._is_owned())
 
     def check(self) -> None:
         if self.lost:
@@ -197,6 +222,12 @@ class Link:
         for ticket in list(self._owed):
             self._settle(Result(ticket=ticket, error=error.to_message()))
 
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "cannot pickle a pool, or an operator, handle or queue of one, as its context belongs to this process; "
+            "pass the address, and connect in the other process"
+        )
+
     def _expect(self, command: bytes, on_result: OnResult, ticket: int = 0) -> Reply:
         reply = self.owe(on_result, ticket)
         self._pending.append(wire.entry_opening(len(command), reply.ticket) + command)
@@ -206,7 +237,7 @@ class Link:
         self._unpaced = 0
         while self._paces and self._paces[0].result is not None:
             self._paces.popleft()
-        with suppress(Error):
+        with interrupts.suppress(Error):
             self._paces.append(self._expect(_PACE, None))
         self._behind = len(self._paces) > _PACES
 
@@ -240,10 +271,41 @@ class Link:
             idle, seen = 0, self._batches
             while idle < patience and not self.lost:
                 time.sleep(_TICK_SECONDS)
+                self._silence()
                 if self._pending:
                     self.flush()
                 idle, seen = (idle + 1 if seen == self._batches else 0), self._batches
+            self._silence()
             self._due = 1
             self.flush()  # What came while senders still counted on a tick.
         with self._sending:
             self.carrier.release()
+
+    def _silence(self) -> None:
+        """Every destructor rings the alarm, even while the ticker is awake."""
+        for _ in range(self._alarm.qsize()):
+            self._alarm.get()
+
+
+class TappedLink(Link):
+    """A recorder or a timeline cannot take a signal handler's call in the midst of another."""
+
+    def send(self, entry: bytes) -> None:
+        self._refuse_if_busy()
+        super().send(entry)
+
+    def owe(self, on_result: OnResult, ticket: int = 0) -> Reply:
+        self._refuse_if_busy()
+        return super().owe(on_result, ticket)
+
+    def _refuse_if_busy(self) -> None:
+        if self.holds_lock() and interrupts.is_nested():
+            raise Refused(
+                "with MLUPOOL_RECORD or MLUPOOL_TRACE set, a signal handler cannot use a context in the midst of "
+                "another call; let the handler set a flag"
+            )
+
+
+def has_failed() -> bool:
+    """In an `except` clause around a command: whether it is known to have had no effect, unlike an interrupted one."""
+    return isinstance(sys.exception(), Error) and not interrupts.is_interrupt()

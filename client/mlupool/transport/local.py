@@ -2,24 +2,27 @@
 
 import mmap
 import os
+import select
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from itertools import repeat
 from typing import cast
 
 from mlupool.transport.carrier import Deliver, Inbox, ignore
-from mlupool_proto import frames
+from mlupool_proto import frames, interrupts
 from mlupool_proto.errors import Unavailable
-from mlupool_proto.limits import LOCAL_SOCKET_PREFIX
+from mlupool_proto.interrupts import suppress
+from mlupool_proto.limits import KIB, LOCAL_SOCKET_PREFIX
 from mlupool_proto.polling import Poller
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Claim, Welcome
 
 _CLAIM_SECONDS = 5
 _REASON_BYTES = 4096
+_READ_BYTES = 256 * KIB
+_HEADER_BYTES = len(frames.header(0))
 
-_parse = cast(Callable[[memoryview], AttachResponse], AttachResponse.FromString)
+_parse = cast(Callable[[bytearray], AttachResponse], AttachResponse.FromString)
 
 
 class Lifeline:
@@ -33,10 +36,11 @@ class Lifeline:
         """Why the context is gone, if the server has ended it or has died."""
         try:
             reason = self._socket.recv(_REASON_BYTES, socket.MSG_PEEK).decode(errors="replace")
-        except ConnectionError:
+        except OSError as error:
+            interrupts.reraise()
+            if not isinstance(error, ConnectionError):
+                return None
             reason = ""
-        except OSError:
-            return None
         return f"the context is gone: {reason}" if reason else "the server is gone, and the context with it"
 
     def close(self) -> None:
@@ -50,31 +54,40 @@ class Lifeline:
 class Local:
     def __init__(self, connected: socket.socket, staging: mmap.mmap, device: int, lifeline: Lifeline) -> None:
         self._lifeline = lifeline
-        self.inbox = Inbox(self._read_one)
+        self.inbox = Inbox(self._read_one, self._nudge)
         self.staging: mmap.mmap | None = staging
         self.deliver: Deliver = ignore
         self._unsent = bytearray()
         self.wrap: Callable[[bytes], bytes] = frames.frame
         self.put: Callable[[bytes], object] = self._unsent.extend
-        self._sends = map(connected.send, repeat(self._unsent), repeat(socket.MSG_NOSIGNAL))
+        # A send never blocks, as a signal handler that ran inside one could not add to its buffer.
+        flags = socket.MSG_NOSIGNAL | socket.MSG_DONTWAIT
+        self._sends = map(connected.send, repeat(self._unsent), repeat(flags))
         self._socket = connected
         self._device = device
-        self._reader = frames.FrameReader()
+        self._landing = memoryview(bytearray(_READ_BYTES))
+        self._unread = bytearray()
+        self._changes = 0
+        """Counts those to `_unread`, so that a read can tell if a signal handler's came in its midst."""
         self._poller = Poller(connected)
 
     def push(self) -> None:
-        if not (unsent := self._unsent):
-            return
-        try:
-            for count in self._sends:
-                del unsent[:count]
-                if not unsent:
-                    return
-        except OSError as error:
-            if _is_from_a_signal_handler(error):
-                raise
-            unsent.clear()
-            self._report_loss()
+        unsent = self._unsent
+        while unsent:
+            try:
+                for count in self._sends:
+                    del unsent[:count]
+                    if not unsent:
+                        return
+            except BlockingIOError:
+                interrupts.reraise()
+                room = select.poll()
+                room.register(self._socket, select.POLLOUT)
+                room.poll()
+            except OSError:
+                interrupts.reraise()
+                unsent.clear()
+                self._report_loss()
 
     def close(self) -> None:
         self.deliver, self.staging = ignore, None
@@ -90,27 +103,48 @@ class Local:
         self._socket.close()
 
     def _read_one(self) -> None:
-        reader = self._reader
+        unread = self._unread
+        if not unread and not self._receive():
+            return
+        changes = self._changes
+        stop = _HEADER_BYTES + int.from_bytes(unread[:_HEADER_BYTES], "little")
+        if len(unread) < stop:
+            if changes == self._changes:
+                self._receive()
+            return
+        if changes == self._changes:
+            self.deliver(_parse(unread[_HEADER_BYTES:stop]))
+        if changes == self._changes:
+            self._changes += 1
+            del unread[:stop]
+
+    def _receive(self) -> bool:
+        """Waits for more bytes, and says whether any came."""
+        if self.inbox.readers == 1:  # A poll object allows no second caller.
+            self._poller.spin()
         try:
-            while (message := reader.peek()) is None:
-                self._poller.fill(reader)
-        except (OSError, EOFError) as error:
-            if _is_from_a_signal_handler(error):
-                raise
+            (count,) = map(self._socket.recv_into, (self._landing,))
+        except BlockingIOError:
+            interrupts.reraise()
+            self._socket.setblocking(True)
+            return False
+        except OSError:
+            interrupts.reraise()
+            count = 0
+        self._changes += 1
+        self._unread += self._landing[:count]
+        if not count:
             self._report_loss()
-        else:
-            self.deliver(_parse(message))
-            reader.drop()
+        return count > 0
+
+    def _nudge(self) -> None:
+        """Python tries an interrupted `recv` again once the handler has returned. It will then fail at once."""
+        self._socket.setblocking(False)
 
     def _report_loss(self) -> None:
         reason = f"device {self._device} or its server is gone, with all that the context held on it"
         reason = self._lifeline.verdict() or reason
         self.deliver(AttachResponse(lost=Unavailable(reason).to_message()))
-
-
-def _is_from_a_signal_handler(error: Exception) -> bool:
-    """A TimeoutError that a program raises on an alarm is an OSError too, but has no number."""
-    return isinstance(error, OSError) and error.errno is None
 
 
 def lifeline(welcome: Welcome) -> Lifeline | None:

@@ -5,6 +5,7 @@ from functools import cache, partial
 from struct import Struct
 from typing import Any, Self
 
+from mlupool.transport.carrier import OnResult
 from mlupool.transport.link import Link
 from mlupool_proto import wire
 from mlupool_proto.declare import Operator
@@ -18,16 +19,22 @@ _KEPT = MAX_PREPARED // 2
 class Prepared:
     """The device keeps it for as long as this object lives."""
 
-    id = 0  # Until it is made, which an interrupt can prevent.
+    __slots__ = ("__del__", "_link", "call", "id", "relaunch")
 
-    def __init__(self, link: Link, call: Operator) -> None:
+    def __init__(self, link: Link, call: Operator, on_result: OnResult = None) -> None:
+        """Without `on_result`, a device that refuses to keep it gives the context a fault."""
         self._link = link
         self.call = call
         self.id = next(link.ids)
         head, pack = _relaunch_format(len(call.pointers))
         self.relaunch: Callable[..., bytes] = partial(pack, head + self.id.to_bytes(8, "little"))
         """From the queue and the pointers, the `wire.entry` that runs the launch."""
-        link.submit(wire.prepare(self.id, call.encode_launch()))
+        self.__del__ = link.destructor(wire.command(forget=self.id))
+        command = wire.prepare(self.id, call.encode_launch())
+        if on_result:
+            link.post(command, on_result)
+        else:
+            link.submit(command)
 
     def keep(self, key: tuple[Any, ...]) -> Self:
         """Puts it in the link's cache."""
@@ -38,10 +45,6 @@ class Prepared:
         if self._link.lost:
             cache.clear()
         return self
-
-    def __del__(self) -> None:
-        if self.id:
-            self._link.note(wire.command(forget=self.id))
 
 
 def is_new(link: Link, key: tuple[Any, ...]) -> bool:

@@ -9,16 +9,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from queue import Empty, SimpleQueue
-from threading import Lock, Thread
+from threading import Lock, RLock, Thread
 
 from grpc import StatusCode
 
 from mlupool.transport import forks, local
-from mlupool.transport.advice import with_advice
+from mlupool.transport.advice import failure
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, Ending, attach
 from mlupool.transport.carrier import Deliver, Inbox, ignore
 from mlupool.transport.channels import Target
-from mlupool_proto import allocator
+from mlupool_proto import allocator, interrupts
 from mlupool_proto.errors import Refused, Unavailable
 from mlupool_proto.resending import Received, Sent
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open
@@ -34,7 +34,7 @@ class Stream:
     def __init__(self, target: Target, wish: Open) -> None:
         self.target = target
         self.lost: Unavailable | None = None
-        self.inbox = Inbox(self._read_one)
+        self.inbox = Inbox(self._read_one, self._ring)
         self.requests: SimpleQueue[bytes | None] = SimpleQueue()
         """None only wakes the thread that sends them."""
         self._sending = Lock()
@@ -43,7 +43,7 @@ class Stream:
         self._lanes: dict[int, Lane] = {}
         self._resets: list[int] = []
         """The devices whose responses are about dropped state, once for each reset not yet confirmed."""
-        self._resetting = Lock()
+        self._resetting = RLock()
         self._responses: deque[AttachResponse | None] = deque()
         """Ends with None once the stream has. Only a thread that waits takes from it."""
         self._bell: SimpleQueue[None] = SimpleQueue()
@@ -56,9 +56,7 @@ class Stream:
         except Ending as ending:
             if ending.code == StatusCode.OUT_OF_RANGE:
                 raise Refused(ending.reason) from None
-            raise Unavailable(
-                f"cannot attach to a server at {target.address}: {with_advice(ending.reason)}"
-            ) from None
+            raise failure("cannot attach to a server at", target, ending.code, ending.reason) from None
         self.welcome = self._attachment.welcome
         self._resumable = self.welcome.lease_seconds > 0
         self.lifeline = local.lifeline(self.welcome)
@@ -171,26 +169,33 @@ class Stream:
 
     def _announce(self, response: AttachResponse | None) -> None:
         self._responses.append(response)
+        self._ring()
+
+    def _ring(self) -> None:
         if self._bell.empty():
             self._bell.put(None)
 
     def _read_one(self) -> None:
+        responses = self._responses
         try:
-            while not self._responses:
+            if not responses:
                 self._bell.get(timeout=_PROBE_SECONDS if self.target.is_unix else None)
         except Empty:
+            interrupts.reraise()
             self._probe()
+        if not responses:
             return
-        if (response := self._responses[0]) is None:
+        if (response := responses[0]) is None:
             assert self.lost
             for lane in list(self._lanes.values()):
                 lane.deliver(AttachResponse(lost=self.lost.to_message()))
             return
         if not response.reset and response.device not in self._resets:
             self._lanes[response.device].deliver(response)
-        del self._responses[0]
-        if response.reset:
-            self._resets.remove(response.device)
+        if responses and responses[0] is response:  # Unless a signal handler's call has read on.
+            del responses[0]
+            if response.reset:
+                self._resets.remove(response.device)
 
     def _probe(self) -> None:
         self._attachment.probe()

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from mlupool.transport.carrier import OnResult, Reply
 from mlupool.transport.link import Link
 from mlupool_proto import wire
 from mlupool_proto.errors import Error
+from mlupool_proto.interrupts import suppress
 from mlupool_proto.limits import KIB, MAX_READ_BYTES
 from mlupool_proto.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Result, Write
@@ -96,7 +97,8 @@ def _in_chunks(
 ) -> None:
     """Keeps a window of chunks under way, so that both ends copy at once and neither holds much."""
     link.check()
-    staging = link.carrier.staging
+    in_handler = link.holds_lock()
+    staging = None if in_handler else link.carrier.staging
     most = len(staging) // _CHUNK_BYTES if staging else _STREAM_WINDOW
     window: deque[tuple[Reply, OnResult]] = deque()
 
@@ -107,7 +109,7 @@ def _in_chunks(
         if finish:
             finish(result)
 
-    with link.staging_lock:
+    with nullcontext() if in_handler else link.staging_lock:
         try:
             for index, piece in enumerate(region.pieces(_CHUNK_BYTES)):
                 if len(window) == most:

@@ -5,12 +5,13 @@ from typing import Any
 
 import grpc
 
-from mlupool.transport.advice import with_advice
+from mlupool.transport.advice import failure
 from mlupool.transport.channels import Target
-from mlupool_proto.errors import Refused, Unavailable
+from mlupool_proto import owner_keys
+from mlupool_proto.errors import Refused
 
 _SECONDS = 30
-_UNREACHED = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
+_UNREACHED = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.UNAUTHENTICATED)
 
 
 def call(target: Target, messages: ModuleType, method: str, **fields: Any) -> Any:
@@ -22,10 +23,8 @@ def call(target: Target, messages: ModuleType, method: str, **fields: Any) -> An
             f"/{service.full_name}/{method}", request.SerializeToString, response.FromString
         )
         try:
-            return ask(request(**fields), _SECONDS, target.metadata)
+            return ask(request(**fields), _SECONDS, (*target.metadata, *owner_keys.metadata(target.address)))
         except grpc.RpcError as error:
             if error.code() in _UNREACHED:
-                raise Unavailable(
-                    f"cannot reach {target.address}: {with_advice(str(error.details()))}"
-                ) from None
+                raise failure("cannot reach", target, error.code(), str(error.details())) from None
             raise Refused(str(error.details())) from None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mlupool import variables
+from mlupool_proto import interrupts
 from mlupool_proto.errors import Refused
 from mlupool_proto.limits import MAX_DEVICES, MAX_WAIT_SECONDS
 from mlupool_proto.v1.pool_pb2 import Open
@@ -42,6 +43,7 @@ def _variable(name: str, kind: Callable[[str], N], low: int, high: int, default:
     try:
         number = kind(text)
     except ValueError:
+        interrupts.reraise()
         raise Refused(f"{name} is {text!r}, but must be a number from {low} to {high}") from None
     return _within(name, number, low, high)
 

@@ -10,6 +10,7 @@ import pytest
 import mlupool
 from mlupool import mluop
 from mlupool.transport.link import Link
+from mlupool_proto import wire
 from mlupool_proto.limits import MAX_PREPARED, MAX_READ_BYTES, MIB
 from tests.operators.checks import faults, refused
 from tests.support import raw
@@ -96,7 +97,9 @@ def test_a_trimmed_result_feeds_the_next_call(fresh, room):
 
 
 def test_an_empty_result_stays_on_the_device(fresh):
-    none = fresh.ops.nms(fresh.to_device(np.ones((2, 4), np.float32)), [0, 0], output_mode=1)
+    none = fresh.ops.nms(
+        fresh.to_device(np.ones((2, 4), np.float32)), [0, 0], output_mode=1, confidence_threshold=0
+    )
     assert fresh.ops.roi_align_forward(MAPS, none).numpy().shape == (0, 7, 7, 2)
 
 
@@ -220,3 +223,22 @@ def test_more_shapes_than_a_device_keeps_prepared(fresh):
 def test_a_setting_of_minus_zero_is_not_taken_for_an_earlier_zero(pool, kind):
     filled = [np.asarray(pool.megdnn.fill(value=kind(value), shape=[1]))[0] for value in (0.0, -0.0)]
     assert np.signbit(filled).tolist() == [False, True]
+
+
+def test_an_output_that_the_caller_never_sees_may_be_large(fresh):
+    older, points = fresh.to_device([7]), 1 << 18
+    voxels = np.zeros((points, 3), np.int32)
+    voxels[:, 0] = np.arange(points) % 2
+    result = fresh.ops.dynamic_point_to_voxel_forward(np.float32(voxels[:, :1]), voxels)
+    assert result.voxel_feats.tolist() == [[0], [1]] and older.numpy() == 7
+
+
+@pytest.mark.parametrize("on_device", [False, True])
+def test_a_call_that_the_device_refuses_spoils_only_its_results(fresh, monkeypatch, on_device):
+    older, x = fresh.to_device([7]), np.float32([-1])
+    x = fresh.to_device(x) if on_device else x
+    with monkeypatch.context() as patch:
+        patch.setattr(wire, "prepare", lambda id, _, prepare=wire.prepare: prepare(id, b""))
+        with pytest.raises(mlupool.Malformed):
+            np.asarray(fresh.ops.abs(x))
+    assert np.asarray(fresh.ops.abs(x)) == 1 and older.numpy() == 7

@@ -110,3 +110,68 @@ def test_a_word_that_is_neither_on_nor_off_is_refused(run):
     done = run(*MLUPOOL, "demo", sanitize="of")
     assert done.stderr.startswith("mlupool: MLUPOOL_SANITIZE is 'of', but must be 1 or 0")
     assert (done.returncode, done.stdout) == (1, "")
+
+
+LAST_LAUNCH = """
+import threading, time
+import numpy as np
+from mlupool import cnrt, mluop
+from mlupool.sanitizer import last_work
+last_work.HOST_FUNCTION_SECONDS = 0.5
+_, handle = mluop.mluOpCreate()
+descs = [mluop.mluOpCreateTensorDescriptor()[1] for _ in range(3)]
+arguments = []
+for desc, array in zip(descs, map(np.float32, [np.ones((1, 2, 2, 1)), [[5, 0, 0, 1, 1]], [[[[0]]]]])):
+    layout = mluop.MLUOP_LAYOUT_NHWC if array.ndim == 4 else mluop.MLUOP_LAYOUT_ARRAY
+    mluop.mluOpSetTensorDescriptor(desc, layout, mluop.MLUOP_DTYPE_FLOAT, array.ndim, array.shape)
+    arguments += desc, cnrt.cnrtMalloc(array.nbytes)[1]
+    cnrt.cnrtMemcpy(arguments[-1], array, array.nbytes, cnrt.cnrtMemcpyHostToDev)
+_, align = mluop.mluOpCreateRoiAlignForwardDescriptor()
+mluop.mluOpSetRoiAlignForwardDescriptor_v2(align, 1, 1, 1, 1, 1, False)
+cnrt.cnrtInvokeHostFunc(None, {first}, 0.2)
+assert not mluop.mluOpRoiAlignForward_v2(handle, align, *arguments, None, None, None, None)
+{last}
+"""
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "told"),
+    [
+        ("time.sleep", "", "error: fault: mluOpRoiAlignForward_v2: boxes[0] has batch index 5"),
+        ("time.sleep", "cnrt.cnrtSyncDevice()", ""),
+        ("lambda _: threading.Event().wait()", "", "warning: unfinished work: a host function"),
+    ],
+    ids=["a fault", "one that the program was told of", "a host function that never returns"],
+)
+def test_work_that_is_queued_at_exit_runs(run, first, last, told):
+    done = run(sys.executable, "-c", LAST_LAUNCH.format(first=first, last=last))
+    found = re.findall(r"^mlupool sanitizer: (\w+: (?!leak).*)", done.stderr, re.M)
+    assert [line[: len(told)] for line in found] == [told] * bool(told), done.stderr
+
+
+def test_a_c_programs_queued_work_runs_but_spares_its_memory(run, sdk, tmp_path):
+    (source := tmp_path / "unsynced.c").write_text("""
+#include <sys/mman.h>
+#include "cnrt.h"
+#include "mlu_op.h"
+int main(void) {
+  int size = 1 << 20, one = 1;
+  float negative = -1;
+  void *host = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *x;
+  mluOpHandle_t handle;
+  mluOpTensorDescriptor_t desc;
+  mluOpCreate(&handle);
+  mluOpCreateTensorDescriptor(&desc);
+  mluOpSetTensorDescriptor(desc, MLUOP_LAYOUT_ARRAY, MLUOP_DTYPE_FLOAT, 1, &one);
+  cnrtMalloc(&x, 4);
+  cnrtMemcpy(x, &negative, 4, cnrtMemcpyHostToDev);
+  mluOpSqrt(handle, MLUOP_COMPUTATION_FAST, desc, x, desc, x);
+  cnrtMemcpyAsync(host, x, 4, NULL, cnrtMemcpyDevToHost);
+  mluOpAbs(handle, desc, (void *)64, desc, x);
+  munmap(host, size);
+  return 0;
+}
+""")
+    done = run(build(sdk, source, tmp_path / "built"))
+    assert done.returncode == 1
+    assert "warning: not finite: mluOpSqrt" in done.stderr and "error: fault: mluOpAbs: x" in done.stderr

@@ -5,8 +5,10 @@ import socket
 import pytest
 
 import mlupool
+from mlupool import cnrt, kneron
 from mlupool.cli import admin
 from mlupool.transport.advice import with_advice
+from tests.support.c_style import fails
 from tests.support.tenants import Authority, Configured
 
 
@@ -21,10 +23,11 @@ def encrypted(authority):
         yield server
 
 
-def advised(address, remedy):
+def advised(address, remedy, kind=mlupool.Unavailable):
     for call in (mlupool.connect, lambda address: admin.evict("1", address)):
-        with pytest.raises(mlupool.Unavailable, match=remedy):
+        with pytest.raises(kind, match=remedy) as caught:
             call(address)
+        assert type(caught.value) is kind
 
 
 def test_in_the_clear_to_a_server_with_tls(encrypted):
@@ -38,12 +41,12 @@ def test_with_tls_to_a_server_without(server, monkeypatch):
 
 def test_an_unknown_authority(encrypted, monkeypatch):
     monkeypatch.setenv("MLUPOOL_TLS", "1")
-    advised(encrypted.address, "set MLUPOOL_CA")
+    advised(encrypted.address, "set MLUPOOL_CA", mlupool.Denied)
 
 
 def test_a_name_that_the_certificate_lacks(encrypted, authority, monkeypatch):
     monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
-    advised(encrypted.address, "one of the names in the server's certificate")
+    advised(encrypted.address, "one of the names in the server's certificate", mlupool.Denied)
 
 
 def test_no_server():
@@ -52,8 +55,42 @@ def test_no_server():
         advised(f"127.0.0.1:{closed.getsockname()[1]}", "is `mlupool serve` running")
 
 
-def test_a_url(server):
-    advised(f"http://{server.address}", "not a URL")
+@pytest.mark.parametrize("scheme", ["http", "grpc", "tcp", "GRPC"])
+def test_a_url(server, scheme):
+    advised(f"{scheme}://{server.address}/", f"not a URL; write {server.address} without {scheme.lower()}://")
+
+
+def test_other_forms_of_address(server, tmp_path, monkeypatch):
+    advised(f"grpcs://user:secret@{server.address}", f"write {server.address} without .* MLUPOOL_TLS=1")
+    advised(f"{tmp_path}/socket", f"write unix:{tmp_path}/socket")
+    monkeypatch.setenv("MLUPOOL_TLS", "0")
+    mlupool.connect(f"dns:///{server.address}").close()
+
+
+def test_a_token_or_a_certificate_that_is_refused(authority, tmp_path, monkeypatch):
+    tls = {**authority.issue("127.0.0.1"), "client_ca": authority.file}
+    monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
+
+    def present(files):
+        monkeypatch.setenv("MLUPOOL_CERT", str(files["certificate"]))
+        monkeypatch.setenv("MLUPOOL_KEY", str(files["key"]))
+
+    with Configured(tls=tls, tenants={"a": {}}) as server:
+        advised(server.address, "unless MLUPOOL_CERT and MLUPOOL_KEY", mlupool.Denied)
+        present(foreign := Authority(tmp_path).issue("a.example"))
+        advised(server.address, "from the authority that it trusts", mlupool.Denied)
+        present({**(ours := authority.issue("a.example")), "key": foreign["key"]})
+        advised(server.address, "MLUPOOL_KEY must name the key", mlupool.Denied)
+        present(ours)
+        advised(server.address, "certificate is no tenant's", mlupool.Denied)
+        monkeypatch.setenv("MLUPOOL_TOKEN", "wrong")
+        advised(server.address, "token is no tenant's", mlupool.Denied)
+        with pytest.raises(mlupool.Denied), mlupool.inject("latency", address=server.address, seconds=1):
+            pass
+        with server.as_default():
+            fails(cnrt.cnrtMalloc(4), cnrt.cnrtErrorNoDevice, "token is no tenant's")
+            with pytest.raises(mlupool.Denied):
+                kneron.KneronInvsqrt(kneron.KneronInvsqrtAttribute(), *[kneron.C_Tensor(1 << 62, [1])] * 2)
 
 
 def test_no_port():

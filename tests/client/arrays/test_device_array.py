@@ -1,0 +1,57 @@
+"""What Python's own operations make of a device array."""
+
+import copy
+import operator
+import pickle
+
+import numpy as np
+import pytest
+
+import mlupool
+from tests.support import programs
+
+
+@pytest.mark.parametrize("convert", [bool, int, float, complex])
+def test_one_element_converts_and_more_or_fewer_do_not(pool, convert):
+    for value in (0, [0], [[2.5]], [-3]):
+        assert convert(pool.to_device(value)) == convert(np.asarray(value).item())
+    for shape in [(0,), (2,), (1, 3)]:
+        with pytest.raises(mlupool.Refused, match=r"elements and not one; .*\.numpy\(\)"):
+            convert(pool.to_device(np.zeros(shape, "f")))
+
+
+@pytest.mark.parametrize("name", ["eq", "ne", "lt", "le", "gt", "ge"])
+def test_comparisons_are_those_of_the_elements(pool, name):
+    compare, x, y = getattr(operator, name), np.int32([1, 2, 3]), np.int32([3, 2, 1])
+    for other, on_host in [(2, 2), (y, y), (pool.to_device(y), y)]:
+        assert compare(pool.to_device(x), other).tolist() == compare(x, on_host).tolist()
+        assert compare(other, pool.to_device(x)).tolist() == compare(on_host, x).tolist()
+
+
+def test_iteration_and_membership(pool):
+    array = pool.to_device([[1, 2], [3, 4]])
+    assert [row.tolist() for row in array] == [[1, 2], [3, 4]]
+    assert 3 in array and 5 not in array
+    assert not any(pool.to_device([0, 0]))
+
+
+def test_pickling_says_what_to_do_instead(pool):
+    with pytest.raises(TypeError, match=r"cannot pickle a device array, .*pass its \.numpy\(\)"):
+        pickle.dumps(pool.to_device([1]))
+    for holder in (pool, pool.ops, pool.kneron.roll):
+        for clone in (pickle.dumps, copy.deepcopy):
+            with pytest.raises(TypeError, match=r"cannot pickle a pool, .*connect in the other process"):
+                clone(holder)
+
+
+@pytest.mark.parametrize("ending", ["pool.close()", "pass"])
+def test_a_pool_in_a_global_ends_in_silence(server, ending):
+    """NumPy's globals outlive those of mlupool's modules."""
+    source = f"""
+        pool = mlupool.connect()
+        np.kept = pool, pool.ops.abs(pool.to_device([1.0])), handle_and_queue()
+        ok(cnrt.cnrtQueueSync(cnrt.cnrtQueuePerThread))
+        pool.sync()
+        {ending}
+    """
+    assert not programs.complaints(programs.run(source, **server.environment())[1])
