@@ -33,7 +33,7 @@ _KEEPALIVE = {
     socket.TCP_KEEPIDLE: 10,
     socket.TCP_KEEPINTVL: 5,
     socket.TCP_KEEPCNT: 4,
-    # gRPC would set this, which also ends the connection of a stopped client whose buffers are full.
+    # gRPC sets this. It would overrule the count, and it treats a stopped client with full buffers as gone.
     socket.TCP_USER_TIMEOUT: 0,
 }
 # Of Linux's tcp_info: retransmits, probes, last_data_sent, last_data_recv and last_ack_recv.

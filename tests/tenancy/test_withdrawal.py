@@ -116,6 +116,7 @@ def test_one_shot_calls_end_wherever_they_wait(rotating, channel):
         **long_kernels.ENDLESS,
     }
     endless, silence = raw.one_shot(channel, "RoiAlignForward"), SimpleQueue()
+    assert not endless({**request, "sampling_ratio": 256}, metadata=bearer("old")).status
     calls = [endless.future(request, metadata=bearer("old")) for _ in range(2)]
     for path in ("MluOpService/Abs", "AdminService/GetStatus", "PoolService/Attach"):
         calls.append(

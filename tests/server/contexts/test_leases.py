@@ -151,6 +151,23 @@ def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(
         assert kept.numpy() == 7
 
 
+@pytest.mark.acceptance
+def test_a_client_that_is_stopped_between_a_ping_and_its_answer(tmp_path):
+    """On waking it may find its own ping overdue before it reads the answer, and then it must resume."""
+    with Server("--no-warm-up", listen=f"unix:{tmp_path}/pool") as server, ExitStack() as stack:
+        source, environment = HOLDER.format(""), server.environment()
+        clients = [stack.enter_context(programs.started(source, **environment)) for _ in range(4)]
+        assert [programs.next_line(client) for client in clients] == ["7"] * 4
+        for _ in range(2):
+            with ExitStack() as stop:
+                with frozen(server.front):
+                    time.sleep(3)
+                    stop.enter_context(frozen(*(psutil.Process(client.pid) for client in clients)))
+                time.sleep(6)
+            time.sleep(1)
+        assert [answer(client) for client in clients] == ["7"] * 4
+
+
 def vanish():
     """Takes the network away from an idle client, a stopped one, and a stopped one that has responses to read."""
     subprocess.run([program("ip"), "link", "set", "lo", "up"], check=True)
@@ -163,10 +180,7 @@ def vanish():
         stack.enter_context(stopped(server, remote))
         assert not server.events("context_ended")
         subprocess.run([program("ip"), "link", "set", "lo", "down"], check=True)
-        start = time.monotonic()
-        for count in (1, 2, 3):
-            eventually(lambda count=count: len(server.events("context_ended")) >= count, 120)
-            print(f"noticed after {time.monotonic() - start:.0f} s")
+        eventually(lambda: len(server.events("context_ended")) == 3, 120)
 
 
 @pytest.mark.acceptance
