@@ -66,8 +66,9 @@ def _precedes(first: Vertex, second: Vertex, vendor: bool) -> np.bool_:
     if vendor:
         return _precedes_for_vendor(first, second)
     # A product of two float32 is exact in float64.
-    turns_left: np.bool_ = np.float64(first[0]) * second[1] > np.float64(first[1]) * second[0]
-    return (first[2] < second[2]) | (first[2] == second[2]) & turns_left
+    turns_left = np.float64(first[0]) * second[1] > np.float64(first[1]) * second[0]
+    precedes: np.bool_ = (first[2] < second[2]) | (first[2] == second[2]) & turns_left
+    return precedes
 
 
 @inlined
