@@ -152,7 +152,11 @@ class Lane:
             return self._operators.get(command.call.id) or KINDS["other"]
         if action == "launch":
             return operator_name(command.launch) or KINDS["other"]
-        return None if action in ("pace", "hold", "watch") else KINDS.get(action or "", KINDS["other"])
+        return (
+            None
+            if action in ("pace", "hold", "watch", "prepare")
+            else KINDS.get(action or "", KINDS["other"])
+        )
 
     def _expect(self, command: Command, request: Request, weight: float) -> None:
         if max(len(self._owed), len(self._holds)) >= _MAX_OWED or command.ticket in self._owed:
