@@ -3,6 +3,7 @@
 import array
 import ctypes
 from collections import deque
+from functools import partial
 
 import numpy as np
 import pytest
@@ -129,6 +130,27 @@ def test_a_mask_is_never_dropped(pool, value):
     for call in pool.ops.abs, pool.to_device, lambda value: pool.megdnn.concat([X, value]):
         with refused("it has masked elements"):
             call(value)
+
+
+@pytest.mark.parametrize("value", [np.ma.masked, np.ma.array(0.9, mask=True)], ids=["constant", "array"])
+def test_a_masked_setting_is_not_taken_for_the_default(pool, value):
+    with refused("iou_threshold has masked elements"):
+        pool.ops.nms([[0, 0, 1, 1]], [1], iou_threshold=value)
+
+
+def frame(header):
+    """What a data frame shows of itself."""
+    table = OnlyArray(np.float32([[1, 2, 3, 4]]))
+    table.columns = header.split(",")
+    return table
+
+
+def test_a_data_frames_column_names_count(pool):
+    nms = partial(pool.ops.nms, confidence=[1], output_mode=1)
+    assert nms(frame("ymin,xmin,ymax,xmax")).tolist() == [[1, 2, 1, 4, 3]]
+    assert nms(frame("cx,cy,w,h"), box_mode="center").tolist() == [[1, 1, 2, 3, 4]]
+    with refused("cannot use boxes: its columns are 'cx,cy,w,h', but must be x1,y1,x2,y2"):
+        nms(frame("cx,cy,w,h"))
 
 
 def test_a_list_that_holds_itself(pool):
