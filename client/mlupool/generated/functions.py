@@ -6606,7 +6606,8 @@ def mluOpSyncBatchNormStats_v2(
 ) -> Status:
     """Finds each channel's mean and inverse standard deviation in one device's part of a batch.
 
-    The variance is the biased one. An empty part gives zeros.
+    The variance is the biased one. An empty part gives zeros, and invstd is 0 where the variance and
+    eps both are.
 
     Args:
         x_desc: Shape (*S, C). Type FLOAT or HALF. Layout NHWC or NDHWC or NC or NLC.
@@ -6708,7 +6709,9 @@ def mluOpSyncBatchNormGatherStatsWithCounts(
 ) -> Status:
     """Pools the devices' statistics into those of the whole batch, and updates the moving averages.
 
-    A device whose count is 0 is left out.
+    A device whose count is 0 is left out, and an invstd of 0 stands for no variance, in the inputs and
+    the result. An empty batch gives zeros, and leaves both moving averages as they were. One of a
+    single element has no unbiased variance, and leaves moving_var.
 
     Args:
         mean_all_desc: Shape (D, C). Type FLOAT. Layout NC.
@@ -7280,6 +7283,8 @@ def mluOpSyncBatchNormBackwardElemtV2(
     diff_x: int | None,
 ) -> Status:
     """Gives the gradient of the activations, from the totals over all devices of what BackwardReduce sums.
+
+    If every count is 0, the statistics depend on no element, and the sums are not used.
 
     Args:
         diff_y_desc: Shape (*S, C). Type FLOAT or HALF. Layout NHWC or NDHWC or NC or NLC.

@@ -3755,7 +3755,8 @@ class Ops:
     def sync_batch_norm_stats(self, x: HostArray | DeviceArray, *, eps: float = 1e-05) -> Any:
         """Finds each channel's mean and inverse standard deviation in one device's part of a batch.
 
-        The variance is the biased one. An empty part gives zeros.
+        The variance is the biased one. An empty part gives zeros, and invstd is 0 where the variance and
+        eps both are.
 
         Args:
             x: The activations, channels last. Shape (*S, C). Type FLOAT or HALF. Layout NHWC or NDHWC or NC
@@ -3805,7 +3806,9 @@ class Ops:
     ) -> Any:
         """Pools the devices' statistics into those of the whole batch, and updates the moving averages.
 
-        A device whose count is 0 is left out.
+        A device whose count is 0 is left out, and an invstd of 0 stands for no variance, in the inputs and
+        the result. An empty batch gives zeros, and leaves both moving averages as they were. One of a
+        single element has no unbiased variance, and leaves moving_var.
 
         Args:
             mean_all: Each device's means. Shape (D, C). Type FLOAT. Layout NC.
@@ -4040,6 +4043,8 @@ class Ops:
         filter: HostArray | DeviceArray | None = None,
     ) -> Any:
         """Gives the gradient of the activations, from the totals over all devices of what BackwardReduce sums.
+
+        If every count is 0, the statistics depend on no element, and the sums are not used.
 
         Args:
             diff_y: The gradient of the normalized activations. Shape (*S, C). Type FLOAT or HALF. Layout

@@ -4,7 +4,7 @@ import pytest
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal
 from mlupool_proto.layouts import ARRAY, NC, NCHW, NLC
-from tests.operators.checks import assert_close, assert_status, refused
+from tests.operators.checks import assert_close, assert_status, faults, refused
 from tests.operators.training.references import batch_norm, channels, gradient, wide
 from tests.operators.training.samples import positive
 from tests.support.c_style import describe, download, handle_and_queue, ok, tensor
@@ -38,7 +38,7 @@ def test_a_large_mean_or_an_outlier_does_not_spoil_the_variance(pool, random, of
 
 def test_what_is_not_finite_stays_in_its_channel(pool):
     mean, invstd = pool.ops.sync_batch_norm_stats([[np.inf, 1, 7, 0], [0, np.nan, 7, 1]], eps=0)
-    np.testing.assert_array_equal([mean, invstd], [[np.inf, np.nan, 7, 0.5], [np.nan, np.nan, np.inf, 2]])
+    np.testing.assert_array_equal([mean, invstd], [[np.inf, np.nan, 7, 0.5], [np.nan, np.nan, 0, 2]])
 
 
 @pytest.mark.parametrize("cuts", [[], [1, 4], [0, 3, 3]], ids=["one device", "uneven", "idle devices"])
@@ -50,6 +50,52 @@ def test_the_devices_together_have_the_statistics_of_the_whole(pool, random, cut
     assert_close(pooled.invstd, (channels(x).var(0) + 1e-5) ** -0.5)
     assert_close(pooled.new_moving_mean, 0.75 * old_mean + 0.25 * channels(x).mean(0))
     assert_close(pooled.new_moving_var, 0.75 * old_var + 0.25 * channels(x).var(0, ddof=1))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize("eps", [0, 1e-5])
+@pytest.mark.parametrize("junk", [0, 3, np.nan])
+def test_an_empty_batch_leaves_the_moving_averages(pool, dtype, eps, junk):
+    old, idle = dtype([[1, -2], [3, 4]]), np.full((3, 2), junk, np.float32)
+    pooled = pool.ops.sync_batch_norm_gather_stats_with_counts(
+        idle, idle, dtype([0] * 3), moving_mean=old[0], moving_var=old[1], eps=eps
+    )
+    np.testing.assert_array_equal(pooled, [[0, 0], [0, 0], *old])
+
+
+@pytest.mark.parametrize(("eps", "invstd"), [(0, 0), (0.25, 2)])
+def test_a_batch_of_one_leaves_the_moving_variance(pool, eps, invstd):
+    parts = [
+        pool.ops.sync_batch_norm_stats(x, eps=eps) for x in (np.float32([[6]]), np.ones((0, 1), np.float32))
+    ]
+    pooled = pool.ops.sync_batch_norm_gather_stats_with_counts(
+        *np.stack(parts, 1), [1, 0], moving_mean=[2], moving_var=[5], momentum=0.5, eps=eps
+    )
+    assert np.ravel(pooled).tolist() == [6, invstd, 4, 5]
+
+
+def test_devices_without_a_variance_pool_to_that_of_the_whole(pool):
+    x = np.float32([[1, 7], [5, 7]])
+    parts = [pool.ops.sync_batch_norm_stats(row[None], eps=0) for row in x]
+    pooled = pool.ops.sync_batch_norm_gather_stats_with_counts(
+        *np.stack(parts, 1), [1, 1], moving_mean=[0, 0], moving_var=[1, 1], momentum=1, eps=0
+    )
+    np.testing.assert_array_equal(pooled, [[3, 7], [0.5, 0], [3, 7], [8, 0]])
+    assert pool.ops.sync_batch_norm_elemt(x, *pooled[:2]).tolist() == [[-1, 0], [1, 0]]
+
+
+@pytest.mark.parametrize("sums", [0, 5])
+def test_no_gradient_passes_through_the_statistics_of_nothing(pool, sums):
+    dx = pool.ops.sync_batch_norm_backward_elemt_v2([[3]], [[1]], [0], [2], [sums], [sums], [0, 0])
+    assert dx.tolist() == [[6]]
+
+
+def test_a_bad_count_is_named(pool):
+    for count in (-1.0, np.inf, np.nan):
+        with faults(f"count_all[1] is {count}, but a count must be finite and not negative"):
+            pool.ops.sync_batch_norm_gather_stats_with_counts([[0], [0]], [[1], [1]], [1, count])
+    with faults("count[1] is -1"):
+        pool.ops.sync_batch_norm_backward_elemt_v2([[3]], [[1]], [0], [2], [1], [1], [1, -1])
 
 
 @pytest.mark.parametrize("shape", SHAPES[1:])

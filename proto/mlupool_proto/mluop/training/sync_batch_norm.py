@@ -35,9 +35,13 @@ _EPS = "Is added to the variance."
 _TENSORS = (Dtypes(), Layouts(), Shapes(), Contiguous(), Countable())
 _BATCH = (*_TENSORS, Need("2 <= x.rank <= 5"))
 
+# A row costs a whole vector, however few channels it has.
+_FOR_ROWS = "8 * prod(S)"
+
 _NOT_PUBLIC = (
     "Apart from those for NULL, the real library's checks are not public, so these are the header's rules."
 )
+_BAD_COUNT = "A count that is negative or not finite is a fault."
 
 
 def _both_or_neither(first: str, second: str) -> tuple[Need, Need]:
@@ -50,7 +54,7 @@ def _both_or_neither(first: str, second: str) -> tuple[Need, Need]:
 class SyncBatchNormStats(Operator):
     """Finds each channel's mean and inverse standard deviation in one device's part of a batch.
 
-    The variance is the biased one. An empty part gives zeros.
+    The variance is the biased one. An empty part gives zeros, and invstd is 0 where the variance and eps both are.
     """
 
     c_name = "mluOpSyncBatchNormStats_v2"
@@ -66,14 +70,16 @@ class SyncBatchNormStats(Operator):
     queries = (Query("mluOpGetSyncBatchNormStatsWorkspaceSize", "x"),)
     spellings = (Spelling("mluOpSyncBatchNormStats", "x eps mean invstd", deprecated=False),)
     flops = "4 * x.count"
-    worst_flops = flops
+    worst_flops = f"{flops} + {_FOR_ROWS}"
     differences = (_NOT_PUBLIC,)
 
 
 class SyncBatchNormGatherStatsWithCounts(Operator):
     """Pools the devices' statistics into those of the whole batch, and updates the moving averages.
 
-    A device whose count is 0 is left out.
+    A device whose count is 0 is left out, and an invstd of 0 stands for no variance, in the inputs and the result.
+    An empty batch gives zeros, and leaves both moving averages as they were. One of a single element has no unbiased
+    variance, and leaves moving_var.
     """
 
     mean_all = Input(FLOAT, "D C", "Each device's means.", layout=NC)
@@ -107,7 +113,7 @@ class SyncBatchNormGatherStatsWithCounts(Operator):
     example = {"C": 64, "count_all": "3136"}
     flops = "16 * mean_all.count"
     worst_flops = flops
-    differences = (_NOT_PUBLIC,)
+    differences = (_NOT_PUBLIC, _BAD_COUNT)
 
 
 class SyncBatchNormElemt(Operator):
@@ -129,7 +135,7 @@ class SyncBatchNormElemt(Operator):
     )
     example = SyncBatchNormStats.example
     flops = "3 * x.count"
-    worst_flops = flops
+    worst_flops = f"{flops} + {_FOR_ROWS}"
     differences = (_NOT_PUBLIC,)
 
 
@@ -180,7 +186,7 @@ class SyncBatchNormBackwardReduce(Operator):
         Spelling("mluOpSyncBatchnormBackwardReduce", _WITHOUT_WORKSPACE),
     )
     flops = "4 * x.count"
-    worst_flops = flops
+    worst_flops = f"{flops} + {_FOR_ROWS}"
     differences = (_NOT_PUBLIC,)
 
 
@@ -202,12 +208,15 @@ class SyncBatchNormBackwardElemt(Operator):
     checks = (Pointers("diff_y x mean invstd mean_dy mean_dy_xmu diff_x"), *_BACKWARD)
     example = SyncBatchNormStats.example
     flops = "5 * x.count"
-    worst_flops = flops
+    worst_flops = f"{flops} + {_FOR_ROWS}"
     differences = (_NOT_PUBLIC,)
 
 
 class SyncBatchNormBackwardElemtV2(Operator):
-    """Gives the gradient of the activations, from the totals over all devices of what BackwardReduce sums."""
+    """Gives the gradient of the activations, from the totals over all devices of what BackwardReduce sums.
+
+    If every count is 0, the statistics depend on no element, and the sums are not used.
+    """
 
     diff_y = Input(FLOATS, "*S C", _GRADIENT, layout=_CHANNEL_LAST)
     x = Input("diff_y", "*S C", _X, layout=_CHANNEL_LAST)
@@ -226,5 +235,5 @@ class SyncBatchNormBackwardElemtV2(Operator):
     )
     example = SyncBatchNormStats.example
     flops = "5 * x.count + D"
-    worst_flops = flops
-    differences = (_NOT_PUBLIC,)
+    worst_flops = f"{flops} + {_FOR_ROWS}"
+    differences = (_NOT_PUBLIC, _BAD_COUNT)

@@ -8,6 +8,7 @@ from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import D1, D2, F1, F2, compiled, inlined
 from mlupool_devices.kernels.streams import row_destination, stream_row
 from mlupool_devices.kernels.threads import spread
+from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.training.sync_batch_norm import (
     SyncBatchNormBackwardElemt,
     SyncBatchNormBackwardElemtV2,
@@ -30,7 +31,7 @@ def stats(call: SyncBatchNormStats, x: Array, mean: Array, invstd: Array) -> Non
     origin = np.where(np.isfinite(rows[0]), rows[0], 0)
     first, second = _moments(rows, origin, rows, origin) / len(rows)
     mean[:] = origin + first
-    invstd[:] = (np.maximum(second - first * first, 0) + call.eps) ** -0.5
+    invstd[:] = _inverse_root(np.maximum(second - first * first, 0) + call.eps)
 
 
 @kernel(SyncBatchNormGatherStatsWithCounts)
@@ -46,13 +47,19 @@ def gather_stats(
     new_moving_mean: Array,
     new_moving_var: Array,
 ) -> None:
-    total, pooled_mean, variance_and_eps = _pool(mean_all, invstd_all, count_all)
+    total = _total("count_all", count_all)
+    pooled_mean, variance_and_eps = _pool(mean_all, invstd_all, count_all, call.eps)
     mean[:] = pooled_mean
-    invstd[:] = 1 / np.sqrt(variance_and_eps)
-    if moving_mean is not None and moving_var is not None:
-        unbiased = (variance_and_eps - call.eps) * np.divide(total, total - 1)
-        new_moving_mean[:] = call.momentum * pooled_mean + (1 - call.momentum) * moving_mean
-        new_moving_var[:] = call.momentum * unbiased + (1 - call.momentum) * moving_var
+    invstd[:] = _inverse_root(variance_and_eps)
+    if moving_mean is None or moving_var is None:
+        return
+    share, kept = call.momentum, 1 - call.momentum
+    new_moving_mean[:] = share * pooled_mean + kept * moving_mean if total else moving_mean
+    if total > 1:
+        unbiased = np.maximum(variance_and_eps - call.eps, 0) * (total / (total - 1))
+        new_moving_var[:] = share * unbiased + kept * moving_var
+    else:
+        new_moving_var[:] = moving_var
 
 
 @kernel(SyncBatchNormElemt)
@@ -108,8 +115,22 @@ def backward_elemt_v2(
     count: Array,
     diff_x: Array,
 ) -> None:
-    total = count.sum(dtype=np.float64)
-    backward_elemt(call, diff_y, x, mean, invstd, filter, sum_dy / total, sum_dy_xmu / total, diff_x)
+    total = np.float64(_total("count", count))
+    means = (sum_dy / total, sum_dy_xmu / total) if total else (np.zeros_like(mean),) * 2
+    backward_elemt(call, diff_y, x, mean, invstd, filter, means[0], means[1], diff_x)
+
+
+def _total(name: str, counts: Array) -> float:
+    total = float(counts.sum(dtype=np.float64))
+    if not (counts.min() >= 0 and total < np.inf):
+        device = ((counts >= 0) & (counts < np.inf)).argmin()
+        raise Fault(f"{name}[{device}] is {counts[device]}, but a count must be finite and not negative")
+    return total
+
+
+def _inverse_root(variance_and_eps: Array) -> Array:
+    """A channel that has nothing to divide by gets 0, and so is normalized to zeros."""
+    return np.where(variance_and_eps <= 0, 0, variance_and_eps**-0.5)
 
 
 def _rows(activations: Array) -> F2:
@@ -130,8 +151,8 @@ def _moments(a: F2, a_origin: Array, b: F2, b_origin: Array) -> Array:
 
 
 @compiled
-def _pool(means: F2, invstds: F2, counts: F1) -> tuple[float, D1, D1]:
-    """The count, and each channel's mean and its variance plus eps, over all the devices."""
+def _pool(means: F2, invstds: F2, counts: F1, eps: float) -> tuple[D1, D1]:
+    """Each channel's mean and its variance plus eps, over all the devices."""
     devices, channels = means.shape
     total, mean, variance = np.float64(0), np.zeros(channels), np.zeros(channels)
     for device in range(devices):
@@ -141,12 +162,11 @@ def _pool(means: F2, invstds: F2, counts: F1) -> tuple[float, D1, D1]:
         total += count
         share = count / total
         for c in range(channels):
-            distance, deviation = means[device, c] - mean[c], np.float32(1) / invstds[device, c]
+            distance, invstd = means[device, c] - mean[c], np.float64(invstds[device, c])
+            own = eps if invstd == 0 else 1 / (invstd * invstd)
             mean[c] += share * distance
-            variance[c] = (1 - share) * (
-                variance[c] + share * distance * distance
-            ) + share * deviation * deviation
-    return total, mean, variance
+            variance[c] = (1 - share) * (variance[c] + share * distance * distance) + share * own
+    return mean, variance
 
 
 @inlined
