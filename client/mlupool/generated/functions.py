@@ -5817,6 +5817,8 @@ def mluOpAdamW(
     `param_h` becomes the result rounded to nearest. The tensors may have any shapes that give them as
     many elements.
 
+    As in the real library: use_nesterov has no effect.
+
     Args:
         adamw_desc: The operator's settings.
         param_desc: Shape (*P). Type FLOAT. Optional.
@@ -6360,6 +6362,9 @@ def mluOpMutualInformationForward(
 
     Outside the boundary `p` keeps its old contents, which in the array interfaces are zeros.
 
+    As in the real library: A boundary that ends before it begins gives 0, and a NaN that reaches a cell
+    through py is ignored.
+
     Args:
         px_desc: Shape (B, S, T+1). Type FLOAT.
         px: The log weight of the step from (s, t) to (s + 1, t).
@@ -6475,7 +6480,10 @@ def mluOpMutualInformationBackward(
 ) -> Status:
     """Gives the gradients of the steps' log weights: each step's share of all the paths, times `ans_grad`.
 
-    They are 0 outside the boundary, and for a step whose share is not finite.
+    They are 0 outside the boundary, and everywhere for a boundary that ends before it begins.
+
+    As in the real library: A finite step between two unreachable cells has the share 1, so a lattice
+    without a path has gradients. A share that is not finite counts as 0.
 
     Args:
         px_desc: Shape (B, S, T+1). Type FLOAT.

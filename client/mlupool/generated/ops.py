@@ -3342,12 +3342,14 @@ class Ops:
         param_h: HostArray | None = None,
         weight_decay: float = 0.0,
         grad_scale: float = 1.0,
+        use_nesterov: bool = False,
         lr: float = 0.001,
         beta1: float = 0.9,
         beta2: float = 0.999,
         bias1: float = 1.0,
         bias2: float = 1.0,
         epsilon: float = 1e-08,
+        vendor: bool = False,
     ) -> AdamWResult[NDArray[Any]]: ...
     @overload
     def adam_w(
@@ -3360,12 +3362,14 @@ class Ops:
         param_h: HostArray | DeviceArray | None = None,
         weight_decay: float = 0.0,
         grad_scale: float = 1.0,
+        use_nesterov: bool = False,
         lr: float = 0.001,
         beta1: float = 0.9,
         beta2: float = 0.999,
         bias1: float = 1.0,
         bias2: float = 1.0,
         epsilon: float = 1e-08,
+        vendor: bool = False,
     ) -> AdamWResult[DeviceArray]: ...
     def adam_w(
         self,
@@ -3377,12 +3381,14 @@ class Ops:
         param_h: HostArray | DeviceArray | None = None,
         weight_decay: float = 0.0,
         grad_scale: float = 1.0,
+        use_nesterov: bool = False,
         lr: float = 0.001,
         beta1: float = 0.9,
         beta2: float = 0.999,
         bias1: float = 1.0,
         bias2: float = 1.0,
         epsilon: float = 1e-08,
+        vendor: bool = False,
     ) -> Any:
         """Takes one step of Adam, with weight decay applied to the parameters and not to their gradient.
 
@@ -3398,12 +3404,16 @@ class Ops:
             grad: The gradient. Shape (*G). Type BFLOAT16.
             weight_decay: Each step first multiplies the parameter by 1 - lr * weight_decay.
             grad_scale: Divides the gradient.
+            use_nesterov: Whether to step by beta1 * new_momentum + (1 - beta1) * grad, and not by
+                new_momentum.
             lr: The learning rate.
             beta1: The share of the old momentum in the new.
             beta2: The share of the old velocity in the new.
             bias1: Divides the momentum: 1 - beta1 ** step corrects its bias.
             bias2: Divides the velocity: 1 - beta2 ** step corrects its bias.
             epsilon: Is added to the root of the velocity.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: use_nesterov has no
+                effect. If false: use_nesterov gives Nesterov's momentum.
 
         Returns:
             new_param: The parameters after the step. Shape and type as param, which the C function
@@ -3419,7 +3429,7 @@ class Ops:
             *self._call(
                 "adam_w",
                 [param, param_h, momentum, velocity, grad],
-                [weight_decay, grad_scale, lr, beta1, beta2, bias1, bias2, epsilon],
+                [weight_decay, grad_scale, use_nesterov, lr, beta1, beta2, bias1, bias2, epsilon, vendor],
             )
         )
 
@@ -3660,7 +3670,7 @@ class Ops:
 
     @overload
     def mutual_information_forward(
-        self, px: HostArray, py: HostArray, opt_boundary: HostArray | None = None
+        self, px: HostArray, py: HostArray, opt_boundary: HostArray | None = None, *, vendor: bool = False
     ) -> MutualInformationForwardResult[NDArray[Any]]: ...
     @overload
     def mutual_information_forward(
@@ -3668,12 +3678,16 @@ class Ops:
         px: HostArray | DeviceArray,
         py: HostArray | DeviceArray,
         opt_boundary: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> MutualInformationForwardResult[DeviceArray]: ...
     def mutual_information_forward(
         self,
         px: HostArray | DeviceArray,
         py: HostArray | DeviceArray,
         opt_boundary: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Sums the weights of all the paths through each lattice, in the log domain.
 
@@ -3684,6 +3698,10 @@ class Ops:
             py: The log weight of the step from (s, t) to (s, t + 1). Shape (B, S+1, T). Type FLOAT.
             opt_boundary: Each lattice's first and last cells, as (s, t, s, t). Without it they are (0, 0,
                 S, T). Shape (B, 4). Type INT64. Optional.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A boundary that
+                ends before it begins gives 0, and a NaN that reaches a cell through py is ignored. If
+                false: Such a boundary has no path and gives minus infinity, and NaN spreads through both
+                kinds of step.
 
         Returns:
             p: The log of the total weight of the paths from the first cell to each cell. Shape (B, S+1,
@@ -3691,7 +3709,7 @@ class Ops:
             ans: The value of p at each last cell. Shape (B). Type FLOAT.
         """
         return MutualInformationForwardResult(
-            *self._call("mutual_information_forward", [px, py, opt_boundary], [])
+            *self._call("mutual_information_forward", [px, py, opt_boundary], [vendor])
         )
 
     @overload
@@ -3703,6 +3721,7 @@ class Ops:
         ans_grad: HostArray,
         *,
         opt_boundary: HostArray | None = None,
+        vendor: bool = False,
     ) -> MutualInformationBackwardResult[NDArray[Any]]: ...
     @overload
     def mutual_information_backward(
@@ -3713,6 +3732,7 @@ class Ops:
         ans_grad: HostArray | DeviceArray,
         *,
         opt_boundary: HostArray | DeviceArray | None = None,
+        vendor: bool = False,
     ) -> MutualInformationBackwardResult[DeviceArray]: ...
     def mutual_information_backward(
         self,
@@ -3722,10 +3742,11 @@ class Ops:
         ans_grad: HostArray | DeviceArray,
         *,
         opt_boundary: HostArray | DeviceArray | None = None,
+        vendor: bool = False,
     ) -> Any:
         """Gives the gradients of the steps' log weights: each step's share of all the paths, times `ans_grad`.
 
-        They are 0 outside the boundary, and for a step whose share is not finite.
+        They are 0 outside the boundary, and everywhere for a boundary that ends before it begins.
 
         Args:
             px: The log weight of the step from (s, t) to (s + 1, t). Shape (B, S, T+1). Type FLOAT.
@@ -3735,13 +3756,17 @@ class Ops:
             p: The log of the total weight of the paths from the first cell to each cell. Shape (B, S+1,
                 T+1). Type FLOAT.
             ans_grad: The gradient of ans. Shape (B). Type FLOAT.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A finite step
+                between two unreachable cells has the share 1, so a lattice without a path has gradients. A
+                share that is not finite counts as 0. If false: A step to an unreachable cell has the share
+                0, and NaN spreads.
 
         Returns:
             px_grad: The gradient of px. Shape (B, S, T+1). Type FLOAT.
             py_grad: The gradient of py. Shape (B, S+1, T). Type FLOAT.
         """
         return MutualInformationBackwardResult(
-            *self._call("mutual_information_backward", [px, py, opt_boundary, p, ans_grad], [])
+            *self._call("mutual_information_backward", [px, py, opt_boundary, p, ans_grad], [vendor])
         )
 
     @overload

@@ -1813,7 +1813,7 @@ class IndiceConvolutionBackwardFilter(_message.Message):
     def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., output_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output_grad: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., filters_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters_grad: _Optional[int] = ...) -> None: ...
 
 class AdamW(_message.Message):
-    __slots__ = ("adamw_desc", "param_desc", "param", "paramh_desc", "param_h", "momentum_desc", "momentum", "velocity_desc", "velocity", "grad_desc", "grad", "lr", "beta1", "beta2", "bias1", "bias2", "epsilon")
+    __slots__ = ("adamw_desc", "param_desc", "param", "paramh_desc", "param_h", "momentum_desc", "momentum", "velocity_desc", "velocity", "grad_desc", "grad", "lr", "beta1", "beta2", "bias1", "bias2", "epsilon", "corrected")
     ADAMW_DESC_FIELD_NUMBER: _ClassVar[int]
     PARAM_DESC_FIELD_NUMBER: _ClassVar[int]
     PARAM_FIELD_NUMBER: _ClassVar[int]
@@ -1831,6 +1831,7 @@ class AdamW(_message.Message):
     BIAS1_FIELD_NUMBER: _ClassVar[int]
     BIAS2_FIELD_NUMBER: _ClassVar[int]
     EPSILON_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     adamw_desc: AdamWDescriptor
     param_desc: _tensor_pb2.TensorDescriptor
     param: int
@@ -1848,7 +1849,8 @@ class AdamW(_message.Message):
     bias1: float
     bias2: float
     epsilon: float
-    def __init__(self, adamw_desc: _Optional[_Union[AdamWDescriptor, _Mapping]] = ..., param_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., param: _Optional[int] = ..., paramh_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., param_h: _Optional[int] = ..., momentum_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., momentum: _Optional[int] = ..., velocity_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., velocity: _Optional[int] = ..., grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad: _Optional[int] = ..., lr: _Optional[float] = ..., beta1: _Optional[float] = ..., beta2: _Optional[float] = ..., bias1: _Optional[float] = ..., bias2: _Optional[float] = ..., epsilon: _Optional[float] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, adamw_desc: _Optional[_Union[AdamWDescriptor, _Mapping]] = ..., param_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., param: _Optional[int] = ..., paramh_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., param_h: _Optional[int] = ..., momentum_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., momentum: _Optional[int] = ..., velocity_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., velocity: _Optional[int] = ..., grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad: _Optional[int] = ..., lr: _Optional[float] = ..., beta1: _Optional[float] = ..., beta2: _Optional[float] = ..., bias1: _Optional[float] = ..., bias2: _Optional[float] = ..., epsilon: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class FocalLossSigmoidForward(_message.Message):
     __slots__ = ("prefer", "reduction", "input_desc", "input", "target_desc", "target", "weight_desc", "weight", "alpha", "gamma", "output_desc", "output")
@@ -2007,7 +2009,7 @@ class MoeDispatchBackwardGate(_message.Message):
     def __init__(self, indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., locations_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., locations: _Optional[int] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., dispatch_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dispatch: _Optional[int] = ..., samples: _Optional[int] = ..., capacity: _Optional[int] = ..., hidden: _Optional[int] = ..., num_experts: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., grad_gates_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_gates: _Optional[int] = ...) -> None: ...
 
 class MutualInformationForward(_message.Message):
-    __slots__ = ("px_desc", "px", "py_desc", "py", "opt_boundary_desc", "opt_boundary", "p_desc", "p", "workspace", "workspace_size", "ans_desc", "ans")
+    __slots__ = ("px_desc", "px", "py_desc", "py", "opt_boundary_desc", "opt_boundary", "p_desc", "p", "workspace", "workspace_size", "ans_desc", "ans", "corrected")
     PX_DESC_FIELD_NUMBER: _ClassVar[int]
     PX_FIELD_NUMBER: _ClassVar[int]
     PY_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -2020,6 +2022,7 @@ class MutualInformationForward(_message.Message):
     WORKSPACE_SIZE_FIELD_NUMBER: _ClassVar[int]
     ANS_DESC_FIELD_NUMBER: _ClassVar[int]
     ANS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     px_desc: _tensor_pb2.TensorDescriptor
     px: int
     py_desc: _tensor_pb2.TensorDescriptor
@@ -2032,10 +2035,11 @@ class MutualInformationForward(_message.Message):
     workspace_size: int
     ans_desc: _tensor_pb2.TensorDescriptor
     ans: int
-    def __init__(self, px_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., px: _Optional[int] = ..., py_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., py: _Optional[int] = ..., opt_boundary_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., opt_boundary: _Optional[int] = ..., p_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., p: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., ans_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ans: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, px_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., px: _Optional[int] = ..., py_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., py: _Optional[int] = ..., opt_boundary_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., opt_boundary: _Optional[int] = ..., p_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., p: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., ans_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ans: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class MutualInformationBackward(_message.Message):
-    __slots__ = ("px_desc", "px", "py_desc", "py", "opt_boundary_desc", "opt_boundary", "p_desc", "p", "ans_grad_desc", "ans_grad", "overwrite_ans_grad", "workspace", "workspace_size", "px_grad_desc", "px_grad", "py_grad_desc", "py_grad")
+    __slots__ = ("px_desc", "px", "py_desc", "py", "opt_boundary_desc", "opt_boundary", "p_desc", "p", "ans_grad_desc", "ans_grad", "overwrite_ans_grad", "workspace", "workspace_size", "px_grad_desc", "px_grad", "py_grad_desc", "py_grad", "corrected")
     PX_DESC_FIELD_NUMBER: _ClassVar[int]
     PX_FIELD_NUMBER: _ClassVar[int]
     PY_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -2053,6 +2057,7 @@ class MutualInformationBackward(_message.Message):
     PX_GRAD_FIELD_NUMBER: _ClassVar[int]
     PY_GRAD_DESC_FIELD_NUMBER: _ClassVar[int]
     PY_GRAD_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     px_desc: _tensor_pb2.TensorDescriptor
     px: int
     py_desc: _tensor_pb2.TensorDescriptor
@@ -2070,7 +2075,8 @@ class MutualInformationBackward(_message.Message):
     px_grad: int
     py_grad_desc: _tensor_pb2.TensorDescriptor
     py_grad: int
-    def __init__(self, px_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., px: _Optional[int] = ..., py_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., py: _Optional[int] = ..., opt_boundary_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., opt_boundary: _Optional[int] = ..., p_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., p: _Optional[int] = ..., ans_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ans_grad: _Optional[int] = ..., overwrite_ans_grad: _Optional[bool] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., px_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., px_grad: _Optional[int] = ..., py_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., py_grad: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, px_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., px: _Optional[int] = ..., py_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., py: _Optional[int] = ..., opt_boundary_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., opt_boundary: _Optional[int] = ..., p_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., p: _Optional[int] = ..., ans_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ans_grad: _Optional[int] = ..., overwrite_ans_grad: _Optional[bool] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., px_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., px_grad: _Optional[int] = ..., py_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., py_grad: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class SyncBatchNormStats(_message.Message):
     __slots__ = ("x_desc", "x", "workspace", "workspace_size", "eps", "mean_desc", "mean", "invstd_desc", "invstd")

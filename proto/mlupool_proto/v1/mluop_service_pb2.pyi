@@ -1639,7 +1639,7 @@ class IndiceConvolutionBackwardFilterResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., filters_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class AdamWRequest(_message.Message):
-    __slots__ = ("param", "param_h", "momentum", "velocity", "grad", "weight_decay", "grad_scale", "lr", "beta1", "beta2", "bias1", "bias2", "epsilon")
+    __slots__ = ("param", "param_h", "momentum", "velocity", "grad", "weight_decay", "grad_scale", "use_nesterov", "lr", "beta1", "beta2", "bias1", "bias2", "epsilon", "vendor")
     PARAM_FIELD_NUMBER: _ClassVar[int]
     PARAM_H_FIELD_NUMBER: _ClassVar[int]
     MOMENTUM_FIELD_NUMBER: _ClassVar[int]
@@ -1647,12 +1647,14 @@ class AdamWRequest(_message.Message):
     GRAD_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_DECAY_FIELD_NUMBER: _ClassVar[int]
     GRAD_SCALE_FIELD_NUMBER: _ClassVar[int]
+    USE_NESTEROV_FIELD_NUMBER: _ClassVar[int]
     LR_FIELD_NUMBER: _ClassVar[int]
     BETA1_FIELD_NUMBER: _ClassVar[int]
     BETA2_FIELD_NUMBER: _ClassVar[int]
     BIAS1_FIELD_NUMBER: _ClassVar[int]
     BIAS2_FIELD_NUMBER: _ClassVar[int]
     EPSILON_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     param: _tensor_pb2.Tensor
     param_h: _tensor_pb2.Tensor
     momentum: _tensor_pb2.Tensor
@@ -1660,13 +1662,15 @@ class AdamWRequest(_message.Message):
     grad: _tensor_pb2.Tensor
     weight_decay: float
     grad_scale: float
+    use_nesterov: bool
     lr: float
     beta1: float
     beta2: float
     bias1: float
     bias2: float
     epsilon: float
-    def __init__(self, param: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., param_h: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., momentum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., velocity: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weight_decay: _Optional[float] = ..., grad_scale: _Optional[float] = ..., lr: _Optional[float] = ..., beta1: _Optional[float] = ..., beta2: _Optional[float] = ..., bias1: _Optional[float] = ..., bias2: _Optional[float] = ..., epsilon: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, param: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., param_h: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., momentum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., velocity: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weight_decay: _Optional[float] = ..., grad_scale: _Optional[float] = ..., use_nesterov: _Optional[bool] = ..., lr: _Optional[float] = ..., beta1: _Optional[float] = ..., beta2: _Optional[float] = ..., bias1: _Optional[float] = ..., bias2: _Optional[float] = ..., epsilon: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class AdamWResponse(_message.Message):
     __slots__ = ("status", "reason", "new_param", "new_param_h", "new_momentum", "new_velocity")
@@ -1807,14 +1811,16 @@ class MoeDispatchBackwardGateResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad_gates: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class MutualInformationForwardRequest(_message.Message):
-    __slots__ = ("px", "py", "opt_boundary")
+    __slots__ = ("px", "py", "opt_boundary", "vendor")
     PX_FIELD_NUMBER: _ClassVar[int]
     PY_FIELD_NUMBER: _ClassVar[int]
     OPT_BOUNDARY_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     px: _tensor_pb2.Tensor
     py: _tensor_pb2.Tensor
     opt_boundary: _tensor_pb2.Tensor
-    def __init__(self, px: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., py: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., opt_boundary: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, px: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., py: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., opt_boundary: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class MutualInformationForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "p", "ans")
@@ -1829,18 +1835,20 @@ class MutualInformationForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., p: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., ans: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class MutualInformationBackwardRequest(_message.Message):
-    __slots__ = ("px", "py", "opt_boundary", "p", "ans_grad")
+    __slots__ = ("px", "py", "opt_boundary", "p", "ans_grad", "vendor")
     PX_FIELD_NUMBER: _ClassVar[int]
     PY_FIELD_NUMBER: _ClassVar[int]
     OPT_BOUNDARY_FIELD_NUMBER: _ClassVar[int]
     P_FIELD_NUMBER: _ClassVar[int]
     ANS_GRAD_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     px: _tensor_pb2.Tensor
     py: _tensor_pb2.Tensor
     opt_boundary: _tensor_pb2.Tensor
     p: _tensor_pb2.Tensor
     ans_grad: _tensor_pb2.Tensor
-    def __init__(self, px: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., py: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., opt_boundary: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., p: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., ans_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, px: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., py: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., opt_boundary: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., p: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., ans_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class MutualInformationBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "px_grad", "py_grad")

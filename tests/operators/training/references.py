@@ -24,12 +24,25 @@ def batch_norm(x, filter=1, bias=0, eps=1e-5):
 
 
 def adam_w(
-    param, momentum, velocity, grad, lr, beta1, beta2, bias1, bias2, epsilon, weight_decay, grad_scale
+    param,
+    momentum,
+    velocity,
+    grad,
+    lr,
+    beta1,
+    beta2,
+    bias1,
+    bias2,
+    epsilon,
+    weight_decay,
+    grad_scale,
+    nesterov=False,
 ):
     grad = wide(grad) / grad_scale
     momentum = beta1 * wide(momentum) + (1 - beta1) * grad
     velocity = beta2 * wide(velocity) + (1 - beta2) * grad**2
-    step = momentum / bias1 / (np.sqrt(velocity / bias2) + epsilon)
+    direction = beta1 * momentum + (1 - beta1) * grad if nesterov else momentum
+    step = direction / bias1 / (np.sqrt(velocity / bias2) + epsilon)
     return wide(param) - lr * (step + weight_decay * wide(param)), momentum, velocity
 
 

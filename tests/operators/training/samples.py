@@ -61,7 +61,7 @@ def adam_w(random, large):
         "weight_decay": 0.25,
     }
     yield {**call, "param": param, "param_h": param.astype(bfloat16)}
-    yield {**call, "param": param}
+    yield {**call, "param": param, "use_nesterov": True}
     yield {**call, "param_h": param.astype(bfloat16)}
 
 

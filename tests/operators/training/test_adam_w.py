@@ -34,6 +34,15 @@ def test_a_step(pool, random, count):
     assert param_h.tobytes() == param.astype(bfloat16).tobytes()
 
 
+@pytest.mark.parametrize("vendor", [False, True])
+def test_nesterov_looks_ahead_except_in_the_real_library(pool, random, vendor):
+    tensors = state(random, 300)
+    param, _, *moments = pool.ops.adam_w(**tensors, **SETTINGS, use_nesterov=True, vendor=vendor)
+    expected = references.adam_w(**tensors, **SETTINGS, nesterov=not vendor)
+    for actual, wanted in zip((param, *moments), expected, strict=True):
+        assert_close(actual, wanted, 1e-6)
+
+
 def test_bfloat16_parameters_alone_step_as_floats_do(pool, random):
     tensors = state(random, 3000)
     param_h = tensors.pop("param").astype(bfloat16)

@@ -27,12 +27,12 @@ def test_forward(pool, random, symbols, frames):
         assert_close(actual, expected)
 
 
-def test_forward_within_boundaries(pool, random):
+@pytest.mark.parametrize(("vendor", "of_no_path"), [(False, -np.inf), (True, 0)])
+def test_forward_within_boundaries(pool, random, vendor, of_no_path):
     call = lattices(random, 6, 4, 6) | {"opt_boundary": BOUNDARIES}
-    for actual, expected in zip(
-        pool.ops.mutual_information_forward(**call), mutual_information(**call), strict=True
-    ):
-        assert_close(actual, expected)
+    (p, ans), actual = mutual_information(**call), pool.ops.mutual_information_forward(**call, vendor=vendor)
+    assert_close(actual.p, p)
+    assert_close(actual.ans, [*ans[:-1], of_no_path])
 
 
 def test_steps_of_weight_one_count_the_paths(pool):
@@ -66,15 +66,20 @@ def test_a_lattice_without_a_path(pool, random):
     call = lattices(random, 1, 4, 6)
     call["px"][0, 2] = -np.inf
     assert pool.ops.mutual_information_forward(**call).ans.item() == -np.inf
-    px_grad, py_grad = gradients(pool, call, [1])
+    assert not any(one.any() for one in gradients(pool, call, [1]))
+    px_grad, py_grad = gradients(pool, call | {"vendor": True}, [1])
     assert not px_grad[0, :3].any() and not py_grad[0, :3].any()
     assert px_grad[0, 3].tolist() == [1] * 7, "between unreachable cells, each step has the share 1"
 
 
-def test_nan_spreads_through_px_alone(pool):
+def test_nan_spreads_through_px_alone_in_the_real_library(pool):
     px, py = np.zeros((2, 1, 2), np.float32), np.zeros((2, 2, 1), np.float32)
     px[0, 0, 1] = py[1, 1, 0] = np.nan
-    np.testing.assert_array_equal(pool.ops.mutual_information_forward(px, py).ans, [np.nan, 0])
+    np.testing.assert_array_equal(pool.ops.mutual_information_forward(px, py, vendor=True).ans, [np.nan, 0])
+    assert np.isnan(pool.ops.mutual_information_forward(px, py).ans).all()
+    for vendor in (False, True):
+        px_grad, _ = gradients(pool, {"px": px, "py": py, "vendor": vendor}, [1, 1])
+        assert np.isnan(px_grad).any((1, 2)).tolist() == [not vendor] * 2
 
 
 @pytest.mark.parametrize("boundary", [[-1, 0, 4, 6], [0, -(2**63), 4, 6], [0, 0, 5, 6], [0, 0, 4, 2**32 + 1]])

@@ -13,6 +13,7 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Uses,
+    Vendor,
 )
 from mlupool_proto.dtypes import BFLOAT16, FLOAT
 
@@ -27,7 +28,11 @@ class AdamWDescriptor(Descriptor):
         float, "Each step first multiplies the parameter by 1 - lr * weight_decay.", default=0.0
     )
     grad_scale = Scalar(float, "Divides the gradient.", default=1.0)
-    use_nesterov = Scalar(bool, "Has no effect.", fixed=False)
+    use_nesterov = Scalar(
+        bool,
+        "Whether to step by beta1 * new_momentum + (1 - beta1) * grad, and not by new_momentum.",
+        default=False,
+    )
 
 
 class AdamW(Operator):
@@ -49,6 +54,7 @@ class AdamW(Operator):
     bias1 = Scalar(float, "Divides the momentum: 1 - beta1 ** step corrects its bias.", default=1.0)
     bias2 = Scalar(float, "Divides the velocity: 1 - beta2 ** step corrects its bias.", default=1.0)
     epsilon = Scalar(float, "Is added to the root of the velocity.", default=1e-8)
+    vendor = Vendor(real="use_nesterov has no effect.", right="use_nesterov gives Nesterov's momentum.")
     new_param = Overwrites("param", "The parameters after the step.")
     new_param_h = Overwrites("param_h", "The parameters after the step, in bfloat16.")
     new_momentum = Overwrites("momentum", "The momentum after the step.")
@@ -75,7 +81,6 @@ class AdamW(Operator):
     flops = "16 * grad.count"
     worst_flops = flops
     differences = (
-        "The Nesterov attribute has no effect, as in the real library.",
         "The descriptor of a NULL param or param_h may be NULL too. The real library crashes on that.",
         "A call with neither param nor param_h is refused. The real library lets it through.",
     )

@@ -17,6 +17,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.dtypes import FLOAT, INT64
@@ -50,6 +51,10 @@ class MutualInformationForward(Operator):
     p = Output(FLOAT, "B S+1 T+1", _P, partial=True)
     workspace = Workspace("0")
     ans = Output(FLOAT, "B", "The value of p at each last cell.")
+    vendor = Vendor(
+        real="A boundary that ends before it begins gives 0, and a NaN that reaches a cell through py is ignored.",
+        right="Such a boundary has no path and gives minus infinity, and NaN spreads through both kinds of step.",
+    )
 
     checks = (
         Ranks(),
@@ -65,17 +70,13 @@ class MutualInformationForward(Operator):
     queries = (Query("mluOpGetMutualInformationForwardWorkspaceSize", "px py opt_boundary p ans"),)
     flops = "40 * B * (S + 16) * (T + 16)"
     worst_flops = flops
-    differences = (
-        "As in the real library, a boundary that ends before it begins gives 0.",
-        "As in the vendor's reference, a NaN that reaches a cell through py is ignored, and one through px is not.",
-        _OUTSIDE,
-    )
+    differences = (_OUTSIDE,)
 
 
 class MutualInformationBackward(Operator):
     """Gives the gradients of the steps' log weights: each step's share of all the paths, times `ans_grad`.
 
-    They are 0 outside the boundary, and for a step whose share is not finite.
+    They are 0 outside the boundary, and everywhere for a boundary that ends before it begins.
     """
 
     px = Input(FLOAT, "B S T+1", _PX)
@@ -93,6 +94,11 @@ class MutualInformationBackward(Operator):
     py_grad = Output(FLOAT, "B S+1 T", "The gradient of py.")
     new_ans_grad = Overwrites(
         "ans_grad", "The gradient at the first cell.", only_if="overwrite_ans_grad", hidden=True
+    )
+    vendor = Vendor(
+        real="A finite step between two unreachable cells has the share 1, so a lattice without a path has gradients. "
+        "A share that is not finite counts as 0.",
+        right="A step to an unreachable cell has the share 0, and NaN spreads.",
     )
 
     checks = (
@@ -116,9 +122,4 @@ class MutualInformationBackward(Operator):
     )
     flops = "40 * B * (S + 1) * (T + 16)"
     worst_flops = flops
-    differences = (
-        "As in the real library, a boundary that ends before it begins gives zeros.",
-        "As in the real library, a finite step between two unreachable cells has the share 1. "
-        "So if ans is minus infinity, the gradients are not all 0.",
-        _OUTSIDE,
-    )
+    differences = (_OUTSIDE,)

@@ -45,7 +45,8 @@ def adam_w(
     ]
     halves = [_flat(array, np.uint16) for array in (grad, param_h, new_param_h)]
     streams = 3 * momentum.nbytes >= WORTH_STREAMING and momentum.ctypes.data != new_momentum.ctypes.data
-    spread(_step, -(-grad.size // BLOCK), 28 * grad.size, streams, settings, *floats, *halves)
+    nesterov = desc.use_nesterov and not call.vendor
+    spread(_step, -(-grad.size // BLOCK), 28 * grad.size, streams, nesterov, settings, *floats, *halves)
 
 
 def _flat(array: Array | None, dtype: type) -> Array:
@@ -57,6 +58,7 @@ def _step(
     start: int,
     stop: int,
     streams: bool,
+    nesterov: bool,
     settings: F1,
     param: F1,
     momentum: F1,
@@ -95,7 +97,8 @@ def _step(
             gradient = from_bfloat16(grad[at]) * unscale
             means[i] = mean = beta1 * momentum[at] + (_ONE - beta1) * gradient
             squares[i] = square = beta2 * velocity[at] + (_ONE - beta2) * gradient * gradient
-            values[i] = value = decay * values[i] - rate * mean / (np.sqrt(square * unbias) + epsilon)
+            direction = beta1 * mean + (_ONE - beta1) * gradient if nesterov else mean
+            values[i] = value = decay * values[i] - rate * direction / (np.sqrt(square * unbias) + epsilon)
             halves[i] = to_bfloat16(value)
         store(means, new_momentum, first, streams)
         store(squares, new_velocity, first, streams)

@@ -20,7 +20,7 @@ _IMPOSSIBLE = np.float32(-np.inf)
 _VECTOR = 16
 # The log of float32's epsilon: a path so much lighter than another adds nothing to it.
 _NEGLIGIBLE = np.float32(-23 * np.log(2))
-# Stands for the log weight of an unreachable cell, so that the difference of two is not NaN.
+# The real library's log weight of an unreachable cell, so that the difference of two is not NaN.
 _UNREACHABLE = np.float32(-1e30)
 
 
@@ -28,7 +28,7 @@ _UNREACHABLE = np.float32(-1e30)
 def forward(
     call: MutualInformationForward, px: Array, py: Array, opt_boundary: Array | None, p: Array, ans: Array
 ) -> None:
-    spread(_forward, len(p), 100 * p.size, px, py, _boundaries(opt_boundary, p), p, ans)
+    spread(_forward, len(p), 100 * p.size, px, py, _boundaries(opt_boundary, p), call.vendor, p, ans)
 
 
 @kernel(MutualInformationBackward)
@@ -44,9 +44,8 @@ def backward(
     new_ans_grad: Array | None,
 ) -> None:
     gradients = ans_grad.copy()
-    spread(
-        _backward, len(p), 100 * p.size, px, py, _boundaries(opt_boundary, p), p, gradients, px_grad, py_grad
-    )
+    inputs = px, py, _boundaries(opt_boundary, p), call.vendor, p
+    spread(_backward, len(p), 100 * p.size, *inputs, gradients, px_grad, py_grad)
     if new_ans_grad is not None:
         new_ans_grad[:] = gradients
 
@@ -73,21 +72,21 @@ def _first_outside(boundaries: L2, rows: int, columns: int) -> int:
 
 
 @inlined
-def _log_add(a: np.float32, b: np.float32) -> np.float32:
-    larger, gap = b if a < b else a, -abs(a - b)
+def _log_add(a: np.float32, b: np.float32, vendor: bool) -> np.float32:
+    larger, gap = b if (a < b) | ((b != b) & (not vendor)) else a, -abs(a - b)
     matters = gap >= _NEGLIGIBLE
     total = larger + log1p(exp(gap if matters else _NEGLIGIBLE))
     return total if matters else larger
 
 
 @compiled
-def _forward(start: int, stop: int, px: F3, py: F3, boundaries: L2, p: F3, ans: F1) -> None:
+def _forward(start: int, stop: int, px: F3, py: F3, boundaries: L2, vendor: bool, p: F3, ans: F1) -> None:
     longest = min(p.shape[1], p.shape[2]) + _VECTOR
     by_symbol, by_frame = np.zeros(longest, np.float32), np.zeros(longest, np.float32)
     for b in range(start, stop):
         top, left, bottom, right = boundaries[b]
         if top > bottom or left > right:
-            ans[b] = 0
+            ans[b] = 0 if vendor else _IMPOSSIBLE
             continue
         down, across, sums = px[b], py[b], p[b]
         sums[top, left] = 0
@@ -101,25 +100,36 @@ def _forward(start: int, stop: int, px: F3, py: F3, boundaries: L2, p: F3, ans: 
                 by_symbol[k] = sums[above] + down[above] if s > top else _IMPOSSIBLE
                 by_frame[k] = sums[before] + across[before] if t > left else _IMPOSSIBLE
             for k in range(count + -count % _VECTOR):
-                by_symbol[k] = _log_add(by_symbol[k], by_frame[k])
+                by_symbol[k] = _log_add(by_symbol[k], by_frame[k], vendor)
             for k in range(count):
                 sums[np.uint64(first + k), np.uint64(diagonal - first - k)] = by_symbol[k]
         ans[b] = p[b, bottom, right]
 
 
 @compiled
-def _find_shares(sources: F1, steps: F1, targets: F1, shares: F1) -> None:
+def _find_shares(sources: F1, steps: F1, targets: F1, vendor: bool, shares: F1) -> None:
     """The part of each target cell's weight that comes by a step from its source."""
+    least = _UNREACHABLE if vendor else _IMPOSSIBLE
     for t in range(len(shares)):
-        source = _UNREACHABLE if sources[t] < _UNREACHABLE else sources[t]
-        target = _UNREACHABLE if targets[t] < _UNREACHABLE else targets[t]
+        source = least if sources[t] < least else sources[t]
+        target = least if targets[t] < least else targets[t]
         share = exp(source + steps[t] - target)
-        shares[t] = share if share < np.inf else 0
+        counts = share < np.inf if vendor else target != _IMPOSSIBLE
+        shares[t] = share if counts else 0
 
 
 @compiled
 def _backward(
-    start: int, stop: int, px: F3, py: F3, boundaries: L2, p: F3, gradients: F1, px_grad: F3, py_grad: F3
+    start: int,
+    stop: int,
+    px: F3,
+    py: F3,
+    boundaries: L2,
+    vendor: bool,
+    p: F3,
+    gradients: F1,
+    px_grad: F3,
+    py_grad: F3,
 ) -> None:
     """Takes `gradients` from each lattice's last cell to its first."""
     for b in range(start, stop):
@@ -135,10 +145,10 @@ def _backward(
             here, across = p[b, s][cells], py_grad[b, s][steps]
             if s < bottom:
                 down = px_grad[b, s][cells]
-                _find_shares(here, px[b, s][cells], p[b, s + 1][cells], down)
+                _find_shares(here, px[b, s][cells], p[b, s + 1][cells], vendor, down)
                 for t in range(len(row)):
                     row[t] = down[t] = down[t] * row[t]
-            _find_shares(here, py[b, s][steps], here[1:], across)
+            _find_shares(here, py[b, s][steps], here[1:], vendor, across)
             gradient = row[-1]
             for t in range(len(across) - 1, -1, -1):
                 across[t] = flow = across[t] * gradient
