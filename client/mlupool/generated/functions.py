@@ -2810,6 +2810,8 @@ def mluOpDynamicPointToVoxelForward(
 
     A point with a negative coordinate is in no voxel. A maximum passes over NaN.
 
+    As in the real library: Points that have no features make no voxels.
+
     Args:
         reduce_type: Takes the maximum or the mean; not the sum.
         feats_desc: Shape (N, C). Type FLOAT.
@@ -3211,6 +3213,9 @@ def mluOpPointsInBoxes(
     """Finds the first box that holds each point. Top and bottom are inside, and the sides lie 1e-5 further
     out.
 
+    As in the real library: If the z of a point or a box, or a box's height, is NaN, only x and y are
+    tested.
+
     Args:
         points_desc: Shape (B, N, 3). Type FLOAT. Layout ARRAY.
         points: The points.
@@ -3280,8 +3285,11 @@ def mluOpRoiAwarePool3dForward(
 ) -> Status:
     """Divides each box into voxels along its own axes, and pools the earliest points of each voxel.
 
-    A box's top and bottom are inside it, and its sides are not. A maximum passes over NaN and -inf. An
-    empty voxel gives 0.
+    A box's top and bottom are inside it, and its sides are not. A maximum passes over NaN. An empty
+    voxel gives 0.
+
+    As in the real library: If the z of a point or a box, or a box's height, is NaN, only x and y are
+    tested. A maximum passes over -inf.
 
     Args:
         pool_method: 0 takes the maximum of a voxel's points, 1 their average.
@@ -3621,6 +3629,9 @@ def mluOpRoiPointPool3d(
 
     A box's top and bottom are inside it, and its sides are not. An empty box gives zeros.
 
+    As in the real library: If the z of a point or a box, or a box's height, is NaN, only x and y are
+    tested.
+
     Args:
         batch_size: The number of clouds.
         pts_num: The points in a cloud.
@@ -3758,6 +3769,8 @@ def mluOpThreeInterpolateForward(
 ) -> Status:
     """Blends the features of three known points for each new point.
 
+    As in the real library: The term of an index out of range counts as 0.
+
     Args:
         features_desc: Shape (B, C, M). Type FLOAT or HALF. Layout ARRAY.
         features: The features of the known points.
@@ -3819,6 +3832,8 @@ def mluOpThreeInterpolateBackward(
     grad_features: int | None,
 ) -> Status:
     """The gradient of ThreeInterpolateForward with respect to its features.
+
+    As in the real library: The term of an index out of range counts as 0.
 
     Args:
         grad_output_desc: Shape (B, C, N). Type FLOAT or HALF. Layout ARRAY.
@@ -3980,7 +3995,14 @@ def mluOpVoxelization(
 ) -> Status:
     """Sorts points into the cells of a grid, numbering the occupied cells by first appearance.
 
-    Points outside the range, in a full voxel, or in a voxel past max_voxels are dropped. Unused output
+    Along each axis the grid starts at the least coordinate, and has (greatest - least) / size cells,
+    rounded to the nearest whole number with halves up. A point is in cell floor((p - least) / size).
+    Both are computed in float32.
+
+    So the grid, and not the range, decides which points are kept. From 0 to 10, a size of 4 makes three
+    cells and keeps 0 <= p < 12, and a size of 3 makes three too and keeps only 0 <= p < 9.
+
+    Points outside the grid, in a full voxel, or in a voxel past max_voxels are dropped. Unused output
     is 0.
 
     Args:
@@ -3989,7 +4011,7 @@ def mluOpVoxelization(
         voxel_size_desc: Shape (3). Type FLOAT.
         voxel_size: The size of a cell along x, y and z.
         coors_range_desc: Shape (6). Type FLOAT.
-        coors_range: The least x, y and z of the grid, then the greatest.
+        coors_range: The least x, y and z of the range, then the greatest.
         max_points: The most points to keep in a voxel.
         max_voxels: The most voxels to make.
         NDim: The number of coordinates: 3.

@@ -1712,6 +1712,7 @@ class Ops:
         coors: HostArray,
         *,
         reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+        vendor: bool = False,
     ) -> DynamicPointToVoxelForwardResult[NDArray[Any]]: ...
     @overload
     def dynamic_point_to_voxel_forward(
@@ -1720,6 +1721,7 @@ class Ops:
         coors: HostArray | DeviceArray,
         *,
         reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+        vendor: bool = False,
     ) -> DynamicPointToVoxelForwardResult[DeviceArray]: ...
     def dynamic_point_to_voxel_forward(
         self,
@@ -1727,6 +1729,7 @@ class Ops:
         coors: HostArray | DeviceArray,
         *,
         reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+        vendor: bool = False,
     ) -> Any:
         """Combines the features of the points that share a voxel. Voxels come sorted by their coordinates.
 
@@ -1737,6 +1740,8 @@ class Ops:
             coors: The voxel of each point. Shape (N, 3). Type INT32.
             reduce_type: Takes the maximum or the mean; not the sum. A member of ReduceMode, or one of: dsum
                 (0), dmean (1), dmax (2).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Points that have no
+                features make no voxels. If false: They are grouped like any others.
 
         Returns:
             voxel_feats: The features of each voxel. Shape (M, C). Type FLOAT. Cut to its valid length.
@@ -1746,7 +1751,7 @@ class Ops:
                 length.
         """
         return DynamicPointToVoxelForwardResult(
-            *self._call("dynamic_point_to_voxel_forward", [feats, coors], [reduce_type])
+            *self._call("dynamic_point_to_voxel_forward", [feats, coors], [reduce_type, vendor])
         )
 
     @overload
@@ -1870,12 +1875,16 @@ class Ops:
         return ThreeNNForwardResult(*self._call("three_nn_forward", [unknown, known], []))
 
     @overload
-    def points_in_boxes(self, points: HostArray, boxes: HostArray) -> NDArray[Any]: ...
+    def points_in_boxes(
+        self, points: HostArray, boxes: HostArray, *, vendor: bool = False
+    ) -> NDArray[Any]: ...
     @overload
     def points_in_boxes(
-        self, points: HostArray | DeviceArray, boxes: HostArray | DeviceArray
+        self, points: HostArray | DeviceArray, boxes: HostArray | DeviceArray, *, vendor: bool = False
     ) -> DeviceArray: ...
-    def points_in_boxes(self, points: HostArray | DeviceArray, boxes: HostArray | DeviceArray) -> Any:
+    def points_in_boxes(
+        self, points: HostArray | DeviceArray, boxes: HostArray | DeviceArray, *, vendor: bool = False
+    ) -> Any:
         """Finds the first box that holds each point. Top and bottom are inside, and the sides lie 1e-5 further
         out.
 
@@ -1883,11 +1892,14 @@ class Ops:
             points: The points. Shape (B, N, 3). Type FLOAT. Layout ARRAY.
             boxes: The boxes, as the centre's x, y and z, three sides, and radians about z. Shape (B, M, 7).
                 Type FLOAT. Layout ARRAY.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: If the z of a point
+                or a box, or a box's height, is NaN, only x and y are tested. If false: Then the point is
+                not in the box.
 
         Returns:
             points_indices: The index of each point's box, or -1. Shape (B, N). Type INT32. Layout ARRAY.
         """
-        return self._call("points_in_boxes", [points, boxes], [])[0]
+        return self._call("points_in_boxes", [points, boxes], [vendor])[0]
 
     @overload
     def roi_aware_pool3d_forward(
@@ -1901,6 +1913,7 @@ class Ops:
         out_x: int = 14,
         out_y: int | None = None,
         out_z: int | None = None,
+        vendor: bool = False,
     ) -> RoiAwarePool3dForwardResult[NDArray[Any]]: ...
     @overload
     def roi_aware_pool3d_forward(
@@ -1914,6 +1927,7 @@ class Ops:
         out_x: int = 14,
         out_y: int | None = None,
         out_z: int | None = None,
+        vendor: bool = False,
     ) -> RoiAwarePool3dForwardResult[DeviceArray]: ...
     def roi_aware_pool3d_forward(
         self,
@@ -1926,11 +1940,12 @@ class Ops:
         out_x: int = 14,
         out_y: int | None = None,
         out_z: int | None = None,
+        vendor: bool = False,
     ) -> Any:
         """Divides each box into voxels along its own axes, and pools the earliest points of each voxel.
 
-        A box's top and bottom are inside it, and its sides are not. A maximum passes over NaN and -inf. An
-        empty voxel gives 0.
+        A box's top and bottom are inside it, and its sides are not. A maximum passes over NaN. An empty
+        voxel gives 0.
 
         Args:
             rois: The boxes, as x, y and z of the bottom's centre, three sides, and radians about z. Shape
@@ -1942,6 +1957,9 @@ class Ops:
             out_x: The voxels along a box's first side.
             out_y: The voxels along its second side. Default: out_x.
             out_z: The voxels along its height. Default: out_x.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: If the z of a point
+                or a box, or a box's height, is NaN, only x and y are tested. A maximum passes over -inf. If
+                false: Such a point is not in the box, and -inf can be a maximum.
 
         Returns:
             argmax: The point that has each maximum, or -1. For an average, zeros. Shape (boxes_num, out_x,
@@ -1955,7 +1973,7 @@ class Ops:
             *self._call(
                 "roi_aware_pool3d_forward",
                 [rois, pts, pts_feature],
-                [pool_method, max_pts_each_voxel, out_x, out_y, out_z],
+                [pool_method, max_pts_each_voxel, out_x, out_y, out_z, vendor],
             )
         )
 
@@ -2009,7 +2027,13 @@ class Ops:
 
     @overload
     def roi_point_pool3d(
-        self, points: HostArray, point_features: HostArray, boxes3d: HostArray, *, sampled_pts_num: int = 512
+        self,
+        points: HostArray,
+        point_features: HostArray,
+        boxes3d: HostArray,
+        *,
+        sampled_pts_num: int = 512,
+        vendor: bool = False,
     ) -> RoiPointPool3dResult[NDArray[Any]]: ...
     @overload
     def roi_point_pool3d(
@@ -2019,6 +2043,7 @@ class Ops:
         boxes3d: HostArray | DeviceArray,
         *,
         sampled_pts_num: int = 512,
+        vendor: bool = False,
     ) -> RoiPointPool3dResult[DeviceArray]: ...
     def roi_point_pool3d(
         self,
@@ -2027,6 +2052,7 @@ class Ops:
         boxes3d: HostArray | DeviceArray,
         *,
         sampled_pts_num: int = 512,
+        vendor: bool = False,
     ) -> Any:
         """Gathers the earliest points in each box, and repeats them in turn if they are too few.
 
@@ -2038,6 +2064,9 @@ class Ops:
             boxes3d: The boxes, as x, y and z of the bottom's centre, three sides, and radians about z.
                 Shape (batch_size, boxes_num, 7). Type as points.
             sampled_pts_num: The points to take from each box.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: If the z of a point
+                or a box, or a box's height, is NaN, only x and y are tested. If false: Then the point is
+                not in the box.
 
         Returns:
             pooled_features: The x, y, z and features of each point taken. Shape (batch_size, boxes_num,
@@ -2046,12 +2075,12 @@ class Ops:
                 INT32.
         """
         return RoiPointPool3dResult(
-            *self._call("roi_point_pool3d", [points, point_features, boxes3d], [sampled_pts_num])
+            *self._call("roi_point_pool3d", [points, point_features, boxes3d], [sampled_pts_num, vendor])
         )
 
     @overload
     def three_interpolate_forward(
-        self, features: HostArray, indices: HostArray, weights: HostArray
+        self, features: HostArray, indices: HostArray, weights: HostArray, *, vendor: bool = False
     ) -> NDArray[Any]: ...
     @overload
     def three_interpolate_forward(
@@ -2059,12 +2088,16 @@ class Ops:
         features: HostArray | DeviceArray,
         indices: HostArray | DeviceArray,
         weights: HostArray | DeviceArray,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def three_interpolate_forward(
         self,
         features: HostArray | DeviceArray,
         indices: HostArray | DeviceArray,
         weights: HostArray | DeviceArray,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Blends the features of three known points for each new point.
 
@@ -2072,15 +2105,23 @@ class Ops:
             features: The features of the known points. Shape (B, C, M). Type FLOAT or HALF. Layout ARRAY.
             indices: The three known points of each new one. Shape (B, N, 3). Type INT32. Layout ARRAY.
             weights: The share of each. Shape (B, N, 3). Type as features. Layout ARRAY.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The term of an
+                index out of range counts as 0. If false: Such an index is a fault.
 
         Returns:
             output: The features of the new points. Shape (B, C, N). Type as features. Layout ARRAY.
         """
-        return self._call("three_interpolate_forward", [features, indices, weights], [])[0]
+        return self._call("three_interpolate_forward", [features, indices, weights], [vendor])[0]
 
     @overload
     def three_interpolate_backward(
-        self, grad_output: HostArray, indices: HostArray, weights: HostArray, *, known_points: int
+        self,
+        grad_output: HostArray,
+        indices: HostArray,
+        weights: HostArray,
+        *,
+        known_points: int,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def three_interpolate_backward(
@@ -2090,6 +2131,7 @@ class Ops:
         weights: HostArray | DeviceArray,
         *,
         known_points: int,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def three_interpolate_backward(
         self,
@@ -2098,6 +2140,7 @@ class Ops:
         weights: HostArray | DeviceArray,
         *,
         known_points: int,
+        vendor: bool = False,
     ) -> Any:
         """The gradient of ThreeInterpolateForward with respect to its features.
 
@@ -2107,12 +2150,16 @@ class Ops:
             indices: The three known points of each new one. Shape (B, N, 3). Type INT32. Layout ARRAY.
             weights: The share of each. Shape (B, N, 3). Type as grad_output. Layout ARRAY.
             known_points: The number of known points.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The term of an
+                index out of range counts as 0. If false: Such an index is a fault.
 
         Returns:
             grad_features: The gradient of the known points' features. Shape (B, C, known_points). Type as
                 grad_output. Layout ARRAY.
         """
-        return self._call("three_interpolate_backward", [grad_output, indices, weights], [known_points])[0]
+        return self._call(
+            "three_interpolate_backward", [grad_output, indices, weights], [known_points, vendor]
+        )[0]
 
     @overload
     def voxel_pooling_forward(
@@ -2196,13 +2243,20 @@ class Ops:
     ) -> Any:
         """Sorts points into the cells of a grid, numbering the occupied cells by first appearance.
 
-        Points outside the range, in a full voxel, or in a voxel past max_voxels are dropped. Unused output
+        Along each axis the grid starts at the least coordinate, and has (greatest - least) / size cells,
+        rounded to the nearest whole number with halves up. A point is in cell floor((p - least) / size).
+        Both are computed in float32.
+
+        So the grid, and not the range, decides which points are kept. From 0 to 10, a size of 4 makes three
+        cells and keeps 0 <= p < 12, and a size of 3 makes three too and keeps only 0 <= p < 9.
+
+        Points outside the grid, in a full voxel, or in a voxel past max_voxels are dropped. Unused output
         is 0.
 
         Args:
             points: The points: x, y, z, then any features. Shape (N, C). Type FLOAT.
             voxel_size: The size of a cell along x, y and z. Shape (3). Type FLOAT.
-            coors_range: The least x, y and z of the grid, then the greatest. Shape (6). Type FLOAT.
+            coors_range: The least x, y and z of the range, then the greatest. Shape (6). Type FLOAT.
             max_points: The most points to keep in a voxel.
             max_voxels: The most voxels to make.
 

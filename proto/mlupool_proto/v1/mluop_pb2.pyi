@@ -907,7 +907,7 @@ class Logspace(_message.Message):
     def __init__(self, start: _Optional[float] = ..., end: _Optional[float] = ..., steps: _Optional[int] = ..., base: _Optional[float] = ..., res_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., res: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class DynamicPointToVoxelForward(_message.Message):
-    __slots__ = ("reduce_type", "feats_desc", "feats", "coors_desc", "coors", "workspace", "workspace_size", "voxel_feats_desc", "voxel_feats", "voxel_coors_desc", "voxel_coors", "point2voxel_map_desc", "point2voxel_map", "voxel_points_count_desc", "voxel_points_count", "voxel_num_desc", "voxel_num")
+    __slots__ = ("reduce_type", "feats_desc", "feats", "coors_desc", "coors", "workspace", "workspace_size", "voxel_feats_desc", "voxel_feats", "voxel_coors_desc", "voxel_coors", "point2voxel_map_desc", "point2voxel_map", "voxel_points_count_desc", "voxel_points_count", "voxel_num_desc", "voxel_num", "corrected")
     REDUCE_TYPE_FIELD_NUMBER: _ClassVar[int]
     FEATS_DESC_FIELD_NUMBER: _ClassVar[int]
     FEATS_FIELD_NUMBER: _ClassVar[int]
@@ -925,6 +925,7 @@ class DynamicPointToVoxelForward(_message.Message):
     VOXEL_POINTS_COUNT_FIELD_NUMBER: _ClassVar[int]
     VOXEL_NUM_DESC_FIELD_NUMBER: _ClassVar[int]
     VOXEL_NUM_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     reduce_type: _enums_pb2.ReduceMode
     feats_desc: _tensor_pb2.TensorDescriptor
     feats: int
@@ -942,7 +943,8 @@ class DynamicPointToVoxelForward(_message.Message):
     voxel_points_count: int
     voxel_num_desc: _tensor_pb2.TensorDescriptor
     voxel_num: int
-    def __init__(self, reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., feats: _Optional[int] = ..., coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., coors: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_feats: _Optional[int] = ..., voxel_coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_coors: _Optional[int] = ..., point2voxel_map_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point2voxel_map: _Optional[int] = ..., voxel_points_count_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_points_count: _Optional[int] = ..., voxel_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_num: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., feats: _Optional[int] = ..., coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., coors: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_feats: _Optional[int] = ..., voxel_coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_coors: _Optional[int] = ..., point2voxel_map_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point2voxel_map: _Optional[int] = ..., voxel_points_count_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_points_count: _Optional[int] = ..., voxel_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_num: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class DynamicPointToVoxelBackward(_message.Message):
     __slots__ = ("reduce_type", "grad_voxel_feats_desc", "grad_voxel_feats", "feats_desc", "feats", "voxel_feats_desc", "voxel_feats", "point2voxel_map_desc", "point2voxel_map", "voxel_points_count_desc", "voxel_points_count", "voxel_num_desc", "voxel_num", "workspace", "workspace_size", "grad_feats_desc", "grad_feats")
@@ -1029,23 +1031,25 @@ class ThreeNNForward(_message.Message):
     def __init__(self, unknown_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., unknown: _Optional[int] = ..., known_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., known: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., dist2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dist2: _Optional[int] = ..., idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., idx: _Optional[int] = ...) -> None: ...
 
 class PointsInBoxes(_message.Message):
-    __slots__ = ("points_desc", "points", "boxes_desc", "boxes", "points_indices_desc", "points_indices")
+    __slots__ = ("points_desc", "points", "boxes_desc", "boxes", "points_indices_desc", "points_indices", "corrected")
     POINTS_DESC_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     POINTS_INDICES_DESC_FIELD_NUMBER: _ClassVar[int]
     POINTS_INDICES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     points_desc: _tensor_pb2.TensorDescriptor
     points: int
     boxes_desc: _tensor_pb2.TensorDescriptor
     boxes: int
     points_indices_desc: _tensor_pb2.TensorDescriptor
     points_indices: int
-    def __init__(self, points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., points_indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points_indices: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., points_indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points_indices: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class RoiAwarePool3dForward(_message.Message):
-    __slots__ = ("pool_method", "boxes_num", "pts_num", "channels", "rois_desc", "rois", "pts_desc", "pts", "pts_feature_desc", "pts_feature", "workspace", "workspace_size", "max_pts_each_voxel", "out_x", "out_y", "out_z", "argmax_desc", "argmax", "pts_idx_of_voxels_desc", "pts_idx_of_voxels", "pooled_features_desc", "pooled_features")
+    __slots__ = ("pool_method", "boxes_num", "pts_num", "channels", "rois_desc", "rois", "pts_desc", "pts", "pts_feature_desc", "pts_feature", "workspace", "workspace_size", "max_pts_each_voxel", "out_x", "out_y", "out_z", "argmax_desc", "argmax", "pts_idx_of_voxels_desc", "pts_idx_of_voxels", "pooled_features_desc", "pooled_features", "corrected")
     POOL_METHOD_FIELD_NUMBER: _ClassVar[int]
     BOXES_NUM_FIELD_NUMBER: _ClassVar[int]
     PTS_NUM_FIELD_NUMBER: _ClassVar[int]
@@ -1068,6 +1072,7 @@ class RoiAwarePool3dForward(_message.Message):
     PTS_IDX_OF_VOXELS_FIELD_NUMBER: _ClassVar[int]
     POOLED_FEATURES_DESC_FIELD_NUMBER: _ClassVar[int]
     POOLED_FEATURES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     pool_method: int
     boxes_num: int
     pts_num: int
@@ -1090,7 +1095,8 @@ class RoiAwarePool3dForward(_message.Message):
     pts_idx_of_voxels: int
     pooled_features_desc: _tensor_pb2.TensorDescriptor
     pooled_features: int
-    def __init__(self, pool_method: _Optional[int] = ..., boxes_num: _Optional[int] = ..., pts_num: _Optional[int] = ..., channels: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., pts_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts: _Optional[int] = ..., pts_feature_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts_feature: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., max_pts_each_voxel: _Optional[int] = ..., out_x: _Optional[int] = ..., out_y: _Optional[int] = ..., out_z: _Optional[int] = ..., argmax_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax: _Optional[int] = ..., pts_idx_of_voxels_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts_idx_of_voxels: _Optional[int] = ..., pooled_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pooled_features: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, pool_method: _Optional[int] = ..., boxes_num: _Optional[int] = ..., pts_num: _Optional[int] = ..., channels: _Optional[int] = ..., rois_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rois: _Optional[int] = ..., pts_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts: _Optional[int] = ..., pts_feature_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts_feature: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., max_pts_each_voxel: _Optional[int] = ..., out_x: _Optional[int] = ..., out_y: _Optional[int] = ..., out_z: _Optional[int] = ..., argmax_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax: _Optional[int] = ..., pts_idx_of_voxels_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts_idx_of_voxels: _Optional[int] = ..., pooled_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pooled_features: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class RoiAwarePool3dBackward(_message.Message):
     __slots__ = ("pool_method", "boxes_num", "out_x", "out_y", "out_z", "channels", "max_pts_each_voxel", "pts_idx_of_voxels_desc", "pts_idx_of_voxels", "argmax_desc", "argmax", "grad_out_desc", "grad_out", "grad_in_desc", "grad_in")
@@ -1127,7 +1133,7 @@ class RoiAwarePool3dBackward(_message.Message):
     def __init__(self, pool_method: _Optional[int] = ..., boxes_num: _Optional[int] = ..., out_x: _Optional[int] = ..., out_y: _Optional[int] = ..., out_z: _Optional[int] = ..., channels: _Optional[int] = ..., max_pts_each_voxel: _Optional[int] = ..., pts_idx_of_voxels_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pts_idx_of_voxels: _Optional[int] = ..., argmax_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax: _Optional[int] = ..., grad_out_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_out: _Optional[int] = ..., grad_in_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_in: _Optional[int] = ...) -> None: ...
 
 class RoiPointPool3d(_message.Message):
-    __slots__ = ("batch_size", "pts_num", "boxes_num", "feature_in_len", "sampled_pts_num", "points_desc", "points", "point_features_desc", "point_features", "boxes3d_desc", "boxes3d", "workspace", "workspace_size", "pooled_features_desc", "pooled_features", "pooled_empty_flag_desc", "pooled_empty_flag")
+    __slots__ = ("batch_size", "pts_num", "boxes_num", "feature_in_len", "sampled_pts_num", "points_desc", "points", "point_features_desc", "point_features", "boxes3d_desc", "boxes3d", "workspace", "workspace_size", "pooled_features_desc", "pooled_features", "pooled_empty_flag_desc", "pooled_empty_flag", "corrected")
     BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     PTS_NUM_FIELD_NUMBER: _ClassVar[int]
     BOXES_NUM_FIELD_NUMBER: _ClassVar[int]
@@ -1145,6 +1151,7 @@ class RoiPointPool3d(_message.Message):
     POOLED_FEATURES_FIELD_NUMBER: _ClassVar[int]
     POOLED_EMPTY_FLAG_DESC_FIELD_NUMBER: _ClassVar[int]
     POOLED_EMPTY_FLAG_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     batch_size: int
     pts_num: int
     boxes_num: int
@@ -1162,10 +1169,11 @@ class RoiPointPool3d(_message.Message):
     pooled_features: int
     pooled_empty_flag_desc: _tensor_pb2.TensorDescriptor
     pooled_empty_flag: int
-    def __init__(self, batch_size: _Optional[int] = ..., pts_num: _Optional[int] = ..., boxes_num: _Optional[int] = ..., feature_in_len: _Optional[int] = ..., sampled_pts_num: _Optional[int] = ..., points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., point_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point_features: _Optional[int] = ..., boxes3d_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes3d: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., pooled_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pooled_features: _Optional[int] = ..., pooled_empty_flag_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pooled_empty_flag: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, batch_size: _Optional[int] = ..., pts_num: _Optional[int] = ..., boxes_num: _Optional[int] = ..., feature_in_len: _Optional[int] = ..., sampled_pts_num: _Optional[int] = ..., points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., point_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point_features: _Optional[int] = ..., boxes3d_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes3d: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., pooled_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pooled_features: _Optional[int] = ..., pooled_empty_flag_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., pooled_empty_flag: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class ThreeInterpolateForward(_message.Message):
-    __slots__ = ("features_desc", "features", "indices_desc", "indices", "weights_desc", "weights", "output_desc", "output")
+    __slots__ = ("features_desc", "features", "indices_desc", "indices", "weights_desc", "weights", "output_desc", "output", "corrected")
     FEATURES_DESC_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     INDICES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1174,6 +1182,7 @@ class ThreeInterpolateForward(_message.Message):
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     features_desc: _tensor_pb2.TensorDescriptor
     features: int
     indices_desc: _tensor_pb2.TensorDescriptor
@@ -1182,10 +1191,11 @@ class ThreeInterpolateForward(_message.Message):
     weights: int
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
-    def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., weights_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weights: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., weights_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weights: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class ThreeInterpolateBackward(_message.Message):
-    __slots__ = ("grad_output_desc", "grad_output", "indices_desc", "indices", "weights_desc", "weights", "grad_features_desc", "grad_features")
+    __slots__ = ("grad_output_desc", "grad_output", "indices_desc", "indices", "weights_desc", "weights", "grad_features_desc", "grad_features", "corrected")
     GRAD_OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
     INDICES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1194,6 +1204,7 @@ class ThreeInterpolateBackward(_message.Message):
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     GRAD_FEATURES_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_FEATURES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     grad_output_desc: _tensor_pb2.TensorDescriptor
     grad_output: int
     indices_desc: _tensor_pb2.TensorDescriptor
@@ -1202,7 +1213,8 @@ class ThreeInterpolateBackward(_message.Message):
     weights: int
     grad_features_desc: _tensor_pb2.TensorDescriptor
     grad_features: int
-    def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., weights_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weights: _Optional[int] = ..., grad_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_features: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., weights_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weights: _Optional[int] = ..., grad_features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_features: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class VoxelPoolingForward(_message.Message):
     __slots__ = ("batch_size", "num_points", "num_channels", "num_voxel_x", "num_voxel_y", "num_voxel_z", "geom_xyz_desc", "geom_xyz", "input_features_desc", "input_features", "output_features_desc", "output_features", "pos_memo_desc", "pos_memo")

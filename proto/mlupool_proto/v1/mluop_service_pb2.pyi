@@ -795,14 +795,16 @@ class LogspaceResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., res: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class DynamicPointToVoxelForwardRequest(_message.Message):
-    __slots__ = ("feats", "coors", "reduce_type")
+    __slots__ = ("feats", "coors", "reduce_type", "vendor")
     FEATS_FIELD_NUMBER: _ClassVar[int]
     COORS_FIELD_NUMBER: _ClassVar[int]
     REDUCE_TYPE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     feats: _tensor_pb2.Tensor
     coors: _tensor_pb2.Tensor
     reduce_type: _enums_pb2.ReduceMode
-    def __init__(self, feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., coors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., coors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class DynamicPointToVoxelForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "voxel_feats", "voxel_coors", "point2voxel_map", "voxel_points_count")
@@ -891,12 +893,14 @@ class ThreeNNForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dist2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., idx: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PointsInBoxesRequest(_message.Message):
-    __slots__ = ("points", "boxes")
+    __slots__ = ("points", "boxes", "vendor")
     POINTS_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     points: _tensor_pb2.Tensor
     boxes: _tensor_pb2.Tensor
-    def __init__(self, points: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, points: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PointsInBoxesResponse(_message.Message):
     __slots__ = ("status", "reason", "points_indices")
@@ -909,7 +913,7 @@ class PointsInBoxesResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., points_indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class RoiAwarePool3dForwardRequest(_message.Message):
-    __slots__ = ("rois", "pts", "pts_feature", "pool_method", "max_pts_each_voxel", "out_x", "out_y", "out_z")
+    __slots__ = ("rois", "pts", "pts_feature", "pool_method", "max_pts_each_voxel", "out_x", "out_y", "out_z", "vendor")
     ROIS_FIELD_NUMBER: _ClassVar[int]
     PTS_FIELD_NUMBER: _ClassVar[int]
     PTS_FEATURE_FIELD_NUMBER: _ClassVar[int]
@@ -918,6 +922,7 @@ class RoiAwarePool3dForwardRequest(_message.Message):
     OUT_X_FIELD_NUMBER: _ClassVar[int]
     OUT_Y_FIELD_NUMBER: _ClassVar[int]
     OUT_Z_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     rois: _tensor_pb2.Tensor
     pts: _tensor_pb2.Tensor
     pts_feature: _tensor_pb2.Tensor
@@ -926,7 +931,8 @@ class RoiAwarePool3dForwardRequest(_message.Message):
     out_x: int
     out_y: int
     out_z: int
-    def __init__(self, rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pts: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pts_feature: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pool_method: _Optional[int] = ..., max_pts_each_voxel: _Optional[int] = ..., out_x: _Optional[int] = ..., out_y: _Optional[int] = ..., out_z: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, rois: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pts: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pts_feature: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pool_method: _Optional[int] = ..., max_pts_each_voxel: _Optional[int] = ..., out_x: _Optional[int] = ..., out_y: _Optional[int] = ..., out_z: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class RoiAwarePool3dForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "argmax", "pts_idx_of_voxels", "pooled_features")
@@ -967,16 +973,18 @@ class RoiAwarePool3dBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad_in: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class RoiPointPool3dRequest(_message.Message):
-    __slots__ = ("points", "point_features", "boxes3d", "sampled_pts_num")
+    __slots__ = ("points", "point_features", "boxes3d", "sampled_pts_num", "vendor")
     POINTS_FIELD_NUMBER: _ClassVar[int]
     POINT_FEATURES_FIELD_NUMBER: _ClassVar[int]
     BOXES3D_FIELD_NUMBER: _ClassVar[int]
     SAMPLED_PTS_NUM_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     points: _tensor_pb2.Tensor
     point_features: _tensor_pb2.Tensor
     boxes3d: _tensor_pb2.Tensor
     sampled_pts_num: int
-    def __init__(self, points: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., point_features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes3d: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., sampled_pts_num: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, points: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., point_features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes3d: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., sampled_pts_num: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class RoiPointPool3dResponse(_message.Message):
     __slots__ = ("status", "reason", "pooled_features", "pooled_empty_flag")
@@ -991,14 +999,16 @@ class RoiPointPool3dResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., pooled_features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pooled_empty_flag: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ThreeInterpolateForwardRequest(_message.Message):
-    __slots__ = ("features", "indices", "weights")
+    __slots__ = ("features", "indices", "weights", "vendor")
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     INDICES_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     features: _tensor_pb2.Tensor
     indices: _tensor_pb2.Tensor
     weights: _tensor_pb2.Tensor
-    def __init__(self, features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weights: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weights: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ThreeInterpolateForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -1011,16 +1021,18 @@ class ThreeInterpolateForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ThreeInterpolateBackwardRequest(_message.Message):
-    __slots__ = ("grad_output", "indices", "weights", "known_points")
+    __slots__ = ("grad_output", "indices", "weights", "known_points", "vendor")
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
     INDICES_FIELD_NUMBER: _ClassVar[int]
     WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     KNOWN_POINTS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     grad_output: _tensor_pb2.Tensor
     indices: _tensor_pb2.Tensor
     weights: _tensor_pb2.Tensor
     known_points: int
-    def __init__(self, grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weights: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., known_points: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weights: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., known_points: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ThreeInterpolateBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_features")

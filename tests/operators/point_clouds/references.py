@@ -11,7 +11,7 @@ def within(points, box, from_bottom=True, margin=0):
         up = points[:, 2] - z - from_bottom * height / 2
         between_sides = (abs(flat.real) < length / 2 + margin) & (abs(flat.imag) < width / 2 + margin)
         places = np.stack([flat.real / length, flat.imag / width, up / height], 1) + 0.5
-        return between_sides & ~(abs(up) > height / 2), places
+        return between_sides & (abs(up) <= height / 2), places
 
 
 def points_in_boxes(points, boxes):

@@ -135,3 +135,9 @@ def test_the_earliest_maximum_takes_the_gradient(pool):
 def test_a_voxel_that_does_not_exist(pool, voxel):
     with faults(f"point2voxel_map[1] is {voxel}, but must be from -1 to 0"):
         pool.ops.dynamic_point_to_voxel_backward([[1]], [[1], [2]], [[2]], [0, voxel], [2], [1])
+
+
+def test_points_without_features_make_voxels_except_in_the_real_library(pool):
+    inputs = np.ones((3, 0), np.float32), [[2, 0, 0], [1, 0, 0], [2, 0, 0]]
+    assert pool.ops.dynamic_point_to_voxel_forward(*inputs).point2voxel_map.tolist() == [1, 0, 1]
+    assert pool.ops.dynamic_point_to_voxel_forward(*inputs, vendor=True).point2voxel_map.tolist() == [-1] * 3

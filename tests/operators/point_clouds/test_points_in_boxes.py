@@ -26,7 +26,7 @@ def test_against_float64(pool, random, cloud, count, scale):
         ([0, 1.00002, 0], -1),
         ([NAN, 0, 0], -1),
         ([0, 0, INF], -1),
-        ([0, 0, NAN], 0),
+        ([0, 0, NAN], -1),
     ],
 )
 def test_faces(pool, point, box):

@@ -55,8 +55,13 @@ def test_the_top_face_is_in_the_last_voxel(pool):
 
 def test_a_maximum_takes_the_earliest_and_passes_over_nan(pool):
     result = forward(pool, [CUBE], [[0, 0, 1]] * 2, [[-3, NAN, -INF, 1], [-3, -5, NAN, INF]])
-    assert result.pooled_features.ravel().tolist() == [-3, -5, 0, INF]
-    assert result.argmax.ravel().tolist() == [0, 1, -1, 1]
+    assert result.pooled_features.ravel().tolist() == [-3, -5, -INF, INF]
+    assert result.argmax.ravel().tolist() == [0, 1, 0, 1]
+
+
+def test_the_real_library_passes_over_minus_infinity_too(pool):
+    result = pool.ops.roi_aware_pool3d_forward([CUBE], [[0, 0, 1]], [[-INF, NAN]], out_x=1, vendor=True)
+    assert (result.pooled_features.ravel().tolist(), result.argmax.ravel().tolist()) == ([0, 0], [-1, -1])
 
 
 @both_methods

@@ -1,7 +1,9 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
-from tests.operators.checks import assert_close
+from tests.operators.checks import assert_close, faults
 
 
 def neighbours(random, count, known, dtype=np.float32):
@@ -55,10 +57,14 @@ def test_backward_against_finite_differences(pool, random):
 
 
 @pytest.mark.parametrize("index", [-1, 3, 4, -(2**31), 2**31 - 1])
-def test_an_index_out_of_range_counts_as_zero(pool, index):
+def test_an_index_out_of_range_is_a_fault_but_counts_as_zero_in_the_real_library(pool, index):
     terms = [[[1, index, 1]]], [[[1, 5, 2]]]
-    assert pool.ops.three_interpolate_forward([[[np.nan, 10, np.inf]]], *terms).tolist() == [[[30]]]
-    assert pool.ops.three_interpolate_backward([[[10]]], *terms, known_points=3).tolist() == [[[0, 30, 0]]]
+    forward = partial(pool.ops.three_interpolate_forward, [[[np.nan, 10, np.inf]]], *terms)
+    backward = partial(pool.ops.three_interpolate_backward, [[[10]]], *terms, known_points=3)
+    for call, real in (forward, [30]), (backward, [0, 30, 0]):
+        assert call(vendor=True).tolist() == [[real]]
+        with faults(f"indices[0, 0, 1] is {index}, but there are 3 known points"):
+            call()
 
 
 @pytest.mark.parametrize(("known", "count"), [(0, 5), (4, 0)])

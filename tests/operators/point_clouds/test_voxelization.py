@@ -52,6 +52,21 @@ def test_points_after_a_rejected_one_are_placed(pool, rejected):
     assert result.coors.tolist() == [[0, 0, 0], [3, 2, 1]]
 
 
+@pytest.mark.parametrize(("size", "cells"), [(4, 3), (3, 3), (6, 2), (7, 1), (20, 1), (21, 0), (2.5, 4)])
+@pytest.mark.parametrize("axis", range(3))
+def test_a_rounded_number_of_cells_decides_which_points_are_kept(pool, size, cells, axis):
+    """The range is 10 long. A grid that is rounded up keeps points beyond it, and one rounded down drops some in it."""
+    points, sizes = np.full((100, 3), -2, np.float32), np.full(3, 10, np.float32)
+    points[:, axis], sizes[axis] = np.arange(-3, 22, 0.25), size
+    result = pool.ops.voxelization(points, sizes, [-2] * 3 + [8] * 3, max_points=100)
+    kept = [
+        x
+        for voxel, n in zip(result.voxels, result.num_points_per_voxel, strict=True)
+        for x in voxel[:n, axis]
+    ]
+    assert kept == np.arange(-2, -2 + cells * size, 0.25).tolist()
+
+
 def test_a_huge_grid(pool):
     """The keys of these cells differ only in their highest bits."""
     points = np.zeros((1 << 16, 3), np.float32)

@@ -20,17 +20,20 @@ class Cuboid(NamedTuple):
     sin: np.float32
     reach: tuple[np.float32, np.float32]
     """No point inside is further from the centre along x and along y."""
+    vendor: bool
+    """Whether a height that is NaN excludes no point, as in the real library."""
 
 
 @inlined
-def cuboid(box: F1, from_bottom: bool, margin: float) -> Cuboid:
+def cuboid(box: F1, from_bottom: bool, margin: float, vendor: bool) -> Cuboid:
     """The box's z is that of its centre, or of its bottom. `margin` moves each of the four sides outwards."""
     half = np.float32(0.5 * box[3] + margin), np.float32(0.5 * box[4] + margin), np.float32(0.5) * box[5]
     centre = box[0], box[1], box[2] + half[2] if from_bottom else box[2]
     cos, sin = np.cos(box[6]), np.sin(box[6])
     along, across = min(half[0], _LARGE), min(half[1], _LARGE)  # Infinity times 0 would be NaN.
     in_x, in_y = abs(cos) + _ROUNDING, abs(sin) + _ROUNDING
-    return Cuboid(centre, half, cos, sin, (in_x * along + in_y * across, in_y * along + in_x * across))
+    reach = in_x * along + in_y * across, in_y * along + in_x * across
+    return Cuboid(centre, half, cos, sin, reach, vendor)
 
 
 @inlined
@@ -42,10 +45,11 @@ def turned(box: Cuboid, point: Point) -> tuple[np.float32, np.float32]:
 
 @inlined
 def holds(box: Cuboid, point: Point) -> bool:
-    """Top and bottom are inside, and the sides are not. As in the library, a height that is NaN passes."""
+    """Top and bottom are inside, and the sides are not."""
     along, across = turned(box, point)
-    above_or_below = abs(point[2] - box.centre[2]) > box.half[2]
-    return bool((abs(along) < box.half[0]) & (abs(across) < box.half[1]) & (not above_or_below))
+    up = abs(point[2] - box.centre[2])
+    is_level = (up <= box.half[2]) | (box.vendor & (not up > box.half[2]))
+    return bool((abs(along) < box.half[0]) & (abs(across) < box.half[1]) & is_level)
 
 
 @inlined

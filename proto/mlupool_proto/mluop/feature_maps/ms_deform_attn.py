@@ -39,7 +39,7 @@ class MsDeformAttnForward(Operator):
     """
 
     data_value = Input(*_VALUE)
-    data_spatial_shapes = Input(*_SHAPES)
+    data_spatial_shapes = Input(*_SHAPES, columns="height width")
     data_level_start_index = Input(*_STARTS)
     data_sampling_loc = Input(*_LOCATIONS)
     data_attn_weight = Input(*_WEIGHTS)
@@ -55,6 +55,7 @@ class MsDeformAttnForward(Operator):
         ClearIf("L == 0 or P == 0", "data_col"),
         _WHOLE_STEPS,
         Pointers(),
+        ClearIf("Keys == 0", "data_col"),
     )
     example = {
         "B": 1,
@@ -76,7 +77,7 @@ class MsDeformAttnBackward(Operator):
     """Gives the gradients of MsDeformAttnForward's values, points and weights."""
 
     value = Input(*_VALUE)
-    spatial_shapes = Input(*_SHAPES)
+    spatial_shapes = Input(*_SHAPES, columns="height width")
     level_start_index = Input(*_STARTS)
     sampling_loc = Input(*_LOCATIONS)
     attn_weight = Input(*_WEIGHTS)

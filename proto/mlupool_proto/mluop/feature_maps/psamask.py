@@ -74,7 +74,7 @@ class PsamaskForward(Operator):
     example = {"N": 1, "H": 12, "W": 12, "h_mask": "2 * H - 1", "w_mask": "2 * W - 1"}
     only_moves = True
     flops = "y.count"
-    worst_flops = flops
+    worst_flops = f"{flops} + 20 * N * H * H * W"
     differences = _DIFFERENCES
 
 
@@ -91,5 +91,5 @@ class PsamaskBackward(Operator):
     example = PsamaskForward.example
     only_moves = True
     flops = "dx.count"
-    worst_flops = flops
+    worst_flops = f"{flops} + 20 * N * H * H * W"
     differences = _DIFFERENCES

@@ -4,6 +4,7 @@ from mlupool_proto.declare import (
     ClearIf,
     Contiguous,
     Countable,
+    DoneIf,
     DoneIfEmpty,
     Dtypes,
     Input,
@@ -16,6 +17,7 @@ from mlupool_proto.declare import (
     Ranks,
     Scalar,
     Shapes,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.dtypes import FLOAT, INT32
@@ -42,6 +44,9 @@ class DynamicPointToVoxelForward(Operator):
     masked_coors = Overwrites(
         "coors", "The coordinates, with all three -1 for a point in no voxel.", hidden=True
     )
+    vendor = Vendor(
+        real="Points that have no features make no voxels.", right="They are grouped like any others."
+    )
 
     checks = (
         Ranks(),
@@ -51,7 +56,7 @@ class DynamicPointToVoxelForward(Operator):
         Shapes(),
         Need("M <= N"),
         Countable(),
-        DoneIfEmpty("feats"),
+        DoneIf("N == 0 or (vendor and C == 0)"),
         Pointers(),
     )
     example = {"N": 10_000, "C": 4, "coors": "random.integers(16, size=shape)"}

@@ -76,7 +76,15 @@ class ThreeNNForward(Operator):
     dist2 = Output("unknown", "B N 3", "The squared distances.")
     idx = Output(INT32, "B N 3", "The indices into known.")
 
-    checks = (Shapes(), Dtypes(), Contiguous(), Countable(), NotEmpty("unknown"), Pointers(when="M > 0"))
+    checks = (
+        Shapes(),
+        Dtypes(),
+        Contiguous(),
+        Countable(),
+        NotEmpty("unknown"),
+        DoneIf("M == 0 and not (unknown_ptr and dist2_ptr and idx_ptr)"),
+        Pointers(when="M > 0"),
+    )
     example = {"B": 1, "N": 1024, "M": 256}
     queries = (Query("mluOpGetThreeNNForwardWorkspaceSize", "known", (Ranks(),)),)
     flops = "B * (200 * M + 1000 * N)"

@@ -12,6 +12,7 @@ from mlupool_proto.declare import (
     Output,
     Pointers,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.dtypes import FLOAT, INT32
 from mlupool_proto.layouts import ARRAY
@@ -28,6 +29,10 @@ class PointsInBoxes(Operator):
         layout=ARRAY,
     )
     points_indices = Output(INT32, "B N", "The index of each point's box, or -1.", layout=ARRAY, blank="-1")
+    vendor = Vendor(
+        real="If the z of a point or a box, or a box's height, is NaN, only x and y are tested.",
+        right="Then the point is not in the box.",
+    )
 
     checks = (
         Dtypes(),
@@ -49,4 +54,3 @@ class PointsInBoxes(Operator):
     flops = "200 * B * (N + M)"
     device_flops = "27 * B * N * M"
     worst_flops = f"{flops} + 20 * B * N * M + 100_000 * B"
-    differences = ("As in the real library, a height that is NaN excludes no point.",)

@@ -17,6 +17,7 @@ from mlupool_proto.declare import (
     Shapes,
     Spelling,
     Supported,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.dtypes import FLOATS, INT32
@@ -36,7 +37,7 @@ _LIMITS = (Supported("boxes_num < 65536"), Supported("channels < 65536"))
 class RoiAwarePool3dForward(Operator):
     """Divides each box into voxels along its own axes, and pools the earliest points of each voxel.
 
-    A box's top and bottom are inside it, and its sides are not. A maximum passes over NaN and -inf.
+    A box's top and bottom are inside it, and its sides are not. A maximum passes over NaN.
     An empty voxel gives 0.
     """
 
@@ -50,8 +51,9 @@ class RoiAwarePool3dForward(Operator):
         FLOATS,
         "boxes_num 7",
         "The boxes, as x, y and z of the bottom's centre, three sides, and radians about z.",
+        columns="x y z dx dy dz angle",
     )
-    pts = Input("rois", "pts_num 3", "The points.")
+    pts = Input("rois", "pts_num 3", "The points.", columns="x y z")
     pts_feature = Input("rois", "pts_num channels", "Their features.")
     workspace = Workspace(
         "pts_feature.dims[0] * (3 + pts_feature.dims[1] + max(pts_feature.dims[1], 3))"
@@ -70,6 +72,11 @@ class RoiAwarePool3dForward(Operator):
     )
     pts_idx_of_voxels = Output(INT32, _LISTS, "For each voxel, a count, so many points, and then zeros.")
     pooled_features = Output("rois", _POOLED, "The features of each voxel.")
+    vendor = Vendor(
+        real="If the z of a point or a box, or a box's height, is NaN, only x and y are tested. "
+        "A maximum passes over -inf.",
+        right="Such a point is not in the box, and -inf can be a maximum.",
+    )
 
     _always = "rois pts pts_feature pts_idx_of_voxels pooled_features"
     checks = (
@@ -110,7 +117,6 @@ class RoiAwarePool3dForward(Operator):
     device_flops = "27 * boxes_num * pts_num + pooled_features.count"
     worst_flops = f"{flops} + boxes_num * pts_num * (60 + 2 * channels)"
     differences = (
-        "As in the real library, a height that is NaN excludes no point.",
         "Half points are placed in their voxels in float32.",
         "For an average, argmax may be NULL.",
     )
@@ -154,5 +160,5 @@ class RoiAwarePool3dBackward(Operator):
     }
     spellings = (Spelling("mluOpRoiawarePool3dBackward"),)
     flops = "2 * grad_out.count"
-    worst_flops = "2 * grad_out.count * (max_pts_each_voxel if pool_method else 1)"
+    worst_flops = "2 * grad_out.count * (max_pts_each_voxel if pool_method else 1) + 2 * grad_in.count"
     differences = ("A point that does not exist, or a count that its list cannot hold, is a fault.",)

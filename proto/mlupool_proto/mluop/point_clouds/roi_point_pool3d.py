@@ -14,6 +14,7 @@ from mlupool_proto.declare import (
     Query,
     Scalar,
     Shapes,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.dtypes import FLOATS, INT32
@@ -48,6 +49,10 @@ class RoiPointPool3d(Operator):
     pooled_empty_flag = Output(
         INT32, "batch_size boxes_num", "1 for a box without points, else 0.", blank="1"
     )
+    vendor = Vendor(
+        real="If the z of a point or a box, or a box's height, is NaN, only x and y are tested.",
+        right="Then the point is not in the box.",
+    )
 
     _arrangement = (Shapes(), Contiguous(), Dtypes())
     _not_empty = (Need("feature_in_len > 0"), Need("sampled_pts_num > 0"), NotEmpty())
@@ -73,7 +78,6 @@ class RoiPointPool3d(Operator):
     device_flops = "27 * batch_size * boxes_num * pts_num"
     worst_flops = f"{flops} + 30 * batch_size * boxes_num * pts_num"
     differences = (
-        "As in the real library, a height that is NaN excludes no point.",
         "Half points are tested against their boxes in float32.",
         "The real workspace has a further part, whose size is not public.",
     )

@@ -13,11 +13,16 @@ from mlupool_proto.declare import (
     Output,
     Pointers,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.dtypes import FLOATS, INT32
 from mlupool_proto.layouts import ARRAY
 
 _CHECKS = (Layouts(), Dtypes(), Shapes(), Contiguous(), Countable())
+_OUT_OF_RANGE = {
+    "real": "The term of an index out of range counts as 0.",
+    "right": "Such an index is a fault.",
+}
 
 
 class ThreeInterpolateForward(Operator):
@@ -27,12 +32,12 @@ class ThreeInterpolateForward(Operator):
     indices = Input(INT32, "B N 3", "The three known points of each new one.", layout=ARRAY)
     weights = Input("features", "B N 3", "The share of each.", layout=ARRAY)
     output = Output("features", "B C N", "The features of the new points.", layout=ARRAY)
+    vendor = Vendor(**_OUT_OF_RANGE)
 
     checks = (*_CHECKS, NotEmpty("output"), DoneIfEmpty("features"), Pointers())
     example = {"B": 1, "C": 64, "M": 256, "N": 1024, "indices": "random.integers(M, size=shape)"}
     flops = "6 * output.count"
     worst_flops = "6 * B * (C + 32) * (N + M)"
-    differences = ("As in the real library, an index out of range is no error: its term counts as 0.",)
 
 
 class ThreeInterpolateBackward(Operator):
@@ -45,6 +50,7 @@ class ThreeInterpolateBackward(Operator):
     grad_features = Output(
         "grad_output", "B C known_points", "The gradient of the known points' features.", layout=ARRAY
     )
+    vendor = Vendor(**_OUT_OF_RANGE)
 
     checks = (*_CHECKS, NotEmpty("grad_output"), DoneIfEmpty("grad_features"), Pointers())
     example = {
@@ -56,4 +62,3 @@ class ThreeInterpolateBackward(Operator):
     }
     flops = "6 * grad_output.count"
     worst_flops = "6 * B * (C + 32) * (N + known_points)"
-    differences = ThreeInterpolateForward.differences

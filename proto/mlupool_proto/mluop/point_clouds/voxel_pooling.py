@@ -58,4 +58,6 @@ class VoxelPoolingForward(Operator):
     }
     flops = "input_features.count + 5 * geom_xyz.count"
     worst_flops = flops
-    differences = ("As in the real library, pos_memo need not be filled with -1 beforehand.",)
+    differences = (
+        "The header has the caller fill pos_memo with -1. Neither the real library nor this one needs that.",
+    )

@@ -22,12 +22,20 @@ from mlupool_proto.dtypes import FLOAT, INT32
 class Voxelization(Operator):
     """Sorts points into the cells of a grid, numbering the occupied cells by first appearance.
 
-    Points outside the range, in a full voxel, or in a voxel past max_voxels are dropped. Unused output is 0.
+    Along each axis the grid starts at the least coordinate, and has (greatest - least) / size cells, rounded to the
+    nearest whole number with halves up. A point is in cell floor((p - least) / size). Both are computed in float32.
+
+    So the grid, and not the range, decides which points are kept. From 0 to 10, a size of 4 makes three cells and
+    keeps 0 <= p < 12, and a size of 3 makes three too and keeps only 0 <= p < 9.
+
+    Points outside the grid, in a full voxel, or in a voxel past max_voxels are dropped. Unused output is 0.
     """
 
-    points = Input(FLOAT, "N C", "The points: x, y, z, then any features.")
-    voxel_size = Input(FLOAT, "3", "The size of a cell along x, y and z.")
-    coors_range = Input(FLOAT, "6", "The least x, y and z of the grid, then the greatest.")
+    points = Input(FLOAT, "N C", "The points: x, y, z, then any features.", columns="x y z ...")
+    voxel_size = Input(FLOAT, "3", "The size of a cell along x, y and z.", columns="x y z | dx dy dz")
+    coors_range = Input(
+        FLOAT, "6", "The least x, y and z of the range, then the greatest.", columns="x1 y1 z1 x2 y2 z2"
+    )
     max_points = Scalar(int, "The most points to keep in a voxel.", default=35)
     max_voxels = Scalar(int, "The most voxels to make.", default=20_000)
     NDim = Scalar(int, "The number of coordinates: 3.", fixed=3)
@@ -73,7 +81,8 @@ class Voxelization(Operator):
     )
     only_moves = True
     flops = "50 * N"
-    worst_flops = flops
+    # All the voxels may collide in the hash table.
+    worst_flops = f"{flops} + N * min(N, max_voxels)"
     differences = (
         "Points of fewer than three values are BAD_PARAM.",
         "As in the real library, data pointers are not tested at the call: a NULL one is a fault.",

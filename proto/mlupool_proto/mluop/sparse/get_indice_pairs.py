@@ -92,7 +92,12 @@ class GetIndicePairs(Operator):
     """
 
     sparse_conv_desc = Uses(SparseConvolutionDescriptor)
-    indices = Input(INT32, "L 4", "The input sites, as (batch, depth, height, width).")
+    indices = Input(
+        INT32,
+        "L 4",
+        "The input sites, as (batch, depth, height, width).",
+        columns="batch depth height width | batch z y x",
+    )
     workspace = Workspace("indice_pairs.bytes")
     indice_pairs = Output(
         INT32, "K 2 L", "For each tap, a row of rising inputs and a row of their outputs; then -1."
@@ -137,7 +142,8 @@ class GetIndicePairs(Operator):
         "O": "L if sub_m else min(L * taps_reached(filter_space, stride), batch_size * prod(output_space))",
     }
     flops = "40 * K * L"
-    worst_flops = flops
+    # All the output sites may collide in the hash table.
+    worst_flops = f"{flops} + (K + 1) * L * min(O, L if sub_m else K * L)"
     differences = (
         "A site outside the input grid, and more output sites than out_indices holds, are faults.",
         "Grids of 2^31 sites or more work; the real library's counts overflow.",

@@ -24,15 +24,27 @@ from mlupool_proto.declare import (
     Shapes,
     Supported,
     Workspace,
+    term,
 )
 from mlupool_proto.dtypes import FLOATS, INT32
 from mlupool_proto.enums import TensorLayout
 from mlupool_proto.errors import Refused
 from mlupool_proto.layouts import ARRAY, HWCN, NCDHW, NCHW, NDHWC, NHWC
+from mlupool_proto.tensors import Shape
 
 _PAIRS = "For each tap, a row of input sites and a row of output sites."
 _COUNTS = "The number of pairs of each tap, on the host."
 _OUT_OF_RANGE = "A pair that names a site out of range is a fault."
+
+
+@term
+def padded_products(indice_num: Shape, channels_in: int, channels_out: int, rows: int) -> int:
+    """A bound on the work of a convolution's kernel, which pads the channels, and visits even a tap with no pairs."""
+    weights = channels_in * (channels_out + 16)
+    pairs = sum(max(count, 0) for count in indice_num)
+    return (
+        pairs * (2 * weights + 50) + len(indice_num) * (2 * weights + rows // 32 + 100) + 100 * channels_out
+    )
 
 
 class IndiceConvolutionForward(Operator):
@@ -96,7 +108,7 @@ class IndiceConvolutionForward(Operator):
         ),
     )
     flops = "sum(indice_num) * (2 * Ci * Co + 50)"
-    worst_flops = flops
+    worst_flops = "padded_products(indice_num, Ci, Co, num_act_out)"
     on_matrix_unit = True
     differences = (_OUT_OF_RANGE,)
 
@@ -172,7 +184,7 @@ class IndiceConvolutionBackwardData(Operator):
         ),
     )
     flops = IndiceConvolutionForward.flops
-    worst_flops = flops
+    worst_flops = "padded_products(indice_num, Co, Ci, L)"
     on_matrix_unit = True
     differences = (_OUT_OF_RANGE,)
 
@@ -228,7 +240,7 @@ class IndiceConvolutionBackwardFilter(Operator):
     )
     deduce = {"F": "filter_space"}
     flops = "sum(max(pairs, 0) for pairs in indice_num) * (2 * Ci * Co + 50)"
-    worst_flops = flops
+    worst_flops = "padded_products(indice_num, Ci, Co, O)"
     on_matrix_unit = True
     differences = (
         _OUT_OF_RANGE,

@@ -53,8 +53,11 @@ def _sorted_keys(cells: I2, largest: tuple[int, int, int], index_bits: int) -> L
     first, second, third = (number + 1 for number in largest)
     if (bits := (first * second * third).bit_length()) + index_bits <= 63:
         return _radix_sorted(_keys(cells, second, third, index_bits), index_bits, index_bits + bits)
-    _, ranks = np.unique(cells, axis=0, return_inverse=True)
-    return np.sort((ranks.ravel() + 1) * (cells[:, 0] >= 0) << index_bits | np.arange(len(cells)))
+    rows, columns = cells[:, 0].astype(np.int64) * second + cells[:, 1], cells[:, 2]
+    order = np.lexsort((columns, rows))
+    is_new = np.diff(rows[order], prepend=-1).astype(bool) | np.diff(columns[order], prepend=-1).astype(bool)
+    keys: L1 = is_new.cumsum() * (columns[order] >= 0) << index_bits | order
+    return keys
 
 
 @compiled

@@ -22,7 +22,7 @@ def points_in_boxes(call: PointsInBoxes, points: Array, boxes: Array, points_ind
     leaves, cost = trees.points.shape[1], points.shape[1] * (20 + 2 * min(boxes.shape[1], 100))
     for cloud, indices in enumerate(points_indices):
         order, _, *planes = box_tree.build(_planes(boxes[cloud]))
-        spread(_first_boxes, leaves, cost, trees, cloud, order, *planes, indices)
+        spread(_first_boxes, leaves, cost, trees, cloud, order, *planes, call.vendor, indices)
 
 
 @compiled
@@ -30,7 +30,7 @@ def _planes(boxes: F2) -> F2:
     """Each box's outline, and then its cuboid."""
     planes = np.empty((14, len(boxes)), np.float32)
     for m in range(len(boxes)):
-        centre, half, cos, sin, reach = cuboids.cuboid(boxes[m], False, _MARGIN)
+        centre, half, cos, sin, reach, _ = cuboids.cuboid(boxes[m], False, _MARGIN, False)
         outline = centre[0] - reach[0], centre[1] - reach[1], centre[0] + reach[0], centre[1] + reach[1]
         for plane, value in enumerate((*outline, *centre, *half, cos, sin, *reach)):
             planes[plane, m] = value
@@ -38,12 +38,13 @@ def _planes(boxes: F2) -> F2:
 
 
 @inlined
-def _cuboid_at(planes: F2, at: np.uint64) -> cuboids.Cuboid:
+def _cuboid_at(planes: F2, at: np.uint64, vendor: bool) -> cuboids.Cuboid:
     centre, half = (
         (planes[4, at], planes[5, at], planes[6, at]),
         (planes[7, at], planes[8, at], planes[9, at]),
     )
-    return cuboids.Cuboid(centre, half, planes[10, at], planes[11, at], (planes[12, at], planes[13, at]))
+    reach = planes[12, at], planes[13, at]
+    return cuboids.Cuboid(centre, half, planes[10, at], planes[11, at], reach, vendor)
 
 
 @compiled
@@ -56,6 +57,7 @@ def _first_boxes(
     planes: F2,
     leaves: F2,
     branches: F2,
+    vendor: bool,
     result: I1,
 ) -> None:
     points, indices, bounds, _ = trees
@@ -66,7 +68,7 @@ def _first_boxes(
         firsts.fill(_NO_BOX)
         for n in range(box_tree.boxes_near(planes, leaves, branches, outline, near)):
             at = np.uint64(near[n])
-            box, number = _cuboid_at(planes, at), np.uint32(order[at])
+            box, number = _cuboid_at(planes, at, vendor), np.uint32(order[at])
             for k in range(LEAF):
                 inside = cuboids.holds(box, point_tree.point_at(points, cloud, np.uint32(leaf), k))
                 firsts[k] = min(firsts[k], number if inside else _NO_BOX)

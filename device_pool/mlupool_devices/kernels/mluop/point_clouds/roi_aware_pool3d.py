@@ -40,7 +40,8 @@ def forward(
     winners = np.empty((0, 0, 0), np.int32) if average or argmax is None else argmax.reshape(pooled.shape)
     grid = np.array([call.out_x, call.out_y, call.out_z])
     cost = lists.nbytes + pooled.nbytes + 100_000 * len(rois)
-    spread(_pool, len(rois), cost, trees, rois, pts, pts_feature, grid, average, winners, lists, pooled)
+    settings = grid, average, call.vendor
+    spread(_pool, len(rois), cost, trees, rois, pts, pts_feature, *settings, winners, lists, pooled)
 
 
 @inlined
@@ -56,6 +57,14 @@ def _voxel(roi: F1, box: cuboids.Cuboid, point: Point, grid: L1) -> int:
     return int((x * grid[1] + y) * grid[2] + _cell(point[2] - roi[2], roi[5], grid[2]))
 
 
+@inlined
+def _beats(value: np.float32, maximum: np.float32, winner: int, vendor: bool) -> bool:
+    """`winner` is -1 while there is no maximum."""
+    if winner >= 0:
+        return bool(value > maximum)
+    return bool(value > -np.inf if vendor else value == value)
+
+
 @compiled
 def _pool(
     start: int,
@@ -66,6 +75,7 @@ def _pool(
     features: F2,
     grid: L1,
     average: bool,
+    vendor: bool,
     argmax: I3,
     lists: I3,
     pooled: F3,
@@ -80,7 +90,7 @@ def _pool(
         if not average:
             argmax[r].fill(-1)
         roi = rois[r]
-        box = cuboids.cuboid(roi, True, 0.0)
+        box = cuboids.cuboid(roi, True, 0.0, vendor)
         for k in range(_earliest_in_box(trees, 0, box, marks, found)):
             p = found[k]
             voxel = _voxel(roi, box, (pts[p, 0], pts[p, 1], pts[p, 2]), grid)
@@ -91,7 +101,7 @@ def _pool(
             for c in range(channels):
                 if average:
                     pooled[r, voxel, c] += features[p, c]
-                elif features[p, c] > (pooled[r, voxel, c] if argmax[r, voxel, c] >= 0 else -np.inf):
+                elif _beats(features[p, c], pooled[r, voxel, c], argmax[r, voxel, c], vendor):
                     pooled[r, voxel, c], argmax[r, voxel, c] = features[p, c], p
         for voxel in range(len(counts) if average else 0):
             if counts[voxel] > 1:

@@ -24,18 +24,27 @@ def roi_point_pool3d(
 ) -> None:
     trees = point_tree.build(points, call.boxes_num)
     boxes = pooled_empty_flag.size
-    arguments = trees, points, point_features, boxes3d, pooled_features, pooled_empty_flag
+    arguments = trees, points, point_features, boxes3d, call.vendor, pooled_features, pooled_empty_flag
     spread(_pool, boxes, pooled_features.nbytes + 10_000 * boxes, *arguments)
 
 
 @compiled
 def _pool(
-    start: int, stop: int, trees: Trees, points: F3, features: F3, boxes: F3, pooled: F4, empty: I2
+    start: int,
+    stop: int,
+    trees: Trees,
+    points: F3,
+    features: F3,
+    boxes: F3,
+    vendor: bool,
+    pooled: F4,
+    empty: I2,
 ) -> None:
     marks, found = point_tree.new_marks(trees), np.empty(pooled.shape[2], np.int32)
     for job in range(start, stop):
         cloud, m = divmod(job, boxes.shape[1])
-        count = _earliest_in_box(trees, cloud, cuboids.cuboid(boxes[cloud, m], True, 0.0), marks, found)
+        box = cuboids.cuboid(boxes[cloud, m], True, 0.0, vendor)
+        count = _earliest_in_box(trees, cloud, box, marks, found)
         empty[cloud, m] = count == 0
         rows = pooled[cloud, m]
         for k in range(count):

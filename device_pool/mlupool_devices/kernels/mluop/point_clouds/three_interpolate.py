@@ -1,6 +1,6 @@
 """Turns a band of channels so that they lie side by side, which lets each index serve a whole vector.
 
-Lanes outside an array are zeros, which is what an index out of range must give.
+Lanes outside an array are zeros, which is what an index out of range gives in the real library.
 """
 
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from mlupool_devices.kernels.lanes import WIDTH
 from mlupool_devices.kernels.streams import WORTH_STREAMING
 from mlupool_devices.kernels.threads import spread
 from mlupool_devices.kernels.transposes import transpose
+from mlupool_proto.errors import Fault
 from mlupool_proto.mluop.point_clouds.three_interpolate import (
     ThreeInterpolateBackward,
     ThreeInterpolateForward,
@@ -26,19 +27,22 @@ _RUN = 256
 def forward(
     call: ThreeInterpolateForward, features: Array, indices: Array, weights: Array, output: Array
 ) -> None:
-    _in_bands(_gather, features, indices, weights, output)
+    _in_bands(_gather, call.vendor, features, indices, weights, output)
 
 
 @kernel(ThreeInterpolateBackward)
 def backward(
     call: ThreeInterpolateBackward, grad_output: Array, indices: Array, weights: Array, grad_features: Array
 ) -> None:
-    _in_bands(_scatter, grad_features, indices, weights, grad_output)
+    _in_bands(_scatter, call.vendor, grad_features, indices, weights, grad_output)
 
 
 def _in_bands(
-    function: Callable[..., None], known: Array, indices: Array, weights: Array, new: Array
+    function: Callable[..., None], vendor: bool, known: Array, indices: Array, weights: Array, new: Array
 ) -> None:
+    if not vendor and (numbers := indices.view(np.uint32)).max() >= known.shape[2]:
+        place = [int(index) for index in np.unravel_index(numbers.argmax(), indices.shape)]
+        raise Fault(f"indices{place} is {indices[*place]}, but there are {known.shape[2]} known points")
     bands = -(-known.shape[1] // WIDTH)
     spread(function, len(known) * bands, 4 * new.nbytes + known.nbytes, bands, known, indices, weights, new)
 
