@@ -168,7 +168,10 @@ class PowC(OperatorBase):
 
 
 class AddUpdateForward(OperatorBase):
-    """Sets dst to alpha * dst + beta * delta + bias."""
+    """Sets dst to alpha * dst + beta * delta + bias.
+
+    As in the real library: Float32 holds alpha, beta and bias, so an integer above 2^24 loses digits.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -272,7 +275,10 @@ Correlation = CorrelationForward
 
 
 class CorrelationBackwardData1(bases.CorrelationBase):
-    """The gradient of Correlation with respect to data1. The absolute difference of equal values gives -1."""
+    """The gradient of Correlation with respect to data1.
+
+    As in the real library: The absolute difference of equal values has the derivative -1 for both.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -342,7 +348,10 @@ class CorrelationBackwardData1(bases.CorrelationBase):
 
 
 class CorrelationBackwardData2(bases.CorrelationBase):
-    """The gradient of Correlation with respect to data2. The absolute difference of equal values gives -1."""
+    """The gradient of Correlation with respect to data2.
+
+    As in the real library: The absolute difference of equal values has the derivative -1 for both.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -414,15 +423,18 @@ class CorrelationBackwardData2(bases.CorrelationBase):
 class ElemwiseForward(OperatorBase):
     """Applies a function to one to four tensors, which broadcast as in NumPy.
 
-    Comparisons give 0 or 1 in the inputs' type. Integers wrap, and their FLOOR_DIV and MOD truncate as
-    in C.
+    Comparisons give 0 or 1 in the inputs' type. Integers wrap. MOD of floats has the sign of the
+    dividend, as C's fmod.
 
-    With inputs x, y, z and w, these modes do not explain themselves. MAX and MIN give y if either is
-    NaN. ROUND takes ties away from zero. ATAN2 has x as the ordinate. SWITCH_GT0 is y where x > 0, and
-    COND_LEQ_MOV is z where x <= y, and both are 0 elsewhere. FUSE_MUL_ADD3 is xy + z, FUSE_MUL_ADD4 is
-    xy + zw, and FUSE_ADD_F is F(x + y). FAST_TANH is x(27 + x^2) / (27 + 9x^2). H_SWISH is x clip(x +
-    3, 0, 6) / 6. RMULH is the rounded high half of the product of two fixed-point fractions. F_GRAD is
-    y times the derivative of F at x, but for SIGMOID and TANH x is F's result.
+    With inputs x, y, z and w, these modes do not explain themselves. ROUND takes ties away from zero.
+    ATAN2 has x as the ordinate. SWITCH_GT0 is y where x > 0, and COND_LEQ_MOV is z where x <= y, and
+    both are 0 elsewhere. FUSE_MUL_ADD3 is xy + z, FUSE_MUL_ADD4 is xy + zw, and FUSE_ADD_F is F(x + y).
+    FAST_TANH is x(27 + x^2) / (27 + 9x^2). H_SWISH is x clip(x + 3, 0, 6) / 6. RMULH is the rounded
+    high half of the product of two fixed-point fractions. F_GRAD is y times the derivative of F at x,
+    but for SIGMOID and TANH x is F's result.
+
+    As in the real library: Integer FLOOR_DIV and MOD truncate as in C, so -7 and 2 give -3 and -1. MAX
+    and MIN give y if either is NaN.
     """
 
     @dataclass
@@ -464,7 +476,10 @@ class ElemwiseForward(OperatorBase):
 
 
 class Fill(OperatorBase):
-    """Sets every element to one value, which is converted as by TypeCvt."""
+    """Sets every element to one value, which is converted as by TypeCvt.
+
+    As in the real library: Float32 holds the value, so an integer above 2^24 loses digits.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -533,7 +548,10 @@ class Eye(OperatorBase):
 
 
 class Linspace(OperatorBase):
-    """Makes evenly spaced numbers, which are computed in double and converted as by TypeCvt."""
+    """Makes evenly spaced numbers, which are computed in double and converted as by TypeCvt.
+
+    Integers between whole ends are computed exactly, and truncated.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -576,6 +594,8 @@ class TypeCvtForward(OperatorBase):
 
     Quantised values pass through their real value in float32. Quantising rounds ties away from zero,
     and saturates.
+
+    As in the real library: Where src or dst is quantised, an int32 above 2^24 loses digits in float32.
     """
 
     @dataclass
@@ -1195,6 +1215,10 @@ class RelayoutFormat(OperatorBase):
     C/4 H W c4, padding C. NCHW4_NCHW: N C/4 H W c4 to N C H W. NCHW_NCHW4_WEIGHT: O I H W to O I/4 H W
     i4, padding O and I. NCHW_NCHW64: N C H W to N C/64 H W c64, padding C. NCHW64_NCHW: N C/64 H W c64
     to N C H W. NCHW_NHWC: N C H W to N H W C. NHWC_NCHW: N H W C to N C H W.
+
+    As in the real library: The image and INTER_WEIGHT modes pad quantised uint8 with the integer 0, and
+    not with its zero point. A change of scale passes through float32, so an int32 above 2^24 loses
+    digits.
     """
 
     @dataclass
@@ -1352,7 +1376,10 @@ class ParamPackConcat(bases.ParamPackConcatSplitBase):
 
 
 class PaddingForward(bases.PaddingBase):
-    """Adds places before and after each axis, and fills them with a constant, the edge or a mirror image."""
+    """Adds places before and after each axis, and fills them with a constant, the edge or a mirror image.
+
+    As in the real library: Float32 holds padding_val, so an integer above 2^24 loses digits.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -1733,8 +1760,9 @@ class RepeatBackward(bases.RepeatBase):
 class ArgmaxForward(bases.ArgmxxBase):
     """Finds the first of the largest elements along an axis.
 
-    Elements are compared as float32, so large integers can tie. NaN never wins, and nothing but NaN
-    gives 0.
+    NaN never wins, and nothing but NaN gives 0.
+
+    As in the real library: Elements are compared as float32, so integers above 2^24 can tie.
     """
 
     @dataclass
@@ -1776,7 +1804,10 @@ Argmax = ArgmaxForward
 
 
 class ArgminForward(bases.ArgmxxBase):
-    """Finds the first of the smallest elements along an axis. It compares them as Argmax does."""
+    """Finds the first of the smallest elements along an axis. It compares them as Argmax does.
+
+    As in the real library: Elements are compared as float32, so integers above 2^24 can tie.
+    """
 
     @dataclass
     class Param(ParamBase):
@@ -1900,6 +1931,9 @@ class ReduceForward(OperatorBase):
 
     With DEFAULT, integer sums and products wrap, and an integer MEAN truncates. FLOAT_O32xC32 takes any
     type. The two quantised data types give int32 with the input's scale, and their MEAN rounds.
+
+    As in the real library: An integer MEAN divides a sum that has wrapped, so that of int8 100 and 100
+    is -28.
     """
 
     @dataclass
@@ -1955,6 +1989,9 @@ class CondTake(OperatorBase):
     """Takes the elements at the places where a mask passes a test.
 
     For a float mask EQ is abs(mask - val) < eps and NEQ its negation, so NaN passes NEQ alone.
+
+    As in the real library: `val` is a float32, which is converted to the type of an integer or bool
+    mask, so 0.5 equals 0. Infinity does not equal itself.
     """
 
     @dataclass
@@ -1964,7 +2001,7 @@ class CondTake(OperatorBase):
         mode: CondTakeMode | int | str = CondTakeMode.EQ
         """The test."""
         val: float = 0.0
-        """What the mask is compared with, once converted to the mask's type."""
+        """What the mask is compared with. For a float mask it is first rounded to that type."""
         eps: float = 1e-06
         """The tolerance of EQ and NEQ for a float mask."""
 

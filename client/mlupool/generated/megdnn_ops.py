@@ -81,7 +81,14 @@ class Ops:
 
     @overload
     def add_update(
-        self, dst: HostArray, delta: HostArray, *, alpha: float = 1.0, beta: float = 1.0, bias: float = 0.0
+        self,
+        dst: HostArray,
+        delta: HostArray,
+        *,
+        alpha: float = 1.0,
+        beta: float = 1.0,
+        bias: float = 0.0,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def add_update(
@@ -92,6 +99,7 @@ class Ops:
         alpha: float = 1.0,
         beta: float = 1.0,
         bias: float = 0.0,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def add_update(
         self,
@@ -101,6 +109,7 @@ class Ops:
         alpha: float = 1.0,
         beta: float = 1.0,
         bias: float = 0.0,
+        vendor: bool = False,
     ) -> Any:
         """Sets dst to alpha * dst + beta * delta + bias.
 
@@ -112,11 +121,14 @@ class Ops:
             alpha: Multiplies dst.
             beta: Multiplies delta.
             bias: Is added to each element.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Float32 holds
+                alpha, beta and bias, so an integer above 2^24 loses digits. If false: Every int32 is exact,
+                except in a one-shot request, whose field is a float32.
 
         Returns:
             updated: The sum. Shape and type as dst, which the C function overwrites with it.
         """
-        return self._call("megdnn.add_update", [dst, delta], [alpha, beta, bias])[0]
+        return self._call("megdnn.add_update", [dst, delta], [alpha, beta, bias, vendor])[0]
 
     @overload
     def correlation(
@@ -199,6 +211,7 @@ class Ops:
         stride2: int = 1,
         pad_size: int = 0,
         is_multiply: bool = True,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def correlation_backward_data1(
@@ -214,6 +227,7 @@ class Ops:
         stride2: int = 1,
         pad_size: int = 0,
         is_multiply: bool = True,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def correlation_backward_data1(
         self,
@@ -228,8 +242,9 @@ class Ops:
         stride2: int = 1,
         pad_size: int = 0,
         is_multiply: bool = True,
+        vendor: bool = False,
     ) -> Any:
-        """The gradient of Correlation with respect to data1. The absolute difference of equal values gives -1.
+        """The gradient of Correlation with respect to data1.
 
         Args:
             diff: The gradient of the result. Shape (N, Q, OH, OW). Type FLOAT or HALF or BFLOAT16.
@@ -242,6 +257,9 @@ class Ops:
             stride2: The step between displacements.
             pad_size: The zeros around both images.
             is_multiply: Whether to take products, and not absolute differences.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The absolute
+                difference of equal values has the derivative -1 for both. If false: It has 0, so that equal
+                images have no gradient.
 
         Returns:
             grad1: The gradient of data1. Shape (N, C, H, W). Type as diff.
@@ -249,7 +267,7 @@ class Ops:
         return self._call(
             "megdnn.correlation_backward_data1",
             [diff, data1, data2],
-            [format, kernel_size, max_displacement, stride1, stride2, pad_size, is_multiply],
+            [format, kernel_size, max_displacement, stride1, stride2, pad_size, is_multiply, vendor],
         )[0]
 
     @overload
@@ -266,6 +284,7 @@ class Ops:
         stride2: int = 1,
         pad_size: int = 0,
         is_multiply: bool = True,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def correlation_backward_data2(
@@ -281,6 +300,7 @@ class Ops:
         stride2: int = 1,
         pad_size: int = 0,
         is_multiply: bool = True,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def correlation_backward_data2(
         self,
@@ -295,8 +315,9 @@ class Ops:
         stride2: int = 1,
         pad_size: int = 0,
         is_multiply: bool = True,
+        vendor: bool = False,
     ) -> Any:
-        """The gradient of Correlation with respect to data2. The absolute difference of equal values gives -1.
+        """The gradient of Correlation with respect to data2.
 
         Args:
             diff: The gradient of the result. Shape (N, Q, OH, OW). Type FLOAT or HALF or BFLOAT16.
@@ -309,6 +330,9 @@ class Ops:
             stride2: The step between displacements.
             pad_size: The zeros around both images.
             is_multiply: Whether to take products, and not absolute differences.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The absolute
+                difference of equal values has the derivative -1 for both. If false: It has 0, so that equal
+                images have no gradient.
 
         Returns:
             grad2: The gradient of data2. Shape (N, C, H, W). Type as diff.
@@ -316,31 +340,43 @@ class Ops:
         return self._call(
             "megdnn.correlation_backward_data2",
             [diff, data1, data2],
-            [format, kernel_size, max_displacement, stride1, stride2, pad_size, is_multiply],
+            [format, kernel_size, max_displacement, stride1, stride2, pad_size, is_multiply, vendor],
         )[0]
 
     @overload
     def elemwise(
-        self, src: Sequence[HostArray], *, mode: ElemwiseMode | int | str = ElemwiseMode.RELU
+        self,
+        src: Sequence[HostArray],
+        *,
+        mode: ElemwiseMode | int | str = ElemwiseMode.RELU,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def elemwise(
-        self, src: Sequence[HostArray | DeviceArray], *, mode: ElemwiseMode | int | str = ElemwiseMode.RELU
+        self,
+        src: Sequence[HostArray | DeviceArray],
+        *,
+        mode: ElemwiseMode | int | str = ElemwiseMode.RELU,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def elemwise(
-        self, src: Sequence[HostArray | DeviceArray], *, mode: ElemwiseMode | int | str = ElemwiseMode.RELU
+        self,
+        src: Sequence[HostArray | DeviceArray],
+        *,
+        mode: ElemwiseMode | int | str = ElemwiseMode.RELU,
+        vendor: bool = False,
     ) -> Any:
         """Applies a function to one to four tensors, which broadcast as in NumPy.
 
-        Comparisons give 0 or 1 in the inputs' type. Integers wrap, and their FLOOR_DIV and MOD truncate as
-        in C.
+        Comparisons give 0 or 1 in the inputs' type. Integers wrap. MOD of floats has the sign of the
+        dividend, as C's fmod.
 
-        With inputs x, y, z and w, these modes do not explain themselves. MAX and MIN give y if either is
-        NaN. ROUND takes ties away from zero. ATAN2 has x as the ordinate. SWITCH_GT0 is y where x > 0, and
-        COND_LEQ_MOV is z where x <= y, and both are 0 elsewhere. FUSE_MUL_ADD3 is xy + z, FUSE_MUL_ADD4 is
-        xy + zw, and FUSE_ADD_F is F(x + y). FAST_TANH is x(27 + x^2) / (27 + 9x^2). H_SWISH is x clip(x +
-        3, 0, 6) / 6. RMULH is the rounded high half of the product of two fixed-point fractions. F_GRAD is
-        y times the derivative of F at x, but for SIGMOID and TANH x is F's result.
+        With inputs x, y, z and w, these modes do not explain themselves. ROUND takes ties away from zero.
+        ATAN2 has x as the ordinate. SWITCH_GT0 is y where x > 0, and COND_LEQ_MOV is z where x <= y, and
+        both are 0 elsewhere. FUSE_MUL_ADD3 is xy + z, FUSE_MUL_ADD4 is xy + zw, and FUSE_ADD_F is F(x + y).
+        FAST_TANH is x(27 + x^2) / (27 + 9x^2). H_SWISH is x clip(x + 3, 0, 6) / 6. RMULH is the rounded
+        high half of the product of two fixed-point fractions. F_GRAD is y times the derivative of F at x,
+        but for SIGMOID and TANH x is F's result.
 
         Args:
             src: The function's arguments, with any strides. A list of tensors of one type. Shape (*_). Type
@@ -355,11 +391,15 @@ class Ops:
                 rmulh (43), atan2 (44), erf (45), erfinv (46), erfc (47), erfcinv (48), h_swish (49),
                 h_swish_grad (50), fuse_add_h_swish (51), not (52), and (53), or (54), xor (55), silu (56),
                 silu_grad (57), gelu (58), gelu_grad (59).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Integer FLOOR_DIV
+                and MOD truncate as in C, so -7 and 2 give -3 and -1. MAX and MIN give y if either is NaN.
+                If false: They round down as in Python and later MegDNN, and give -4 and 1. MAX and MIN give
+                NaN if either is.
 
         Returns:
             dst: Its values. Shape (*common_shape(src)). Type as src[0].
         """
-        return self._call("megdnn.elemwise", [*listed("megdnn.Elemwise", "src", src)], [mode])[0]
+        return self._call("megdnn.elemwise", [*listed("megdnn.Elemwise", "src", src)], [mode, vendor])[0]
 
     def fill(
         self,
@@ -367,6 +407,7 @@ class Ops:
         value: float = 0.0,
         shape: int | Sequence[int] | NDArray[Any] | DeviceArray,
         dst_dtype: DataType | int | str = DataType.MLUOP_DTYPE_FLOAT,
+        vendor: bool = False,
     ) -> NDArray[Any]:
         """Sets every element to one value, which is converted as by TypeCvt.
 
@@ -376,12 +417,15 @@ class Ops:
             dst_dtype: The type of dst. A member of DataType, or one of: invalid (0), half (1), float (2),
                 int8 (3), int16 (4), int31 (5), int32 (6), uint8 (7), bool (8), int64 (9), uint32 (11),
                 uint64 (12), uint16 (13), double (14), complex_half (15), complex_float (16), bfloat16 (17).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Float32 holds the
+                value, so an integer above 2^24 loses digits. If false: Every int32 is exact, except in a
+                one-shot request, whose field is a float32.
 
         Returns:
             dst: The filled tensor, with any strides. Shape (*S). Type FLOAT or HALF or BFLOAT16 or INT32 or
                 INT16 or INT8 or UINT8 or BOOL.
         """
-        result: NDArray[Any] = self._call("megdnn.fill", [], [value, shape, dst_dtype])[0]
+        result: NDArray[Any] = self._call("megdnn.fill", [], [value, shape, dst_dtype, vendor])[0]
         return result
 
     def eye(
@@ -418,6 +462,8 @@ class Ops:
     ) -> NDArray[Any]:
         """Makes evenly spaced numbers, which are computed in double and converted as by TypeCvt.
 
+        Integers between whole ends are computed exactly, and truncated.
+
         Args:
             start: The first number.
             stop: Where the numbers end.
@@ -443,6 +489,7 @@ class Ops:
         src_zero_point: int = 0,
         dst_scale: float = 0.0,
         dst_zero_point: int = 0,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def type_cvt(
@@ -454,6 +501,7 @@ class Ops:
         src_zero_point: int = 0,
         dst_scale: float = 0.0,
         dst_zero_point: int = 0,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def type_cvt(
         self,
@@ -464,6 +512,7 @@ class Ops:
         src_zero_point: int = 0,
         dst_scale: float = 0.0,
         dst_zero_point: int = 0,
+        vendor: bool = False,
     ) -> Any:
         """Converts each element to another type.
 
@@ -484,13 +533,18 @@ class Ops:
             src_zero_point: The integer that stands for 0, if src is quantised uint8.
             dst_scale: If not 0, the integers q of dst stand for (q - zero point) * scale.
             dst_zero_point: The integer that stands for 0, if dst is quantised uint8.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Where src or dst is
+                quantised, an int32 above 2^24 loses digits in float32. If false: From integers to int32,
+                such a number is converted in double.
 
         Returns:
             dst: The same in the new type. Shape (*S). Type FLOAT or HALF or BFLOAT16 or INT32 or INT16 or
                 INT8 or UINT8 or BOOL.
         """
         return self._call(
-            "megdnn.type_cvt", [src], [dst_dtype, src_scale, src_zero_point, dst_scale, dst_zero_point]
+            "megdnn.type_cvt",
+            [src],
+            [dst_dtype, src_scale, src_zero_point, dst_scale, dst_zero_point, vendor],
         )[0]
 
     @overload
@@ -1017,6 +1071,7 @@ class Ops:
         dst_scale: float | None = None,
         dst_dtype: DataType | int | str | None = None,
         dst_zero_point: int | None = None,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def relayout_format(
@@ -1031,6 +1086,7 @@ class Ops:
         dst_scale: float | None = None,
         dst_dtype: DataType | int | str | None = None,
         dst_zero_point: int | None = None,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def relayout_format(
         self,
@@ -1044,6 +1100,7 @@ class Ops:
         dst_scale: float | None = None,
         dst_dtype: DataType | int | str | None = None,
         dst_zero_point: int | None = None,
+        vendor: bool = False,
     ) -> Any:
         """Reorders the axes, and cuts some into blocks or joins their blocks.
 
@@ -1092,6 +1149,10 @@ class Ops:
                 bfloat16 (17). Default: src.dtype.
             dst_zero_point: The integer that stands for 0, if dst is quantised uint8. Default:
                 src_zero_point if dst_dtype == UINT8 else 0.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The image and
+                INTER_WEIGHT modes pad quantised uint8 with the integer 0, and not with its zero point. A
+                change of scale passes through float32, so an int32 above 2^24 loses digits. If false:
+                Padding always stands for 0, and such an integer is converted in double.
 
         Returns:
             dst: The same, rearranged. Shape (*rearranged(src,mode,oc,group)). Type INT8 or UINT8 or INT32
@@ -1100,7 +1161,7 @@ class Ops:
         return self._call(
             "megdnn.relayout_format",
             [src],
-            [mode, oc, group, src_scale, src_zero_point, dst_scale, dst_dtype, dst_zero_point],
+            [mode, oc, group, src_scale, src_zero_point, dst_scale, dst_dtype, dst_zero_point, vendor],
         )[0]
 
     @overload
@@ -1204,6 +1265,7 @@ class Ops:
         back_offset_dim6: int = 0,
         padding_val: float = 0.0,
         padding_mode: PaddingMode | int | str = PaddingMode.CONSTANT,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def padding(
@@ -1226,6 +1288,7 @@ class Ops:
         back_offset_dim6: int = 0,
         padding_val: float = 0.0,
         padding_mode: PaddingMode | int | str = PaddingMode.CONSTANT,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def padding(
         self,
@@ -1247,6 +1310,7 @@ class Ops:
         back_offset_dim6: int = 0,
         padding_val: float = 0.0,
         padding_mode: PaddingMode | int | str = PaddingMode.CONSTANT,
+        vendor: bool = False,
     ) -> Any:
         """Adds places before and after each axis, and fills them with a constant, the edge or a mirror image.
 
@@ -1270,6 +1334,9 @@ class Ops:
             padding_val: The constant, which is converted to the tensor's type.
             padding_mode: The edge again, the mirror image without the edge, or the constant. A member of
                 PaddingMode, or one of: replicate (0), reflect (1), constant (2).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Float32 holds
+                padding_val, so an integer above 2^24 loses digits. If false: Every int32 is exact, except
+                in a one-shot request, whose field is a float32.
 
         Returns:
             dst: The padded tensor. Shape (*grown(src,front,back)). Type as src.
@@ -1294,6 +1361,7 @@ class Ops:
                 back_offset_dim6,
                 padding_val,
                 padding_mode,
+                vendor,
             ],
         )[0]
 
@@ -1552,41 +1620,46 @@ class Ops:
         return self._call("megdnn.repeat_backward", [diff], [times])[0]
 
     @overload
-    def argmax(self, src: HostArray, *, axis: int = 0) -> NDArray[Any]: ...
+    def argmax(self, src: HostArray, *, axis: int = 0, vendor: bool = False) -> NDArray[Any]: ...
     @overload
-    def argmax(self, src: HostArray | DeviceArray, *, axis: int = 0) -> DeviceArray: ...
-    def argmax(self, src: HostArray | DeviceArray, *, axis: int = 0) -> Any:
+    def argmax(self, src: HostArray | DeviceArray, *, axis: int = 0, vendor: bool = False) -> DeviceArray: ...
+    def argmax(self, src: HostArray | DeviceArray, *, axis: int = 0, vendor: bool = False) -> Any:
         """Finds the first of the largest elements along an axis.
 
-        Elements are compared as float32, so large integers can tie. NaN never wins, and nothing but NaN
-        gives 0.
+        NaN never wins, and nothing but NaN gives 0.
 
         Args:
             src: The elements. Shape (*S). Type FLOAT or HALF or BFLOAT16 or INT32 or INT16 or INT8 or
                 UINT8.
             axis: The axis, which stays with length 1.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Elements are
+                compared as float32, so integers above 2^24 can tie. If false: Integers are compared
+                exactly.
 
         Returns:
             dst: The indices along the axis. Shape (*collapsed(src,axis)). Type INT32.
         """
-        return self._call("megdnn.argmax", [src], [axis])[0]
+        return self._call("megdnn.argmax", [src], [axis, vendor])[0]
 
     @overload
-    def argmin(self, src: HostArray, *, axis: int = 0) -> NDArray[Any]: ...
+    def argmin(self, src: HostArray, *, axis: int = 0, vendor: bool = False) -> NDArray[Any]: ...
     @overload
-    def argmin(self, src: HostArray | DeviceArray, *, axis: int = 0) -> DeviceArray: ...
-    def argmin(self, src: HostArray | DeviceArray, *, axis: int = 0) -> Any:
+    def argmin(self, src: HostArray | DeviceArray, *, axis: int = 0, vendor: bool = False) -> DeviceArray: ...
+    def argmin(self, src: HostArray | DeviceArray, *, axis: int = 0, vendor: bool = False) -> Any:
         """Finds the first of the smallest elements along an axis. It compares them as Argmax does.
 
         Args:
             src: The elements. Shape (*S). Type FLOAT or HALF or BFLOAT16 or INT32 or INT16 or INT8 or
                 UINT8.
             axis: The axis, which stays with length 1.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Elements are
+                compared as float32, so integers above 2^24 can tie. If false: Integers are compared
+                exactly.
 
         Returns:
             dst: The indices along the axis. Shape (*collapsed(src,axis)). Type INT32.
         """
-        return self._call("megdnn.argmin", [src], [axis])[0]
+        return self._call("megdnn.argmin", [src], [axis, vendor])[0]
 
     @overload
     def check_non_finite(self, src: HostArray) -> NDArray[Any]: ...
@@ -1650,6 +1723,7 @@ class Ops:
         src_zero_point: int = 0,
         dst_scale: float | None = None,
         dst_zero_point: int | None = None,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def reduce(
@@ -1663,6 +1737,7 @@ class Ops:
         src_zero_point: int = 0,
         dst_scale: float | None = None,
         dst_zero_point: int | None = None,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def reduce(
         self,
@@ -1675,6 +1750,7 @@ class Ops:
         src_zero_point: int = 0,
         dst_scale: float | None = None,
         dst_zero_point: int | None = None,
+        vendor: bool = False,
     ) -> Any:
         """Combines the elements along an axis, which stays with length 1.
 
@@ -1695,6 +1771,9 @@ class Ops:
                 data_type == ReduceDataType.FLOAT_O32xC32 else src_scale.
             dst_zero_point: The integer that stands for 0, if dst is quantised uint8. Default:
                 src_zero_point if data_type == ReduceDataType.DEFAULT else 0.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: An integer MEAN
+                divides a sum that has wrapped, so that of int8 100 and 100 is -28. If false: It divides the
+                exact sum.
 
         Returns:
             dst: The results. Shape (*collapsed(src,axis)). Type as src if data_type ==
@@ -1704,7 +1783,7 @@ class Ops:
         return self._call(
             "megdnn.reduce",
             [src],
-            [mode, axis, data_type, src_scale, src_zero_point, dst_scale, dst_zero_point],
+            [mode, axis, data_type, src_scale, src_zero_point, dst_scale, dst_zero_point, vendor],
         )[0]
 
     @overload
@@ -1716,6 +1795,7 @@ class Ops:
         mode: CondTakeMode | int | str = CondTakeMode.EQ,
         val: float = 0.0,
         eps: float = 1e-06,
+        vendor: bool = False,
     ) -> CondTakeResult[NDArray[Any]]: ...
     @overload
     def cond_take(
@@ -1726,6 +1806,7 @@ class Ops:
         mode: CondTakeMode | int | str = CondTakeMode.EQ,
         val: float = 0.0,
         eps: float = 1e-06,
+        vendor: bool = False,
     ) -> CondTakeResult[DeviceArray]: ...
     def cond_take(
         self,
@@ -1735,6 +1816,7 @@ class Ops:
         mode: CondTakeMode | int | str = CondTakeMode.EQ,
         val: float = 0.0,
         eps: float = 1e-06,
+        vendor: bool = False,
     ) -> Any:
         """Takes the elements at the places where a mask passes a test.
 
@@ -1747,8 +1829,12 @@ class Ops:
                 UINT8 or BOOL.
             mode: The test. A member of CondTakeMode, or one of: eq (0), neq (1), lt (2), leq (3), gt (4),
                 geq (5).
-            val: What the mask is compared with, once converted to the mask's type.
+            val: What the mask is compared with. For a float mask it is first rounded to that type.
             eps: The tolerance of EQ and NEQ for a float mask.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: `val` is a float32,
+                which is converted to the type of an integer or bool mask, so 0.5 equals 0. Infinity does
+                not equal itself. If false: Such a mask is compared with the number as it was given, and
+                infinity equals itself.
 
         Returns:
             values: The elements that are taken, in order. Shape (data.count). Type as data. Cut to its
@@ -1756,7 +1842,7 @@ class Ops:
             indices: Their places in the flattened data. Shape (data.count). Type INT32. Cut to its valid
                 length.
         """
-        return CondTakeResult(*self._call("megdnn.cond_take", [data, mask], [mode, val, eps]))
+        return CondTakeResult(*self._call("megdnn.cond_take", [data, mask], [mode, val, eps, vendor]))
 
     @overload
     def argsort(

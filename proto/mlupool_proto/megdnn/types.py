@@ -6,7 +6,7 @@ reach every interface, though neither NumPy nor a TensorDescriptor has a place f
 
 from enum import IntEnum
 
-from mlupool_proto.declare import Deduced, Scalar
+from mlupool_proto.declare import Deduced, Scalar, Vendor
 from mlupool_proto.dtypes import BFLOAT16, BOOL, FLOAT, HALF, INT32
 from mlupool_proto.enums import DataType
 
@@ -60,3 +60,11 @@ def scale_of(tensor: str, default: float | Deduced = 0.0) -> Scalar[float]:
 def zero_point_of(tensor: str, default: int | Deduced = 0) -> Scalar[int]:
     """The setting `<tensor>_zero_point`."""
     return Scalar(int, f"The integer that stands for 0, if {tensor} is quantised uint8.", default=default)
+
+
+def exact_integers(settings: str) -> Vendor:
+    """For an operator whose float settings may stand for integers."""
+    return Vendor(
+        real=f"Float32 holds {settings}, so an integer above 2^24 loses digits.",
+        right="Every int32 is exact, except in a one-shot request, whose field is a float32.",
+    )

@@ -319,7 +319,7 @@ class PowC(_message.Message):
     def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., exp: _Optional[float] = ...) -> None: ...
 
 class AddUpdate(_message.Message):
-    __slots__ = ("dst_desc", "dst", "delta_desc", "delta", "alpha", "beta", "bias")
+    __slots__ = ("dst_desc", "dst", "delta_desc", "delta", "alpha", "beta", "bias", "alpha_wide", "beta_wide", "bias_wide", "corrected")
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
     DST_FIELD_NUMBER: _ClassVar[int]
     DELTA_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -327,6 +327,10 @@ class AddUpdate(_message.Message):
     ALPHA_FIELD_NUMBER: _ClassVar[int]
     BETA_FIELD_NUMBER: _ClassVar[int]
     BIAS_FIELD_NUMBER: _ClassVar[int]
+    ALPHA_WIDE_FIELD_NUMBER: _ClassVar[int]
+    BETA_WIDE_FIELD_NUMBER: _ClassVar[int]
+    BIAS_WIDE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     dst_desc: _tensor_pb2.TensorDescriptor
     dst: int
     delta_desc: _tensor_pb2.TensorDescriptor
@@ -334,7 +338,11 @@ class AddUpdate(_message.Message):
     alpha: float
     beta: float
     bias: float
-    def __init__(self, dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., delta_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., delta: _Optional[int] = ..., alpha: _Optional[float] = ..., beta: _Optional[float] = ..., bias: _Optional[float] = ...) -> None: ...
+    alpha_wide: float
+    beta_wide: float
+    bias_wide: float
+    corrected: bool
+    def __init__(self, dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., delta_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., delta: _Optional[int] = ..., alpha: _Optional[float] = ..., beta: _Optional[float] = ..., bias: _Optional[float] = ..., alpha_wide: _Optional[float] = ..., beta_wide: _Optional[float] = ..., bias_wide: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Correlation(_message.Message):
     __slots__ = ("data1_desc", "data1", "data2_desc", "data2", "dst_desc", "dst", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply")
@@ -367,7 +375,7 @@ class Correlation(_message.Message):
     def __init__(self, data1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data1: _Optional[int] = ..., data2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data2: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., format: _Optional[_Union[CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ...) -> None: ...
 
 class CorrelationBackwardData1(_message.Message):
-    __slots__ = ("diff_desc", "diff", "data1_desc", "data1", "data2_desc", "data2", "grad1_desc", "grad1", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply")
+    __slots__ = ("diff_desc", "diff", "data1_desc", "data1", "data2_desc", "data2", "grad1_desc", "grad1", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply", "corrected")
     DIFF_DESC_FIELD_NUMBER: _ClassVar[int]
     DIFF_FIELD_NUMBER: _ClassVar[int]
     DATA1_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -383,6 +391,7 @@ class CorrelationBackwardData1(_message.Message):
     STRIDE2_FIELD_NUMBER: _ClassVar[int]
     PAD_SIZE_FIELD_NUMBER: _ClassVar[int]
     IS_MULTIPLY_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     diff_desc: _tensor_pb2.TensorDescriptor
     diff: int
     data1_desc: _tensor_pb2.TensorDescriptor
@@ -398,10 +407,11 @@ class CorrelationBackwardData1(_message.Message):
     stride2: int
     pad_size: int
     is_multiply: bool
-    def __init__(self, diff_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., diff: _Optional[int] = ..., data1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data1: _Optional[int] = ..., data2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data2: _Optional[int] = ..., grad1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad1: _Optional[int] = ..., format: _Optional[_Union[CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, diff_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., diff: _Optional[int] = ..., data1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data1: _Optional[int] = ..., data2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data2: _Optional[int] = ..., grad1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad1: _Optional[int] = ..., format: _Optional[_Union[CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class CorrelationBackwardData2(_message.Message):
-    __slots__ = ("diff_desc", "diff", "data1_desc", "data1", "data2_desc", "data2", "grad2_desc", "grad2", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply")
+    __slots__ = ("diff_desc", "diff", "data1_desc", "data1", "data2_desc", "data2", "grad2_desc", "grad2", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply", "corrected")
     DIFF_DESC_FIELD_NUMBER: _ClassVar[int]
     DIFF_FIELD_NUMBER: _ClassVar[int]
     DATA1_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -417,6 +427,7 @@ class CorrelationBackwardData2(_message.Message):
     STRIDE2_FIELD_NUMBER: _ClassVar[int]
     PAD_SIZE_FIELD_NUMBER: _ClassVar[int]
     IS_MULTIPLY_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     diff_desc: _tensor_pb2.TensorDescriptor
     diff: int
     data1_desc: _tensor_pb2.TensorDescriptor
@@ -432,31 +443,38 @@ class CorrelationBackwardData2(_message.Message):
     stride2: int
     pad_size: int
     is_multiply: bool
-    def __init__(self, diff_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., diff: _Optional[int] = ..., data1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data1: _Optional[int] = ..., data2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data2: _Optional[int] = ..., grad2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad2: _Optional[int] = ..., format: _Optional[_Union[CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, diff_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., diff: _Optional[int] = ..., data1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data1: _Optional[int] = ..., data2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data2: _Optional[int] = ..., grad2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad2: _Optional[int] = ..., format: _Optional[_Union[CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Elemwise(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "mode")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "mode", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
     DST_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _containers.RepeatedCompositeFieldContainer[_tensor_pb2.TensorDescriptor]
     src: _containers.RepeatedScalarFieldContainer[int]
     dst_desc: _tensor_pb2.TensorDescriptor
     dst: int
     mode: ElemwiseMode
-    def __init__(self, src_desc: _Optional[_Iterable[_Union[_tensor_pb2.TensorDescriptor, _Mapping]]] = ..., src: _Optional[_Iterable[int]] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., mode: _Optional[_Union[ElemwiseMode, str]] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Iterable[_Union[_tensor_pb2.TensorDescriptor, _Mapping]]] = ..., src: _Optional[_Iterable[int]] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., mode: _Optional[_Union[ElemwiseMode, str]] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Fill(_message.Message):
-    __slots__ = ("dst_desc", "dst", "value")
+    __slots__ = ("dst_desc", "dst", "value", "value_wide", "corrected")
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
     DST_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
+    VALUE_WIDE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     dst_desc: _tensor_pb2.TensorDescriptor
     dst: int
     value: float
-    def __init__(self, dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., value: _Optional[float] = ...) -> None: ...
+    value_wide: float
+    corrected: bool
+    def __init__(self, dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., value: _Optional[float] = ..., value_wide: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Eye(_message.Message):
     __slots__ = ("dst_desc", "dst", "k", "dtype")
@@ -485,7 +503,7 @@ class Linspace(_message.Message):
     def __init__(self, dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., start: _Optional[float] = ..., stop: _Optional[float] = ..., endpoint: _Optional[bool] = ...) -> None: ...
 
 class TypeCvt(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -494,6 +512,7 @@ class TypeCvt(_message.Message):
     SRC_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     DST_SCALE_FIELD_NUMBER: _ClassVar[int]
     DST_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
@@ -502,7 +521,8 @@ class TypeCvt(_message.Message):
     src_zero_point: int
     dst_scale: float
     dst_zero_point: int
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class IndexingOneHot(_message.Message):
     __slots__ = ("src_desc", "src", "index_desc", "index", "dst_desc", "dst", "axis")
@@ -739,7 +759,7 @@ class BatchedIncrMeshIndexing(_message.Message):
     def __init__(self, data_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data: _Optional[int] = ..., value_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., value: _Optional[int] = ..., desc_desc: _Optional[_Iterable[_Union[_tensor_pb2.TensorDescriptor, _Mapping]]] = ..., desc: _Optional[_Iterable[int]] = ..., axes: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class RelayoutFormat(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "mode", "oc", "group", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "mode", "oc", "group", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -751,6 +771,7 @@ class RelayoutFormat(_message.Message):
     SRC_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     DST_SCALE_FIELD_NUMBER: _ClassVar[int]
     DST_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
@@ -762,7 +783,8 @@ class RelayoutFormat(_message.Message):
     src_zero_point: int
     dst_scale: float
     dst_zero_point: int
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., mode: _Optional[_Union[RelayoutFormatMode, str]] = ..., oc: _Optional[int] = ..., group: _Optional[int] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., mode: _Optional[_Union[RelayoutFormatMode, str]] = ..., oc: _Optional[int] = ..., group: _Optional[int] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Transpose(_message.Message):
     __slots__ = ("src_desc", "src", "dst_desc", "dst")
@@ -807,7 +829,7 @@ class ParamPackConcat(_message.Message):
     def __init__(self, srcs_desc: _Optional[_Iterable[_Union[_tensor_pb2.TensorDescriptor, _Mapping]]] = ..., srcs: _Optional[_Iterable[int]] = ..., offsets_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offsets: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., clears_tail: _Optional[bool] = ...) -> None: ...
 
 class Padding(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode", "padding_val_wide", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -828,6 +850,8 @@ class Padding(_message.Message):
     BACK_OFFSET_DIM6_FIELD_NUMBER: _ClassVar[int]
     PADDING_VAL_FIELD_NUMBER: _ClassVar[int]
     PADDING_MODE_FIELD_NUMBER: _ClassVar[int]
+    PADDING_VAL_WIDE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
@@ -848,10 +872,12 @@ class Padding(_message.Message):
     back_offset_dim6: int
     padding_val: float
     padding_mode: PaddingMode
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[PaddingMode, str]] = ...) -> None: ...
+    padding_val_wide: float
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[PaddingMode, str]] = ..., padding_val_wide: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class PaddingBackward(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode", "padding_val_wide")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -872,6 +898,7 @@ class PaddingBackward(_message.Message):
     BACK_OFFSET_DIM6_FIELD_NUMBER: _ClassVar[int]
     PADDING_VAL_FIELD_NUMBER: _ClassVar[int]
     PADDING_MODE_FIELD_NUMBER: _ClassVar[int]
+    PADDING_VAL_WIDE_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
@@ -892,7 +919,8 @@ class PaddingBackward(_message.Message):
     back_offset_dim6: int
     padding_val: float
     padding_mode: PaddingMode
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[PaddingMode, str]] = ...) -> None: ...
+    padding_val_wide: float
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[PaddingMode, str]] = ..., padding_val_wide: _Optional[float] = ...) -> None: ...
 
 class Concat(_message.Message):
     __slots__ = ("srcs_desc", "srcs", "dst_desc", "dst", "axis")
@@ -979,32 +1007,36 @@ class RepeatBackward(_message.Message):
     def __init__(self, diff_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., diff: _Optional[int] = ..., grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad: _Optional[int] = ..., times: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Argmax(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "axis")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "axis", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
     DST_FIELD_NUMBER: _ClassVar[int]
     AXIS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
     dst: int
     axis: int
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., axis: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., axis: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Argmin(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "axis")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "axis", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
     DST_FIELD_NUMBER: _ClassVar[int]
     AXIS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
     dst: int
     axis: int
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., axis: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., axis: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class CheckNonFinite(_message.Message):
     __slots__ = ("src_desc", "src", "dst_desc", "dst")
@@ -1037,7 +1069,7 @@ class Cumsum(_message.Message):
     def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., axis: _Optional[int] = ..., exclusive: _Optional[bool] = ..., reverse: _Optional[bool] = ...) -> None: ...
 
 class Reduce(_message.Message):
-    __slots__ = ("src_desc", "src", "dst_desc", "dst", "mode", "axis", "data_type", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point")
+    __slots__ = ("src_desc", "src", "dst_desc", "dst", "mode", "axis", "data_type", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point", "corrected")
     SRC_DESC_FIELD_NUMBER: _ClassVar[int]
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1049,6 +1081,7 @@ class Reduce(_message.Message):
     SRC_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     DST_SCALE_FIELD_NUMBER: _ClassVar[int]
     DST_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     src_desc: _tensor_pb2.TensorDescriptor
     src: int
     dst_desc: _tensor_pb2.TensorDescriptor
@@ -1060,10 +1093,11 @@ class Reduce(_message.Message):
     src_zero_point: int
     dst_scale: float
     dst_zero_point: int
-    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., mode: _Optional[_Union[ReduceMode, str]] = ..., axis: _Optional[int] = ..., data_type: _Optional[_Union[ReduceDataType, str]] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, src_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., src: _Optional[int] = ..., dst_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dst: _Optional[int] = ..., mode: _Optional[_Union[ReduceMode, str]] = ..., axis: _Optional[int] = ..., data_type: _Optional[_Union[ReduceDataType, str]] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class CondTake(_message.Message):
-    __slots__ = ("data_desc", "data", "mask_desc", "mask", "values_desc", "values", "indices_desc", "indices", "mode", "val", "eps")
+    __slots__ = ("data_desc", "data", "mask_desc", "mask", "values_desc", "values", "indices_desc", "indices", "mode", "val", "eps", "val_wide", "corrected")
     DATA_DESC_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     MASK_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1075,6 +1109,8 @@ class CondTake(_message.Message):
     MODE_FIELD_NUMBER: _ClassVar[int]
     VAL_FIELD_NUMBER: _ClassVar[int]
     EPS_FIELD_NUMBER: _ClassVar[int]
+    VAL_WIDE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     data_desc: _tensor_pb2.TensorDescriptor
     data: int
     mask_desc: _tensor_pb2.TensorDescriptor
@@ -1086,7 +1122,9 @@ class CondTake(_message.Message):
     mode: CondTakeMode
     val: float
     eps: float
-    def __init__(self, data_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., values_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., values: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., mode: _Optional[_Union[CondTakeMode, str]] = ..., val: _Optional[float] = ..., eps: _Optional[float] = ...) -> None: ...
+    val_wide: float
+    corrected: bool
+    def __init__(self, data_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., values_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., values: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., mode: _Optional[_Union[CondTakeMode, str]] = ..., val: _Optional[float] = ..., eps: _Optional[float] = ..., val_wide: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Argsort(_message.Message):
     __slots__ = ("src_desc", "src", "dst_desc", "dst", "indices_desc", "indices", "order")

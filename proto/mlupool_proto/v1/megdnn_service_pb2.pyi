@@ -28,18 +28,20 @@ class PowCResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class AddUpdateRequest(_message.Message):
-    __slots__ = ("dst", "delta", "alpha", "beta", "bias")
+    __slots__ = ("dst", "delta", "alpha", "beta", "bias", "vendor")
     DST_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
     ALPHA_FIELD_NUMBER: _ClassVar[int]
     BETA_FIELD_NUMBER: _ClassVar[int]
     BIAS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     dst: _tensor_pb2.Tensor
     delta: _tensor_pb2.Tensor
     alpha: float
     beta: float
     bias: float
-    def __init__(self, dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., delta: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., beta: _Optional[float] = ..., bias: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., delta: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., beta: _Optional[float] = ..., bias: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class AddUpdateResponse(_message.Message):
     __slots__ = ("status", "reason", "updated")
@@ -84,7 +86,7 @@ class CorrelationResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class CorrelationBackwardData1Request(_message.Message):
-    __slots__ = ("diff", "data1", "data2", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply")
+    __slots__ = ("diff", "data1", "data2", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply", "vendor")
     DIFF_FIELD_NUMBER: _ClassVar[int]
     DATA1_FIELD_NUMBER: _ClassVar[int]
     DATA2_FIELD_NUMBER: _ClassVar[int]
@@ -95,6 +97,7 @@ class CorrelationBackwardData1Request(_message.Message):
     STRIDE2_FIELD_NUMBER: _ClassVar[int]
     PAD_SIZE_FIELD_NUMBER: _ClassVar[int]
     IS_MULTIPLY_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     diff: _tensor_pb2.Tensor
     data1: _tensor_pb2.Tensor
     data2: _tensor_pb2.Tensor
@@ -105,7 +108,8 @@ class CorrelationBackwardData1Request(_message.Message):
     stride2: int
     pad_size: int
     is_multiply: bool
-    def __init__(self, diff: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., format: _Optional[_Union[_megdnn_pb2.CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, diff: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., format: _Optional[_Union[_megdnn_pb2.CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class CorrelationBackwardData1Response(_message.Message):
     __slots__ = ("status", "reason", "grad1")
@@ -118,7 +122,7 @@ class CorrelationBackwardData1Response(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class CorrelationBackwardData2Request(_message.Message):
-    __slots__ = ("diff", "data1", "data2", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply")
+    __slots__ = ("diff", "data1", "data2", "format", "kernel_size", "max_displacement", "stride1", "stride2", "pad_size", "is_multiply", "vendor")
     DIFF_FIELD_NUMBER: _ClassVar[int]
     DATA1_FIELD_NUMBER: _ClassVar[int]
     DATA2_FIELD_NUMBER: _ClassVar[int]
@@ -129,6 +133,7 @@ class CorrelationBackwardData2Request(_message.Message):
     STRIDE2_FIELD_NUMBER: _ClassVar[int]
     PAD_SIZE_FIELD_NUMBER: _ClassVar[int]
     IS_MULTIPLY_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     diff: _tensor_pb2.Tensor
     data1: _tensor_pb2.Tensor
     data2: _tensor_pb2.Tensor
@@ -139,7 +144,8 @@ class CorrelationBackwardData2Request(_message.Message):
     stride2: int
     pad_size: int
     is_multiply: bool
-    def __init__(self, diff: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., format: _Optional[_Union[_megdnn_pb2.CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, diff: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., data2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., format: _Optional[_Union[_megdnn_pb2.CorrelationFormat, str]] = ..., kernel_size: _Optional[int] = ..., max_displacement: _Optional[int] = ..., stride1: _Optional[int] = ..., stride2: _Optional[int] = ..., pad_size: _Optional[int] = ..., is_multiply: _Optional[bool] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class CorrelationBackwardData2Response(_message.Message):
     __slots__ = ("status", "reason", "grad2")
@@ -152,12 +158,14 @@ class CorrelationBackwardData2Response(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ElemwiseRequest(_message.Message):
-    __slots__ = ("src", "mode")
+    __slots__ = ("src", "mode", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _containers.RepeatedCompositeFieldContainer[_tensor_pb2.Tensor]
     mode: _megdnn_pb2.ElemwiseMode
-    def __init__(self, src: _Optional[_Iterable[_Union[_tensor_pb2.Tensor, _Mapping]]] = ..., mode: _Optional[_Union[_megdnn_pb2.ElemwiseMode, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Iterable[_Union[_tensor_pb2.Tensor, _Mapping]]] = ..., mode: _Optional[_Union[_megdnn_pb2.ElemwiseMode, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ElemwiseResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -170,14 +178,16 @@ class ElemwiseResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class FillRequest(_message.Message):
-    __slots__ = ("value", "shape", "dst_dtype")
+    __slots__ = ("value", "shape", "dst_dtype", "vendor")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
     DST_DTYPE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     value: float
     shape: _containers.RepeatedScalarFieldContainer[int]
     dst_dtype: _enums_pb2.DataType
-    def __init__(self, value: _Optional[float] = ..., shape: _Optional[_Iterable[int]] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, value: _Optional[float] = ..., shape: _Optional[_Iterable[int]] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class FillResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -234,20 +244,22 @@ class LinspaceResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class TypeCvtRequest(_message.Message):
-    __slots__ = ("src", "dst_dtype", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point")
+    __slots__ = ("src", "dst_dtype", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     DST_DTYPE_FIELD_NUMBER: _ClassVar[int]
     SRC_SCALE_FIELD_NUMBER: _ClassVar[int]
     SRC_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     DST_SCALE_FIELD_NUMBER: _ClassVar[int]
     DST_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     dst_dtype: _enums_pb2.DataType
     src_scale: float
     src_zero_point: int
     dst_scale: float
     dst_zero_point: int
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class TypeCvtResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -536,7 +548,7 @@ class BatchedIncrMeshIndexingResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., updated: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class RelayoutFormatRequest(_message.Message):
-    __slots__ = ("src", "mode", "oc", "group", "src_scale", "src_zero_point", "dst_scale", "dst_dtype", "dst_zero_point")
+    __slots__ = ("src", "mode", "oc", "group", "src_scale", "src_zero_point", "dst_scale", "dst_dtype", "dst_zero_point", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     OC_FIELD_NUMBER: _ClassVar[int]
@@ -546,6 +558,7 @@ class RelayoutFormatRequest(_message.Message):
     DST_SCALE_FIELD_NUMBER: _ClassVar[int]
     DST_DTYPE_FIELD_NUMBER: _ClassVar[int]
     DST_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     mode: _megdnn_pb2.RelayoutFormatMode
     oc: int
@@ -555,7 +568,8 @@ class RelayoutFormatRequest(_message.Message):
     dst_scale: float
     dst_dtype: _enums_pb2.DataType
     dst_zero_point: int
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.RelayoutFormatMode, str]] = ..., oc: _Optional[int] = ..., group: _Optional[int] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., dst_zero_point: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.RelayoutFormatMode, str]] = ..., oc: _Optional[int] = ..., group: _Optional[int] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., dst_zero_point: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class RelayoutFormatResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -622,7 +636,7 @@ class ParamPackConcatResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PaddingRequest(_message.Message):
-    __slots__ = ("src", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode")
+    __slots__ = ("src", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     FRONT_OFFSET_DIM0_FIELD_NUMBER: _ClassVar[int]
     FRONT_OFFSET_DIM1_FIELD_NUMBER: _ClassVar[int]
@@ -640,6 +654,7 @@ class PaddingRequest(_message.Message):
     BACK_OFFSET_DIM6_FIELD_NUMBER: _ClassVar[int]
     PADDING_VAL_FIELD_NUMBER: _ClassVar[int]
     PADDING_MODE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     front_offset_dim0: int
     front_offset_dim1: int
@@ -657,7 +672,8 @@ class PaddingRequest(_message.Message):
     back_offset_dim6: int
     padding_val: float
     padding_mode: _megdnn_pb2.PaddingMode
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[_megdnn_pb2.PaddingMode, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[_megdnn_pb2.PaddingMode, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PaddingResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -828,12 +844,14 @@ class RepeatBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ArgmaxRequest(_message.Message):
-    __slots__ = ("src", "axis")
+    __slots__ = ("src", "axis", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     AXIS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     axis: int
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., axis: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., axis: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ArgmaxResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -846,12 +864,14 @@ class ArgmaxResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ArgminRequest(_message.Message):
-    __slots__ = ("src", "axis")
+    __slots__ = ("src", "axis", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     AXIS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     axis: int
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., axis: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., axis: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ArgminResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -902,7 +922,7 @@ class CumsumResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ReduceRequest(_message.Message):
-    __slots__ = ("src", "mode", "axis", "data_type", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point")
+    __slots__ = ("src", "mode", "axis", "data_type", "src_scale", "src_zero_point", "dst_scale", "dst_zero_point", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     AXIS_FIELD_NUMBER: _ClassVar[int]
@@ -911,6 +931,7 @@ class ReduceRequest(_message.Message):
     SRC_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
     DST_SCALE_FIELD_NUMBER: _ClassVar[int]
     DST_ZERO_POINT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     mode: _megdnn_pb2.ReduceMode
     axis: int
@@ -919,7 +940,8 @@ class ReduceRequest(_message.Message):
     src_zero_point: int
     dst_scale: float
     dst_zero_point: int
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.ReduceMode, str]] = ..., axis: _Optional[int] = ..., data_type: _Optional[_Union[_megdnn_pb2.ReduceDataType, str]] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.ReduceMode, str]] = ..., axis: _Optional[int] = ..., data_type: _Optional[_Union[_megdnn_pb2.ReduceDataType, str]] = ..., src_scale: _Optional[float] = ..., src_zero_point: _Optional[int] = ..., dst_scale: _Optional[float] = ..., dst_zero_point: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ReduceResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -932,18 +954,20 @@ class ReduceResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class CondTakeRequest(_message.Message):
-    __slots__ = ("data", "mask", "mode", "val", "eps")
+    __slots__ = ("data", "mask", "mode", "val", "eps", "vendor")
     DATA_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     VAL_FIELD_NUMBER: _ClassVar[int]
     EPS_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     data: _tensor_pb2.Tensor
     mask: _tensor_pb2.Tensor
     mode: _megdnn_pb2.CondTakeMode
     val: float
     eps: float
-    def __init__(self, data: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.CondTakeMode, str]] = ..., val: _Optional[float] = ..., eps: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, data: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.CondTakeMode, str]] = ..., val: _Optional[float] = ..., eps: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class CondTakeResponse(_message.Message):
     __slots__ = ("status", "reason", "values", "indices")

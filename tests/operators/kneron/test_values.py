@@ -135,3 +135,10 @@ def test_special_values(pool):
 def test_refusals(pool, name, settings, reason):
     with refused(reason):
         pool.operator(f"kneron.{name}")(np.ones((1, 4, 4, 6), np.float32), **settings)
+
+
+def test_a_corner_of_a_region_keeps_its_digits(pool):
+    """The second bin starts in the middle of the region, at column 2. Float32 would move that to column 1."""
+    x = np.float32([[[[1, 9, 3, 2]]]])
+    roi = [-(2**25) + 2, 0, 2**25 + 1, 0]
+    assert pool.kneron.max_roi_pool(x, roi=roi, roi_kernel=[1, 2]).ravel().tolist() == [9, 3]

@@ -12,9 +12,12 @@ from mlupool_devices.kernels.halves import Bits
 from mlupool_devices.kernels.jit import F1, I1, compiled, inlined
 from mlupool_devices.kernels.megdnn.pieces import Step, by_elements
 from mlupool_devices.kernels.streams import WORTH_STREAMING
-from mlupool_proto.dtypes import BFLOAT16, BOOL, FLOAT, HALF
+from mlupool_proto.dtypes import BFLOAT16, BOOL, FLOAT, HALF, INT32
+from mlupool_proto.megdnn.types import INTEGERS
 
 _BELOW_HALF = np.nextafter(np.float32(0.5), np.float32(0))
+# Float32 holds every integer up to this one.
+_FLOAT32_WHOLE = 1 << 24
 
 
 class Kind(NamedTuple):
@@ -25,14 +28,28 @@ class Kind(NamedTuple):
     zero_point: int = 0
 
 
-def converting(source: Array, old: Kind, target: Array, new: Kind) -> Bound:
-    """What fills a contiguous target from a source that has any strides."""
+def converting(source: Array, old: Kind, target: Array, new: Kind, *, exact: bool = False) -> Bound:
+    """What fills a contiguous target from a source that has any strides.
+
+    Quantised values pass through float32, except for the integers that it cannot hold if the result is to be `exact`.
+    """
+    if exact and (old.scale or new.scale) and old.dtype in INTEGERS and new.dtype == INT32:
+        return by_elements(partial(_keeping_digits, old, new), source, target)
     if old.dtype in (HALF, BFLOAT16) and new.dtype == FLOAT:
         return by_elements(lambda bits, floats: halves.widen(bits, floats, old.dtype), source, target)
     if old.scale or old.dtype in (HALF, BFLOAT16, BOOL):
         return by_elements(lambda part, result: assign(result, new, numbers(part, old)), source, target)
     copies = bool(new.scale) or source.dtype != np.float32 or not source.flags.c_contiguous
     return by_elements(lambda part, result: assign(result, new, part), source, target, copies=copies)
+
+
+def _keeping_digits(old: Kind, new: Kind, source: Array, target: Array) -> None:
+    values = np.subtract(source, old.zero_point, dtype=np.float64) * ((old.scale or 1) / (new.scale or 1))
+    large = (np.abs(values) > _FLOAT32_WHOLE) | (np.abs(source, dtype=np.float64) > _FLOAT32_WHOLE)
+    assign(target, new, numbers(source, old))
+    if new.scale:
+        values = (values + np.copysign(0.5, values)).clip(-(2**31), 2**31 - 1)
+    np.copyto(target, values, "unsafe", large)
 
 
 def numbers(array: Array, kind: Kind) -> Array:

@@ -60,6 +60,7 @@ class Roll(Operator):
     checks = USUAL
     only_moves = True
     flops = "x.count"
-    worst_flops = flops
+    # Each axis that is rolled doubles the number of copies.
+    worst_flops = f"{flops} + 10_000 * 2 ** min(len(axes), x.rank)"
     example = {"axes": (0, -1), "shifts": (3, -5)}
     inferred = ("It is `numpy.roll`: shifts may be negative, and those of a repeated axis add up.",)

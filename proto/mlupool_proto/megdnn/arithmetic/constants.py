@@ -11,10 +11,11 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    WideFloat,
     term,
 )
 from mlupool_proto.megdnn.operators import Apart, MegDnnOperator, Ndims
-from mlupool_proto.megdnn.types import FLOATS, NUMERIC
+from mlupool_proto.megdnn.types import FLOATS, NUMERIC, exact_integers
 from mlupool_proto.tensors import TensorSpec
 
 
@@ -49,9 +50,10 @@ class AddUpdate(MegDnnOperator):
     dst = Input(NUMERIC, "*S", "What is updated, with any strides.")
     delta = Input("dst", "*S2", "What is added, with any strides. It broadcasts to the shape of dst.")
     updated = Overwrites("dst", "The sum.")
-    alpha = Scalar(float, "Multiplies dst.", default=1.0)
-    beta = Scalar(float, "Multiplies delta.", default=1.0)
-    bias = Scalar(float, "Is added to each element.", default=0.0)
+    alpha = WideFloat("Multiplies dst.", default=1.0)
+    beta = WideFloat("Multiplies delta.", default=1.0)
+    bias = WideFloat("Is added to each element.", default=0.0)
+    vendor = exact_integers("alpha, beta and bias")
 
     checks = (
         Ndims("dst delta"),

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from mlupool_proto import interrupts
 from mlupool_proto.declare import (
     Contiguous,
     DoneIfEmpty,
@@ -16,6 +17,7 @@ from mlupool_proto.declare import (
     Scalar,
     Scope,
     Shapes,
+    Vendor,
     term,
 )
 from mlupool_proto.declare.declarations import Declaration
@@ -37,6 +39,7 @@ def common_shape(tensors: Sequence[TensorSpec]) -> Shape | None:
     try:
         return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
     except ValueError:
+        interrupts.reraise()
         return None
 
 
@@ -84,9 +87,9 @@ class _FitsMode(Rule):
 class Elemwise(MegDnnOperator):
     """Applies a function to one to four tensors, which broadcast as in NumPy.
 
-    Comparisons give 0 or 1 in the inputs' type. Integers wrap, and their FLOOR_DIV and MOD truncate as in C.
+    Comparisons give 0 or 1 in the inputs' type. Integers wrap. MOD of floats has the sign of the dividend, as C's fmod.
 
-    With inputs x, y, z and w, these modes do not explain themselves. MAX and MIN give y if either is NaN. ROUND takes
+    With inputs x, y, z and w, these modes do not explain themselves. ROUND takes
     ties away from zero. ATAN2 has x as the ordinate. SWITCH_GT0 is y where x > 0, and COND_LEQ_MOV is z where x <= y,
     and both are 0 elsewhere. FUSE_MUL_ADD3 is xy + z, FUSE_MUL_ADD4 is xy + zw, and FUSE_ADD_F is F(x + y). FAST_TANH
     is x(27 + x^2) / (27 + 9x^2). H_SWISH is x clip(x + 3, 0, 6) / 6. RMULH is the rounded high half of the product of
@@ -99,6 +102,11 @@ class Elemwise(MegDnnOperator):
     src = Inputs((*NUMERIC, BOOL), "*_", "The function's arguments, with any strides.")
     dst = Output("src[0]", "*common_shape(src)", "Its values.")
     mode = Scalar(ElemwiseMode, "The function.", default=ElemwiseMode.RELU)
+    vendor = Vendor(
+        real="Integer FLOOR_DIV and MOD truncate as in C, so -7 and 2 give -3 and -1. "
+        "MAX and MIN give y if either is NaN.",
+        right="They round down as in Python and later MegDNN, and give -4 and 1. MAX and MIN give NaN if either is.",
+    )
 
     input_checks = (
         Ndims("src"),

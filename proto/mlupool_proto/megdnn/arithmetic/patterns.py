@@ -12,12 +12,13 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    WideFloat,
     term,
 )
 from mlupool_proto.dtypes import BOOL, FLOAT
 from mlupool_proto.enums import DataType
 from mlupool_proto.megdnn.operators import Apart, MegDnnOperator, Ndims
-from mlupool_proto.megdnn.types import NUMERIC, STORED_AS, DTypeEnum
+from mlupool_proto.megdnn.types import NUMERIC, STORED_AS, DTypeEnum, exact_integers
 
 
 @term
@@ -29,9 +30,10 @@ class Fill(MegDnnOperator):
     """Sets every element to one value, which is converted as by TypeCvt."""
 
     dst = Output((*NUMERIC, BOOL), "*S", "The filled tensor, with any strides.")
-    value = Scalar(float, "The value.", default=0.0)
+    value = WideFloat("The value.", default=0.0)
     shape = IntsOption("The shape of dst.")
     dst_dtype = Option(DataType, "The type of dst.", default=FLOAT)
+    vendor = exact_integers("the value")
 
     checks = (
         Ndims(),
@@ -63,7 +65,10 @@ class Eye(MegDnnOperator):
 
 
 class Linspace(MegDnnOperator):
-    """Makes evenly spaced numbers, which are computed in double and converted as by TypeCvt."""
+    """Makes evenly spaced numbers, which are computed in double and converted as by TypeCvt.
+
+    Integers between whole ends are computed exactly, and truncated.
+    """
 
     dst = Output(NUMERIC, "N", "The numbers.")
     start = Scalar(Double, "The first number.", default=0.0)

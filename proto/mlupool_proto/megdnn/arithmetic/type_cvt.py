@@ -1,6 +1,16 @@
 """Conversion between element types."""
 
-from mlupool_proto.declare import Contiguous, DoneIfEmpty, Dtypes, Input, Option, Output, Pointers, Shapes
+from mlupool_proto.declare import (
+    Contiguous,
+    DoneIfEmpty,
+    Dtypes,
+    Input,
+    Option,
+    Output,
+    Pointers,
+    Shapes,
+    Vendor,
+)
 from mlupool_proto.dtypes import BOOL, HALF
 from mlupool_proto.enums import DataType
 from mlupool_proto.megdnn.operators import MegDnnOperator, Ndims
@@ -26,6 +36,10 @@ class TypeCvt(MegDnnOperator):
     src_zero_point = zero_point_of("src")
     dst_scale = scale_of("dst")
     dst_zero_point = zero_point_of("dst")
+    vendor = Vendor(
+        real="Where src or dst is quantised, an int32 above 2^24 loses digits in float32.",
+        right="From integers to int32, such a number is converted in double.",
+    )
 
     checks = (
         Ndims(),

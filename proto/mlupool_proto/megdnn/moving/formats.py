@@ -18,6 +18,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Unsigned,
+    Vendor,
     term,
 )
 from mlupool_proto.declare.expressions import Expression
@@ -226,6 +227,11 @@ class RelayoutFormat(MegDnnOperator):
     dst_scale = scale_of("dst", Deduced("src_scale"))
     dst_dtype = Option(DataType, "The type of a quantised result.", default=Deduced("src.dtype"))
     dst_zero_point = zero_point_of("dst", Deduced("src_zero_point if dst_dtype == UINT8 else 0"))
+    vendor = Vendor(
+        real="The image and INTER_WEIGHT modes pad quantised uint8 with the integer 0, and not with its zero point. "
+        "A change of scale passes through float32, so an int32 above 2^24 loses digits.",
+        right="Padding always stands for 0, and such an integer is converted in double.",
+    )
 
     input_checks = (Ndims("src"), InEnum("mode"), _FitsFormat())
     checks = (
@@ -246,7 +252,4 @@ class RelayoutFormat(MegDnnOperator):
     only_moves = True
     flops = "dst.count"
     worst_flops = "10 * dst.count + 100_000"
-    differences = (
-        "Image formats have no row pitch, and every mode pads every type that it takes.",
-        "As in MegDNN, the image and INTER_WEIGHT modes pad quantised uint8 with 0, and the rest with its zero point.",
-    )
+    differences = ("Image formats have no row pitch, and every mode pads every type that it takes.",)

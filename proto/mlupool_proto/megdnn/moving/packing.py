@@ -51,7 +51,7 @@ class ParamPackConcat(MegDnnOperator):
     }
     only_moves = True
     flops = "dst.count + 1000 * len(srcs)"
-    worst_flops = flops
+    worst_flops = "dst.count + 3000 * len(srcs)"
     differences = (
         "`srcs` is the list of tensors, and not a host array of their addresses.",
         "Offsets that do not rise, leave dst or do not match a part's size are a fault.",

@@ -16,12 +16,13 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Unsigned,
+    WideFloat,
     term,
 )
 from mlupool_proto.declare.rules import Rule
 from mlupool_proto.declare.tables import Test
 from mlupool_proto.megdnn.operators import HOLDABLE, MAX_NDIM, Apart, MegDnnOperator, Ndims
-from mlupool_proto.megdnn.types import FLOATS, NUMERIC
+from mlupool_proto.megdnn.types import FLOATS, NUMERIC, exact_integers
 from mlupool_proto.tensors import Shape, TensorSpec
 
 
@@ -44,7 +45,7 @@ def _fields() -> dict[str, Scalar[Any]]:
         for axis in range(MAX_NDIM)
     }
     return offsets | {
-        "padding_val": Scalar(float, "The constant, which is converted to the tensor's type.", default=0.0),
+        "padding_val": WideFloat("The constant, which is converted to the tensor's type.", default=0.0),
         "padding_mode": Scalar(
             PaddingMode,
             "The edge again, the mirror image without the edge, or the constant.",
@@ -102,6 +103,7 @@ class Padding(MegDnnOperator):
     src = Input(NUMERIC, "*S", "The tensor, with any strides.")
     dst = Output("src", "*grown(src,front,back)", "The padded tensor.")
     vars().update(_fields())
+    vendor = exact_integers("padding_val")
 
     input_checks = (Ndims("src"), InEnum(), _Offsets(), *_enough_to_copy("src"))
     checks = (

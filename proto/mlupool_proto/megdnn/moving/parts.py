@@ -55,7 +55,7 @@ class Concat(MegDnnOperator):
     example = {"N": 32, "C": 64, "srcs_shapes": "[(N, C)] * 2"}
     only_moves = True
     flops = "dst.count + 1000 * len(srcs)"
-    worst_flops = flops
+    worst_flops = "dst.count + 8000 * len(srcs)"
 
 
 class Split(MegDnnOperator):
@@ -80,4 +80,4 @@ class Split(MegDnnOperator):
     example = {"sizes": "(S[0] // 2, S[0] - S[0] // 2)"}
     only_moves = True
     flops = "src.count + 1000 * len(dsts)"
-    worst_flops = flops
+    worst_flops = "src.count + 8000 * len(dsts)"

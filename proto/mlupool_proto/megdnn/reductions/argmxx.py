@@ -10,6 +10,7 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
 )
 from mlupool_proto.dtypes import INT32
 from mlupool_proto.megdnn.axes import HAS_AXIS
@@ -20,7 +21,7 @@ from mlupool_proto.megdnn.types import NUMERIC
 class Argmax(MegDnnOperator):
     """Finds the first of the largest elements along an axis.
 
-    Elements are compared as float32, so large integers can tie. NaN never wins, and nothing but NaN gives 0.
+    NaN never wins, and nothing but NaN gives 0.
     """
 
     names = ("ArgmaxForward", "Argmax")
@@ -28,6 +29,10 @@ class Argmax(MegDnnOperator):
     src = Input(NUMERIC, "*S", "The elements.")
     dst = Output(INT32, "*collapsed(src,axis)", "The indices along the axis.")
     axis = Scalar(int, "The axis, which stays with length 1.", default=0)
+    vendor = Vendor(
+        real="Elements are compared as float32, so integers above 2^24 can tie.",
+        right="Integers are compared exactly.",
+    )
 
     input_checks = HAS_AXIS
     checks = (Dtypes(), Shapes(), Contiguous(), DoneIfEmpty("dst"), Need("0 < S[axis] <= 2**31"), Pointers())

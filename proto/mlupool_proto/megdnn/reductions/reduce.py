@@ -14,6 +14,7 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
     term,
 )
 from mlupool_proto.dtypes import FLOAT, HALF, INT32
@@ -77,6 +78,10 @@ class Reduce(MegDnnOperator):
     src_zero_point = zero_point_of("src")
     dst_scale = scale_of("dst", _SCALE)
     dst_zero_point = zero_point_of("dst", _ZERO_POINT)
+    vendor = Vendor(
+        real="An integer MEAN divides a sum that has wrapped, so that of int8 100 and 100 is -28.",
+        right="It divides the exact sum.",
+    )
 
     input_checks = (
         *HAS_AXIS,

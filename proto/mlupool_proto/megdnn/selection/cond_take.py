@@ -15,6 +15,8 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
+    WideFloat,
 )
 from mlupool_proto.dtypes import BOOL, INT32
 from mlupool_proto.megdnn.operators import MegDnnOperator, Ndims
@@ -45,15 +47,22 @@ class CondTake(MegDnnOperator):
     values = Output("data", "data.count", "The elements that are taken, in order.", valid="count")
     indices = Output(INT32, "data.count", "Their places in the flattened data.", valid="count")
     mode = Scalar(CondTakeMode, "The test.", default=CondTakeMode.EQ)
-    val = Scalar(float, "What the mask is compared with, once converted to the mask's type.", default=0.0)
+    val = WideFloat(
+        "What the mask is compared with. For a float mask it is first rounded to that type.", default=0.0
+    )
     eps = Scalar(float, "The tolerance of EQ and NEQ for a float mask.", default=1e-6)
+    vendor = Vendor(
+        real="`val` is a float32, which is converted to the type of an integer or bool mask, so 0.5 equals 0. "
+        "Infinity does not equal itself.",
+        right="Such a mask is compared with the number as it was given, and infinity equals itself.",
+    )
     count = HostCount("The number of elements taken.")
 
     input_checks = (
         Ndims("data mask"),
         InEnum(),
         Need("eps > 0"),
-        Need("abs(val) <= 2**31", when="mask.dtype in (INT32, INT16, INT8, UINT8)"),
+        Need("abs(val) <= 2**31", when="vendor and mask.dtype in (INT32, INT16, INT8, UINT8)"),
         Countable("data"),
     )
     checks = (Dtypes(), Shapes(), Contiguous(), DoneIfEmpty("data"), Pointers())

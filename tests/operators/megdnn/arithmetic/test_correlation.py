@@ -50,10 +50,11 @@ def test_values_and_finite_differences(pool, random, geometry, is_multiply):
             assert (grad * step[which]).sum() == pytest.approx(change, abs=1e-11)
 
 
-def test_equal_values_give_minus_one_to_both(pool):
-    one, settings = IMAGES[:, :1, :1, :1], {"max_displacement": 0, "is_multiply": False}
-    assert pool.megdnn.correlation_backward_data1(one, one, one, **settings) == -1
-    assert pool.megdnn.correlation_backward_data2(one, one, one, **settings) == -1
+@pytest.mark.parametrize(("vendor", "expected"), [(False, 0), (True, -1)])
+def test_the_gradient_at_equal_values(pool, vendor, expected):
+    one, settings = IMAGES[:, :1, :1, :1], {"max_displacement": 0, "is_multiply": False, "vendor": vendor}
+    assert pool.megdnn.correlation_backward_data1(one, one, one, **settings) == expected
+    assert pool.megdnn.correlation_backward_data2(one, one, one, **settings) == expected
 
 
 def test_padding_takes_no_memory(pool):

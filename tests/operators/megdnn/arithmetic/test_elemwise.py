@@ -54,8 +54,8 @@ REFERENCES = {
     "SUB": np.subtract,
     "MUL": np.multiply,
     "TRUE_DIV": np.divide,
-    "FLOOR_DIV": lambda x, y: np.floor(x / y) if x.dtype.kind == "f" else (x / y).astype(int),
-    "MOD": np.fmod,
+    "FLOOR_DIV": lambda x, y: np.floor(x / y) if x.dtype.kind == "f" else x // y,
+    "MOD": lambda x, y: np.fmod(x, y) if x.dtype.kind == "f" else x - x // y * y,
     "MAX": lambda x, y: np.where(x > y, x, y),
     "MIN": lambda x, y: np.where(x < y, x, y),
     "LOG_SUM_EXP": np.logaddexp,
@@ -143,11 +143,24 @@ def test_the_whole_range_of_float32(pool, name):
     np.testing.assert_allclose(pool.megdnn.elemwise([x], mode=name), expected, 1e-6, 1e-37)
 
 
-def test_max_and_min_give_the_second_beside_nan(pool):
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize(("vendor", "first"), [(False, np.nan), (True, 2)])
+def test_max_and_min_beside_nan(pool, dtype, vendor, first):
     for mode in ("max", "min"):
         np.testing.assert_array_equal(
-            pool.megdnn.elemwise([[np.nan, 1], [2, np.nan]], mode=mode), [2, np.nan]
+            pool.megdnn.elemwise([dtype([np.nan, 1]), dtype([2, np.nan])], mode=mode, vendor=vendor),
+            [first, np.nan],
         )
+
+
+@pytest.mark.parametrize(
+    ("vendor", "quotients", "remainders"),
+    [(False, [-4, -4, 3], [1, -1, -1]), (True, [-3, -3, 3], [-1, 1, -1])],
+)
+def test_only_the_vendor_truncates_a_floor_division(pool, vendor, quotients, remainders):
+    src = [np.int32([-7, 7, -7]), np.int32([2, -2, -2])]
+    assert pool.megdnn.elemwise(src, mode="floor_div", vendor=vendor).tolist() == quotients
+    assert pool.megdnn.elemwise(src, mode="mod", vendor=vendor).tolist() == remainders
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
@@ -45,3 +47,44 @@ def test_linspace(pool, num, endpoint):
     expected = np.linspace(**call)
     np.testing.assert_allclose(pool.megdnn.linspace(**call), expected, 1e-7)
     np.testing.assert_array_equal(pool.megdnn.linspace(**call, dst_dtype="int16"), expected.astype(np.int16))
+
+
+def exactly_spaced(start, stop, num, endpoint):
+    step = (Fraction(stop) - Fraction(start)) / (num - endpoint)
+    return [int(Fraction(start) + index * step) for index in range(num)]
+
+
+@pytest.mark.parametrize("endpoint", [False, True])
+@pytest.mark.parametrize(
+    ("start", "stop", "dtype"),
+    [
+        (0, 1000, "int32"),
+        (1000, -1000, "int16"),
+        (-(2**31), 2**31 - 1, "int32"),
+        (255, 0, "uint8"),
+        (0.5, 30.5, "int8"),
+    ],
+)
+def test_linspace_of_integers_is_exact(pool, start, stop, dtype, endpoint):
+    for num in range(2, 100):
+        call = {"start": start, "stop": stop, "num": num, "endpoint": endpoint}
+        assert pool.megdnn.linspace(**call, dst_dtype=dtype).tolist() == exactly_spaced(**call), num
+
+
+def test_linspace_is_exact_where_double_is_not(pool):
+    steps, span = 3 * 2**21 + 3, 2**32 - 1
+    numbers = pool.megdnn.linspace(start=-(2**31), stop=2**31 - 1, num=steps + 1, dst_dtype="int32")
+    for index in range(steps, 0, -4099):
+        assert numbers[index] == int(Fraction(index * span, steps) - 2**31)
+
+
+@pytest.mark.parametrize("dtype", ["float", "bfloat16", "int32"])
+def test_linspace_ends_at_stop(pool, dtype):
+    ends = {pool.megdnn.linspace(start=1000.1, stop=0, num=num, dst_dtype=dtype)[-1] for num in range(2, 40)}
+    assert ends == {0}
+
+
+def test_the_class_ends_at_stop_too(runtime):
+    numbers = place(np.zeros(20, np.int32))
+    megdnn.Linspace(param=megdnn.Linspace.Param(0, 1000)).exec(numbers)
+    assert read(numbers).tolist() == exactly_spaced(0, 1000, 20, True)

@@ -213,3 +213,10 @@ def test_a_shape_must_suit_its_format(shape, param, reason):
 def test_refusals(pool, name, settings, reason):
     with refused(reason):
         getattr(pool.megdnn, name)(X, **settings)
+
+
+@pytest.mark.parametrize(("vendor", "filler"), [(False, 9), (True, 0)])
+def test_an_image_format_pads_with_the_zero_point_except_for_the_vendor(pool, vendor, filler):
+    settings = {"mode": "nchw_nhwcd4i", "src_scale": 1, "src_zero_point": 9, "vendor": vendor}
+    padded = pool.megdnn.relayout_format(np.full((1, 1, 1, 1), 5, np.uint8), **settings)
+    assert padded.ravel().tolist() == [5, filler, filler, filler]

@@ -17,7 +17,6 @@ def test_the_first_wins_and_nan_never(pool, random, name, dtype):
 
 def test_odd_values(pool):
     assert pool.megdnn.argmax([[np.nan, -np.inf], [np.nan, np.nan]], axis=1).tolist() == [[1], [0]]
-    assert pool.megdnn.argmax(np.int32([2**24, 2**24 + 1])).tolist() == [0]
 
 
 def test_an_empty_axis_is_refused(pool):

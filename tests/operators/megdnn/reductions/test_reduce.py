@@ -56,6 +56,11 @@ def test_integers_wrap(pool, random, mode, kind):
     expected = REFERENCES["sum" if mode == "mean" else mode](x.astype(int), 1, keepdims=True).astype(kind)
     if mode == "mean":
         expected = np.trunc(expected / 7).astype(kind)
+    np.testing.assert_array_equal(
+        pool.megdnn.reduce(x, axis=1, mode=mode, vendor=True), expected, strict=True
+    )
+    if mode == "mean":
+        expected = x.mean(1, keepdims=True).astype(kind)
     np.testing.assert_array_equal(pool.megdnn.reduce(x, axis=1, mode=mode), expected, strict=True)
 
 

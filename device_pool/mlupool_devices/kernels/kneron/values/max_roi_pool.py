@@ -13,12 +13,18 @@ from mlupool_proto.kneron.values.max_roi_pool import MaxRoiPool
 
 @staged_kernel(MaxRoiPool)
 def max_roi_pool(call: MaxRoiPool, x: Array, y: Array) -> Bound:
-    scaled = np.array(call.roi, np.float32) * np.float32(call.spatial_scale)
-    x1, y1, x2, y2 = (int(corner + math.copysign(0.5, corner)) for corner in scaled.tolist())
+    x1, y1, x2, y2 = (_rounded(corner * call.spatial_scale) for corner in call.roi)
     rows, columns = _bins(y1, y2, y.shape[2], x.shape[2]), _bins(x1, x2, y.shape[3], x.shape[3])
     planes = len(x) * x.shape[1]
     x, y = x.reshape(planes, *x.shape[2:]), y.reshape(planes, *y.shape[2:])
     return partial(spread, _pool, planes, x.nbytes + y.nbytes, x, rows, columns, y)
+
+
+def _rounded(corner: float) -> int:
+    """Through float32 as in Caffe, which makes 5 * 0.7 a half, unless that would lose whole digits."""
+    if abs(corner) < 2**23:
+        corner = float(np.float32(corner))
+    return int(corner + math.copysign(0.5, corner))
 
 
 def _bins(first: int, last: int, count: int, extent: int) -> Array:

@@ -13,12 +13,12 @@ from mlupool_proto.megdnn.arithmetic.correlation import (
     CorrelationBackwardData2,
 )
 
-_Call = Correlation | CorrelationBackwardData1 | CorrelationBackwardData2
+_Backward = CorrelationBackwardData1 | CorrelationBackwardData2
 
 _ZERO = np.float32(0)
 
 
-def _geometry(call: _Call) -> Array:
+def _geometry(call: Correlation | _Backward) -> Array:
     """A window's side, the place of the first one's corner, the steps to either side, and both strides."""
     side, corner = (call.kernel_size - 1) // 2 * 2 + 1, call.max_displacement - call.pad_size
     return np.array([side, corner, call.max_displacement // call.stride2, call.stride1, call.stride2])
@@ -44,11 +44,10 @@ def backward_data2(
     return _gradient(call, diff, data2, data1, -1, grad2)
 
 
-def _gradient(call: _Call, diff: Array, own: Array, other: Array, sign: int, grad: Array) -> Bound:
+def _gradient(call: _Backward, diff: Array, own: Array, other: Array, sign: int, grad: Array) -> Bound:
     rows, cost = len(own) * own.shape[2], own.size * diff.shape[1]
-    return partial(
-        spread, _backward, rows, cost, diff, own, other, sign, _geometry(call), call.is_multiply, grad
-    )
+    settings = sign, _geometry(call), call.is_multiply, call.vendor
+    return partial(spread, _backward, rows, cost, diff, own, other, *settings, grad)
 
 
 @compiled
@@ -113,7 +112,16 @@ def _weigh(diff: F4, n: int, pair: int, y: int, x: int, side: int, stride: int, 
 
 @compiled
 def _backward(
-    start: int, stop: int, diff: F4, own: F4, other: F4, sign: int, geometry: L1, multiplies: bool, grad: F4
+    start: int,
+    stop: int,
+    diff: F4,
+    own: F4,
+    other: F4,
+    sign: int,
+    geometry: L1,
+    multiplies: bool,
+    vendor: bool,
+    grad: F4,
 ) -> None:
     """`sign` is 1 if `own` is data1, and -1 if it is data2, from which the displacements lead backwards."""
     side, corner, reach, stride1, stride2 = geometry
@@ -137,7 +145,7 @@ def _backward(
                     if multiplies:
                         sums[c, j] += weight * b if weight != 0 else _ZERO
                     else:
-                        sums[c, j] += weight if a > b else -weight
+                        sums[c, j] += weight if a > b else -weight if vendor | (a != b) else _ZERO
         for c in range(channels):
             for j in range(width):
                 grad[n, c, y, j] = sums[c, j] / np.float32(np.float64(side) * side * channels)

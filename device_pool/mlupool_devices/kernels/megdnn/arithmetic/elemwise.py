@@ -32,6 +32,9 @@ Formula = Callable[..., Any]
 # Beside a plain constant, Numba would compute in double.
 _F = np.float32
 
+# Added to a mode, it gives the key of MegDNN's own formula, where that differs.
+_VENDOR = len(Mode)
+
 _MOST_INPUTS = 4
 # In bytes: the addresses of the inputs, a block of float32, and such a block for each input.
 _PLACES, _BLOCK, _SPARES = 8 * _MOST_INPUTS, 4 * BLOCK, 4 * BLOCK * _MOST_INPUTS
@@ -74,8 +77,10 @@ _FLOAT_FORMULAS: dict[int, Formula] = {
     Mode.MUL: lambda x, y: x * y,
     Mode.TRUE_DIV: lambda x, y: x / y,
     Mode.FLOOR_DIV: lambda x, y: np.floor(x / y),
-    Mode.MAX: lambda x, y: x if x > y else y,
-    Mode.MIN: lambda x, y: x if x < y else y,
+    Mode.MAX: lambda x, y: x if (x > y) | (x != x) else y,
+    Mode.MIN: lambda x, y: x if (x < y) | (x != x) else y,
+    _VENDOR + Mode.MAX: lambda x, y: x if x > y else y,
+    _VENDOR + Mode.MIN: lambda x, y: x if x < y else y,
     Mode.LT: lambda x, y: _F(x < y),
     Mode.LEQ: lambda x, y: _F(x <= y),
     Mode.EQ: lambda x, y: _F(x == y),
@@ -147,8 +152,10 @@ def _rounded_high_half(x: Array, y: Array, out: Array) -> None:
 
 _INTEGER_FORMULAS: dict[int, Formula] = {
     Mode.RELU: lambda x, out: np.maximum(x, 0, out=out),
-    Mode.FLOOR_DIV: lambda x, y, out: np.floor_divide(x - np.fmod(x, _divisors(y)), y, out),
-    Mode.MOD: lambda x, y, out: np.fmod(x, _divisors(y), out),
+    Mode.FLOOR_DIV: lambda x, y, out: np.floor_divide(x, _divisors(y), out),
+    Mode.MOD: lambda x, y, out: np.remainder(x, _divisors(y), out),
+    _VENDOR + Mode.FLOOR_DIV: lambda x, y, out: np.floor_divide(x - np.fmod(x, _divisors(y)), y, out),
+    _VENDOR + Mode.MOD: lambda x, y, out: np.fmod(x, _divisors(y), out),
     Mode.MAX: lambda x, y, out: np.maximum(x, y, out=out),
     Mode.MIN: lambda x, y, out: np.minimum(x, y, out=out),
     Mode.SHL: lambda x, y, out: np.left_shift(x, _shifts(y), out),
@@ -168,7 +175,9 @@ _INTEGER_FORMULAS: dict[int, Formula] = {
 
 @staged_kernel(Elemwise, widen=False)
 def elemwise(call: Elemwise, src: list[Array], dst: Array) -> Bound:
-    mode, dtype, ufunc = call.mode, call.dst.dtype, _UFUNCS.get(call.mode)
+    mode, dtype, ufunc = int(call.mode), call.dst.dtype, _UFUNCS.get(call.mode)
+    if call.vendor and _VENDOR + mode in (_FLOAT_FORMULAS if dtype in FLOATS else _INTEGER_FORMULAS):
+        mode += _VENDOR
     if dtype not in FLOATS:
         return _with_numpy(_INTEGER_FORMULAS.get(mode) or _UFUNCS[mode], *src, dst)
     streams = dst.nbytes >= WORTH_STREAMING
@@ -205,9 +214,9 @@ def _emit_formulas(context: Any, builder: Any, signature: Any, arguments: Any) -
     addresses = [builder.load(pointer(builder, places, word(8 * k), word)) for k in range(_MOST_INPUTS)]
     block, *inputs = (pointer(builder, address, word(0), single) for address in (results, *addresses))
     for number, formula in _INLINED.items():
-        kind, arity = typeof(formula), TRAITS[number].arity
+        kind, arity = typeof(formula), TRAITS[number % _VENDOR].arity
         typed = context.typing_context.resolve_function_type(kind, (types.float32,) * arity, {})
-        assert typed.return_type == types.float32, Mode(number)
+        assert typed.return_type == types.float32, number
         chosen = builder.icmp_signed("==", mode, mode.type(int(number)))
         with builder.if_then(chosen), cgutils.for_range(builder, count) as loop:
             values = [builder.load(builder.gep(one, [loop.index])) for one in inputs[:arity]]

@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.copies import in_turn
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.megdnn.conversions import Kind, assign
 from mlupool_devices.kernels.megdnn.pieces import by_elements
 from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, store
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.megdnn.arithmetic.patterns import Eye, Fill, Linspace
+from mlupool_proto.megdnn.types import INTEGERS
 
 _PIECE = 1 << 15
 
@@ -59,19 +61,31 @@ def _stream(block: F1, dst: F1) -> None:
 
 @staged_kernel(Linspace, widen=False)
 def linspace(call: Linspace, dst: Array) -> Bound:
-    step = (call.stop - call.start) / max(len(dst) - call.endpoint, 1)
+    steps = max(len(dst) - call.endpoint, 1)
     if dst.dtype == np.float32:
-        streams = dst.nbytes >= WORTH_STREAMING
-        return partial(
-            spread, _progression, -(-len(dst) // BLOCK), dst.nbytes, call.start, step, streams, dst
-        )
+        settings = call.start, (call.stop - call.start) / steps, dst.nbytes >= WORTH_STREAMING
+        progress = partial(spread, _progression, -(-len(dst) // BLOCK), dst.nbytes, *settings, dst)
+    else:
+        progress = partial(spread, _converted, -(-len(dst) // _PIECE), 16 * len(dst), call, steps, dst)
+    if not call.endpoint or len(dst) == 1:
+        return progress
+    return in_turn(progress, partial(dst[-1:].fill, _element(call.stop, call.dst.dtype, dst)))
 
-    def convert(start: int, stop: int) -> None:
-        for first in range(start * _PIECE, stop * _PIECE, _PIECE):
-            part = dst[first : first + _PIECE]
-            assign(part, Kind(call.dst.dtype), call.start + np.arange(first, first + len(part), 1.0) * step)
 
-    return partial(spread, convert, -(-len(dst) // _PIECE), 16 * len(dst))
+def _converted(start: int, stop: int, call: Linspace, steps: int, dst: Array) -> None:
+    """A rounded step would leave a whole number just short, and truncation would then take 1 from it."""
+    origin, span = call.start, call.stop - call.start
+    in_integers = call.dst.dtype in INTEGERS and all(
+        end.is_integer() and abs(end) * steps < 2**62 for end in (call.start, call.stop)
+    )
+    for first in range(start * _PIECE, stop * _PIECE, _PIECE):
+        part = dst[first : first + _PIECE]
+        places = np.arange(first, first + len(part))
+        if in_integers:
+            numerators = int(origin) * steps + places * int(span)
+            part[...] = np.sign(numerators) * (abs(numerators) // steps)
+        else:
+            assign(part, Kind(call.dst.dtype), origin + places * span / steps)
 
 
 @compiled

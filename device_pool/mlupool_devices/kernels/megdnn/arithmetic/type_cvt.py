@@ -8,4 +8,5 @@ from mlupool_proto.megdnn.arithmetic.type_cvt import TypeCvt
 @staged_kernel(TypeCvt, widen=False)
 def type_cvt(call: TypeCvt, src: Array, dst: Array) -> Bound:
     old = Kind(call.src.dtype, call.src_scale, call.src_zero_point)
-    return converting(src, old, dst, Kind(call.dst.dtype, call.dst_scale, call.dst_zero_point))
+    new = Kind(call.dst.dtype, call.dst_scale, call.dst_zero_point)
+    return converting(src, old, dst, new, exact=not call.vendor)

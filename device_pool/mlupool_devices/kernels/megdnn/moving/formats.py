@@ -35,7 +35,7 @@ def relayout_format(call: RelayoutFormat, src: Array, dst: Array) -> Bound:
     def requantise() -> None:
         moved = np.empty(dst.shape, src.dtype)
         _rearranging(call, src, moved, old)()
-        converting(moved, old, dst, new)()
+        converting(moved, old, dst, new, exact=not call.vendor)()
 
     return requantise
 
@@ -54,7 +54,7 @@ def _rearranging(call: RelayoutFormat, src: Array, dst: Array, kind: Kind) -> Bo
     copy = copying((_view(*sides[0], box), _view(*sides[1], box)) for box in boxes)
     if dst.size == prod(lengths.values()):
         return copy
-    filler = 0 if call.mode in _PADS_BITS else kind.zero_point
+    filler = 0 if call.vendor and call.mode in _PADS_BITS else kind.zero_point
     return in_turn(partial(map_elements, lambda block: block.fill(filler), dst), copy)
 
 

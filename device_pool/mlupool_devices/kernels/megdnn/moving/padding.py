@@ -19,7 +19,7 @@ def padding(call: Padding, src: Array, dst: Array) -> Bound:
     middle, *margins = _boxes(call, src, dst)
     if vars(call)["padding_mode"] == PaddingMode.CONSTANT:
         constant = np.empty(1, dst.dtype)
-        assign(constant, Kind(call.dst.dtype), np.full(1, vars(call)["padding_val"], np.float32))
+        assign(constant, Kind(call.dst.dtype), np.full(1, vars(call)["padding_val"]))
         margins = [(outer, constant) for outer, _ in margins]
     return copying([middle, *[(outer, np.broadcast_to(inner, outer.shape)) for outer, inner in margins]])
 

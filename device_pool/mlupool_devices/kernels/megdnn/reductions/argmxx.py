@@ -1,11 +1,12 @@
 """NumPy's search along rows, and a running best across them."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.jit import F3, I3, compiled
+from mlupool_devices.kernels.jit import F3, I3, compiled, inlined
 from mlupool_devices.kernels.megdnn.pieces import around, by_lines
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.megdnn.reductions.argmxx import Argmax, Argmin
@@ -17,35 +18,39 @@ _LONG_ROW, _MANY = 32, 4096
 
 @staged_kernel(Argmax)
 def argmax(call: Argmax, src: Array, dst: Array) -> Bound:
-    return _searching(1, around(call.axis, src), around(call.axis, dst))
+    return _searching(1, around(call.axis, src), around(call.axis, dst), call.vendor)
 
 
 @staged_kernel(Argmin)
 def argmin(call: Argmin, src: Array, dst: Array) -> Bound:
-    return _searching(-1, around(call.axis, src), around(call.axis, dst))
+    return _searching(-1, around(call.axis, src), around(call.axis, dst), call.vendor)
 
 
-def _searching(sign: int, src: Array, dst: Array) -> Bound:
+def _searching(sign: int, src: Array, dst: Array, vendor: bool) -> Bound:
+    """Float32 holds every element of the other types."""
+    kind = np.int32 if src.dtype == np.int32 and not vendor else np.float32
     if src.shape[2] == 1 and src.shape[1] >= _LONG_ROW and src.size >= _MANY:
-        return by_lines(partial(_along_rows, sign), src, dst, copies=src.dtype != np.float32)
+        return by_lines(partial(_along_rows, sign, kind), src, dst, copies=src.dtype != kind)
     tasks = len(src) * -(-src.shape[2] // _TILE)
-    if src.dtype == np.float32:
-        return partial(spread, _across_rows, tasks, src.nbytes, sign, src, dst)
-    return lambda: spread(_across_rows, tasks, src.nbytes, sign, src.astype(np.float32), dst)
+    if src.dtype == kind:
+        loop = _across_integers if kind == np.int32 else _across_floats
+        return partial(spread, loop, tasks, src.nbytes, sign, src, dst)
+    return lambda: spread(_across_floats, tasks, src.nbytes, sign, src.astype(np.float32), dst)
 
 
-def _along_rows(sign: int, src: Array, dst: Array) -> None:
-    floats = src.astype(np.float32, copy=False)
-    dst[:, 0] = found = floats.argmax(1) if sign > 0 else floats.argmin(1)
+def _along_rows(sign: int, kind: type, src: Array, dst: Array) -> None:
+    values: Array = src.astype(kind, copy=False)
+    dst[:, 0] = found = values.argmax(1) if sign > 0 else values.argmin(1)
     # In NumPy, NaN wins.
-    if np.isnan(floats[np.arange(len(floats)), found[:, 0]]).any():
-        _across_rows(0, len(floats), sign, floats, dst)
+    if np.isnan(values[np.arange(len(values)), found[:, 0]]).any():
+        _across_floats(0, len(values), sign, values, dst)
 
 
-@compiled
-def _across_rows(start: int, stop: int, sign: int, src: F3, dst: I3) -> None:
+@inlined
+def _across_rows(start: int, stop: int, factor: Any, src: Array, dst: I3) -> None:
+    """Compares the elements' products with `factor`, which is 1 or -1 in a float type that holds them all."""
     _, length, columns = src.shape
-    bests, places, factor = np.empty(_TILE, np.float32), np.empty(_TILE, np.int32), np.float32(sign)
+    bests, places = np.empty(_TILE, type(factor)), np.empty(_TILE, np.int32)
     for task in range(start, stop):
         block, tile = divmod(task, -(-columns // _TILE))
         width = min(_TILE, columns - tile * _TILE)
@@ -58,3 +63,13 @@ def _across_rows(start: int, stop: int, sign: int, src: F3, dst: I3) -> None:
                 bests[j], places[j] = value if wins else best, np.int32(i) if wins else place
         for j in range(width):
             dst[block, 0, np.uint64(tile * _TILE + j)] = places[j]
+
+
+@compiled
+def _across_floats(start: int, stop: int, sign: int, src: F3, dst: I3) -> None:
+    _across_rows(start, stop, np.float32(sign), src, dst)
+
+
+@compiled
+def _across_integers(start: int, stop: int, sign: int, src: I3, dst: I3) -> None:
+    _across_rows(start, stop, np.float64(sign), src, dst)

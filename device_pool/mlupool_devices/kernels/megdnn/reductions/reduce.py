@@ -21,7 +21,7 @@ from mlupool_proto.megdnn.types import FLOATS
 
 _SUM, _SUM_SQR, _PRODUCT, _MIN, _MAX, _MEAN = np.array(list(Mode), np.int64)
 _STARTS = (0.0, 0.0, 1.0, np.inf, -np.inf, 0.0)
-_UFUNCS: list[Any] = [np.add, np.add, np.multiply, np.minimum, np.maximum, np.add]
+_UFUNCS: list[Any] = [np.add, np.add, np.multiply, np.minimum, np.maximum]
 
 # A task has at most so many columns.
 _TILE = 2048
@@ -45,6 +45,8 @@ def reduce(call: Reduce, src: Array, dst: Array) -> Bound:
         add = by_lines(partial(_quantised_sums, mode, old.zero_point), src, sums)
         return add if sums is dst else in_turn(add, converting(sums, Kind(INT32, old.scale), dst, new))
     if call.data_type == ReduceDataType.DEFAULT and old.dtype not in FLOATS:
+        if mode == _MEAN:
+            return by_lines(partial(_integer_means, src.dtype if call.vendor else np.int64), src, dst)
         return by_lines(partial(_integers, mode), src, dst, copies=mode == _SUM_SQR)
     if old.dtype in FLOATS and new.dtype == FLOAT:
         return _folding(mode, old.dtype, src, dst)
@@ -62,13 +64,17 @@ def reduce(call: Reduce, src: Array, dst: Array) -> Bound:
 
 def _integers(mode: int, src: Array, dst: Array) -> None:
     _UFUNCS[mode].reduce(src * src if mode == _SUM_SQR else src, 1, src.dtype, dst, keepdims=True)
-    if mode == _MEAN:
-        dst[...] = dst / src.shape[1]
+
+
+def _integer_means(sum_type: Any, src: Array, dst: Array) -> None:
+    totals = src.sum(1, sum_type, keepdims=True).astype(np.int64, copy=False)
+    dst[...] = np.sign(totals) * (abs(totals) // src.shape[1])
 
 
 def _quantised_sums(mode: int, zero_point: int, src: Array, sums: Array) -> None:
     totals = src.sum(1, np.int64, keepdims=True) - zero_point * src.shape[1]
-    sums[...] = totals / src.shape[1] + np.copysign(0.5, totals) if mode == _MEAN else totals
+    length = src.shape[1]
+    sums[...] = np.sign(totals) * ((abs(totals) + length // 2) // length) if mode == _MEAN else totals
 
 
 def _folding(mode: int, dtype: int, src: Array, dst: Array) -> Bound:

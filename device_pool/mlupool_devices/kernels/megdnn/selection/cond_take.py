@@ -41,14 +41,19 @@ def cond_take(call: CondTake, data: Array, mask: Array, values: Array, indices: 
 
 
 def _test(call: CondTake, kind: str) -> Callable[[Array], Array]:
-    compare = _COMPARISONS[call.mode]
+    compare, number = _COMPARISONS[call.mode], call.val
     if kind == "b":
-        return lambda mask: compare(mask.view(np.uint8) != 0, call.val != 0)
+        return lambda mask: compare(mask.view(np.uint8) != 0, number != 0 if call.vendor else number)
     if kind != "f":
-        return lambda mask: compare(mask, int(call.val))
-    val = np.float32(call.val).astype(dtypes.to_numpy(call.mask.dtype)).astype(np.float32)
+        return lambda mask: compare(mask, int(number) if call.vendor or number.is_integer() else number)
+    val = np.float32(number).astype(dtypes.to_numpy(call.mask.dtype)).astype(np.float32)
+
+    def equals(mask: Array) -> Array:
+        passed: Array = mask == val if np.isinf(val) and not call.vendor else abs(mask - val) < call.eps
+        return passed
+
     if call.mode == CondTakeMode.EQ:
-        return lambda mask: abs(mask - val) < call.eps
+        return equals
     if call.mode == CondTakeMode.NEQ:
-        return lambda mask: ~(abs(mask - val) < call.eps)
+        return lambda mask: ~equals(mask)
     return lambda mask: compare(mask, val)
