@@ -63,6 +63,9 @@ def cvm_emit_sqrt(
 ) -> int:
     """Takes the square root of each element.
 
+    As in the real library: Every number uses the tables. A negative one reads an entry that no
+    generator writes, by default 0.
+
     Args:
         tl_ifmap: The numbers.
         tl_buf: Scratch memory of the size of tl_ifmap.
@@ -115,6 +118,9 @@ def cvm_emit_reciprocal(
     tl_ofmap_bf16: cvk_tl_t,
 ) -> int:
     """Takes one over each element.
+
+    As in the real library: Every number uses the tables. Either zero gives the largest finite value, as
+    a disabled test of the vendor's has it.
 
     Args:
         tl_ifmap: The numbers.
@@ -169,6 +175,8 @@ def cvm_emit_sigmoid(
     scale: float,
 ) -> int:
     """Takes the logistic function of each element, by interpolation between 256 points.
+
+    As in the real library: Outside the tables' range it extrapolates, and so can leave [0, 1].
 
     Args:
         tl_ifmap: The numbers.
@@ -231,6 +239,8 @@ def cvm_atan_emit(
     fmt: CvkFmt | int,
 ) -> int:
     """Takes the arctangent of each element, in radians.
+
+    As in the real library: NaN gives an angle.
 
     Args:
         tl_ifmap: The numbers.
@@ -318,6 +328,9 @@ def cvm_atan2_merge_emit(
 ) -> None:
     """Takes the angle of each point (x, y), in radians.
 
+    As in the real library: Every point uses the tables, and a negative y / x that overflows becomes
+    positive.
+
     Args:
         y: The ordinates.
         x: The abscissas.
@@ -402,6 +415,9 @@ def cvm_atan2_fast_degree_emit(
     fmt: CvkFmt | int,
 ) -> None:
     """Takes the angle of each point (x, y), in degrees.
+
+    As in the real library: Every point uses the tables, and a negative y / x that overflows becomes
+    positive.
 
     Args:
         y: The ordinates.
@@ -668,6 +684,9 @@ def cvm_emit_mask(
     mask: CvmMaskType | int,
 ) -> int:
     """Marks the elements that compare with zero in a given way.
+
+    As in the real library: -0 is below 0 and also equal to it, and NaN is above or below 0 by its sign
+    bit.
 
     Args:
         tl_ifmap: The numbers.
@@ -950,6 +969,9 @@ def cvm_set_image_by_two_info_u8(
 ) -> int:
     """Copies the pixels where tl_update_tbl >= threshold.
 
+    As in the real library: The source compares with threshold - 1 in 8 bits, so a threshold of 0
+    selects nothing.
+
     Args:
         tl_ifmap: The new pixels.
         tl_buf: Scratch memory of the size of tl_ifmap.
@@ -1069,6 +1091,8 @@ def cvm_blend_image_by_tbl(
     tl_ofmap: cvk_tl_t,
 ) -> int:
     """Sets the pixels where i8(tl_update_tbl) > threshold to (w1 * old + w2 * new) >> 8.
+
+    As in the real library: A sum that passes 16 bits is taken to wrap around.
 
     Args:
         tl_ifmap: The new pixels.
@@ -1195,6 +1219,9 @@ def cvm_update_tbl_by_threshold(
 
 def cvm_upsample2d(ctx: cvk_context_t, tl_input: cvk_tl_t, tl_weight: cvk_tl_t, tl_output: cvk_tl_t) -> int:
     """Enlarges each pixel to a block of the weight's size.
+
+    As in the real library: In bf16, infinity and overflow of either sign give the largest positive
+    value.
 
     Args:
         tl_input: The images.

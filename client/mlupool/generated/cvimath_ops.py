@@ -69,6 +69,8 @@ class Ops:
         tl_ifmap: HostArray,
         tbl_answer: HostArray | None = None,
         tbl_answer_mantissa: HostArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def emit_sqrt(
@@ -76,12 +78,16 @@ class Ops:
         tl_ifmap: HostArray | DeviceArray,
         tbl_answer: HostArray | DeviceArray | None = None,
         tbl_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def emit_sqrt(
         self,
         tl_ifmap: HostArray | DeviceArray,
         tbl_answer: HostArray | DeviceArray | None = None,
         tbl_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Takes the square root of each element.
 
@@ -91,11 +97,15 @@ class Ops:
                 Optional.
             tbl_answer_mantissa: The table of cvm_gen_sqrt_mantissa. That is the default. Shape (1, L, 32,
                 8). Type BFLOAT16. Optional.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Every number uses
+                the tables. A negative one reads an entry that no generator writes, by default 0. If false:
+                Only magnitudes from 2^-62 to below 2^64 use the tables. The others give the IEEE result, as
+                do negative numbers.
 
         Returns:
             tl_ofmap_bf16: Their roots. Shape (*S). Type BFLOAT16.
         """
-        return self._call("cvimath.emit_sqrt", [tl_ifmap, tbl_answer, tbl_answer_mantissa], [])[0]
+        return self._call("cvimath.emit_sqrt", [tl_ifmap, tbl_answer, tbl_answer_mantissa], [vendor])[0]
 
     @overload
     def emit_reciprocal(
@@ -103,6 +113,8 @@ class Ops:
         tl_ifmap: HostArray,
         tbl_answer: HostArray | None = None,
         tbl_answer_mantissa: HostArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def emit_reciprocal(
@@ -110,12 +122,16 @@ class Ops:
         tl_ifmap: HostArray | DeviceArray,
         tbl_answer: HostArray | DeviceArray | None = None,
         tbl_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def emit_reciprocal(
         self,
         tl_ifmap: HostArray | DeviceArray,
         tbl_answer: HostArray | DeviceArray | None = None,
         tbl_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Takes one over each element.
 
@@ -125,11 +141,15 @@ class Ops:
                 BFLOAT16. Optional.
             tbl_answer_mantissa: The table of cvm_gen_reciprocal_mantissa. That is the default. Shape (1, L,
                 32, 8). Type BFLOAT16. Optional.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Every number uses
+                the tables. Either zero gives the largest finite value, as a disabled test of the vendor's
+                has it. If false: Only magnitudes from 2^-62 to below 2^64 use the tables. The others give
+                the IEEE result.
 
         Returns:
             tl_ofmap_bf16: Their reciprocals. Shape (*S). Type BFLOAT16.
         """
-        return self._call("cvimath.emit_reciprocal", [tl_ifmap, tbl_answer, tbl_answer_mantissa], [])[0]
+        return self._call("cvimath.emit_reciprocal", [tl_ifmap, tbl_answer, tbl_answer_mantissa], [vendor])[0]
 
     @overload
     def emit_sigmoid(
@@ -139,6 +159,7 @@ class Ops:
         tl_table_answer_slope: HostArray | None = None,
         *,
         scale: float = 16.0,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def emit_sigmoid(
@@ -148,6 +169,7 @@ class Ops:
         tl_table_answer_slope: HostArray | DeviceArray | None = None,
         *,
         scale: float = 16.0,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def emit_sigmoid(
         self,
@@ -156,6 +178,7 @@ class Ops:
         tl_table_answer_slope: HostArray | DeviceArray | None = None,
         *,
         scale: float = 16.0,
+        vendor: bool = False,
     ) -> Any:
         """Takes the logistic function of each element, by interpolation between 256 points.
 
@@ -166,12 +189,15 @@ class Ops:
             tl_table_answer_slope: The table of cvm_sigmoid_tbl's slopes over that range. That is the
                 default. Shape (1, L, 32, 8). Type BFLOAT16. Optional.
             scale: The points in one unit, as cvm_sigmoid_scale gives them.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Outside the tables'
+                range it extrapolates, and so can leave [0, 1]. If false: There the function is computed
+                without the tables.
 
         Returns:
             tl_ofmap_bf16: The results. Shape (*S). Type BFLOAT16.
         """
         return self._call(
-            "cvimath.emit_sigmoid", [tl_ifmap, tl_table_answer, tl_table_answer_slope], [scale]
+            "cvimath.emit_sigmoid", [tl_ifmap, tl_table_answer, tl_table_answer_slope], [scale, vendor]
         )[0]
 
     @overload
@@ -184,6 +210,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | None = None,
         tl_table_answer: HostArray | None = None,
         tl_table_answer_mantissa: HostArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def atan_emit(
@@ -195,6 +223,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | DeviceArray | None = None,
         tl_table_answer: HostArray | DeviceArray | None = None,
         tl_table_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def atan_emit(
         self,
@@ -205,6 +235,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | DeviceArray | None = None,
         tl_table_answer: HostArray | DeviceArray | None = None,
         tl_table_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Takes the arctangent of each element, in radians.
 
@@ -222,6 +254,8 @@ class Ops:
                 BFLOAT16. Optional.
             tl_table_answer_mantissa: The table of cvm_gen_reciprocal_mantissa. That is the default. Shape
                 (1, L, 32, 8). Type BFLOAT16. Optional.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: NaN gives an angle.
+                If false: NaN gives NaN.
 
         Returns:
             tl_ofmap_bf16: The angles. Shape (*S). Type BFLOAT16.
@@ -237,7 +271,7 @@ class Ops:
                 tl_table_answer,
                 tl_table_answer_mantissa,
             ],
-            [],
+            [vendor],
         )[0]
 
     @overload
@@ -250,6 +284,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | None = None,
         tl_table_answer: HostArray | None = None,
         tl_table_answer_mantissa: HostArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def atan2_merge_emit(
@@ -261,6 +297,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | DeviceArray | None = None,
         tl_table_answer: HostArray | DeviceArray | None = None,
         tl_table_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def atan2_merge_emit(
         self,
@@ -271,6 +309,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | DeviceArray | None = None,
         tl_table_answer: HostArray | DeviceArray | None = None,
         tl_table_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Takes the angle of each point (x, y), in radians.
 
@@ -287,6 +327,10 @@ class Ops:
                 BFLOAT16. Optional.
             tl_table_answer_mantissa: The table of cvm_gen_reciprocal_mantissa. That is the default. Shape
                 (1, L, 32, 8). Type BFLOAT16. Optional.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Every point uses
+                the tables, and a negative y / x that overflows becomes positive. If false: Unless both
+                coordinates are 0 or have magnitudes from 2^-62 to below 2^64, the angle is computed without
+                the tables.
 
         Returns:
             tl_ofmap_bf16: The angles. Shape (*S). Type BFLOAT16.
@@ -294,7 +338,7 @@ class Ops:
         return self._call(
             "cvimath.atan2_merge_emit",
             [y, x, tl_y0_buf, tl_invert_buf, tl_pos_neg_buf, tl_table_answer, tl_table_answer_mantissa],
-            [],
+            [vendor],
         )[0]
 
     @overload
@@ -307,6 +351,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | None = None,
         tl_table_answer: HostArray | None = None,
         tl_table_answer_mantissa: HostArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def atan2_fast_degree_emit(
@@ -318,6 +364,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | DeviceArray | None = None,
         tl_table_answer: HostArray | DeviceArray | None = None,
         tl_table_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def atan2_fast_degree_emit(
         self,
@@ -328,6 +376,8 @@ class Ops:
         tl_pos_neg_buf: HostArray | DeviceArray | None = None,
         tl_table_answer: HostArray | DeviceArray | None = None,
         tl_table_answer_mantissa: HostArray | DeviceArray | None = None,
+        *,
+        vendor: bool = False,
     ) -> Any:
         """Takes the angle of each point (x, y), in degrees.
 
@@ -344,6 +394,10 @@ class Ops:
                 BFLOAT16. Optional.
             tl_table_answer_mantissa: The table of cvm_gen_reciprocal_mantissa. That is the default. Shape
                 (1, L, 32, 8). Type BFLOAT16. Optional.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Every point uses
+                the tables, and a negative y / x that overflows becomes positive. If false: Unless both
+                coordinates are 0 or have magnitudes from 2^-62 to below 2^64, the angle is computed without
+                the tables.
 
         Returns:
             tl_ofmap_bf16: The angles. Shape (*S). Type BFLOAT16.
@@ -351,7 +405,7 @@ class Ops:
         return self._call(
             "cvimath.atan2_fast_degree_emit",
             [y, x, tl_y0_buf, tl_invert_buf, tl_pos_neg_buf, tl_table_answer, tl_table_answer_mantissa],
-            [],
+            [vendor],
         )[0]
 
     @overload
@@ -440,6 +494,7 @@ class Ops:
         tl_0_idx_table: HostArray | None = None,
         *,
         mask: CvmMaskType | int | str,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def emit_mask(
@@ -449,6 +504,7 @@ class Ops:
         tl_0_idx_table: HostArray | DeviceArray | None = None,
         *,
         mask: CvmMaskType | int | str,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def emit_mask(
         self,
@@ -457,6 +513,7 @@ class Ops:
         tl_0_idx_table: HostArray | DeviceArray | None = None,
         *,
         mask: CvmMaskType | int | str,
+        vendor: bool = False,
     ) -> Any:
         """Marks the elements that compare with zero in a given way.
 
@@ -468,11 +525,16 @@ class Ops:
                 BFLOAT16. Optional.
             mask: The comparison. A member of CvmMaskType, or one of: gt_0 (0), ge_0 (1), eq_0 (2), lt_0
                 (3), le_0 (4).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: -0 is below 0 and
+                also equal to it, and NaN is above or below 0 by its sign bit. If false: -0 is 0, and NaN
+                passes no comparison.
 
         Returns:
             tl_ofmap_bf16: The mask. Shape (*S). Type BFLOAT16.
         """
-        return self._call("cvimath.emit_mask", [tl_ifmap, tl_pos_neg_table, tl_0_idx_table], [mask])[0]
+        return self._call("cvimath.emit_mask", [tl_ifmap, tl_pos_neg_table, tl_0_idx_table], [mask, vendor])[
+            0
+        ]
 
     @overload
     def set_image_by_u8mask(
@@ -646,7 +708,13 @@ class Ops:
 
     @overload
     def set_image_by_two_info_u8(
-        self, tl_ifmap: HostArray, tl_update_tbl: HostArray, tl_ofmap: HostArray, *, threshold: int
+        self,
+        tl_ifmap: HostArray,
+        tl_update_tbl: HostArray,
+        tl_ofmap: HostArray,
+        *,
+        threshold: int,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def set_image_by_two_info_u8(
@@ -656,6 +724,7 @@ class Ops:
         tl_ofmap: HostArray | DeviceArray,
         *,
         threshold: int,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def set_image_by_two_info_u8(
         self,
@@ -664,6 +733,7 @@ class Ops:
         tl_ofmap: HostArray | DeviceArray,
         *,
         threshold: int,
+        vendor: bool = False,
     ) -> Any:
         """Copies the pixels where tl_update_tbl >= threshold.
 
@@ -672,13 +742,16 @@ class Ops:
             tl_update_tbl: An unsigned byte for each pixel. Shape (*S). Type UINT8.
             tl_ofmap: The image. Shape (*S). Type UINT8.
             threshold: The least value that selects a pixel.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The source compares
+                with threshold - 1 in 8 bits, so a threshold of 0 selects nothing. If false: It selects
+                every pixel.
 
         Returns:
             new_ofmap: The image, which keeps its old pixels elsewhere. Shape and type as tl_ofmap, which
                 the C function overwrites with it.
         """
         return self._call(
-            "cvimath.set_image_by_two_info_u8", [tl_ifmap, tl_update_tbl, tl_ofmap], [threshold]
+            "cvimath.set_image_by_two_info_u8", [tl_ifmap, tl_update_tbl, tl_ofmap], [threshold, vendor]
         )[0]
 
     @overload
@@ -709,6 +782,7 @@ class Ops:
         threshold: int,
         w1: int,
         w2: int,
+        vendor: bool = False,
     ) -> NDArray[Any]: ...
     @overload
     def blend_image_by_tbl(
@@ -720,6 +794,7 @@ class Ops:
         threshold: int,
         w1: int,
         w2: int,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def blend_image_by_tbl(
         self,
@@ -730,6 +805,7 @@ class Ops:
         threshold: int,
         w1: int,
         w2: int,
+        vendor: bool = False,
     ) -> Any:
         """Sets the pixels where i8(tl_update_tbl) > threshold to (w1 * old + w2 * new) >> 8.
 
@@ -740,13 +816,15 @@ class Ops:
             threshold: The greatest value that keeps the old pixel.
             w1: The weight of the old pixel, out of 256.
             w2: The weight of the new one.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A sum that passes
+                16 bits is taken to wrap around. If false: It gives 255.
 
         Returns:
             new_ofmap: The image, which keeps its old pixels elsewhere. Shape and type as tl_ofmap, which
                 the C function overwrites with it.
         """
         return self._call(
-            "cvimath.blend_image_by_tbl", [tl_ifmap, tl_update_tbl, tl_ofmap], [threshold, w1, w2]
+            "cvimath.blend_image_by_tbl", [tl_ifmap, tl_update_tbl, tl_ofmap], [threshold, w1, w2, vendor]
         )[0]
 
     @overload
@@ -793,47 +871,71 @@ class Ops:
         )
 
     @overload
-    def reduce_hw_mul(self, mp_tl_mulsum: HostArray) -> NDArray[Any]: ...
+    def reduce_hw_mul(self, mp_tl_mulsum: HostArray, *, vendor: bool = False) -> NDArray[Any]: ...
     @overload
-    def reduce_hw_mul(self, mp_tl_mulsum: HostArray | DeviceArray) -> DeviceArray: ...
-    def reduce_hw_mul(self, mp_tl_mulsum: HostArray | DeviceArray) -> Any:
+    def reduce_hw_mul(
+        self, mp_tl_mulsum: HostArray | DeviceArray, *, vendor: bool = False
+    ) -> DeviceArray: ...
+    def reduce_hw_mul(self, mp_tl_mulsum: HostArray | DeviceArray, *, vendor: bool = False) -> Any:
         """Multiplies all the elements of each channel.
 
         Args:
             mp_tl_mulsum: The factors. Shape (1, C, H, W). Type BFLOAT16 or INT8 or UINT8.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: In bf16, infinity
+                and overflow of either sign give the largest positive value. If false: They give infinity,
+                with its sign.
 
         Returns:
             product: The products, with any strides. Shape (1, C, 1, 1). Type as mp_tl_mulsum.
         """
-        return self._call("cvimath.reduce_hw_mul", [mp_tl_mulsum], [])[0]
+        return self._call("cvimath.reduce_hw_mul", [mp_tl_mulsum], [vendor])[0]
 
     @overload
-    def upsample2d(self, tl_input: HostArray, tl_weight: HostArray) -> NDArray[Any]: ...
+    def upsample2d(
+        self, tl_input: HostArray, tl_weight: HostArray, *, vendor: bool = False
+    ) -> NDArray[Any]: ...
     @overload
     def upsample2d(
-        self, tl_input: HostArray | DeviceArray, tl_weight: HostArray | DeviceArray
+        self, tl_input: HostArray | DeviceArray, tl_weight: HostArray | DeviceArray, *, vendor: bool = False
     ) -> DeviceArray: ...
-    def upsample2d(self, tl_input: HostArray | DeviceArray, tl_weight: HostArray | DeviceArray) -> Any:
+    def upsample2d(
+        self, tl_input: HostArray | DeviceArray, tl_weight: HostArray | DeviceArray, *, vendor: bool = False
+    ) -> Any:
         """Enlarges each pixel to a block of the weight's size.
 
         Args:
             tl_input: The images. Shape (N, C, H, W). Type BFLOAT16 or INT8 or UINT8.
             tl_weight: All 1, for plain copies. Shape (1, C, SH, SW). Type BFLOAT16 if tl_input.dtype ==
                 BFLOAT16; else INT8 or UINT8.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: In bf16, infinity
+                and overflow of either sign give the largest positive value. If false: They give infinity,
+                with its sign.
 
         Returns:
             tl_output: The enlarged images. Shape (N, C, H*SH, W*SW). Type as tl_input.
         """
-        return self._call("cvimath.upsample2d", [tl_input, tl_weight], [])[0]
+        return self._call("cvimath.upsample2d", [tl_input, tl_weight], [vendor])[0]
 
     @overload
-    def gemm(self, lhs_gaddr: HostArray, rhs_gaddr: HostArray, *, planes: bool = False) -> NDArray[Any]: ...
+    def gemm(
+        self, lhs_gaddr: HostArray, rhs_gaddr: HostArray, *, planes: bool = False, vendor: bool = False
+    ) -> NDArray[Any]: ...
     @overload
     def gemm(
-        self, lhs_gaddr: HostArray | DeviceArray, rhs_gaddr: HostArray | DeviceArray, *, planes: bool = False
+        self,
+        lhs_gaddr: HostArray | DeviceArray,
+        rhs_gaddr: HostArray | DeviceArray,
+        *,
+        planes: bool = False,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def gemm(
-        self, lhs_gaddr: HostArray | DeviceArray, rhs_gaddr: HostArray | DeviceArray, *, planes: bool = False
+        self,
+        lhs_gaddr: HostArray | DeviceArray,
+        rhs_gaddr: HostArray | DeviceArray,
+        *,
+        planes: bool = False,
+        vendor: bool = False,
     ) -> Any:
         """Multiplies two matrices of bf16 or of bytes.
 
@@ -841,9 +943,12 @@ class Ops:
             lhs_gaddr: The left matrix. Shape (M, K). Type BFLOAT16 or INT8 or UINT8.
             rhs_gaddr: The right matrix. Shape (K, N). Type as lhs_gaddr.
             planes: Splits 32-bit sums into planes of bytes, lowest first, as the C function does.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: In bf16, infinity
+                and overflow of either sign give the largest positive value. If false: They give infinity,
+                with its sign.
 
         Returns:
             dest_gaddr: The product. Shape (4, M, N) if planes; else (M, N). Type BFLOAT16 if
                 lhs_gaddr.dtype == BFLOAT16; UINT8 if planes; INT32 if lhs_gaddr.dtype == INT8; else UINT32.
         """
-        return self._call("cvimath.gemm", [lhs_gaddr, rhs_gaddr], [planes])[0]
+        return self._call("cvimath.gemm", [lhs_gaddr, rhs_gaddr], [planes, vendor])[0]

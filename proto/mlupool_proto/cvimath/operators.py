@@ -15,6 +15,7 @@ from mlupool_proto.declare import (
     Pointers,
     Scalar,
     Shapes,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.declare.rules import Rule
@@ -53,6 +54,13 @@ class Byte(Scalar[int]):
 
     def __init__(self, doc: str) -> None:
         super().__init__(int, doc)
+
+
+def signed_overflow() -> Vendor:
+    return Vendor(
+        real="In bf16, infinity and overflow of either sign give the largest positive value.",
+        right="They give infinity, with its sign.",
+    )
 
 
 class CvimathOperator(Operator):

@@ -76,7 +76,7 @@ class Bf16Fp32(_message.Message):
     def __init__(self, tg_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tg_bf16: _Optional[int] = ..., tg_fp32_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tg_fp32: _Optional[int] = ...) -> None: ...
 
 class EmitSqrt(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tbl_answer_desc", "tbl_answer", "tbl_answer_mantissa_desc", "tbl_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tbl_answer_desc", "tbl_answer", "tbl_answer_mantissa_desc", "tbl_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -86,6 +86,7 @@ class EmitSqrt(_message.Message):
     TBL_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -95,10 +96,11 @@ class EmitSqrt(_message.Message):
     tbl_answer_mantissa: int
     tl_ofmap_bf16_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap_bf16: int
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tbl_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer: _Optional[int] = ..., tbl_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tbl_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer: _Optional[int] = ..., tbl_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class EmitReciprocal(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tbl_answer_desc", "tbl_answer", "tbl_answer_mantissa_desc", "tbl_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tbl_answer_desc", "tbl_answer", "tbl_answer_mantissa_desc", "tbl_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -108,6 +110,7 @@ class EmitReciprocal(_message.Message):
     TBL_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -117,10 +120,11 @@ class EmitReciprocal(_message.Message):
     tbl_answer_mantissa: int
     tl_ofmap_bf16_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap_bf16: int
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tbl_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer: _Optional[int] = ..., tbl_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tbl_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer: _Optional[int] = ..., tbl_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class EmitSigmoid(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_slope_desc", "tl_table_answer_slope", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "scale")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_slope_desc", "tl_table_answer_slope", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "scale", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -131,6 +135,7 @@ class EmitSigmoid(_message.Message):
     TL_OFMAP_BF16_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
     SCALE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -141,10 +146,11 @@ class EmitSigmoid(_message.Message):
     tl_ofmap_bf16_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap_bf16: int
     scale: float
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_slope_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_slope: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., scale: _Optional[float] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_slope_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_slope: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., scale: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class AtanEmit(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_buf3", "tl_y0_buf_desc", "tl_y0_buf", "tl_slope_buf_desc", "tl_slope_buf", "tl_invert_buf_desc", "tl_invert_buf", "tl_pos_neg_buf_desc", "tl_pos_neg_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_mantissa_desc", "tl_table_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_buf3", "tl_y0_buf_desc", "tl_y0_buf", "tl_slope_buf_desc", "tl_slope_buf", "tl_invert_buf_desc", "tl_invert_buf", "tl_pos_neg_buf_desc", "tl_pos_neg_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_mantissa_desc", "tl_table_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -165,6 +171,7 @@ class AtanEmit(_message.Message):
     TL_OFMAP_BF16_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
     FMT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -185,10 +192,11 @@ class AtanEmit(_message.Message):
     tl_ofmap_bf16_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap_bf16: int
     fmt: CvkFmt
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_y0_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_y0_buf: _Optional[int] = ..., tl_slope_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_slope_buf: _Optional[int] = ..., tl_invert_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_invert_buf: _Optional[int] = ..., tl_pos_neg_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_y0_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_y0_buf: _Optional[int] = ..., tl_slope_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_slope_buf: _Optional[int] = ..., tl_invert_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_invert_buf: _Optional[int] = ..., tl_pos_neg_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Atan2MergeEmit(_message.Message):
-    __slots__ = ("y_desc", "y", "x_desc", "x", "tl_buf", "tl_buf2", "tl_buf3", "tl_y0_buf_desc", "tl_y0_buf", "tl_invert_buf_desc", "tl_invert_buf", "tl_pos_neg_buf_desc", "tl_pos_neg_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_mantissa_desc", "tl_table_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt")
+    __slots__ = ("y_desc", "y", "x_desc", "x", "tl_buf", "tl_buf2", "tl_buf3", "tl_y0_buf_desc", "tl_y0_buf", "tl_invert_buf_desc", "tl_invert_buf", "tl_pos_neg_buf_desc", "tl_pos_neg_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_mantissa_desc", "tl_table_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt", "corrected")
     Y_DESC_FIELD_NUMBER: _ClassVar[int]
     Y_FIELD_NUMBER: _ClassVar[int]
     X_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -209,6 +217,7 @@ class Atan2MergeEmit(_message.Message):
     TL_OFMAP_BF16_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
     FMT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     y_desc: _tensor_pb2.TensorDescriptor
     y: int
     x_desc: _tensor_pb2.TensorDescriptor
@@ -229,10 +238,11 @@ class Atan2MergeEmit(_message.Message):
     tl_ofmap_bf16_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap_bf16: int
     fmt: CvkFmt
-    def __init__(self, y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_y0_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_y0_buf: _Optional[int] = ..., tl_invert_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_invert_buf: _Optional[int] = ..., tl_pos_neg_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_y0_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_y0_buf: _Optional[int] = ..., tl_invert_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_invert_buf: _Optional[int] = ..., tl_pos_neg_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Atan2FastDegreeEmit(_message.Message):
-    __slots__ = ("y_desc", "y", "x_desc", "x", "tl_buf", "tl_buf2", "tl_buf3", "tl_y0_buf_desc", "tl_y0_buf", "tl_invert_buf_desc", "tl_invert_buf", "tl_pos_neg_buf_desc", "tl_pos_neg_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_mantissa_desc", "tl_table_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt")
+    __slots__ = ("y_desc", "y", "x_desc", "x", "tl_buf", "tl_buf2", "tl_buf3", "tl_y0_buf_desc", "tl_y0_buf", "tl_invert_buf_desc", "tl_invert_buf", "tl_pos_neg_buf_desc", "tl_pos_neg_buf", "tl_table_answer_desc", "tl_table_answer", "tl_table_answer_mantissa_desc", "tl_table_answer_mantissa", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt", "corrected")
     Y_DESC_FIELD_NUMBER: _ClassVar[int]
     Y_FIELD_NUMBER: _ClassVar[int]
     X_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -253,6 +263,7 @@ class Atan2FastDegreeEmit(_message.Message):
     TL_OFMAP_BF16_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
     FMT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     y_desc: _tensor_pb2.TensorDescriptor
     y: int
     x_desc: _tensor_pb2.TensorDescriptor
@@ -273,7 +284,8 @@ class Atan2FastDegreeEmit(_message.Message):
     tl_ofmap_bf16_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap_bf16: int
     fmt: CvkFmt
-    def __init__(self, y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_y0_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_y0_buf: _Optional[int] = ..., tl_invert_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_invert_buf: _Optional[int] = ..., tl_pos_neg_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_y0_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_y0_buf: _Optional[int] = ..., tl_invert_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_invert_buf: _Optional[int] = ..., tl_pos_neg_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[int] = ..., tl_table_answer_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer: _Optional[int] = ..., tl_table_answer_mantissa_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Emit0Idx(_message.Message):
     __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tbl_answer_desc", "tbl_answer", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt")
@@ -352,7 +364,7 @@ class Emit01RevertInput(_message.Message):
     def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ...) -> None: ...
 
 class EmitMask(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_buf3", "tl_pos_neg_table_desc", "tl_pos_neg_table", "tl_0_idx_table_desc", "tl_0_idx_table", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt", "mask")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_buf3", "tl_pos_neg_table_desc", "tl_pos_neg_table", "tl_0_idx_table_desc", "tl_0_idx_table", "tl_ofmap_bf16_desc", "tl_ofmap_bf16", "fmt", "mask", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -366,6 +378,7 @@ class EmitMask(_message.Message):
     TL_OFMAP_BF16_FIELD_NUMBER: _ClassVar[int]
     FMT_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -379,7 +392,8 @@ class EmitMask(_message.Message):
     tl_ofmap_bf16: int
     fmt: CvkFmt
     mask: CvmMaskType
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_pos_neg_table_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_table: _Optional[int] = ..., tl_0_idx_table_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_0_idx_table: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ..., mask: _Optional[_Union[CvmMaskType, str]] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_pos_neg_table_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_pos_neg_table: _Optional[int] = ..., tl_0_idx_table_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_0_idx_table: _Optional[int] = ..., tl_ofmap_bf16_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap_bf16: _Optional[int] = ..., fmt: _Optional[_Union[CvkFmt, str]] = ..., mask: _Optional[_Union[CvmMaskType, str]] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class SetImageByU8mask(_message.Message):
     __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_mask_desc", "tl_mask", "tl_ofmap_desc", "tl_ofmap")
@@ -476,7 +490,7 @@ class SetImageByTwoInfoI8Dp(_message.Message):
     def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_kernel_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_kernel: _Optional[int] = ..., tl_mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_mask: _Optional[int] = ..., tl_update_tbl_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_update_tbl: _Optional[int] = ..., tl_threshold_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_threshold: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ...) -> None: ...
 
 class SetImageByTwoInfoU8(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_update_tbl_desc", "tl_update_tbl", "threshold", "tl_ofmap_desc", "tl_ofmap")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_update_tbl_desc", "tl_update_tbl", "threshold", "tl_ofmap_desc", "tl_ofmap", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -486,6 +500,7 @@ class SetImageByTwoInfoU8(_message.Message):
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -495,7 +510,8 @@ class SetImageByTwoInfoU8(_message.Message):
     threshold: int
     tl_ofmap_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap: int
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_update_tbl_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_update_tbl: _Optional[int] = ..., threshold: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_update_tbl_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_update_tbl: _Optional[int] = ..., threshold: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class GenImageDiff(_message.Message):
     __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_ifmap2_desc", "tl_ifmap2", "tl_buf", "tl_buf2", "tl_ofmap_desc", "tl_ofmap")
@@ -518,7 +534,7 @@ class GenImageDiff(_message.Message):
     def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_ifmap2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap2: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ...) -> None: ...
 
 class BlendImageByTbl(_message.Message):
-    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_update_tbl_desc", "tl_update_tbl", "threshold", "w1", "w2", "tl_ofmap_desc", "tl_ofmap")
+    __slots__ = ("tl_ifmap_desc", "tl_ifmap", "tl_buf", "tl_buf2", "tl_update_tbl_desc", "tl_update_tbl", "threshold", "w1", "w2", "tl_ofmap_desc", "tl_ofmap", "corrected")
     TL_IFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -530,6 +546,7 @@ class BlendImageByTbl(_message.Message):
     W2_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap_desc: _tensor_pb2.TensorDescriptor
     tl_ifmap: int
     tl_buf: int
@@ -541,7 +558,8 @@ class BlendImageByTbl(_message.Message):
     w2: int
     tl_ofmap_desc: _tensor_pb2.TensorDescriptor
     tl_ofmap: int
-    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_update_tbl_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_update_tbl: _Optional[int] = ..., threshold: _Optional[int] = ..., w1: _Optional[int] = ..., w2: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_ifmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ifmap: _Optional[int] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_update_tbl_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_update_tbl: _Optional[int] = ..., threshold: _Optional[int] = ..., w1: _Optional[int] = ..., w2: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class UpdateTblByThreshold(_message.Message):
     __slots__ = ("tl_mask_desc", "tl_mask", "tl_buf_desc", "tl_buf", "tl_buf2", "tl_buf3", "tl_update_tbl_desc", "tl_update_tbl", "threshold_a", "threshold_b", "tl_ofmap_desc", "tl_ofmap")
@@ -572,35 +590,39 @@ class UpdateTblByThreshold(_message.Message):
     def __init__(self, tl_mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_mask: _Optional[int] = ..., tl_buf_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_buf: _Optional[int] = ..., tl_buf2: _Optional[int] = ..., tl_buf3: _Optional[int] = ..., tl_update_tbl_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_update_tbl: _Optional[int] = ..., threshold_a: _Optional[int] = ..., threshold_b: _Optional[int] = ..., tl_ofmap_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_ofmap: _Optional[int] = ...) -> None: ...
 
 class ReduceHwMul(_message.Message):
-    __slots__ = ("mp_tl_mulsum_desc", "mp_tl_mulsum", "product_desc", "product")
+    __slots__ = ("mp_tl_mulsum_desc", "mp_tl_mulsum", "product_desc", "product", "corrected")
     MP_TL_MULSUM_DESC_FIELD_NUMBER: _ClassVar[int]
     MP_TL_MULSUM_FIELD_NUMBER: _ClassVar[int]
     PRODUCT_DESC_FIELD_NUMBER: _ClassVar[int]
     PRODUCT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     mp_tl_mulsum_desc: _tensor_pb2.TensorDescriptor
     mp_tl_mulsum: int
     product_desc: _tensor_pb2.TensorDescriptor
     product: int
-    def __init__(self, mp_tl_mulsum_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mp_tl_mulsum: _Optional[int] = ..., product_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., product: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, mp_tl_mulsum_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mp_tl_mulsum: _Optional[int] = ..., product_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., product: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Upsample2d(_message.Message):
-    __slots__ = ("tl_input_desc", "tl_input", "tl_weight_desc", "tl_weight", "tl_output_desc", "tl_output")
+    __slots__ = ("tl_input_desc", "tl_input", "tl_weight_desc", "tl_weight", "tl_output_desc", "tl_output", "corrected")
     TL_INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_INPUT_FIELD_NUMBER: _ClassVar[int]
     TL_WEIGHT_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_WEIGHT_FIELD_NUMBER: _ClassVar[int]
     TL_OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     TL_OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     tl_input_desc: _tensor_pb2.TensorDescriptor
     tl_input: int
     tl_weight_desc: _tensor_pb2.TensorDescriptor
     tl_weight: int
     tl_output_desc: _tensor_pb2.TensorDescriptor
     tl_output: int
-    def __init__(self, tl_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_input: _Optional[int] = ..., tl_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_weight: _Optional[int] = ..., tl_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_output: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, tl_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_input: _Optional[int] = ..., tl_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_weight: _Optional[int] = ..., tl_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., tl_output: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class Gemm(_message.Message):
-    __slots__ = ("lhs_gaddr_desc", "lhs_gaddr", "rhs_gaddr_desc", "rhs_gaddr", "dest_gaddr_desc", "dest_gaddr", "planes")
+    __slots__ = ("lhs_gaddr_desc", "lhs_gaddr", "rhs_gaddr_desc", "rhs_gaddr", "dest_gaddr_desc", "dest_gaddr", "planes", "corrected")
     LHS_GADDR_DESC_FIELD_NUMBER: _ClassVar[int]
     LHS_GADDR_FIELD_NUMBER: _ClassVar[int]
     RHS_GADDR_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -608,6 +630,7 @@ class Gemm(_message.Message):
     DEST_GADDR_DESC_FIELD_NUMBER: _ClassVar[int]
     DEST_GADDR_FIELD_NUMBER: _ClassVar[int]
     PLANES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     lhs_gaddr_desc: _tensor_pb2.TensorDescriptor
     lhs_gaddr: int
     rhs_gaddr_desc: _tensor_pb2.TensorDescriptor
@@ -615,4 +638,5 @@ class Gemm(_message.Message):
     dest_gaddr_desc: _tensor_pb2.TensorDescriptor
     dest_gaddr: int
     planes: bool
-    def __init__(self, lhs_gaddr_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., lhs_gaddr: _Optional[int] = ..., rhs_gaddr_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rhs_gaddr: _Optional[int] = ..., dest_gaddr_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dest_gaddr: _Optional[int] = ..., planes: _Optional[bool] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, lhs_gaddr_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., lhs_gaddr: _Optional[int] = ..., rhs_gaddr_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., rhs_gaddr: _Optional[int] = ..., dest_gaddr_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dest_gaddr: _Optional[int] = ..., planes: _Optional[bool] = ..., corrected: _Optional[bool] = ...) -> None: ...

@@ -41,14 +41,16 @@ class Bf16Fp32Response(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tg_fp32: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class EmitSqrtRequest(_message.Message):
-    __slots__ = ("tl_ifmap", "tbl_answer", "tbl_answer_mantissa")
+    __slots__ = ("tl_ifmap", "tbl_answer", "tbl_answer_mantissa", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TBL_ANSWER_FIELD_NUMBER: _ClassVar[int]
     TBL_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tbl_answer: _tensor_pb2.Tensor
     tbl_answer_mantissa: _tensor_pb2.Tensor
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class EmitSqrtResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -61,14 +63,16 @@ class EmitSqrtResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap_bf16: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class EmitReciprocalRequest(_message.Message):
-    __slots__ = ("tl_ifmap", "tbl_answer", "tbl_answer_mantissa")
+    __slots__ = ("tl_ifmap", "tbl_answer", "tbl_answer_mantissa", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TBL_ANSWER_FIELD_NUMBER: _ClassVar[int]
     TBL_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tbl_answer: _tensor_pb2.Tensor
     tbl_answer_mantissa: _tensor_pb2.Tensor
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tbl_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class EmitReciprocalResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -81,16 +85,18 @@ class EmitReciprocalResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap_bf16: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class EmitSigmoidRequest(_message.Message):
-    __slots__ = ("tl_ifmap", "tl_table_answer", "tl_table_answer_slope", "scale")
+    __slots__ = ("tl_ifmap", "tl_table_answer", "tl_table_answer_slope", "scale", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_SLOPE_FIELD_NUMBER: _ClassVar[int]
     SCALE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tl_table_answer: _tensor_pb2.Tensor
     tl_table_answer_slope: _tensor_pb2.Tensor
     scale: float
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_slope: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scale: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_slope: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scale: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class EmitSigmoidResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -103,7 +109,7 @@ class EmitSigmoidResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap_bf16: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class AtanEmitRequest(_message.Message):
-    __slots__ = ("tl_ifmap", "tl_y0_buf", "tl_slope_buf", "tl_invert_buf", "tl_pos_neg_buf", "tl_table_answer", "tl_table_answer_mantissa")
+    __slots__ = ("tl_ifmap", "tl_y0_buf", "tl_slope_buf", "tl_invert_buf", "tl_pos_neg_buf", "tl_table_answer", "tl_table_answer_mantissa", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_Y0_BUF_FIELD_NUMBER: _ClassVar[int]
     TL_SLOPE_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +117,7 @@ class AtanEmitRequest(_message.Message):
     TL_POS_NEG_BUF_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tl_y0_buf: _tensor_pb2.Tensor
     tl_slope_buf: _tensor_pb2.Tensor
@@ -118,7 +125,8 @@ class AtanEmitRequest(_message.Message):
     tl_pos_neg_buf: _tensor_pb2.Tensor
     tl_table_answer: _tensor_pb2.Tensor
     tl_table_answer_mantissa: _tensor_pb2.Tensor
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_y0_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_slope_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_invert_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_y0_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_slope_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_invert_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class AtanEmitResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -131,7 +139,7 @@ class AtanEmitResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap_bf16: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class Atan2MergeEmitRequest(_message.Message):
-    __slots__ = ("y", "x", "tl_y0_buf", "tl_invert_buf", "tl_pos_neg_buf", "tl_table_answer", "tl_table_answer_mantissa")
+    __slots__ = ("y", "x", "tl_y0_buf", "tl_invert_buf", "tl_pos_neg_buf", "tl_table_answer", "tl_table_answer_mantissa", "vendor")
     Y_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     TL_Y0_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -139,6 +147,7 @@ class Atan2MergeEmitRequest(_message.Message):
     TL_POS_NEG_BUF_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     y: _tensor_pb2.Tensor
     x: _tensor_pb2.Tensor
     tl_y0_buf: _tensor_pb2.Tensor
@@ -146,7 +155,8 @@ class Atan2MergeEmitRequest(_message.Message):
     tl_pos_neg_buf: _tensor_pb2.Tensor
     tl_table_answer: _tensor_pb2.Tensor
     tl_table_answer_mantissa: _tensor_pb2.Tensor
-    def __init__(self, y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_y0_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_invert_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_y0_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_invert_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class Atan2MergeEmitResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -159,7 +169,7 @@ class Atan2MergeEmitResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap_bf16: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class Atan2FastDegreeEmitRequest(_message.Message):
-    __slots__ = ("y", "x", "tl_y0_buf", "tl_invert_buf", "tl_pos_neg_buf", "tl_table_answer", "tl_table_answer_mantissa")
+    __slots__ = ("y", "x", "tl_y0_buf", "tl_invert_buf", "tl_pos_neg_buf", "tl_table_answer", "tl_table_answer_mantissa", "vendor")
     Y_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     TL_Y0_BUF_FIELD_NUMBER: _ClassVar[int]
@@ -167,6 +177,7 @@ class Atan2FastDegreeEmitRequest(_message.Message):
     TL_POS_NEG_BUF_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_FIELD_NUMBER: _ClassVar[int]
     TL_TABLE_ANSWER_MANTISSA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     y: _tensor_pb2.Tensor
     x: _tensor_pb2.Tensor
     tl_y0_buf: _tensor_pb2.Tensor
@@ -174,7 +185,8 @@ class Atan2FastDegreeEmitRequest(_message.Message):
     tl_pos_neg_buf: _tensor_pb2.Tensor
     tl_table_answer: _tensor_pb2.Tensor
     tl_table_answer_mantissa: _tensor_pb2.Tensor
-    def __init__(self, y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_y0_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_invert_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_y0_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_invert_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_buf: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_table_answer_mantissa: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class Atan2FastDegreeEmitResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -257,16 +269,18 @@ class Emit01RevertInputResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap_bf16: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class EmitMaskRequest(_message.Message):
-    __slots__ = ("tl_ifmap", "tl_pos_neg_table", "tl_0_idx_table", "mask")
+    __slots__ = ("tl_ifmap", "tl_pos_neg_table", "tl_0_idx_table", "mask", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_POS_NEG_TABLE_FIELD_NUMBER: _ClassVar[int]
     TL_0_IDX_TABLE_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tl_pos_neg_table: _tensor_pb2.Tensor
     tl_0_idx_table: _tensor_pb2.Tensor
     mask: _cvimath_pb2.CvmMaskType
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_table: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_0_idx_table: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_cvimath_pb2.CvmMaskType, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_pos_neg_table: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_0_idx_table: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_cvimath_pb2.CvmMaskType, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class EmitMaskResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_ofmap_bf16")
@@ -373,16 +387,18 @@ class SetImageByTwoInfoI8DpResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., new_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class SetImageByTwoInfoU8Request(_message.Message):
-    __slots__ = ("tl_ifmap", "tl_update_tbl", "tl_ofmap", "threshold")
+    __slots__ = ("tl_ifmap", "tl_update_tbl", "tl_ofmap", "threshold", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_UPDATE_TBL_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tl_update_tbl: _tensor_pb2.Tensor
     tl_ofmap: _tensor_pb2.Tensor
     threshold: int
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_update_tbl: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., threshold: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_update_tbl: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., threshold: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class SetImageByTwoInfoU8Response(_message.Message):
     __slots__ = ("status", "reason", "new_ofmap")
@@ -413,20 +429,22 @@ class GenImageDiffResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class BlendImageByTblRequest(_message.Message):
-    __slots__ = ("tl_ifmap", "tl_update_tbl", "tl_ofmap", "threshold", "w1", "w2")
+    __slots__ = ("tl_ifmap", "tl_update_tbl", "tl_ofmap", "threshold", "w1", "w2", "vendor")
     TL_IFMAP_FIELD_NUMBER: _ClassVar[int]
     TL_UPDATE_TBL_FIELD_NUMBER: _ClassVar[int]
     TL_OFMAP_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     W1_FIELD_NUMBER: _ClassVar[int]
     W2_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_ifmap: _tensor_pb2.Tensor
     tl_update_tbl: _tensor_pb2.Tensor
     tl_ofmap: _tensor_pb2.Tensor
     threshold: int
     w1: int
     w2: int
-    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_update_tbl: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., threshold: _Optional[int] = ..., w1: _Optional[int] = ..., w2: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_ifmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_update_tbl: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., threshold: _Optional[int] = ..., w1: _Optional[int] = ..., w2: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class BlendImageByTblResponse(_message.Message):
     __slots__ = ("status", "reason", "new_ofmap")
@@ -463,10 +481,12 @@ class UpdateTblByThresholdResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., new_ofmap: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ReduceHwMulRequest(_message.Message):
-    __slots__ = ("mp_tl_mulsum",)
+    __slots__ = ("mp_tl_mulsum", "vendor")
     MP_TL_MULSUM_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     mp_tl_mulsum: _tensor_pb2.Tensor
-    def __init__(self, mp_tl_mulsum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, mp_tl_mulsum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ReduceHwMulResponse(_message.Message):
     __slots__ = ("status", "reason", "product")
@@ -479,12 +499,14 @@ class ReduceHwMulResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., product: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class Upsample2dRequest(_message.Message):
-    __slots__ = ("tl_input", "tl_weight")
+    __slots__ = ("tl_input", "tl_weight", "vendor")
     TL_INPUT_FIELD_NUMBER: _ClassVar[int]
     TL_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     tl_input: _tensor_pb2.Tensor
     tl_weight: _tensor_pb2.Tensor
-    def __init__(self, tl_input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, tl_input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., tl_weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class Upsample2dResponse(_message.Message):
     __slots__ = ("status", "reason", "tl_output")
@@ -497,14 +519,16 @@ class Upsample2dResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., tl_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class GemmRequest(_message.Message):
-    __slots__ = ("lhs_gaddr", "rhs_gaddr", "planes")
+    __slots__ = ("lhs_gaddr", "rhs_gaddr", "planes", "vendor")
     LHS_GADDR_FIELD_NUMBER: _ClassVar[int]
     RHS_GADDR_FIELD_NUMBER: _ClassVar[int]
     PLANES_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     lhs_gaddr: _tensor_pb2.Tensor
     rhs_gaddr: _tensor_pb2.Tensor
     planes: bool
-    def __init__(self, lhs_gaddr: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rhs_gaddr: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., planes: _Optional[bool] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, lhs_gaddr: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., rhs_gaddr: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., planes: _Optional[bool] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class GemmResponse(_message.Message):
     __slots__ = ("status", "reason", "dest_gaddr")

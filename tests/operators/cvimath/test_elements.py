@@ -23,9 +23,35 @@ def apply(request, pool):
 
 
 def test_roots_and_reciprocals_are_correctly_rounded(apply):
-    assert_same(apply("emit_sqrt", np.append(IN_RANGE, 0)), B(np.sqrt(np.append(IN_RANGE, 0).clip(0))))
-    assert_same(apply("emit_reciprocal", IN_RANGE), B(1 / IN_RANGE))
-    assert_same(apply("emit_reciprocal", [0, -0.0, 1e-30, np.inf]), [LARGEST] * 3 + [2.0**-64])
+    x = np.append(IN_RANGE, 0)
+    assert_same(apply("emit_sqrt", x, vendor=True), B(np.sqrt(x.clip(0))))
+    assert_same(apply("emit_reciprocal", IN_RANGE, vendor=True), B(1 / IN_RANGE))
+    assert_same(apply("emit_reciprocal", [0, -0.0, 1e-30, np.inf], vendor=True), [LARGEST] * 3 + [2.0**-64])
+
+
+@np.errstate(all="ignore")
+def test_arrays_get_the_true_function_of_every_value(apply):
+    x = EVERY_VALUE.astype(np.float64)
+    assert_same(apply("emit_sqrt", x), np.sqrt(x).astype(bfloat16).astype(np.float64))
+    assert_same(apply("emit_reciprocal", x), (1 / x).astype(bfloat16).astype(np.float64))
+    sigmoid = apply("emit_sigmoid", x).astype(np.float64)
+    np.testing.assert_allclose(sigmoid, 1 / (1 + np.exp(-x)), rtol=0, atol=0.005)
+    assert (np.nanmin(sigmoid), np.nanmax(sigmoid)) == (0, 1)
+    np.testing.assert_allclose(apply("atan_emit", x).astype(np.float64), B(np.arctan(x)), rtol=0, atol=0.01)
+    for mask, expected in zip(cvimath.CVM_MASK_TYPE, (x > 0, x >= 0, x == 0, x < 0, x <= 0), strict=True):
+        assert_same(apply("emit_mask", x, mask=mask), expected)
+
+
+@np.errstate(all="ignore")
+@pytest.mark.parametrize(
+    ("name", "unit", "bound"), [("atan2_merge_emit", 1, 0.025), ("atan2_fast_degree_emit", 180 / np.pi, 1.5)]
+)
+def test_arrays_get_the_angle_of_any_point(apply, random, name, unit, bound):
+    y, x = random.choice(EVERY_VALUE, (2, 20000)).astype(np.float64)
+    y[:5], x[:5] = B([[1e-30, -1e30, 1e30, 0, 1e-30], [1e-30, 1e-18, -1e30, -1e-30, 0]])
+    result = apply(name, y, x).astype(np.float64)
+    np.testing.assert_allclose(result, unit * np.arctan2(y + 0, x + 0), rtol=0, atol=bound)
+    assert apply(name, y, x, vendor=True)[1] > 0
 
 
 @pytest.mark.parametrize("end", [8, 12])
@@ -37,7 +63,7 @@ def test_sigmoid_interpolates_and_extrapolates(apply, end):
     place = B(x * B(scale))
     k = np.trunc(place).clip(-128, 127)
     slope = np.where(k < 0, logistic(k) - logistic(k - 1), logistic(k + 1) - logistic(k))
-    result = apply("emit_sigmoid", x, scale=scale)
+    result = apply("emit_sigmoid", x, scale=scale, vendor=True)
     assert_same(result, B(B(logistic(k)) + B(place - k) * B(slope)))
     assert 0.002 < abs(result - 1 / (1 + np.exp(-x.clip(-end))))[abs(x) <= end].max() < 0.005
     assert result.max() > 1
@@ -73,7 +99,7 @@ def test_masks(apply):
     assert_same(apply("emit_neg_idx", x), x < 0)
     assert_same(apply("emit_pos_idx", x), x >= 0)
     assert_same(apply("emit_0_1_revert_input", x), B(abs(x - 1)))
-    assert [apply("emit_mask", [-0.0], mask=mask).item() for mask in range(5)] == [0, 0, 1, 1, 1]
+    assert [apply("emit_mask", [-0.0], mask=mask, vendor=True).item() for mask in range(5)] == [0, 0, 1, 1, 1]
 
 
 @pytest.mark.parametrize("side", [3, 130])
@@ -88,7 +114,11 @@ def test_a_channel_reads_its_own_lane_of_the_given_table(pool, side):
 @pytest.mark.parametrize(
     ("name", "settings"), [("emit_sqrt", {}), *[("emit_mask", {"mask": mask}) for mask in range(5)]]
 )
-def test_any_tables_give_the_same_bits_in_a_large_tensor_as_in_a_small_one(pool, random, name, settings):
+@pytest.mark.parametrize("vendor", [False, True])
+def test_any_tables_give_the_same_bits_in_a_large_tensor_as_in_a_small_one(
+    pool, random, name, settings, vendor
+):
+    settings = {**settings, "vendor": vendor}
     given = random.integers(1 << 16, size=(2, 1, 1, 32, 8), dtype=np.uint16).view(bfloat16)
     x = np.append(EVERY_VALUE, EVERY_VALUE[:37])
     small, large = (getattr(pool.cvimath, name)(one, *given, **settings) for one in (x, np.tile(x, 9)))
@@ -98,10 +128,12 @@ def test_any_tables_give_the_same_bits_in_a_large_tensor_as_in_a_small_one(pool,
 def test_the_device_rounds_as_the_host_does(pool, random):
     """A product of two bf16 is exact in float32, so upsampling shows the rounding alone."""
     for factor in np.array([1, 1.5, -1.9921875, 3e30], bfloat16):
-        scaled = pool.cvimath.upsample2d(EVERY_VALUE.reshape(1, 1, 1, -1), factor.reshape(1, 1, 1, 1))
+        inputs = EVERY_VALUE.reshape(1, 1, 1, -1), factor.reshape(1, 1, 1, 1)
+        real, right = (pool.cvimath.upsample2d(*inputs, vendor=vendor).ravel() for vendor in (True, False))
         with np.errstate(all="ignore"):
-            expected = cvimath.convert_fp32_bf16(EVERY_VALUE.astype(np.float32) * np.float32(factor))
-        np.testing.assert_array_equal(scaled.ravel().view(np.uint16), expected)
+            products = EVERY_VALUE.astype(np.float32) * np.float32(factor)
+            assert_same(right, products.astype(bfloat16).astype(np.float64))
+        np.testing.assert_array_equal(real.view(np.uint16), cvimath.convert_fp32_bf16(products))
 
 
 def test_conversions_move_bits(pool, random):

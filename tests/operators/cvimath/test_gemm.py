@@ -26,7 +26,8 @@ def test_fractions_and_overflow(pool, random):
     lhs[0, 89] = np.inf  # The last stretch ends in half a word, just before this place.
     product = pool.cvimath.gemm(lhs.astype(bfloat16), rhs.astype(bfloat16)).astype(np.float64)
     assert_close(product[1:], lhs[1:] @ rhs, 2**-8)
-    assert (product[0] == LARGEST).all()
+    np.testing.assert_array_equal(product[0], np.inf * rhs[89])
+    assert (pool.cvimath.gemm(lhs.astype(bfloat16), rhs.astype(bfloat16), vendor=True)[0] == LARGEST).all()
 
 
 @shapes

@@ -6,7 +6,7 @@ from ml_dtypes import bfloat16
 from numpy.testing import assert_array_equal
 
 from tests.operators.checks import faults, refused
-from tests.operators.cvimath.references import B, assert_same
+from tests.operators.cvimath.references import LARGEST, B, assert_same
 
 SHAPE = 2, 3, 47, 53
 
@@ -52,15 +52,19 @@ def test_thresholds_select(pool, images, threshold):
     )
     assert_array_equal(below, np.where(mask & (signed < each[:, None, None]), new, old))
     reached = ops.set_image_by_two_info_u8(new, tbl, old, threshold=threshold)
+    assert_array_equal(reached, np.where(tbl >= threshold, new, old))
+    reached = ops.set_image_by_two_info_u8(new, tbl, old, threshold=threshold, vendor=True)
     assert_array_equal(reached, np.where(tbl >= threshold, new, old) if threshold else old)
 
 
 @thresholds
 @pytest.mark.parametrize(("w1", "w2"), [(192, 64), (255, 255)])
-def test_blend(pool, images, threshold, w1, w2):
+@pytest.mark.parametrize("vendor", [False, True])
+def test_blend(pool, images, threshold, w1, w2, vendor):
     new, _, tbl, old = images
-    mixed = (w1 * old.astype(int) + w2 * new.astype(int)) % 65536 // 256
-    blended = pool.cvimath.blend_image_by_tbl(new, tbl, old, threshold=threshold, w1=w1, w2=w2)
+    mixed = (w1 * old.astype(int) + w2 * new.astype(int)) // 256
+    mixed = mixed % 256 if vendor else mixed.clip(max=255)
+    blended = pool.cvimath.blend_image_by_tbl(new, tbl, old, threshold=threshold, w1=w1, w2=w2, vendor=vendor)
     assert_array_equal(blended, np.where(tbl.view(np.int8).astype(int) > threshold, mixed, old))
 
 
@@ -102,6 +106,14 @@ def test_a_product_rounds_in_every_round(pool, random, dtype, width):
     expected = [reduce(halved, range(9), row) for row in x[0, :, 0]]
     products = pool.cvimath.reduce_hw_mul(x.astype(dtype))
     assert_array_equal(products.astype(np.float64), np.reshape(expected, (1, -1, 1, 1)))
+
+
+@pytest.mark.parametrize("width", [2, 256])
+def test_a_product_that_overflows_keeps_its_sign_except_on_the_chip(pool, width):
+    x = np.ones((1, 1, 1, width), bfloat16)
+    x[..., [0, width // 2]] = 1e30, -1e30
+    products = [pool.cvimath.reduce_hw_mul(x, vendor=vendor).item() for vendor in (False, True)]
+    assert products == [-np.inf, LARGEST]
 
 
 @every_type

@@ -29,28 +29,37 @@ def value(bits: Any) -> Any:
     return from_bfloat16(bits)
 
 
-def emit_narrow(builder: Any, number: Any, word: Any, upper_half: Callable[[Any], Any]) -> Any:
-    """The bits that `cvimath.bf16.to_bits` gives, for a float or a vector. `word` is the integer type of its size."""
+def emit_narrow(builder: Any, number: Any, vendor: Any, word: Any, upper_half: Callable[[Any], Any]) -> Any:
+    """As `narrow_as`, for a float or a vector. `word` is the integer type of its size."""
     wide = builder.bitcast(number, word)
     bias = builder.add(builder.and_(builder.lshr(wide, word(16)), word(1)), word(0x7FFF))
     bits = upper_half(builder.add(wide, bias))
     half = bits.type
-    overflows = builder.icmp_unsigned("==", builder.and_(bits, half(INFINITY)), half(INFINITY))
+    tested = builder.select(vendor, half(INFINITY), half(0))
+    overflows = builder.icmp_unsigned("==", builder.and_(bits, tested), half(INFINITY))
     finite = builder.select(overflows, half(LARGEST), bits)
     return builder.select(builder.fcmp_unordered("uno", number, number), half(NAN), finite)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def narrow(_: Any, number: Any) -> Any:
-    """Numba's own arithmetic has 64 bits, and so half the lanes."""
+def narrow_as(_: Any, number: Any, vendor: Any) -> Any:
+    """The bits that `cvimath.bf16.to_bits` gives if `vendor` is set, and otherwise with IEEE's infinities.
+
+    Numba's own arithmetic has 64 bits, and so half the lanes.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def upper_half(word: Any) -> Any:
             return builder.trunc(builder.lshr(word, word.type(16)), ir.IntType(16))
 
-        return emit_narrow(builder, arguments[0], ir.IntType(32), upper_half)
+        return emit_narrow(builder, arguments[0], arguments[1], ir.IntType(32), upper_half)
 
-    return types.uint16(types.float32), generate
+    return types.uint16(types.float32, types.boolean), generate
+
+
+@inlined
+def narrow(number: Any) -> Any:
+    return narrow_as(number, True)
 
 
 @inlined

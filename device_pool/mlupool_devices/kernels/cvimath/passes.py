@@ -90,7 +90,7 @@ def _permute(_: Any, table: Any, block: Any, vectors: Any) -> Any:
 
 
 @intrinsic
-def multiply(_: Any, target: Any, first: Any, second: Any) -> Any:
+def multiply(_: Any, target: Any, first: Any, second: Any, vendor: Any) -> Any:
     """The rounded products of `LANES` bf16, by address. It widens and narrows in fewer steps than a plain loop."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
@@ -106,11 +106,11 @@ def multiply(_: Any, target: Any, first: Any, second: Any) -> Any:
             halves = builder.bitcast(words, ir.VectorType(_HALVES.element, 2 * LANES))
             return picked(halves, range(1, 2 * LANES, 2))
 
-        target, *factors = (builder.inttoptr(one, _HALVES.as_pointer()) for one in arguments)
+        target, *factors = (builder.inttoptr(one, _HALVES.as_pointer()) for one in arguments[:3])
         products = builder.fmul(*map(widened, factors))
-        builder.store(emit_narrow(builder, products, _WORDS, upper_halves), target, align=2)
+        builder.store(emit_narrow(builder, products, arguments[3], _WORDS, upper_halves), target, align=2)
 
-    return types.void(*[types.int64] * 3), emit
+    return types.void(*[types.int64] * 3, types.boolean), emit
 
 
 def _pairs(values: list[Any]) -> Any:

@@ -1,13 +1,16 @@
 """Functions that the chip computes from tables."""
 
 from mlupool_proto.cvimath.operators import CvimathOperator, Format, Scratch, Table
-from mlupool_proto.declare import Input, Need, Output, Scalar
+from mlupool_proto.declare import Input, Need, Output, Scalar, Vendor
 from mlupool_proto.dtypes import BFLOAT16
 
 _BY_PARTS = "The result is B(tbl_answer[exponent] * tbl_answer_mantissa[low byte])."
 _OUT_OF_RANGE = (
     "The tables cover magnitudes from 2^-62 to below 2^65. A smaller one takes the exponent entry of zero, and a "
     "larger one, infinity or NaN takes the last."
+)
+_BEYOND_THE_TABLES = (
+    "Only magnitudes from 2^-62 to below 2^64 use the tables. The others give the IEEE result"
 )
 _SIGNED = "random.normal(0, 2, shape)"
 
@@ -20,13 +23,14 @@ class EmitSqrt(CvimathOperator):
     tbl_answer = Table("cvm_gen_sqrt")
     tbl_answer_mantissa = Table("cvm_gen_sqrt_mantissa")
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "Their roots.")
+    vendor = Vendor(
+        real="Every number uses the tables. A negative one reads an entry that no generator writes, by default 0.",
+        right=f"{_BEYOND_THE_TABLES}, as do negative numbers.",
+    )
 
     flops = "8 * tl_ifmap.count"
     worst_flops = flops
-    documented = (
-        _BY_PARTS,
-        "A negative number reads an entry that no generator writes. By default that is 0.",
-    )
+    documented = (_BY_PARTS,)
     inferred = (_OUT_OF_RANGE,)
 
 
@@ -38,14 +42,16 @@ class EmitReciprocal(CvimathOperator):
     tbl_answer = Table("cvm_gen_reciprocal")
     tbl_answer_mantissa = Table("cvm_gen_reciprocal_mantissa")
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "Their reciprocals.")
+    vendor = Vendor(
+        real="Every number uses the tables. Either zero gives the largest finite value, as a disabled test of the "
+        "vendor's has it.",
+        right=f"{_BEYOND_THE_TABLES}.",
+    )
 
     flops = "8 * tl_ifmap.count"
     worst_flops = flops
     documented = (_BY_PARTS,)
-    inferred = (
-        _OUT_OF_RANGE,
-        "Either zero gives the largest finite value, as a disabled test of the vendor's has it.",
-    )
+    inferred = (_OUT_OF_RANGE,)
 
 
 class EmitSigmoid(CvimathOperator):
@@ -57,6 +63,10 @@ class EmitSigmoid(CvimathOperator):
     tl_table_answer_slope = Table("cvm_sigmoid_tbl's slopes over that range")
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "The results.")
     scale = Scalar(float, "The points in one unit, as cvm_sigmoid_scale gives them.", default=16.0)
+    vendor = Vendor(
+        real="Outside the tables' range it extrapolates, and so can leave [0, 1].",
+        right="There the function is computed without the tables.",
+    )
 
     input_checks = (Need("0 < scale < 2**127"),)
     example = {"tl_ifmap": _SIGNED}
@@ -65,7 +75,6 @@ class EmitSigmoid(CvimathOperator):
     documented = (
         "With v = B(x * B(scale)), and k its whole part limited to int8, the result is "
         "B(value[k] + B(v - k) * slope[k]).",
-        "Outside the range it extrapolates, and so can leave [0, 1].",
     )
     differences = ("The chip destroys `tl_ifmap`, though the header does not say so.",)
 
@@ -85,6 +94,7 @@ class AtanEmit(CvimathOperator):
     tl_table_answer_mantissa = Table("cvm_gen_reciprocal_mantissa")
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "The angles.")
     fmt = Format()
+    vendor = Vendor(real="NaN gives an angle.", right="NaN gives NaN.")
 
     example = {"tl_ifmap": _SIGNED}
     flops = "48 * tl_ifmap.count"
@@ -109,6 +119,11 @@ class _Atan2(CvimathOperator):
     tl_table_answer_mantissa = Table("cvm_gen_reciprocal_mantissa")
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "The angles.")
     fmt = Format()
+    vendor = Vendor(
+        real="Every point uses the tables, and a negative y / x that overflows becomes positive.",
+        right="Unless both coordinates are 0 or have magnitudes from 2^-62 to below 2^64, the angle is computed "
+        "without the tables.",
+    )
 
     is_void = True
     example = {"y": _SIGNED, "x": _SIGNED}

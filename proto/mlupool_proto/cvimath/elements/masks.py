@@ -2,7 +2,7 @@
 
 from mlupool_proto.cvimath.enums import CvmMaskType
 from mlupool_proto.cvimath.operators import CvimathOperator, Format, Scratch, Table
-from mlupool_proto.declare import InEnum, Input, Output, Scalar
+from mlupool_proto.declare import InEnum, Input, Output, Scalar, Vendor
 from mlupool_proto.dtypes import BFLOAT16
 
 _AROUND_ZERO = {"tl_ifmap": "random.integers(-2, 3, shape)"}
@@ -79,12 +79,14 @@ class EmitMask(CvimathOperator):
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "The mask.")
     fmt = Format()
     mask = Scalar(CvmMaskType, "The comparison.")
+    vendor = Vendor(
+        real="-0 is below 0 and also equal to it, and NaN is above or below 0 by its sign bit.",
+        right="-0 is 0, and NaN passes no comparison.",
+    )
 
     input_checks = (InEnum("mask"),)
     example = {**_AROUND_ZERO, "mask": CvmMaskType.CVM_MASK_TYPE_GT_0}
     flops = "16 * tl_ifmap.count"
     worst_flops = flops
-    documented = (
-        "It is made of the tests of the sign bit and of zero. So -0 is below 0, and also equal to it.",
-    )
+    documented = ("It is made of the tests of the sign bit and of zero.",)
     differences = (_ONLY_ZERO, "-0 <= 0 gives 1, where the source adds the two tests and would give 2.")

@@ -1,7 +1,7 @@
 """Functions of each byte of an image, for a model of a scene's background."""
 
 from mlupool_proto.cvimath.operators import INT8, UINT8, Byte, CvimathOperator, Scratch
-from mlupool_proto.declare import Input, Output, Overwrites
+from mlupool_proto.declare import Input, Output, Overwrites, Vendor
 
 _BYTES = (UINT8, INT8)
 _MASK = "Each 0 or 1. Any other value is a fault."
@@ -100,10 +100,13 @@ class SetImageByTwoInfoU8(_OnPixels):
     threshold = Byte("The least value that selects a pixel.")
     tl_ofmap = Input(UINT8, "*S", "The image.")
     new_ofmap = Overwrites("tl_ofmap", _PAINTED)
+    vendor = Vendor(
+        real="The source compares with threshold - 1 in 8 bits, so a threshold of 0 selects nothing.",
+        right="It selects every pixel.",
+    )
 
     statuses = (_all_u8(-1, "tl_ifmap tl_buf tl_update_tbl"), _all_u8(-2, "tl_buf2"), _all_u8(-3, "tl_ofmap"))
     example = {"threshold": 4}
-    documented = ("The source compares with threshold - 1 in 8 bits, so a threshold of 0 selects nothing.",)
 
 
 class GenImageDiff(_OnPixels):
@@ -131,10 +134,10 @@ class BlendImageByTbl(_OnPixels):
     w2 = Byte("The weight of the new one.")
     tl_ofmap = Input(UINT8, "*S", "The image.")
     new_ofmap = Overwrites("tl_ofmap", _PAINTED)
+    vendor = Vendor(real="A sum that passes 16 bits is taken to wrap around.", right="It gives 255.")
 
     statuses = (_all_u8(-1, "tl_ifmap tl_buf tl_ofmap tl_buf2 tl_update_tbl"),)
     example = {"threshold": 4, "w1": 192, "w2": 64}
-    inferred = ("A sum that passes 16 bits wraps around.",)
     differences = ("The chip destroys `tl_update_tbl`.",)
 
 

@@ -1,6 +1,6 @@
 """Functions of each channel's plane, in bf16 or in bytes."""
 
-from mlupool_proto.cvimath.operators import INT8, UINT8, CvimathOperator
+from mlupool_proto.cvimath.operators import INT8, UINT8, CvimathOperator, signed_overflow
 from mlupool_proto.declare import Contiguous, DoneIfEmpty, Dtypes, Input, Need, Output, Pointers, Shapes
 from mlupool_proto.dtypes import BFLOAT16
 from mlupool_proto.tensors import TensorSpec
@@ -13,6 +13,7 @@ class ReduceHwMul(CvimathOperator):
 
     mp_tl_mulsum = Input(_TYPES, "1 C H W", "The factors.")
     product = Output("mp_tl_mulsum", "1 C 1 1", "The products, with any strides.")
+    vendor = signed_overflow()
 
     is_regular = False
     checks = (
@@ -52,11 +53,13 @@ class Upsample2d(CvimathOperator):
         "All 1, for plain copies.",
     )
     tl_output = Output("tl_input", "N C H*SH W*SW", "The enlarged images.")
+    vendor = signed_overflow()
 
     input_checks = (Shapes("tl_input tl_weight"), Need("SH * SW > 0"))
     example = {"SH": 2, "SW": 2, "tl_weight": "1"}
     flops = "8 * tl_output.count"
-    worst_flops = flops
+    # Each row has a cost of its own.
+    worst_flops = f"{flops} + 40 * N * C * H * SH"
     inferred = (
         "As in a convolution, a block is the pixel times the weight turned by half a turn, rounded or saturated.",
     )

@@ -1,6 +1,6 @@
 """The matrix product."""
 
-from mlupool_proto.cvimath.operators import INT8, UINT8, CvimathOperator
+from mlupool_proto.cvimath.operators import INT8, UINT8, CvimathOperator, signed_overflow
 from mlupool_proto.declare import (
     Contiguous,
     DoneIfEmpty,
@@ -33,6 +33,7 @@ class Gemm(CvimathOperator):
     planes = Scalar(
         bool, "Splits 32-bit sums into planes of bytes, lowest first, as the C function does.", default=False
     )
+    vendor = signed_overflow()
 
     is_regular = False
     input_checks = (Need("lhs_gaddr.dtype != BFLOAT16", "only sums of bytes have planes", when="planes"),)
@@ -40,7 +41,8 @@ class Gemm(CvimathOperator):
     on_matrix_unit = True
     example = {"M": 64, "K": 64, "N": 64}
     flops = "M * N * (2 * K + 1)"
-    worst_flops = flops
+    # The kernel pads the operands to whole tiles.
+    worst_flops = f"{flops} + (M + 6) * (N + 64) * (K + 4) // 8"
     documented = ("Sums of bytes are exact in 32 bits. bf16 is summed in float32, and rounded once.",)
     inferred = ("Sums of bytes wrap around. Magnitudes below 2^-126 may count as zero.",)
     differences = ("The chip slices a product that is too large for it. Here there is always one slice.",)

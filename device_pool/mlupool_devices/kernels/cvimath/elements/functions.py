@@ -1,4 +1,7 @@
-"""Each function takes the chip's steps, and rounds to bf16 after each."""
+"""Each function takes the chip's steps, and rounds to bf16 after each.
+
+Without `vendor`, an input that the tables do not cover is then *mended*: it gets the function's true value.
+"""
 
 from functools import partial
 from typing import Any
@@ -8,7 +11,7 @@ from numba import carray
 
 from mlupool_devices.kernels.addresses import address_of
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, rounded, value
+from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, narrow_as, rounded, value
 from mlupool_devices.kernels.cvimath.lookups import (
     by_exponent,
     by_lane,
@@ -29,7 +32,9 @@ from mlupool_devices.kernels.cvimath.passes import (
 )
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
+from mlupool_devices.kernels.transcendental import exp
 from mlupool_proto.cvimath import tables
+from mlupool_proto.cvimath.bf16 import NAN, to_bits
 from mlupool_proto.cvimath.elements.functions import (
     Atan2FastDegreeEmit,
     Atan2MergeEmit,
@@ -39,41 +44,47 @@ from mlupool_proto.cvimath.elements.functions import (
     EmitSqrt,
 )
 from mlupool_proto.cvimath.tables import BELOW_ONE, HALF
-from mlupool_proto.declare import Operator
 
 _RECIPROCAL = tables.RECIPROCAL, tables.RECIPROCAL_MANTISSA
 _SIDES = tables.INVERT, tables.SIGN
 _MAGNITUDE = 0x7FFF
 _BLOCK = 1024
+# The bits of the least magnitude that the tables cover, and of the least above those.
+_LEAST, _BEYOND = to_bits([2.0**-62, 2.0**64]).tolist()
+# The function that mends a product of parts.
+_UNMENDED, _ROOT, _INVERSE = range(3)
 
 
 @staged_kernel(EmitSqrt, widen=False)
 def sqrt(call: EmitSqrt, x: Array, powers: Array | None, mantissas: Array | None, y: Array) -> Bound:
-    return _multiplying_parts(x, y, by_lane((powers, mantissas), (tables.SQRT, tables.SQRT_MANTISSA)))
+    lanes = by_lane((powers, mantissas), (tables.SQRT, tables.SQRT_MANTISSA))
+    return _multiplying_parts(x, y, lanes, _UNMENDED if call.vendor else _ROOT)
 
 
 @staged_kernel(EmitReciprocal, widen=False)
 def reciprocal(
     call: EmitReciprocal, x: Array, powers: Array | None, mantissas: Array | None, y: Array
 ) -> Bound:
-    return _multiplying_parts(x, y, by_lane((powers, mantissas), _RECIPROCAL))
+    lanes = by_lane((powers, mantissas), _RECIPROCAL)
+    return _multiplying_parts(x, y, lanes, _UNMENDED if call.vendor else _INVERSE)
 
 
 @staged_kernel(EmitSigmoid, widen=False)
 def sigmoid(call: EmitSigmoid, x: Array, values: Array | None, slopes: Array | None, y: Array) -> Bound:
     usual = tables.sigmoid(-HALF / call.scale, HALF / call.scale)
-    return mapping(_sigmoids, x, y, by_lane((values, slopes), usual), call.scale)
+    return mapping(_sigmoids, x, y, by_lane((values, slopes), usual), call.scale, call.vendor)
 
 
 @staged_kernel(AtanEmit, widen=False)
 def atan(call: AtanEmit, x: Array, *rest: Any) -> Bound:
     *given, y = rest
-    return mapping(_atans, x, y, by_lane(given, (tables.RADIANS, tables.ATAN_SLOPE, *_SIDES, *_RECIPROCAL)))
+    lanes = by_lane(given, (tables.RADIANS, tables.ATAN_SLOPE, *_SIDES, *_RECIPROCAL))
+    return mapping(_atans, x, y, lanes, call.vendor)
 
 
 @staged_kernel(Atan2MergeEmit, widen=False)
 @staged_kernel(Atan2FastDegreeEmit, widen=False)
-def atan2(call: Operator, y: Array, x: Array, *rest: Any) -> Bound:
+def atan2(call: Atan2MergeEmit | Atan2FastDegreeEmit, y: Array, x: Array, *rest: Any) -> Bound:
     *given, angle = rest
     angles, half_turn = (
         (tables.RADIANS, np.pi) if isinstance(call, Atan2MergeEmit) else (tables.DEGREES, 180.0)
@@ -81,21 +92,24 @@ def atan2(call: Operator, y: Array, x: Array, *rest: Any) -> Bound:
     lanes = by_lane(given, (angles, *_SIDES, *_RECIPROCAL))
 
     def by_values() -> None:
-        values = tabulate(_by_parts, lanes[-2:]), tabulate(_nearest_atans, lanes)
-        spread(
-            _atan2s_by_values, x.size, 16 * x.nbytes, y.ravel(), x.ravel(), angle.ravel(), *values, half_turn
-        )
+        values = tabulate(_by_parts, lanes[-2:], _UNMENDED), tabulate(_nearest_atans, lanes)
+        flat = y.ravel(), x.ravel(), angle.ravel()
+        spread(_atan2s_by_values, x.size, 16 * x.nbytes, *flat, *values, half_turn, call.vendor)
 
-    return either(by_values, _atan2s, [y, x, angle], lanes, half_turn)
+    return either(by_values, _atan2s, [y, x, angle], lanes, half_turn, call.vendor)
 
 
-def _multiplying_parts(x: Array, y: Array, lanes: list[Array]) -> Bound:
+def _multiplying_parts(x: Array, y: Array, lanes: list[Array], mends: int) -> Bound:
     """Two lookups in vector registers beat one in memory."""
     if not PERMUTES:
-        return mapping(_by_parts, x, y, lanes)
-    arguments = x.ravel(), y.ravel(), *(table[0] for table in lanes)
+        return mapping(_by_parts, x, y, lanes, mends)
+    arguments = x.ravel(), y.ravel(), *(table[0] for table in lanes), mends
     return either(
-        partial(spread, _by_parts_in_blocks, x.size, 4 * x.nbytes, *arguments), _by_parts, [x, y], lanes
+        partial(spread, _by_parts_in_blocks, x.size, 4 * x.nbytes, *arguments),
+        _by_parts,
+        [x, y],
+        lanes,
+        mends,
     )
 
 
@@ -110,14 +124,43 @@ def _of_parts(x: Any, lane: int, powers: H2, mantissas: H2) -> Any:
 
 
 @inlined
-def _block_of_parts(block: H1, x: H1, first: int, count: int, powers: H1, mantissas: H1) -> None:
+def _is_uncovered(magnitude: Any) -> Any:
+    return np.uint16(magnitude - _LEAST) >= np.uint16(_BEYOND - _LEAST)
+
+
+@inlined
+def _needs_mending(x: Any, mends: int) -> Any:
+    """For a root, the sign bit puts a negative number beyond the tables."""
+    return _is_uncovered(x & np.uint16(0xFFFF if mends == _ROOT else _MAGNITUDE))
+
+
+@inlined
+def _mended(x: Any, result: Any, mends: int) -> Any:
+    if mends == _UNMENDED or not _needs_mending(x, mends):
+        return result
+    return narrow_as(np.sqrt(value(x)) if mends == _ROOT else np.float32(1) / value(x), False)
+
+
+@inlined
+def _mended_parts(x: Any, lane: int, powers: H2, mantissas: H2, mends: int) -> Any:
+    return _mended(x, _of_parts(x, lane, powers, mantissas), mends)
+
+
+@inlined
+def _block_of_parts(block: H1, x: H1, first: int, count: int, powers: H1, mantissas: H1, mends: int) -> None:
     others = carray(room(), BLOCK, np.uint16)
+    uncovered = np.uint16(0)
     for i in range(count):
-        block[i], others[i] = by_exponent(x[first + i]), x[first + i]
+        bits = x[first + i]
+        block[i], others[i] = by_exponent(bits), bits
+        uncovered = np.uint16(uncovered | np.uint16(_needs_mending(bits, mends)))
     look_up(powers, block, count)
     look_up(mantissas, others, count)
     for i in range(0, np.int64(count), LANES):
-        multiply(address_of(block, i), address_of(block, i), address_of(others, i))
+        multiply(address_of(block, i), address_of(block, i), address_of(others, i), True)
+    if uncovered and mends != _UNMENDED:
+        for i in range(count):
+            block[i] = _mended(x[first + i], block[i], mends)
 
 
 @inlined
@@ -127,8 +170,10 @@ def _limited(number: Any, low: int, high: int) -> Any:
 
 
 @inlined
-def _sigmoid(x: Any, lane: int, values: H2, slopes: H2, scale: np.float32) -> Any:
+def _sigmoid(x: Any, lane: int, values: H2, slopes: H2, scale: np.float32, vendor: bool) -> Any:
     place = rounded(value(x) * scale)
+    if not (vendor or abs(place) < HALF):
+        return narrow(np.float32(1) / (np.float32(1) + exp(-value(x))))
     point = _limited(place, -HALF, HALF - 1)
     entry = np.uint8(point)
     return narrow(
@@ -153,11 +198,14 @@ def _angle(x: Any, lane: int, point: Any, rest: Any, angles: H2, invert: H2, sig
 
 
 @inlined
-def _atan(x: Any, lane: int, angles: H2, slopes: H2, invert: H2, signs: H2, powers: H2, mantissas: H2) -> Any:
+def _atan(
+    x: Any, lane: int, angles: H2, slopes: H2, invert: H2, signs: H2, powers: H2, mantissas: H2, vendor: bool
+) -> Any:
     place = _hundredths(x, lane, powers, mantissas)
     point = _limited(np.rint(rounded(place)), 0, 255)
     rest = rounded(rounded(place - np.float32(point)) * value(slopes[lane, np.uint8(point)]))
-    return _angle(x, lane, point, rest, angles, invert, signs)
+    angle = _angle(x, lane, point, rest, angles, invert, signs)
+    return angle if vendor | (value(x) == value(x)) else np.uint16(NAN)
 
 
 @inlined
@@ -175,30 +223,67 @@ def _in_quadrant(y: Any, x: Any, angle: Any, half_turn: np.float32) -> Any:
     return narrow(turn * np.float32(0.5) if (x == zero) & (y != zero) else result)
 
 
+@inlined
+def _is_far_out(y: Any, x: Any) -> Any:
+    y, x = y & _MAGNITUDE, x & _MAGNITUDE
+    return (y != 0) & _is_uncovered(y) | (x != 0) & _is_uncovered(x)
+
+
+@compiled
+def _mend_angles(y: H1, x: H1, angles: H1, half_turn: float) -> None:
+    found = np.uint16(0)
+    for i in range(len(x)):
+        found = np.uint16(found | np.uint16(_is_far_out(y[i], x[i])))
+    for i in range(len(x) if found else 0):
+        if _is_far_out(y[i], x[i]):
+            angles[i] = narrow(np.arctan2(value(y[i]) + 0.0, value(x[i]) + 0.0) * (half_turn / np.pi))
+
+
 @compiled
 def _by_parts(
-    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, powers: H2, mantissas: H2
+    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, powers: H2, mantissas: H2, mends: int
 ) -> None:
-    each(_of_parts, start, stop, x, y, channels, plane, (powers, mantissas))
+    each(_mended_parts, start, stop, x, y, channels, plane, (powers, mantissas, mends))
 
 
 @compiled
-def _by_parts_in_blocks(start: int, stop: int, x: H1, y: H1, powers: H1, mantissas: H1) -> None:
-    by_blocks(_block_of_parts, start, stop, x, y, (powers, mantissas))
+def _by_parts_in_blocks(start: int, stop: int, x: H1, y: H1, powers: H1, mantissas: H1, mends: int) -> None:
+    by_blocks(_block_of_parts, start, stop, x, y, (powers, mantissas, mends))
 
 
 @compiled
 def _sigmoids(
-    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, values: H2, slopes: H2, scale: float
+    start: int,
+    stop: int,
+    x: H1,
+    y: H1,
+    channels: int,
+    plane: int,
+    values: H2,
+    slopes: H2,
+    scale: float,
+    vendor: bool,
 ) -> None:
-    each(_sigmoid, start, stop, x, y, channels, plane, (values, slopes, rounded(scale)))
+    each(_sigmoid, start, stop, x, y, channels, plane, (values, slopes, rounded(scale), vendor))
 
 
 @compiled
 def _atans(
-    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, a: H2, b: H2, c: H2, d: H2, e: H2, f: H2
+    start: int,
+    stop: int,
+    x: H1,
+    y: H1,
+    channels: int,
+    plane: int,
+    a: H2,
+    b: H2,
+    c: H2,
+    d: H2,
+    e: H2,
+    f: H2,
+    vendor: bool,
 ) -> None:
-    each(_atan, start, stop, x, y, channels, plane, (a, b, c, d, e, f))
+    each(_atan, start, stop, x, y, channels, plane, (a, b, c, d, e, f, vendor))
 
 
 @compiled
@@ -223,7 +308,9 @@ def _atan2s(
     powers: H2,
     mantissas: H2,
     half_turn: float,
+    vendor: bool,
 ) -> None:
+    whole = slice(start, stop)
     while start < stop:
         lane, end = lane_run(start, stop, channels, plane, len(angles))
         row: Any = np.uint64(lane)
@@ -232,11 +319,21 @@ def _atan2s(
             angle = _nearest_atan(ratio, row, angles, invert, signs, powers, mantissas)
             result[i] = _in_quadrant(value(y[i]), value(x[i]), value(angle), rounded(half_turn))
         start = end
+    if not vendor:
+        _mend_angles(y[whole], x[whole], result[whole], half_turn)
 
 
 @compiled
 def _atan2s_by_values(
-    start: int, stop: int, y: H1, x: H1, result: H1, reciprocals: H1, angles: H1, half_turn: float
+    start: int,
+    stop: int,
+    y: H1,
+    x: H1,
+    result: H1,
+    reciprocals: H1,
+    angles: H1,
+    half_turn: float,
+    vendor: bool,
 ) -> None:
     """The lookups have loops of their own, so that the arithmetic between them vectorizes."""
     block = np.empty(_BLOCK, np.uint16)
@@ -251,3 +348,5 @@ def _atan2s_by_values(
             block[i] = angles[block[i]]
         for i in range(len(xs)):
             results[i] = _in_quadrant(value(ys[i]), value(xs[i]), value(block[i]), rounded(half_turn))
+        if not vendor:
+            _mend_angles(ys, xs, results, half_turn)

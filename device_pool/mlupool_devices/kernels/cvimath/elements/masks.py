@@ -19,11 +19,12 @@ from mlupool_devices.kernels.cvimath.passes import by_blocks, look_up
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.cvimath import tables
+from mlupool_proto.cvimath.bf16 import INFINITY
 from mlupool_proto.cvimath.elements.masks import Emit0Idx, Emit01RevertInput, EmitMask, EmitNegIdx, EmitPosIdx
 from mlupool_proto.cvimath.enums import CvmMaskType
 
 _GT, _GE, _EQ, _LT, _LE = map(int, CvmMaskType)
-_MINUS_ZERO = 0x8000
+_MINUS_ZERO, _MAGNITUDE = 0x8000, 0x7FFF
 # A mask sees no more of a value than its entry by exponent, and whether it is zero.
 _CASES = np.append(ONE_PER_EXPONENT, np.array([0, _MINUS_ZERO], np.uint16))
 
@@ -45,7 +46,7 @@ def positive(call: EmitPosIdx, x: Array, signs: Array | None, y: Array) -> Bound
 
 @staged_kernel(EmitMask, widen=False)
 def mask(call: EmitMask, x: Array, signs: Array | None, zeros: Array | None, y: Array) -> Bound:
-    return _comparing(int(call.mask), x, signs, zeros, y)
+    return _comparing(int(call.mask), x, signs, zeros, y, by_bits=call.vendor)
 
 
 @staged_kernel(Emit01RevertInput, widen=False)
@@ -53,18 +54,34 @@ def revert(call: Emit01RevertInput, x: Array, y: Array) -> Bound:
     return partial(spread, _revert, x.size, 2 * x.nbytes, x.ravel(), y.ravel())
 
 
-def _comparing(kind: int, x: Array, signs: Array | None, zeros: Array | None, y: Array) -> Bound:
+def _comparing(
+    kind: int, x: Array, signs: Array | None, zeros: Array | None, y: Array, *, by_bits: bool = True
+) -> Bound:
+    """Unless it goes `by_bits`, -0 is 0 and NaN passes no test."""
     lanes = by_lane((signs, zeros), (tables.SIGN, tables.IS_ZERO))
 
     def by_cases() -> None:
-        answers = tabulate(_masks, lanes, kind, at=_CASES)
-        spread(_masks_by_cases, x.size, 2 * x.nbytes, x.ravel(), y.ravel(), answers)
+        answers = tabulate(_masks, lanes, kind, by_bits, at=_CASES)
+        spread(_masks_by_cases, x.size, 2 * x.nbytes, x.ravel(), y.ravel(), answers, by_bits)
 
-    return either(by_cases, _masks, [x, y], lanes, kind)
+    return either(by_cases, _masks, [x, y], lanes, kind, by_bits)
 
 
 @inlined
-def _mask(x: Any, lane: int, signs: H2, zeros: H2, kind: int) -> Any:
+def _fails_all(x: Any, by_bits: bool) -> Any:
+    return np.uint16(x & _MAGNITUDE) > np.uint16(_MAGNITUDE if by_bits else INFINITY)
+
+
+@inlined
+def _mask(x: Any, lane: int, signs: H2, zeros: H2, kind: int, by_bits: bool) -> Any:
+    answer = _mask_of_bits(
+        np.uint16(0) if (x == _MINUS_ZERO) & (not by_bits) else x, lane, signs, zeros, kind
+    )
+    return np.uint16(0) if _fails_all(x, by_bits) else answer
+
+
+@inlined
+def _mask_of_bits(x: Any, lane: int, signs: H2, zeros: H2, kind: int) -> Any:
     one, half = np.float32(1), np.float32(0.5)
     sign, is_zero = value(signs[lane, by_exponent(x)]), value(zeros[lane, np.uint8(value(x) != 0)])
     positive, negative = (sign + one) * half, abs(sign - one) * half
@@ -76,13 +93,14 @@ def _mask(x: Any, lane: int, signs: H2, zeros: H2, kind: int) -> Any:
 
 
 @inlined
-def _block_of_cases(block: H1, x: H1, first: int, count: int, answers: H1) -> None:
+def _block_of_cases(block: H1, x: H1, first: int, count: int, answers: H1, by_bits: bool) -> None:
     for i in range(count):
         block[i] = by_exponent(x[first + i])
     look_up(answers, block, count)
     at_zero, at_minus_zero = answers[-2], answers[-1]
     for i in range(count):
-        bits, answer = x[first + i], block[i]
+        bits = x[first + i]
+        answer = np.uint16(0) if _fails_all(bits, by_bits) else block[i]
         block[i] = at_zero if bits == 0 else at_minus_zero if bits == _MINUS_ZERO else answer
 
 
@@ -93,15 +111,24 @@ def _reverted_block(block: H1, x: H1, first: int, count: int) -> None:
 
 
 @compiled
-def _masks_by_cases(start: int, stop: int, x: H1, y: H1, answers: H1) -> None:
-    by_blocks(_block_of_cases, start, stop, x, y, (answers,))
+def _masks_by_cases(start: int, stop: int, x: H1, y: H1, answers: H1, by_bits: bool) -> None:
+    by_blocks(_block_of_cases, start, stop, x, y, (answers, by_bits))
 
 
 @compiled
 def _masks(
-    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, signs: H2, zeros: H2, kind: int
+    start: int,
+    stop: int,
+    x: H1,
+    y: H1,
+    channels: int,
+    plane: int,
+    signs: H2,
+    zeros: H2,
+    kind: int,
+    by_bits: bool,
 ) -> None:
-    each(_mask, start, stop, x, y, channels, plane, (signs, zeros, kind))
+    each(_mask, start, stop, x, y, channels, plane, (signs, zeros, kind, by_bits))
 
 
 @compiled

@@ -57,7 +57,7 @@ def below_dp(
 
 @staged_kernel(pixels.SetImageByTwoInfoU8)
 def at_least(call: pixels.SetImageByTwoInfoU8, *images: Array) -> Bound:
-    return _pass(_set_above, images, (call.threshold - 1) % 256)
+    return _pass(_set_above, images, (call.threshold - 1) % 256 if call.vendor else call.threshold - 1)
 
 
 @staged_kernel(pixels.GenImageDiff)
@@ -67,7 +67,7 @@ def difference(call: pixels.GenImageDiff, *images: Array) -> Bound:
 
 @staged_kernel(pixels.BlendImageByTbl)
 def blend(call: pixels.BlendImageByTbl, *images: Array) -> Bound:
-    return _pass(_blend, images, call.threshold, call.w1, call.w2)
+    return _pass(_blend, images, call.threshold, call.w1, call.w2, call.vendor)
 
 
 @staged_kernel(pixels.UpdateTblByThreshold)
@@ -143,7 +143,7 @@ def _if_below(new: Any, mask: Any, tbl: Any, old: Any, factor: Any, term: Any) -
 
 @inlined
 def _if_above(new: Any, tbl: Any, old: Any, _: Any, threshold: Any) -> Any:
-    return new if tbl > threshold else old
+    return new if np.int16(tbl) > threshold else old
 
 
 @inlined
@@ -152,8 +152,11 @@ def _difference(first: Any, second: Any, _: Any, __: Any) -> Any:
 
 
 @inlined
-def _blended(new: Any, tbl: Any, old: Any, _: Any, threshold: Any, w1: Any, w2: Any) -> Any:
-    return np.uint8(np.uint16(w1 * old + w2 * new) >> 8) if np.int16(np.int8(tbl)) > threshold else old
+def _blended(new: Any, tbl: Any, old: Any, _: Any, threshold: Any, w1: Any, w2: Any, vendor: Any) -> Any:
+    kept = np.uint16(w1 * old)
+    total = np.uint16(kept + w2 * new)
+    mixed = np.uint8(255) if (total < kept) & (not vendor) else np.uint8(total >> 8)
+    return mixed if np.int16(np.int8(tbl)) > threshold else old
 
 
 @inlined
@@ -186,7 +189,7 @@ def _set_below(
 @compiled
 def _set_above(start: int, stop: int, new: U1, tbl: U1, old: U1, out: U1, threshold: int) -> None:
     _paint(
-        _if_above, start, stop, np.empty(_BLOCK, np.uint8), (new, tbl, old, old), out, (np.uint8(threshold),)
+        _if_above, start, stop, np.empty(_BLOCK, np.uint8), (new, tbl, old, old), out, (np.int16(threshold),)
     )
 
 
@@ -197,9 +200,9 @@ def _differences(start: int, stop: int, first: U1, second: U1, out: U1) -> None:
 
 @compiled
 def _blend(
-    start: int, stop: int, new: U1, tbl: U1, old: U1, out: U1, threshold: int, w1: int, w2: int
+    start: int, stop: int, new: U1, tbl: U1, old: U1, out: U1, threshold: int, w1: int, w2: int, vendor: bool
 ) -> None:
-    settings = np.int16(threshold), np.uint16(w1), np.uint16(w2)
+    settings = np.int16(threshold), np.uint16(w1), np.uint16(w2), vendor
     _paint(_blended, start, stop, np.empty(_BLOCK, np.uint8), (new, tbl, old, old), out, settings)
 
 

@@ -1,4 +1,7 @@
-"""Each loop is written once, and compiled with the product of bf16 and with that of bytes."""
+"""Each loop is written once, and compiled with the product of bf16 and with that of bytes.
+
+The `settings` are what a product takes after its two factors.
+"""
 
 from functools import partial
 from typing import Annotated, Any
@@ -10,7 +13,7 @@ from numpy.typing import NDArray
 from mlupool_devices.kernels.addresses import LINE, address_of, fetch
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import passes
-from mlupool_devices.kernels.cvimath.arithmetic import H2, H3, U2, U3, narrow, sign_bit, value, whole
+from mlupool_devices.kernels.cvimath.arithmetic import H2, H3, U2, U3, narrow_as, sign_bit, value, whole
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.cvimath.images.planes import ReduceHwMul, Upsample2d
@@ -21,16 +24,17 @@ StridedBytes = Annotated[NDArray[np.uint8], types.uint8[:]]
 
 @staged_kernel(ReduceHwMul, widen=False)
 def reduce_hw_mul(call: ReduceHwMul, x: Array, product: Array) -> Bound:
-    loop = _reduce_bytes if x.itemsize == 1 else _reduce_bf16
+    loop, setting = (_reduce_bytes, sign_bit(x)) if x.itemsize == 1 else (_reduce_bf16, call.vendor)
     planes, products = _unsigned(x).reshape(x.shape[1], -1), _unsigned(product)[0, :, 0, 0]
-    return partial(spread, loop, len(planes), 4 * x.nbytes, planes, products, sign_bit(x))
+    return partial(spread, loop, len(planes), 4 * x.nbytes, planes, products, setting)
 
 
 @staged_kernel(Upsample2d, widen=False)
 def upsample2d(call: Upsample2d, x: Array, weight: Array, y: Array) -> Bound:
-    loop = _enlarge_bytes if x.itemsize == 1 else _enlarge_bf16
+    signs = sign_bit(x), sign_bit(weight)
+    loop, settings = (_enlarge_bytes, signs) if x.itemsize == 1 else (_enlarge_bf16, (call.vendor,))
     rows, enlarged = (_unsigned(one).reshape(-1, one.shape[3]) for one in (x, y))
-    arguments = rows, x.shape[2], _unsigned(weight)[0], enlarged, sign_bit(x), sign_bit(weight)
+    arguments = rows, x.shape[2], _unsigned(weight)[0], enlarged, *settings
     return partial(spread, loop, len(rows), 4 * y.nbytes, *arguments)
 
 
@@ -39,8 +43,8 @@ def _unsigned(array: Array) -> Array:
 
 
 @inlined
-def _rounded_product(first: Any, second: Any, _: int, __: int) -> Any:
-    return narrow(value(first) * value(second))
+def _rounded_product(first: Any, second: Any, vendor: bool) -> Any:
+    return narrow_as(value(first) * value(second), vendor)
 
 
 @inlined
@@ -57,7 +61,7 @@ def _address(rows: Array, row: int, column: int) -> Any:
 
 @inlined
 def _halve(
-    multiply: Any, source: Array, row: int, count: int, work: Array, turn: int, sign: int, following: int
+    multiply: Any, source: Array, row: int, count: int, work: Array, turn: int, settings: Any, following: int
 ) -> int:
     """One round, from a row of `source` into row `turn` of `work`. Gives the new count.
 
@@ -69,26 +73,26 @@ def _halve(
     target, first = _address(work, turn, odd), _address(source, row, odd)
     for offset in range(0, vectors * LINE, LINE):
         fetch(following + 2 * kept + offset)
-        passes.multiply(target + offset, first + offset, first + 2 * half + offset)
+        passes.multiply(target + offset, first + offset, first + 2 * half + offset, settings[0])
     for i in range(np.uint64(odd + vectors * passes.LANES), np.uint64(kept)):
-        work[turn, i] = multiply(source[row, i], source[row, i + np.uint64(half)], sign, sign)
+        work[turn, i] = multiply(source[row, i], source[row, i + np.uint64(half)], *settings)
     return kept
 
 
 @inlined
-def _reduce(multiply: Any, start: int, stop: int, planes: Array, products: Array, sign: int) -> None:
+def _reduce(multiply: Any, start: int, stop: int, planes: Array, products: Array, settings: Any) -> None:
     work = np.empty((2, (planes.shape[1] + 1) // 2), planes.dtype)
     for channel in range(start, stop):
         following = _address(planes, channel + 1, 0)
-        count, turn = _halve(multiply, planes, channel, planes.shape[1], work, 0, sign, following), 0
+        count, turn = _halve(multiply, planes, channel, planes.shape[1], work, 0, settings, following), 0
         while count > 1:
-            count, turn = _halve(multiply, work, turn, count, work, 1 - turn, sign, following), 1 - turn
+            count, turn = _halve(multiply, work, turn, count, work, 1 - turn, settings, following), 1 - turn
         products[channel] = work[turn, 0]
 
 
 @inlined
 def _enlarge(
-    multiply: Any, start: int, stop: int, x: Array, height: int, weights: Array, y: Array, signs: Any
+    multiply: Any, start: int, stop: int, x: Array, height: int, weights: Array, y: Array, settings: Any
 ) -> None:
     channels, down, across = weights.shape
     for row in range(start, stop):
@@ -106,30 +110,28 @@ def _enlarge(
                 right, left = factors[0], factors[1]
                 for i in range(len(source)):
                     pixel = source[i]
-                    target[np.uint64(2 * i)] = multiply(pixel, left, *signs)
-                    target[np.uint64(2 * i + 1)] = multiply(pixel, right, *signs)
+                    target[np.uint64(2 * i)] = multiply(pixel, left, *settings)
+                    target[np.uint64(2 * i + 1)] = multiply(pixel, right, *settings)
             else:
                 for j in range(across):
                     factor = factors[across - 1 - j]
                     for i in range(len(source)):
-                        target[np.uint64(across * i + j)] = multiply(source[i], factor, *signs)
+                        target[np.uint64(across * i + j)] = multiply(source[i], factor, *settings)
 
 
 @compiled
-def _reduce_bf16(start: int, stop: int, planes: H2, products: StridedBits, sign: int) -> None:
-    _reduce(_rounded_product, start, stop, planes, products, sign)
+def _reduce_bf16(start: int, stop: int, planes: H2, products: StridedBits, vendor: bool) -> None:
+    _reduce(_rounded_product, start, stop, planes, products, (vendor,))
 
 
 @compiled
 def _reduce_bytes(start: int, stop: int, planes: U2, products: StridedBytes, sign: int) -> None:
-    _reduce(_saturated_product, start, stop, planes, products, sign)
+    _reduce(_saturated_product, start, stop, planes, products, (sign, sign))
 
 
 @compiled
-def _enlarge_bf16(
-    start: int, stop: int, x: H2, height: int, weights: H3, y: H2, sign: int, other: int
-) -> None:
-    _enlarge(_rounded_product, start, stop, x, height, weights, y, (sign, other))
+def _enlarge_bf16(start: int, stop: int, x: H2, height: int, weights: H3, y: H2, vendor: bool) -> None:
+    _enlarge(_rounded_product, start, stop, x, height, weights, y, (vendor,))
 
 
 @compiled

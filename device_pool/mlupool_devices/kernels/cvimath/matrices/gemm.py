@@ -7,7 +7,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import tiles
-from mlupool_devices.kernels.cvimath.arithmetic import H2, U2, U3, W2, narrow, sign_bit, whole
+from mlupool_devices.kernels.cvimath.arithmetic import H2, U2, U3, W2, narrow_as, sign_bit, whole
 from mlupool_devices.kernels.cvimath.tiles import COLUMNS, ROWS
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
@@ -23,7 +23,7 @@ _LINE = 16
 def gemm(call: Gemm, lhs: Array, rhs: Array, dest: Array) -> Bound:
     blocks, cost = -(-len(lhs) // _HEIGHT) * -(-rhs.shape[1] // _WIDTH), lhs.size * rhs.shape[1] / 4
     if lhs.itemsize == 2:
-        return partial(spread, _bf16_blocks, blocks, cost, lhs, rhs, dest)
+        return partial(spread, _bf16_blocks, blocks, cost, lhs, rhs, call.vendor, dest)
     words = np.empty((0, 0), np.uint32) if call.planes else dest.view(np.uint32)
     planes = dest if call.planes else np.empty((0, 0, 0), np.uint8)
     operands = lhs.view(np.uint8), rhs.view(np.uint8), sign_bit(lhs)
@@ -93,7 +93,7 @@ def _byte_tile(left: W2, right: W2, sums: W2, sign: int) -> None:
 
 
 @compiled
-def _bf16_blocks(start: int, stop: int, lhs: H2, rhs: H2, dest: H2) -> None:
+def _bf16_blocks(start: int, stop: int, lhs: H2, rhs: H2, vendor: bool, dest: H2) -> None:
     buffers = left, _, sums = _buffers(lhs, rhs, 2)
     for block in range(start, stop):
         extent = top, rows, first, columns = _extent(block, lhs, rhs)
@@ -103,7 +103,7 @@ def _bf16_blocks(start: int, stop: int, lhs: H2, rhs: H2, dest: H2) -> None:
                 source = sums[offset // COLUMNS * len(left) + row]
                 target = dest[top + row, first + offset : first + offset + COLUMNS]
                 for i in range(len(target)):
-                    target[i] = narrow(np.uint32(source[i]).view(np.float32))
+                    target[i] = narrow_as(np.uint32(source[i]).view(np.float32), vendor)
 
 
 @compiled
