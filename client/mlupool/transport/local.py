@@ -156,17 +156,26 @@ def claim(welcome: Welcome, device: int, lifeline: Lifeline) -> Local | None:
     if connection := _send(welcome, Claim(secret=welcome.secret, device=device)):
         with suppress(OSError):
             for fd in socket.recv_fds(connection, 1, 1)[1]:
-                staging = mmap.mmap(fd, 0)
-                os.close(fd)
+                with os.fdopen(fd, "rb"):  # Closes it, as the mapping has a descriptor of its own.
+                    staging = mmap.mmap(fd, 0)
                 connection.settimeout(None)
                 return Local(connection, staging, device, lifeline)
         connection.close()
     return None
 
 
+def _has_spare_descriptors() -> bool:
+    """A claim takes three. Once it is sent, it is too late to fall back on gRPC, which takes no more."""
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as one, one.dup(), one.dup():
+        return True
+    return False
+
+
 def _send(welcome: Welcome, claim: Claim) -> socket.socket | None:
     """The socket on which the claim went, if the server proves to be of this host and user."""
     if sys.platform != "linux" or not welcome.local_socket.startswith(LOCAL_SOCKET_PREFIX):
+        return None
+    if not _has_spare_descriptors():
         return None
     connection = socket.socket(socket.AF_UNIX)
     with suppress(OSError):

@@ -50,7 +50,8 @@ class Stream:
         self._on_loss: Callable[[Unavailable], None] = ignore
         self._route: list[tuple[str, str]] = []
         allocator.keep_freed_buffers()
-        wish.resumable = not target.is_unix
+        # Even on a Unix socket: a client that was stopped in a debugger may wake to find its own ping overdue.
+        wish.resumable = True
         try:
             self._attachment = attach(target, wish)
         except Ending as ending:

@@ -60,3 +60,22 @@ def test_no_descriptor_thread_or_mapping_is_left():
         eventually(lambda: all(process.num_fds() <= count for process, count in most.items()))
         eventually(lambda: list(map(shared_files, most)) == [[], []])
         assert server.complaints() == []
+
+
+def test_a_program_that_is_short_of_descriptors_stays_on_grpc(server):
+    source = """
+        import resource
+        first = mlupool.connect()  # gRPC keeps its own descriptors for as long as this is open.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (128, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+        for spare in range(3, 8):
+            files = []
+            try:
+                while True:
+                    files.append(os.open(os.devnull, os.O_RDONLY))
+            except OSError:
+                list(map(os.close, files[:spare]))
+            with mlupool.connect() as pool:
+                print(pool.to_device([spare]).numpy()[0])
+            list(map(os.close, files[spare:]))
+    """
+    assert programs.run(source, **server.environment())[0] == list("34567")
