@@ -1,6 +1,7 @@
 """How handlers read and refuse. They take bytes, so that a message which does not parse gets a clear status."""
 
 import asyncio
+import traceback
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias, TypeVar
 
@@ -8,14 +9,18 @@ import grpc
 from google.protobuf.message import DecodeError, Message
 from grpc import StatusCode
 
+from mlupool_proto import parsing
+from mlupool_proto.errors import Malformed
 from mlupool_proto.resending import ELSEWHERE_TRAILER
+from mlupool_server.receiving.loose_calls import count_loose
 
 Rpc: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 
 M = TypeVar("M", bound=Message)
 R = TypeVar("R")
 
-_FIRST_REQUEST_SECONDS = 120
+SMALL_REQUEST_BYTES = parsing.SAFE_BYTES
+"""The limit of a request that holds no tensors and no commands."""
 
 
 class Refusal(Exception):
@@ -32,6 +37,8 @@ class Refusal(Exception):
         """The key of the tenant's limit that the call would pass, if that is the reason."""
 
     async def send(self, rpc: Rpc) -> None:
+        if rpc.done():  # Its intake has sent this already, to end a read.
+            raise asyncio.CancelledError
         await rpc.abort(self.code, self.reason, ((ELSEWHERE_TRAILER, "1"),) if self.try_elsewhere else ())
 
 
@@ -40,30 +47,33 @@ def refusing(handler: Callable[[Rpc], Awaitable[R]]) -> Callable[[object, Rpc], 
 
     async def handle(_: object, rpc: Rpc) -> R | None:
         try:
-            return await handler(rpc)
+            response = await handler(rpc)
         except Refusal as refusal:
+            _clear_frames(refusal)
+            count_loose(rpc)
             await refusal.send(rpc)
             return None
+        count_loose(rpc)
+        return response
 
     return handle
 
 
-async def first_request(rpc: Rpc) -> bytes | None:
-    try:
-        async with asyncio.timeout(_FIRST_REQUEST_SECONDS):
-            request = await rpc.read()
-    except TimeoutError:
-        raise Refusal(
-            StatusCode.DEADLINE_EXCEEDED, f"no request came in {_FIRST_REQUEST_SECONDS} s"
-        ) from None
-    return request if isinstance(request, bytes) else None
+def _clear_frames(error: BaseException | None) -> None:
+    """gRPC keeps a call's error in a reference cycle, and with it the request that its frames hold."""
+    while error:
+        traceback.clear_frames(error.__traceback__)
+        error = error.__context__
 
 
 def parse(kind: type[M], request: bytes | None) -> M:
+    """Refuses a request that would cost more to parse than its size suggests."""
     if request is None:
         raise Refusal(StatusCode.INVALID_ARGUMENT, "the call has no request")
     try:
-        return kind.FromString(request)
+        return parsing.parse(kind, request)
+    except Malformed as error:
+        raise Refusal(StatusCode.INVALID_ARGUMENT, error.reason) from None
     except DecodeError:
         raise Refusal(StatusCode.INVALID_ARGUMENT, f"the request is not a valid {kind.__name__}") from None
 

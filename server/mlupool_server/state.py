@@ -11,7 +11,7 @@ from mlupool_server.connections import Liveness
 from mlupool_server.contexts.context import Contexts
 from mlupool_server.contexts.placement import Placement
 from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
-from mlupool_server.one_shots.intake import Contention
+from mlupool_server.receiving.strangers import Strangers
 from mlupool_server.tenancy.identity import Tenants
 from mlupool_server.tenancy.owner import Owner
 from mlupool_server.tenancy.tenants import Tenant
@@ -24,6 +24,7 @@ class State:
     def __init__(self, pool: Pool, config: Config, owner: Owner | None) -> None:
         self.pool = pool
         self.tenants = Tenants(pool.accounts, owner)
+        self.strangers = Strangers()
         self.liveness = Liveness()
         self.placement = Placement(pool.devices, config.contexts)
         self.contexts = Contexts(self.placement)
@@ -33,7 +34,6 @@ class State:
         """By result: ok or failed."""
         self.is_config_stale = False
         """Whether the latest reload failed."""
-        self._contention = Contention()
         self.configure(config)
         for text in config.inject:
             self.injections.add(injections.parse(text))
@@ -49,9 +49,9 @@ class State:
         self.placement.advance()
 
     def is_contended(self, tenant: Tenant) -> bool:
-        """For each one-shot call: whether another tenant has lately made one, or has a context."""
+        """For each one-shot call: whether another tenant has lately used the front, or has a context."""
         contexts = self.contexts.by_secret.values()
-        return self._contention.notice(tenant.intake) or any(one.tenant is not tenant for one in contexts)
+        return tenant.pace.is_contended() or any(one.tenant is not tenant for one in contexts)
 
     async def sweep(self) -> None:
         """Ends what is idle, until it is cancelled."""

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from grpc import StatusCode
 
 from mlupool_proto.errors import Refused
-from mlupool_server.rpcs import Refusal, Rpc, first_request, parse, refusing
+from mlupool_server.rpcs import SMALL_REQUEST_BYTES, Refusal, Rpc, parse, refusing
 from mlupool_server.tenancy.identity import Tenants
 from mlupool_server.tenancy.tenants import Tenant
 
@@ -24,7 +24,8 @@ def handlers(
     async def serve(name: str, rpc: Rpc) -> bytes:
         caller = tenants.caller(rpc)
         with caller.tenant.calling(rpc.peer), caller.until_withdrawn():
-            request = parse(getattr(messages, f"{name}Request"), await first_request(rpc))
+            encoded = await caller.tenant.intake.read(rpc, SMALL_REQUEST_BYTES)
+            request = parse(getattr(messages, f"{name}Request"), encoded)
             if name not in for_any_user:
                 await tenants.check_user(rpc)
             try:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import grpc
+from google.protobuf.message import DecodeError
 from grpc import StatusCode
 
 from mlupool_devices.ipc.channel import LARGE_BYTES
@@ -18,7 +19,7 @@ from mlupool_proto.resending import SERVER_HEADER, TELL_HEADER
 from mlupool_proto.v1 import pool_pb2
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Envelope, Open, Welcome
 from mlupool_server.contexts.context import Context
-from mlupool_server.rpcs import Refusal, Rpc, first_request, header, parse, refusing
+from mlupool_server.rpcs import SMALL_REQUEST_BYTES, Refusal, Rpc, header, parse, refusing
 from mlupool_server.state import State
 from mlupool_server.tenancy.callers import Caller
 
@@ -40,13 +41,13 @@ async def _attach(state: State, socket_name: str, rpc: Rpc) -> None:
         with caller.tenant.calling(rpc.peer, rated=False), _as_refusals():
             with caller.until_withdrawn():  # From then on, a withdrawal ends the context.
                 await rpc.send_initial_metadata([(SERVER_HEADER, state.contexts.epoch)])
-                if (first := await first_request(rpc)) is not None:
+                if (first := await caller.tenant.intake.read(rpc, SMALL_REQUEST_BYTES)) is not None:
                     context = await _admit(state, caller, _opening(first), rpc)
             if context:
                 await _carry(state, context, _welcome(state, context, socket_name), rpc)
     except Refusal as refusal:
         if context is None and header(rpc, TELL_HEADER):
-            await _tell(refusal, rpc)
+            await _tell(state, refusal, rpc)
         raise
 
 
@@ -80,18 +81,17 @@ async def _admit(state: State, caller: Caller, wish: Open, rpc: Rpc) -> Context:
     return context
 
 
-async def _tell(refusal: Refusal, rpc: Rpc) -> None:
+async def _tell(state: State, refusal: Refusal, rpc: Rpc) -> None:
     """gRPC resets a stream that it ends before its client has, and HAProxy then drops what it has not passed on."""
     told = pool_pb2.Refusal(
         code=refusal.code.value[0], reason=refusal.reason, try_elsewhere=refusal.try_elsewhere
     )
     with suppress(Exception):  # The call has ended already.
-        await rpc.write(AttachResponse(refusal=told).SerializeToString())
-        await asyncio.sleep(_TELL_SECONDS)
+        await state.strangers.linger(rpc, AttachResponse(refusal=told).SerializeToString(), _TELL_SECONDS)
 
 
 def _opening(first: bytes) -> Open:
-    request = parse(pool_pb2.AttachRequest, _bounded(first))
+    request = parse(pool_pb2.AttachRequest, first)
     if not request.HasField("open") or request.commands:
         raise Refusal(StatusCode.INVALID_ARGUMENT, "the first request must hold `open` alone")
     if (version := request.open.protocol_version) != PROTOCOL_VERSION:
@@ -157,11 +157,12 @@ async def _write(context: Context, welcome: Welcome, rpc: Rpc) -> None:
 async def _read(context: Context, rpc: Rpc) -> None:
     if context.ready:  # Or each resume would get one more batch past a device that takes none.
         await context.ready.wait()
-    while isinstance(request := await rpc.read(), bytes):
-        context.ready = ready = await _take(context, request)
-        del request  # It may be large, and the next one long in coming.
-        if ready:
-            await ready.wait()
+    with context.tenant.intake.stream(rpc) as stream:
+        while (request := await stream.read(MAX_BATCH_BYTES)) is not None:
+            context.ready = ready = await _take(context, request)
+            del request  # It may be large, and the next one long in coming.
+            if ready:
+                await ready.wait()
     # gRPC reports a broken stream as it does a finished one, so a resumable context must say `close`.
     if not context.resumable:
         await context.links.finish()
@@ -174,7 +175,8 @@ async def _take(context: Context, request: bytes) -> asyncio.Event | None:
 
     A request takes effect and is counted in one step, so that it does so once wherever the stream breaks.
     """
-    envelope, outbox = _envelope(_bounded(request)), context.outbox
+    async with context.tenant.pace:
+        envelope, outbox = _envelope(request), context.outbox
     ordinal, ready = envelope.device, None
     if envelope.close:
         context.end("closed", _CLOSED)
@@ -208,11 +210,7 @@ async def _reset(context: Context, ordinal: int, batch: bytes) -> asyncio.Event:
 def _envelope(request: bytes) -> Envelope:
     """The parser would copy a bulky command only to set it aside."""
     found = len(request) > LARGE_BYTES and fields.detach(memoryview(request), _COMMANDS)
-    return parse(Envelope, found[0] if found else request)
-
-
-def _bounded(request: bytes) -> bytes:
-    if len(request) > MAX_BATCH_BYTES:
-        reason = f"a request of {len(request)} bytes is above the limit of {MAX_BATCH_BYTES}"
-        raise Refusal(StatusCode.RESOURCE_EXHAUSTED, reason)
-    return request
+    try:
+        return Envelope.FromString(found[0] if found else request)  # The commands are only stepped over.
+    except DecodeError:
+        raise Malformed("the request is not a valid Envelope") from None

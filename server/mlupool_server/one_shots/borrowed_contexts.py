@@ -9,15 +9,19 @@ from typing import Any
 
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.pool import Device
+from mlupool_proto import wire
 from mlupool_proto.errors import Error, Unavailable
 from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
 from mlupool_proto.plans import Plan
-from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Result
+from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Call, Command, Operand, Result
+from mlupool_server.one_shots.messages import KEPT_PLAN_BYTES, nested
+from mlupool_server.receiving.pace import Pace
 from mlupool_server.tenancy.tenants import Tenant
 
 _CONTEXTS = 16
 _PLANS = 64
 _IDLE_SECONDS = 30
+_CALL, _PREPARE = 1, 2  # Tickets.
 # The elements of a request can be no larger as bytes than as numbers, but the rest needs room too.
 _BATCH_BYTES = 2 * MAX_ONE_SHOT_BYTES
 
@@ -29,30 +33,57 @@ class _Borrowed:
         self._device = device
         self._key = key
         self._prepared: dict[Plan, int] = {}
+        self._free_ids = list(range(1, _PLANS + 1))
+        self._is_heavy = False
+        """Whether the latest plan is too large to keep when another comes."""
 
-    async def call(self, plan: Plan, inputs: Mapping[str, bytes], flags: Mapping[str, Any]) -> Result:
-        batch = AttachRequest()
-        if plan not in self._prepared:
-            id = len(self._prepared) + 1
-            if id > _PLANS:
-                id = self._prepared.pop(next(iter(self._prepared)))
-                batch.commands.add(forget=id)
-            self._prepared[plan] = id
-            batch.commands.add(prepare={"id": id, "launch": plan.call.to_launch(), "isolated": True})
-        call = batch.commands.add(ticket=1, **flags).call
-        call.id = self._prepared[plan]
-        for name in plan.operands:
-            call.operands.add(data=inputs.get(name))
-        self.channel.send(batch.SerializeToString())
-        while not (response := AttachResponse.FromString(await self.channel.receive())).results:
+    async def call(
+        self, plan: Plan, inputs: dict[str, bytes], flags: Mapping[str, Any], pace: Pace
+    ) -> Result:
+        """Takes the inputs out of their dictionary, as they may be large and the kernel long."""
+        async with pace:
+            parts = [] if plan in self._prepared else [self._prepare(plan)]
+            self.channel.send(*parts, *_call(self._prepared[plan], plan, inputs, flags))
+            inputs.clear()
+        results: dict[int, Result] = {}
+        while _CALL not in results:
+            encoded = await self.channel.receive()
+            async with pace:
+                response = AttachResponse.FromString(encoded)
             if response.HasField("lost"):
                 raise Error.from_message(response.lost)
+            results.update((result.ticket, result) for result in response.results)
         self.used_at = time.monotonic()
-        return response.results[0]
+        if _PREPARE in results and results[_PREPARE].HasField("error"):
+            self._free_ids.append(self._prepared.pop(plan))
+            return results[_PREPARE]
+        return results[_CALL]
+
+    def _prepare(self, plan: Plan) -> bytes:
+        """It has a ticket, or its failure would stick to the context, and fail the calls that borrow it later."""
+        batch = AttachRequest()
+        while self._prepared and (not self._free_ids or self._is_heavy):
+            self._free_ids.append(id := self._prepared.pop(next(iter(self._prepared))))
+            batch.commands.add(forget=id)
+        self._prepared[plan] = id = self._free_ids.pop()
+        launch = plan.call.to_launch()
+        batch.commands.add(ticket=_PREPARE, prepare={"id": id, "launch": launch, "isolated": True})
+        self._is_heavy = launch.ByteSize() > KEPT_PLAN_BYTES
+        return batch.SerializeToString()
 
     def close(self) -> None:
         self.channel.close()
         self._device.evict(self._key)
+
+
+def _call(id: int, plan: Plan, inputs: Mapping[str, bytes], flags: Mapping[str, Any]) -> list[bytes]:
+    """The parts of a `call` command's entry in a batch. As a message, it would copy the inputs twice."""
+    call = [Call(id=id).SerializeToString()]
+    for name in plan.operands:
+        data = nested(Operand.DATA_FIELD_NUMBER, [inputs[name]]) if name in inputs else []
+        call += nested(Call.OPERANDS_FIELD_NUMBER, data)
+    command = [wire.command(ticket=_CALL, **flags), *nested(Command.CALL_FIELD_NUMBER, call)]
+    return nested(AttachRequest.COMMANDS_FIELD_NUMBER, command)
 
 
 @dataclass
@@ -73,20 +104,17 @@ class BorrowedContexts:
         tenant: Tenant,
         device: Device,
         plan: Plan,
-        inputs: Mapping[str, bytes],
+        inputs: dict[str, bytes],
         flags: Mapping[str, Any],
     ) -> Result:
         """`flags` are fields of the Command."""
-        tenant.check_known()
         shelf = self._shelves[tenant, device]
         async with shelf.room:
             context = await _borrow(shelf, tenant, device)
             shelf.lent.add(context)
             try:
-                tenant.check_known()
-                result = await context.call(plan, inputs, flags)
+                result = await context.call(plan, inputs, flags, tenant.pace)
             except EOFError:
-                tenant.check_known()
                 raise Unavailable(f"device {device.ordinal} was lost during the call") from None
             except BaseException:  # The caller has gone, and its kernel should not run on.
                 context.close()
@@ -117,5 +145,4 @@ async def _borrow(shelf: _Shelf, tenant: Tenant, device: Device) -> _Borrowed:
     while shelf.idle:
         if not (context := shelf.idle.pop()).channel.closed:
             return context
-    tenant.check_known()
     return _Borrowed(device, *await device.connect(tenant.account, 0, _BATCH_BYTES))

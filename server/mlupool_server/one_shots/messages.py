@@ -6,13 +6,14 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from mlupool_proto import dtypes, elements, wire
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.errors import Malformed, Refused
-from mlupool_proto.limits import MAX_RANK
+from mlupool_proto.limits import KIB, MAX_RANK
 from mlupool_proto.models import Model
 from mlupool_proto.plans import Plan, Returned
 from mlupool_proto.tensors import Shape
@@ -20,6 +21,10 @@ from mlupool_proto.v1.pool_pb2 import Result
 from mlupool_proto.v1.tensor_pb2 import Tensor
 
 _COMPLEX_PARTS: dict[int, int] = {dtypes.COMPLEX_FLOAT: dtypes.FLOAT, dtypes.COMPLEX_HALF: dtypes.HALF}
+
+KEPT_PLAN_BYTES = 2 * KIB
+"""A plan is kept for later calls only if its shapes and settings take no more than this, when encoded."""
+_TENSOR_BYTES, _DIM_BYTES = 32, 8
 
 
 class Call:
@@ -42,25 +47,45 @@ class Call:
             request.ClearField(tensor.name)
         request.DiscardUnknownFields()
         kind: Any = type(request)
-        self.plan = _plan(form, tuple(specs), kind, request.SerializeToString(), model)
+        settings = request.SerializeToString()
+        size = len(settings) + sum(_TENSOR_BYTES + _DIM_BYTES * len(shape) for _, (_, shape) in specs)
+        self.plan = (_kept_plan if size <= KEPT_PLAN_BYTES else _plan)(
+            form, tuple(specs), kind, settings, model
+        )
         self.output_bytes = sum(
             output.spec.bytes if self._packed else _values_bytes(output) for output in self.plan.returned
         )
 
-    def respond(self, response: Message, result: Result | None, shapes_only: bool) -> None:
-        """There is no result if the call had nothing to run."""
-        plan = self.plan
-        if shapes_only:
-            for output, shape in zip(plan.returned, plan.shapes(repeat(-1 if result else 0)), strict=True):
-                _fill(response, output, shape, b"", packed=True)
-            return
-        shapes = plan.shapes(result.counts if result else [])
+    def respond(self, response: Descriptor, result: Result | None, shapes_only: bool) -> list[bytes]:
+        """The parts of the encoded response. There is no result if the call had nothing to run."""
+        plan, parts = self.plan, []
+        shapes = plan.shapes(repeat(-1 if result else 0) if shapes_only else result.counts if result else [])
         for index, (output, shape) in enumerate(zip(plan.returned, shapes, strict=True)):
-            data = result.data[index] if result else plan.blank(output).tobytes() * prod(shape)
-            _fill(response, output, shape, data, self._packed)
+            tensor = [Tensor(dtype=output.spec.dtype, dims=shape).SerializeToString()]  # type: ignore[arg-type]
+            if not shapes_only and (count := prod(shape)):
+                if result:
+                    data = self._encode(output, result.data[index])
+                else:
+                    data = self._encode(output, plan.blank(output).tobytes()) * count
+                tensor += nested(
+                    Tensor.DATA_FIELD_NUMBER if self._packed else Tensor.VALUES_FIELD_NUMBER, [data]
+                )
+            parts += nested(response.fields_by_name[output.member_of or output.name].number, tensor)
+        return parts
+
+    def _encode(self, output: Returned, data: bytes) -> bytes:
+        """An output's elements as `data`, or as the packed field `values`."""
+        if self._packed:
+            return data
+        dtype = dtypes.to_numpy(_COMPLEX_PARTS.get(output.spec.dtype, output.spec.dtype))
+        return np.frombuffer(data, dtype).astype("<f8").tobytes()
 
 
-@lru_cache(maxsize=1024)
+def nested(number: int, parts: list[bytes]) -> list[bytes]:
+    """The parts of a field, given those of its value."""
+    return [wire.opening(number, sum(map(len, parts))), *parts]
+
+
 def _plan(form: ArrayForm, inputs: tuple[Any, ...], kind: Any, settings: bytes, model: Model) -> Plan:
     """The settings come encoded, as a cache would take the number -0.0 for 0.0."""
     request = kind.FromString(settings)
@@ -73,6 +98,9 @@ def _plan(form: ArrayForm, inputs: tuple[Any, ...], kind: Any, settings: bytes, 
         elif request.HasField(setting.name):
             given[setting.name] = setting.member(value)
     return Plan(form.deduce(dict(inputs), given, model))
+
+
+_kept_plan = lru_cache(maxsize=1024)(_plan)
 
 
 def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, bytes]:
@@ -100,15 +128,3 @@ def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, bytes]:
 def _values_bytes(output: Returned) -> int:
     """The size of an output as `values`."""
     return 8 * output.spec.count * (2 if output.spec.dtype in _COMPLEX_PARTS else 1)
-
-
-def _fill(response: Message, output: Returned, shape: Shape, data: bytes, packed: bool) -> None:
-    dtype = output.spec.dtype
-    tensor = getattr(response, output.member_of).add() if output.member_of else getattr(response, output.name)
-    tensor.MergeFrom(Tensor(dtype=dtype, dims=shape))  # type: ignore[arg-type]
-    if packed:
-        tensor.data = data
-    else:
-        numbers = np.frombuffer(data, dtypes.to_numpy(_COMPLEX_PARTS.get(dtype, dtype)))
-        # As the packed field: extending it would make an object of each number.
-        tensor.MergeFromString(wire.field(Tensor.VALUES_FIELD_NUMBER, numbers.astype("<f8").tobytes()))

@@ -15,7 +15,9 @@ from mlupool_proto.errors import Error, Malformed, Unavailable
 from mlupool_proto.libraries import Library
 from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
 from mlupool_proto.one_shot_metadata import MODEL, SHAPES_ONLY, TIMED, TIMES, format_times
+from mlupool_server.contexts.placement import Slot
 from mlupool_server.one_shots.messages import Call
+from mlupool_server.receiving.intake import WINDOW_BYTES
 from mlupool_server.rpcs import Refusal, Rpc, parse, refusing
 from mlupool_server.state import State
 
@@ -51,37 +53,65 @@ class _Method:
 
     async def serve(self, rpc: Rpc) -> bytes:
         """The library's verdict is a status in the response. Any other failure is a Refusal."""
-        state, operator = self._state, self._operator
-        tenant = state.tenants.identify(rpc)
-        metadata: dict[str, Any] = dict(rpc.invocation_metadata() or ())
-        timed, shapes_only = metadata.get(TIMED) == "1", metadata.get(SHAPES_ONLY) == "1"
-        with tenant.calling(rpc.peer), tenant.holding_context(), ExitStack() as turn:
-            data = await tenant.intake.read(rpc, turn if state.is_contended(tenant) else None)
-            started, input_bytes = perf_counter(), len(data or b"")
-            request, response, result = parse(self._request, data), self._response(), None
-            slot = state.placement.for_one_shot(metadata.get(MODEL, ""))
-            slot.one_shots += 1
+        state, name = self._state, self._operator.c_name
+        caller = state.tenants.caller(rpc)
+        tenant = caller.tenant
+        with tenant.calling(rpc.peer), caller.until_withdrawn(), ExitStack() as held, ExitStack() as turn:
+            tenant.check_contexts()
+            metadata: dict[str, Any] = dict(rpc.invocation_metadata() or ())
+            timed, shapes_only = metadata.get(TIMED) == "1", metadata.get(SHAPES_ONLY) == "1"
+            is_contended = state.is_contended(tenant)
             try:
-                call = Call(array_form(operator), request, slot.device.settings.model)
-                del data, request  # They may be large, and the call may have long to wait.
-                _check_size(call)
+                # The call keeps its slot until its bytes count as queued work.
+                with tenant.intake.arrival(rpc) as arrival:
+                    await arrival.take_slot(alone=is_contended)
+                    data = await arrival.read(MAX_ONE_SHOT_BYTES)
+                    held.enter_context(tenant.holding_context())
+                    if (size := len(data or b"")) > WINDOW_BYTES:
+                        tenant.pace.spend_copying(size)
+                    if is_contended:
+                        await tenant.turns.take(turn, size)
+                    started = perf_counter()
+                    async with tenant.pace:
+                        request = parse(self._request, data)
+                        del data  # It may be large, and the call may have long to wait.
+                    async with tenant.pace:
+                        slot = state.placement.for_one_shot(metadata.get(MODEL, ""))
+                        slot.one_shots += 1
+                        held.callback(_leave, slot)
+                        call = Call(array_form(self._operator), request, slot.device.settings.model)
+                        del request
+                    _check_size(call)
+                    # gRPC keeps a response and a copy of it, until the client has read it.
+                    tenant.hold_bytes(max(size, call.output_bytes) + call.output_bytes, rpc)
+                result = None
                 if not call.plan.call.idle:
-                    tenant.hold_bytes(input_bytes + call.output_bytes, rpc)
                     flags = {"timed": timed, "shapes_only": shapes_only}
                     result = await state.borrowed.call(tenant, slot.device, call.plan, call.inputs, flags)
                     if timed:
                         rpc.set_trailing_metadata(((TIMES, format_times(result.times)),))
-                call.respond(response, result, shapes_only)
+                async with tenant.pace:
+                    parts = call.respond(self._response.DESCRIPTOR, result, shapes_only)
+                    del result
+                async with tenant.pace:
+                    response = b"".join(parts)
+                    del parts
+                if len(response) > WINDOW_BYTES:
+                    await tenant.pace.wait()
+                    tenant.pace.spend_copying(len(response))
             except Malformed as error:
-                raise Refusal(StatusCode.INVALID_ARGUMENT, error.within(operator.c_name).reason) from None
+                raise Refusal(StatusCode.INVALID_ARGUMENT, error.within(name).reason) from None
             except Unavailable as error:
-                raise Refusal(StatusCode.UNAVAILABLE, error.within(operator.c_name).reason) from None
+                raise Refusal(StatusCode.UNAVAILABLE, error.within(name).reason) from None
             except Error as error:
-                response = self._response(status=error.status, reason=error.within(operator.c_name).reason)
-            finally:
-                slot.one_shots -= 1
+                verdict = self._response(status=error.status, reason=error.within(name).reason)
+                response = verdict.SerializeToString()
         tenant.journal.time_one_shot(perf_counter() - started)
-        return bytes(response.SerializeToString())
+        return response
+
+
+def _leave(slot: Slot) -> None:
+    slot.one_shots -= 1
 
 
 def _check_size(call: Call) -> None:

@@ -57,9 +57,6 @@ class Tenants:
         interrupt_withdrawn(self._calls)
         return removed
 
-    def identify(self, rpc: Rpc) -> Tenant:
-        return self.caller(rpc).tenant
-
     def caller(self, rpc: Rpc) -> Caller:
         if self._anyone:
             return Caller(self._anyone, self._calls)

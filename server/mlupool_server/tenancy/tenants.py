@@ -9,7 +9,9 @@ from grpc import StatusCode
 from mlupool_devices.sharing.accounts import Account
 from mlupool_server.configuration import config
 from mlupool_server.contexts.outbox import Outboxes
-from mlupool_server.one_shots.intake import Intake
+from mlupool_server.one_shots.turns import Turns
+from mlupool_server.receiving.intake import READ_BYTES, Intake
+from mlupool_server.receiving.pace import Pace
 from mlupool_server.rpcs import Refusal, Rpc
 from mlupool_server.tenancy.journal import Journal
 from mlupool_server.tenancy.rates import TokenBucket
@@ -24,11 +26,16 @@ class Tenant:
         self.limits = limits
         self.account = account
         self.journal = Journal(name)
-        self.intake = Intake()
+        self.intake = Intake(
+            lambda: max(self.limits.queued_work, READ_BYTES),
+            lambda size: self._exceeded(f"has {size} bytes of requests on their way", "queued_work"),
+        )
+        self.pace = Pace()
+        self.turns = Turns()
         self.outboxes = Outboxes(account)
         self.removed = False
         self.contexts = 0
-        """Open or waiting in line. A one-shot call is one while it lasts."""
+        """Open or waiting in line. A one-shot call is one from when its request has come."""
         self.exclusive_devices = 0
         self._calls = 0
         self._waiting_calls = self._waiting_bytes = 0
@@ -45,7 +52,7 @@ class Tenant:
         try:
             if rated:
                 self.check_rate()
-            if self._calls > self.limits.contexts + _SPARE_CALLS:
+            if self._calls > self.limits.contexts + _SPARE_CALLS and not self.intake.drop_silent():
                 raise self._exceeded(f"has {self._calls - 1} calls under way", "contexts")
             yield
         except Refusal as refusal:
@@ -54,10 +61,13 @@ class Tenant:
         finally:
             self._calls -= 1
 
-    @contextmanager
-    def holding_context(self, exclusive_devices: int = 0) -> Iterator[None]:
+    def check_contexts(self) -> None:
         if self.contexts >= self.limits.contexts:
             raise self._exceeded(f"has {self.contexts} contexts and one-shot calls", "contexts")
+
+    @contextmanager
+    def holding_context(self, exclusive_devices: int = 0) -> Iterator[None]:
+        self.check_contexts()
         wanted = self.exclusive_devices + exclusive_devices
         if exclusive_devices and wanted > self.limits.exclusive_devices:
             raise self._exceeded(f"would have {wanted} devices to itself", "exclusive_devices")
@@ -84,11 +94,6 @@ class Tenant:
         rate = self.limits.calls_per_second
         if not self._rate.take(rate, max(rate, 1)):
             raise self._exceeded(f"makes more than {rate:g} calls a second", "calls_per_second")
-
-    def check_known(self) -> None:
-        """After a wait, in which a reload may have removed the tenant."""
-        if self.removed:
-            raise Refusal(StatusCode.UNAUTHENTICATED, f"tenant {self.name} was removed")
 
     def check_unread(self) -> None:
         """Before a new context."""

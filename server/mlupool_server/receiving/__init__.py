@@ -1,0 +1,1 @@
+"""How requests get from gRPC to their handlers, within the limits of whoever sent them."""

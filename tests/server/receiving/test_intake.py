@@ -1,0 +1,99 @@
+"""Requests that never come or never end, and responses that are never read, stay within their tenant's limits."""
+
+import numpy as np
+import pytest
+from grpc import StatusCode
+
+from mlupool_proto.limits import MIB
+from tests.support import http2, raw
+from tests.support.costs import cost_to
+from tests.support.servers import Server, eventually
+from tests.support.tenants import bearer
+
+ABS = "/mlupool.v1.MluOpService/Abs"
+STATUS = "/mlupool.v1.AdminService/GetStatus"
+REFLECTION = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
+EMPTY = {"x": {"dims": [0]}}
+"""A request that needs no kernel."""
+MOST_OF_A_MESSAGE = http2.prefix(60 * MIB) + bytes(50 * MIB)
+OPENING = http2.prefix(len(raw.OPEN)) + raw.OPEN
+
+
+def abs_code(channel, tenant):
+    return raw.one_shot(channel, "Abs").future(EMPTY, metadata=bearer(tenant), timeout=20).code()
+
+
+@pytest.mark.parametrize(
+    ("path", "first"),
+    [(ABS, b""), (STATUS, b""), (REFLECTION, b""), (raw.ATTACH, b""), (raw.ATTACH, OPENING)],
+)
+def test_half_sent_messages_count_as_queued_work(shared, channel, path, first):
+    with raw.Context(channel, bearer("b")) as other, http2.Connection(shared.address) as connection:
+        for _ in range(4):
+            connection.send(stream := connection.start(path, bearer("a")), first)
+            connection.send(stream, MOST_OF_A_MESSAGE)
+        assert connection.wait(lambda: len(connection.ended) >= 2)  # Two fit in 128 MiB.
+        assert abs_code(channel, "a") == StatusCode.OK
+        other.do(mark={})
+    assert "bytes of requests on their way, and its limit `queued_work`" in shared.log()
+    assert not shared.complaints()
+
+
+def test_half_sent_messages_are_bounded_on_a_unix_socket(tmp_path):
+    with (
+        Server("--no-warm-up", listen=f"unix:{tmp_path}/socket") as server,
+        http2.Connection(server.address) as connection,
+    ):
+        for _ in range(3):
+            connection.send(connection.start("/grpc.health.v1.Health/Check"), MOST_OF_A_MESSAGE)
+        assert connection.wait(lambda: len(connection.ended) >= 2)
+
+
+def test_calls_in_line_hold_only_their_windows_and_all_get_their_turn(shared, channel):
+    request = raw.serializer("Abs")({"x": {"dims": [1], "data": bytes(8 * MIB)}})
+    with cost_to(shared.front) as cost:
+        calls = [channel.unary_unary(ABS).future(request, metadata=bearer("a")) for _ in range(40)]
+        assert all("has dims [1]" in call.details() for call in calls)
+    assert cost.memory < 128 * MIB
+
+
+@pytest.mark.parametrize("path", [ABS, STATUS, REFLECTION, raw.ATTACH])
+@pytest.mark.parametrize(("tenant", "count"), [("b", 16), ("few", 100)])
+def test_silent_calls_do_not_block_their_tenant(shared, channel, path, tenant, count):
+    with http2.Connection(shared.address) as connection:
+        for _ in range(count):
+            connection.start(path, bearer(tenant))
+        # They fill the tenant's calls for the few milliseconds that it takes to find them silent.
+        assert connection.wait(lambda: len(connection.ended) >= count - 66)
+        eventually(lambda: abs_code(channel, tenant) == StatusCode.OK)
+        with raw.Context(channel, bearer(tenant)) as context:
+            context.do(mark={})
+    assert not shared.complaints()
+
+
+def test_a_slow_request_is_not_refused_for_the_traffic_around_it(shared, channel):
+    request = raw.serializer("Abs")({"x": raw.packed(np.ones((0, 2), "f"))})
+    with http2.Connection(shared.address) as connection:
+        slow = [connection.start(ABS, bearer("a")) for _ in range(4)]
+        for _ in range(5):
+            whole = connection.call(ABS, b"\xff" * 40 * MIB, bearer("a"))
+            assert connection.wait(lambda whole=whole: whole in connection.ended)
+        assert connection.ended.isdisjoint(slow)
+        for stream in slow:
+            connection.send(stream, http2.prefix(len(request)) + request)
+        assert connection.wait(lambda: connection.ended.issuperset(slow))
+
+
+def test_unread_blank_outputs_count_as_queued_work(shared, channel):
+    request = raw.serializer("SyncBatchNormStats")({"x": {"dims": [0, 1, 1, 3 * MIB]}})
+    with http2.Connection(shared.address, window=0) as connection, cost_to(shared.front) as cost:
+        for _ in range(20):
+            connection.call("/mlupool.v1.MluOpService/SyncBatchNormStats", request, bearer("a"))
+        assert connection.wait(lambda: len(connection.answered) == 20)
+        assert connection.wait(
+            lambda: len(connection.ended) == 19
+        )  # Each response is 48 MiB, and held twice.
+        assert abs_code(channel, "b") == StatusCode.OK
+    assert cost.memory < 160 * MIB
+    eventually(lambda: abs_code(channel, "a") == StatusCode.OK)
+    assert not shared.complaints()

@@ -1,0 +1,25 @@
+"""What something costs a server's front."""
+
+import re
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+from mlupool_proto.limits import KIB
+
+
+@contextmanager
+def cost_to(process):
+    """After the block, `seconds` is the main thread's CPU time, and `memory` how far the RAM rose at most."""
+    folder, cost = Path(f"/proc/{process.pid}"), SimpleNamespace()
+
+    def peak():
+        return KIB * int(re.search(r"VmHWM:\s*(\d+)", (folder / "status").read_text())[1])
+
+    def seconds():
+        return int((folder / "schedstat").read_text().split()[0]) / 1e9
+
+    (folder / "clear_refs").write_text("5")  # The peak starts again from the present size.
+    memory, started = peak(), seconds()
+    yield cost
+    cost.memory, cost.seconds = peak() - memory, seconds() - started
