@@ -1,9 +1,12 @@
 """With no tenants, anyone may use a pool, and only the server's own user may evict, drain and inject."""
 
+import asyncio
 import os
+import socket
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 from grpc import StatusCode
@@ -13,9 +16,11 @@ from mlupool import admin
 from mlupool.transport.channels import Target
 from mlupool_proto import owner_keys
 from mlupool_proto.v1.admin_pb2 import DrainDeviceRequest
+from mlupool_server.rpcs import Refusal
+from mlupool_server.tenancy.owner import Owner
 from tests.support import programs, raw
 from tests.support.hosts import OTHER_USER, needs_ipv6, needs_other_user
-from tests.support.servers import Server, eventually, frozen
+from tests.support.servers import Server
 
 DRAIN = "/mlupool.v1.AdminService/DrainDevice"
 UNDO = DrainDeviceRequest(undo=True).SerializeToString()
@@ -38,7 +43,6 @@ def open_to_all(request):
 def other_user(server, source):
     """The program has `target`, and `refusal` to print what a call raises."""
     prelude = f"""
-        import grpc, time
         from mlupool import admin, injecting
         from mlupool.transport.channels import Target
         def refusal(call):
@@ -86,27 +90,17 @@ def test_its_own_user_needs_only_a_stock_client(open_to_all):
         assert channel.unary_unary(DRAIN).future(UNDO).code() == StatusCode.OK
 
 
-def test_hanging_up_does_not_hide_who_called(open_to_all):
-    """A closed TCP socket shows as root's, and a closed Unix socket leaves only the owner's connections."""
-    source = f"""
-        channel = target.channel()
-        grpc.channel_ready_future(channel).result()
-        print("connected")
-        input()
-        calls = [channel.unary_unary({DRAIN!r}).future(b"") for _ in range(20)]
-        time.sleep(0.3)
-        os._exit(0)
-    """
-    target = Target.from_environment(open_to_all.address)
-    with mlupool.connect(open_to_all.address), other_user(open_to_all, source) as other:
-        assert programs.next_line(other) == "connected"
-        with frozen(open_to_all.front):
-            other.communicate("\n", 20)
-        with raw.channel_to(open_to_all) as channel:  # It is checked after those.
-            eventually(
-                lambda: channel.unary_unary(DRAIN).future(b"\x08\x09").code() == StatusCode.OUT_OF_RANGE
-            )
-        assert not admin.status(target).devices[0].draining
+@pytest.mark.parametrize("how", ["stays", "closes its socket", "ends its call"])
+def test_a_caller_that_hangs_up_is_not_taken_for_the_owner(how):
+    """A closed TCP socket shows as root's, and a call that has ended may have come by a connection that is gone."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        client, (accepted, (host, port)) = socket.create_connection(listener.getsockname()), listener.accept()
+    rpc = Mock(peer=lambda: f"ipv4:{host}:{port}", invocation_metadata=tuple)
+    rpc.send_initial_metadata = AsyncMock(side_effect=RuntimeError if how == "ends its call" else None)
+    with client, accepted, nullcontext() if how == "stays" else pytest.raises(Refusal, match="its own user"):
+        if how == "closes its socket":
+            client.close()
+        asyncio.run(Owner(None).check(rpc))
 
 
 def test_a_client_sends_no_file_but_a_key_of_its_own_user(tmp_path):
