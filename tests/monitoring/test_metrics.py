@@ -141,7 +141,7 @@ def test_tls_reloads_and_the_end(tmp_path):
 def test_addresses_that_are_refused(keys, sentence, tmp_path):
     write_config(file := tmp_path / "pool.toml", **keys)
     with pytest.raises(BadConfig, match=sentence):
-        check_address(load(file, {}), probe=False)
+        check_address(load(file, {}))
 
 
 def test_a_port_in_use_is_an_error_but_not_to_an_embedded_server(watched, tmp_path):
