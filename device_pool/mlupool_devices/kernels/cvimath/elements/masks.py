@@ -73,11 +73,9 @@ def _fails_all(x: Any, by_bits: bool) -> Any:
 
 
 @inlined
-def _mask(x: Any, lane: int, signs: H2, zeros: H2, kind: int, by_bits: bool) -> Any:
-    answer = _mask_of_bits(
-        np.uint16(0) if (x == _MINUS_ZERO) & (not by_bits) else x, lane, signs, zeros, kind
-    )
-    return np.uint16(0) if _fails_all(x, by_bits) else answer
+def _mask_of_number(x: Any, lane: int, signs: H2, zeros: H2, kind: int) -> Any:
+    answer = _mask_of_bits(np.uint16(0) if x == _MINUS_ZERO else x, lane, signs, zeros, kind)
+    return np.uint16(0) if _fails_all(x, False) else answer
 
 
 @inlined
@@ -128,7 +126,10 @@ def _masks(
     kind: int,
     by_bits: bool,
 ) -> None:
-    each(_mask, start, stop, x, y, channels, plane, (signs, zeros, kind, by_bits))
+    if by_bits:
+        each(_mask_of_bits, start, stop, x, y, channels, plane, (signs, zeros, kind))
+    else:
+        each(_mask_of_number, start, stop, x, y, channels, plane, (signs, zeros, kind))
 
 
 @compiled

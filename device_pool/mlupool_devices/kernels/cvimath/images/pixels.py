@@ -57,7 +57,7 @@ def below_dp(
 
 @staged_kernel(pixels.SetImageByTwoInfoU8)
 def at_least(call: pixels.SetImageByTwoInfoU8, *images: Array) -> Bound:
-    return _pass(_set_above, images, (call.threshold - 1) % 256 if call.vendor else call.threshold - 1)
+    return _pass(_set_from, images, call.threshold, call.threshold > 0 or not call.vendor)
 
 
 @staged_kernel(pixels.GenImageDiff)
@@ -142,8 +142,8 @@ def _if_below(new: Any, mask: Any, tbl: Any, old: Any, factor: Any, term: Any) -
 
 
 @inlined
-def _if_above(new: Any, tbl: Any, old: Any, _: Any, threshold: Any) -> Any:
-    return new if np.int16(tbl) > threshold else old
+def _if_at_least(new: Any, tbl: Any, old: Any, _: Any, threshold: Any, selects: Any) -> Any:
+    return new if (tbl >= threshold) & selects else old
 
 
 @inlined
@@ -152,10 +152,8 @@ def _difference(first: Any, second: Any, _: Any, __: Any) -> Any:
 
 
 @inlined
-def _blended(new: Any, tbl: Any, old: Any, _: Any, threshold: Any, w1: Any, w2: Any, vendor: Any) -> Any:
-    kept = np.uint16(w1 * old)
-    total = np.uint16(kept + w2 * new)
-    mixed = np.uint8(255) if (total < kept) & (not vendor) else np.uint8(total >> 8)
+def _blended(new: Any, tbl: Any, old: Any, _: Any, threshold: Any, w1: Any, w2: Any, most: Any) -> Any:
+    mixed = np.uint8(min(np.uint32(np.uint32(w1 * old + w2 * new) >> 8), most))
     return mixed if np.int16(np.int8(tbl)) > threshold else old
 
 
@@ -187,9 +185,17 @@ def _set_below(
 
 
 @compiled
-def _set_above(start: int, stop: int, new: U1, tbl: U1, old: U1, out: U1, threshold: int) -> None:
+def _set_from(
+    start: int, stop: int, new: U1, tbl: U1, old: U1, out: U1, threshold: int, selects: bool
+) -> None:
     _paint(
-        _if_above, start, stop, np.empty(_BLOCK, np.uint8), (new, tbl, old, old), out, (np.int16(threshold),)
+        _if_at_least,
+        start,
+        stop,
+        np.empty(_BLOCK, np.uint8),
+        (new, tbl, old, old),
+        out,
+        (np.uint8(threshold), selects),
     )
 
 
@@ -202,7 +208,7 @@ def _differences(start: int, stop: int, first: U1, second: U1, out: U1) -> None:
 def _blend(
     start: int, stop: int, new: U1, tbl: U1, old: U1, out: U1, threshold: int, w1: int, w2: int, vendor: bool
 ) -> None:
-    settings = np.int16(threshold), np.uint16(w1), np.uint16(w2), vendor
+    settings = np.int16(threshold), np.uint16(w1), np.uint16(w2), np.uint32(0xFFFF if vendor else 0xFF)
     _paint(_blended, start, stop, np.empty(_BLOCK, np.uint8), (new, tbl, old, old), out, settings)
 
 
