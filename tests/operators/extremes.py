@@ -129,7 +129,8 @@ class Search:
 def hostile_inputs(example, random):
     """The example's own, then large integers, one value in all the floats, and another value in each tensor."""
     try:
-        usual = example.arrays(random)
+        with np.errstate(all="ignore"):
+            usual = example.arrays(random)
     except (Refused, ValueError, OverflowError):  # Its elements suit only other sizes or types.
         usual = {
             name: np.zeros(shape, dtypes.to_numpy(dtype)) for name, (dtype, shape) in example.shapes.items()

@@ -114,7 +114,7 @@ CRAFTED = {
         "sizes": range(1, n + 1),
     },
     "megdnn.param_pack_concat": packed,
-    "megdnn.elemwise": lambda n: {"src": [np.full(n, 3e38, np.float32), np.float32([3e-18])], "mode": "mod"},
+    "megdnn.elemwise": lambda n: {"src": [np.full(n, 3e38, np.float32), np.float32([3e-37])], "mode": "mod"},
     "megdnn.indexing_multi_axis_vec": lambda n: {"src": ones(*[2] * 7), "index": vectors([n] + [1] * 6)},
     "megdnn.incr_mesh_indexing": lambda n: {
         "data": ones(*[1] * 7),

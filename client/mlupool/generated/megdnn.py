@@ -1933,7 +1933,7 @@ class ReduceForward(OperatorBase):
     type. The two quantised data types give int32 with the input's scale, and their MEAN rounds.
 
     As in the real library: An integer MEAN divides a sum that has wrapped, so that of int8 100 and 100
-    is -28.
+    is -28. A quantised SUM_SQR or PRODUCT passes through float32, so an int32 above 2^24 loses digits.
     """
 
     @dataclass

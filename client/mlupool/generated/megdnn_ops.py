@@ -1772,8 +1772,9 @@ class Ops:
             dst_zero_point: The integer that stands for 0, if dst is quantised uint8. Default:
                 src_zero_point if data_type == ReduceDataType.DEFAULT else 0.
             vendor: Whether to follow the real library, as the C interfaces do. If true: An integer MEAN
-                divides a sum that has wrapped, so that of int8 100 and 100 is -28. If false: It divides the
-                exact sum.
+                divides a sum that has wrapped, so that of int8 100 and 100 is -28. A quantised SUM_SQR or
+                PRODUCT passes through float32, so an int32 above 2^24 loses digits. If false: MEAN divides
+                the exact sum, and those two are computed in double.
 
         Returns:
             dst: The results. Shape (*collapsed(src,axis)). Type as src if data_type ==

@@ -161,3 +161,9 @@ def test_the_mask_and_its_gradient_come_together(runtime, random):
     for given, made in [(mask, (None, None)), ((None, None), mask), ((None, mask[1]), (None, None))]:
         arguments = *maps, *offset, *given, *weights, *grads, None, 0, *maps, *offset, *made
         assert_status(mluop.mluOpDCNBackwardData(handle, descriptor(), *arguments), "BAD_PARAM", "mask")
+
+
+def test_empty_maps_with_a_result_are_refused(pool):
+    empty, offset = np.ones((1, 1, 1, 0), np.float32), np.zeros((1, 1, 1, 2), np.float32)
+    with refused("only an empty result can come from empty maps"):
+        pool.ops.dcn_forward(empty, offset, filter=empty, bias=[5])

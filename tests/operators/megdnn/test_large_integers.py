@@ -27,6 +27,17 @@ CASES = {
     "cond_take": ({"data": np.int32([7, 8]), "mask": PAIR, "val": ODD}, [[8], [1]], [[7], [0]]),
     "argmax": ({"src": PAIR}, [1], [0]),
     "argmin": ({"src": -PAIR}, [1], [0]),
+    "reduce": (
+        {
+            "src": np.full(4, 127, np.int8),
+            "axis": 0,
+            "mode": "product",
+            "data_type": "qint_i8xo32",
+            "src_scale": 1,
+        },
+        [127**4],
+        [127**4 - 1],
+    ),
     "type_cvt": (
         {"src": np.int32([3, -ODD, 2**30]), "dst_dtype": "int32", **QUANTISED},
         [6, -2 * ODD, 2**31 - 1],
@@ -66,6 +77,17 @@ def test_extremes_along_any_axis(pool, random, name, least):
     for axis in range(3):
         expected = getattr(np, name)(x, axis, keepdims=True)
         np.testing.assert_array_equal(getattr(pool.megdnn, name)(x, axis=axis), expected)
+
+
+def test_a_quantised_sum_of_squares(pool):
+    settings = {
+        "axis": 0,
+        "mode": "sum_sqr",
+        "data_type": "quint_i8xo32",
+        "src_scale": 1,
+        "src_zero_point": 2,
+    }
+    assert pool.megdnn.reduce(np.full(999, 255, np.uint8), **settings).item() == 999 * 253**2
 
 
 def test_a_mean_of_many(pool):

@@ -47,9 +47,13 @@ def _keeping_digits(old: Kind, new: Kind, source: Array, target: Array) -> None:
     values = np.subtract(source, old.zero_point, dtype=np.float64) * ((old.scale or 1) / (new.scale or 1))
     large = (np.abs(values) > _FLOAT32_WHOLE) | (np.abs(source, dtype=np.float64) > _FLOAT32_WHOLE)
     assign(target, new, numbers(source, old))
-    if new.scale:
-        values = (values + np.copysign(0.5, values)).clip(-(2**31), 2**31 - 1)
-    np.copyto(target, values, "unsafe", large)
+    np.copyto(target, nearest_int32(values) if new.scale else values, "unsafe", large)
+
+
+def nearest_int32(doubles: Array) -> Array:
+    """Rounds ties away from zero, and saturates."""
+    integers: Array = (doubles + np.copysign(0.5, doubles)).clip(-(2**31), 2**31 - 1).astype(np.int32)
+    return integers
 
 
 def numbers(array: Array, kind: Kind) -> Array:

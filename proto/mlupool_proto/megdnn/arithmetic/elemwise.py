@@ -130,7 +130,8 @@ class Elemwise(MegDnnOperator):
     in_place = ("src",)
     example = {"N": 64, "C": 64, "mode": ElemwiseMode.ADD, "src_shapes": "[(N, C)] * mode_arity(mode)"}
     flops = "len(src) * dst.count"
-    worst_flops = "40 * dst.count"
+    # The remainder of two floats takes longer the further apart their exponents are.
+    worst_flops = "dst.count * (120 if mode == ElemwiseMode.MOD and dst.dtype in (FLOAT, BFLOAT16) else 40)"
     differences = (
         "An integer division by zero, and a shift by less than 0 or by the type's width or more, are faults. "
         "MegDNN leaves them undefined.",

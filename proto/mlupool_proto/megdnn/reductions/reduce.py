@@ -79,8 +79,9 @@ class Reduce(MegDnnOperator):
     dst_scale = scale_of("dst", _SCALE)
     dst_zero_point = zero_point_of("dst", _ZERO_POINT)
     vendor = Vendor(
-        real="An integer MEAN divides a sum that has wrapped, so that of int8 100 and 100 is -28.",
-        right="It divides the exact sum.",
+        real="An integer MEAN divides a sum that has wrapped, so that of int8 100 and 100 is -28. "
+        "A quantised SUM_SQR or PRODUCT passes through float32, so an int32 above 2^24 loses digits.",
+        right="MEAN divides the exact sum, and those two are computed in double.",
     )
 
     input_checks = (

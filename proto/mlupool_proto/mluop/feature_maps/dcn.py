@@ -70,6 +70,8 @@ _CHECKS = (
     Need("C % conv_group == 0 and Co % conv_group == 0"),
     Need("Ho == (H + pad[0] + pad[1] - dilation[0] * (filter_height - 1) - 1) // stride[0] + 1"),
     Need("Wo == (W + pad[2] + pad[3] - dilation[1] * (filter_width - 1) - 1) // stride[1] + 1"),
+    # The array interfaces answer an empty tensor with zeros, which here would leave out the bias and its gradient.
+    Need("input.count > 0 or offset.count == 0", "only an empty result can come from empty maps"),
     NotEmpty(),
     Need("N % im2col_step == 0"),
     Contiguous(),

@@ -11,7 +11,7 @@ from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.copies import in_turn
 from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF, read, size_of, widened
 from mlupool_devices.kernels.jit import F3, compiled, inlined
-from mlupool_devices.kernels.megdnn.conversions import Kind, converting
+from mlupool_devices.kernels.megdnn.conversions import Kind, converting, nearest_int32
 from mlupool_devices.kernels.megdnn.pieces import around, by_lines
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
 from mlupool_proto.dtypes import INT32
@@ -48,6 +48,8 @@ def reduce(call: Reduce, src: Array, dst: Array) -> Bound:
         if mode == _MEAN:
             return by_lines(partial(_integer_means, src.dtype if call.vendor else np.int64), src, dst)
         return by_lines(partial(_integers, mode), src, dst, copies=mode == _SUM_SQR)
+    if new.dtype == INT32 and mode in (_SUM_SQR, _PRODUCT) and not call.vendor:
+        return by_lines(partial(_quantised_in_double, mode, old), src, dst)
     if old.dtype in FLOATS and new.dtype == FLOAT:
         return _folding(mode, old.dtype, src, dst)
 
@@ -75,6 +77,13 @@ def _quantised_sums(mode: int, zero_point: int, src: Array, sums: Array) -> None
     totals = src.sum(1, np.int64, keepdims=True) - zero_point * src.shape[1]
     length = src.shape[1]
     sums[...] = np.sign(totals) * ((abs(totals) + length // 2) // length) if mode == _MEAN else totals
+
+
+def _quantised_in_double(mode: int, kind: Kind, src: Array, dst: Array) -> None:
+    values = np.subtract(src, kind.zero_point, dtype=np.float64) * kind.scale
+    totals = _UFUNCS[mode].reduce(values * values if mode == _SUM_SQR else values, 1, keepdims=True)
+    # NaN is a product that overflowed before it met a 0.
+    dst[...] = nearest_int32(np.nan_to_num(totals / kind.scale))
 
 
 def _folding(mode: int, dtype: int, src: Array, dst: Array) -> Bound:
