@@ -24,6 +24,7 @@ _COMPLEX_PARTS: dict[int, int] = {dtypes.COMPLEX_FLOAT: dtypes.FLOAT, dtypes.COM
 
 KEPT_PLAN_BYTES = 2 * KIB
 """A plan is kept for later calls only if its shapes and settings take no more than this, when encoded."""
+_CAST_COUNT = 1 << 16  # Values at a time, so that a cast's temporaries stay in the processor's cache.
 _TENSOR_BYTES, _DIM_BYTES = 32, 8
 
 
@@ -107,21 +108,24 @@ def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, bytes]:
     """The shape and bytes of a tensor whose elements are of `dtype`."""
     if not (size := dtypes.size_of(dtype)):
         raise Refused(f"{name} has dtype {dtype}, which names no type")
-    data = tensor.data
-    if tensor.values:
-        if data:
-            raise Malformed(f"{name} has both values and data, but must have one")
-        try:
-            data = elements.cast(np.array(tensor.values), _COMPLEX_PARTS.get(dtype, dtype)).tobytes()
-        except Refused as error:
-            raise Refused(f"{name}: {error.reason}") from None
+    data, part = tensor.data, _COMPLEX_PARTS.get(dtype, dtype)
+    if tensor.values and data:
+        raise Malformed(f"{name} has both values and data, but must have one")
+    length = len(data) or len(tensor.values) * dtypes.size_of(part)
     if len(tensor.dims) > MAX_RANK:
         raise Malformed(f"{name} has {len(tensor.dims)} dims, above the limit of {MAX_RANK}")
-    if len(data) % size:
-        raise Malformed(f"{name} has {len(data)} bytes, but each element takes {size}")
-    dims = tuple(tensor.dims) or (len(data) // size,)
-    if min(dims) < 0 or prod(dims) * size != len(data):
-        raise Malformed(f"{name} has dims {list(dims)}, but {len(data) // size} elements")
+    if length % size:
+        raise Malformed(f"{name} has {length} bytes, but each element takes {size}")
+    dims = tuple(tensor.dims) or (length // size,)
+    if min(dims) < 0 or prod(dims) * size != length:
+        raise Malformed(f"{name} has dims {list(dims)}, but {length // size} elements")
+    if tensor.values:
+        values = np.asarray(tensor.values)
+        try:
+            starts = range(0, len(values), _CAST_COUNT)
+            data = b"".join([elements.cast(values[at : at + _CAST_COUNT], part).tobytes() for at in starts])
+        except Refused as error:
+            raise Refused(f"{name}: {error.reason}") from None
     return dims, data
 
 

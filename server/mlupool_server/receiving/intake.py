@@ -9,10 +9,10 @@ gRPC holds pass the budget, the calls that hold them are refused.
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 from grpc import StatusCode
 
@@ -60,6 +60,9 @@ class Arrival(Reader):
         self._rpc = rpc
         self._woken: asyncio.Future[None] | None = None
         self._abort: asyncio.Task[None] | None = None
+        self._read: tuple[Coroutine[Any, Any, Any], asyncio.Future[None]] | None = None
+        """A stream's read that is under way, and what that waits for."""
+        self._has_exited = False
 
     def __enter__(self) -> Self:
         self.connection.readers[self] = None
@@ -68,8 +71,11 @@ class Arrival(Reader):
         return self
 
     def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
-        del self.connection.readers[self]
-        self._intake.remove(self)
+        self._has_exited = True
+        if self._read:
+            self._read[1].add_done_callback(self._leave)
+        else:
+            self._leave()
         if self.refusal and raised is not asyncio.CancelledError:
             raise self.refusal from None
 
@@ -90,7 +96,7 @@ class Arrival(Reader):
         if self.refusal:
             raise self.refusal
         self.room, self.has_request = MAX_ONE_SHOT_BYTES, False
-        message = await self._rpc.read()
+        message = await (self._read_shielded() if self.is_stream else self._rpc.read())
         self.room, self.has_request = WINDOW_BYTES, True
         if not isinstance(message, bytes):
             self.room = 0
@@ -110,7 +116,7 @@ class Arrival(Reader):
         self._woken = asyncio.get_running_loop().create_future()
         await self._woken
 
-    def wake(self) -> None:
+    def wake(self, *_: object) -> None:
         if self._woken and not self._woken.done():
             self._woken.set_result(None)
 
@@ -121,9 +127,33 @@ class Arrival(Reader):
         elif self._woken and not self._woken.done():
             self._woken.set_exception(refusal)
 
+    async def _read_shielded(self) -> Any:
+        """As `asyncio.shield(rpc.read())`, without the cost of a task for each message.
+
+        gRPC's read goes on after its task is cancelled, for as long as the client keeps the stream from ending. It
+        must be counted until then, and be finished, or gRPC never frees the message.
+        """
+        read = self._rpc.read()
+        try:
+            self._read = _, waited_for = read, read.send(None)
+            waited_for.add_done_callback(self.wake)
+            await self.pause()
+            self._read = None
+            read.send(None)
+        except StopIteration as end:
+            return end.value
+
+    def _leave(self, *_: object) -> None:
+        if self._read:
+            with suppress(Exception):  # It ends with StopIteration, or with the error of its call.
+                self._read[0].send(None)
+            self._read = None
+        del self.connection.readers[self]
+        self._intake.remove(self)
+
     async def _end_read(self, refusal: Refusal) -> None:
         """Ends the call under its reader. gRPC never frees a message that comes for a cancelled read."""
-        if self in self.connection.readers:
+        if not self._has_exited:
             with suppress(Exception):  # An abort always raises.
                 await refusal.send(self._rpc)
 

@@ -11,8 +11,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlupool
+from mlupool_proto import catalog
+from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.errors import Error
 from mlupool_proto.limits import MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.models import MLU590
 from mlupool_proto.v1.megdnn_service_pb2 import FillRequest, FillResponse
+from mlupool_proto.v1.mluop_service_pb2 import RoiAlignForwardRequest
+from mlupool_server.one_shots import messages
 from tests.support import long_kernels, raw
 from tests.support.long_kernels import BOX, ENDLESS, MAP
 from tests.support.outside import program
@@ -166,3 +172,39 @@ def test_a_kernel_ends_with_its_call_and_a_call_with_its_device():
         assert call.code() == StatusCode.UNAVAILABLE and "device 0 was lost" in call.details()
         eventually(lambda: "restarting" in server.log())
         assert raw.one_shot(channel, "Abs")({"x": {"values": [-1]}}).y.values == [1]
+
+
+def test_a_verdict_is_the_same_whatever_came_before():
+    x = {"dims": [1, 1, 2, 2], "values": [1, 2, 3, 4]}
+    usual = {
+        "input": x,
+        "boxes": {"dims": [1, 5], "values": [0, 0, 0, 1, 1]},
+        "pooled_height": 1,
+        "pooled_width": 1,
+    }
+    changes = [
+        {},
+        *({"spatial_scale": scale} for scale in (1, 0.0, -0.0, np.nan)),
+        *({"sampling_ratio": ratio} for ratio in (0, 1, -1)),
+        *({"aligned": aligned} for aligned in (False, True)),
+        *({"input": {**x, "dtype": dtype}} for dtype in ("MLUOP_DTYPE_FLOAT", "MLUOP_DTYPE_INT32")),
+        {"input": {"dims": x["dims"], "data": bytes(16)}},
+    ]
+    form = array_form(
+        next(one for one in catalog.every_operator().values() if one.__name__ == "RoiAlignForward")
+    )
+
+    def verdict(change):
+        try:
+            call = messages.Call(form, RoiAlignForwardRequest(**usual | change), MLU590)
+        except Error as error:
+            return error.reason
+        return call.plan.call.to_launch().SerializeToString(), call.output_bytes
+
+    def cold(change):
+        messages._kept_plan.cache_clear()
+        return verdict(change)
+
+    expected = list(map(cold, changes))
+    assert {type(one) for one in expected} == {str, tuple}
+    assert [verdict(change) for change in changes * 2] == expected * 2

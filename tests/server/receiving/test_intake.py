@@ -5,6 +5,7 @@ import pytest
 from grpc import StatusCode
 
 from mlupool_proto.limits import MIB
+from mlupool_proto.v1.admin_pb2 import EvictContextRequest, GetStatusResponse
 from tests.support import http2, raw
 from tests.support.costs import cost_to
 from tests.support.servers import Server, eventually
@@ -12,6 +13,7 @@ from tests.support.tenants import bearer
 
 ABS = "/mlupool.v1.MluOpService/Abs"
 STATUS = "/mlupool.v1.AdminService/GetStatus"
+EVICT = "/mlupool.v1.AdminService/EvictContext"
 REFLECTION = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
 EMPTY = {"x": {"dims": [0]}}
 """A request that needs no kernel."""
@@ -96,4 +98,19 @@ def test_unread_blank_outputs_count_as_queued_work(shared, channel):
         assert abs_code(channel, "b") == StatusCode.OK
     assert cost.memory < 160 * MIB
     eventually(lambda: abs_code(channel, "a") == StatusCode.OK)
+    assert not shared.complaints()
+
+
+def test_a_stream_that_outlives_its_context_still_counts(shared, channel):
+    """gRPC cannot end a stream whose client leaves a response unread, and keeps what it has of a request."""
+    status = channel.unary_unary(STATUS, response_deserializer=GetStatusResponse.FromString)
+    evict = channel.unary_unary(EVICT, EvictContextRequest.SerializeToString)
+    with http2.Connection(shared.address, window=0) as connection:
+        for _ in range(2):
+            connection.send(stream := connection.start(raw.ATTACH, bearer("a")), OPENING)
+            (context,) = eventually(lambda: status(b"", metadata=bearer("a")).contexts)
+            connection.send(stream, MOST_OF_A_MESSAGE)
+            evict(EvictContextRequest(id=context.id), metadata=bearer("a"))
+        connection.send(stream := connection.start(raw.ATTACH, bearer("a")), OPENING + MOST_OF_A_MESSAGE)
+        eventually(lambda: connection.is_closed)
     assert not shared.complaints()

@@ -1,0 +1,41 @@
+"""What a borrowed context remembers of one call does not change the next call's verdict."""
+
+import asyncio
+
+from mlupool_proto import catalog, dtypes
+from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.models import MLU590
+from mlupool_proto.plans import Plan
+from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse
+from mlupool_server.one_shots.borrowed_contexts import _Borrowed
+from mlupool_server.receiving.pace import Pace
+
+
+class DeviceWithoutRoomAtFirst:
+    """Stands for the channel to a device that refuses its first `prepare`."""
+
+    def __init__(self):
+        self.prepared, self.is_full, self.response = set(), True, None
+
+    def send(self, *parts):
+        self.response = AttachResponse()
+        for command in AttachRequest.FromString(b"".join(parts)).commands:
+            result = self.response.results.add(ticket=command.ticket)
+            if command.HasField("call"):
+                if command.call.id not in self.prepared:
+                    result.error.reason = "not prepared"
+            elif self.is_full:
+                result.error.reason, self.is_full = "no room", False
+            else:
+                self.prepared.add(command.prepare.id)
+
+    async def receive(self):
+        return self.response.SerializeToString()
+
+
+def test_a_launch_that_could_not_be_prepared_is_prepared_again():
+    operator = next(one for one in catalog.every_operator().values() if one.__name__ == "Abs")
+    plan = Plan(array_form(operator).deduce({"x": (dtypes.FLOAT, (1,))}, {}, MLU590))
+    context = _Borrowed(None, 0, DeviceWithoutRoomAtFirst())
+    results = [asyncio.run(context.call(plan, {"x": bytes(4)}, {}, Pace())) for _ in range(3)]
+    assert [result.error.reason for result in results] == ["no room", "", ""]
