@@ -74,7 +74,7 @@ class PsRoiPoolForward(Operator):
         *_checks("input", "output"),
         NotEmpty("rois", when="input.count"),
         DoneIfEmpty("rois"),
-        DoneIf("B == 0"),
+        DoneIf("B == 0 or not (input.count or (rois_ptr and output_ptr and mapping_channel_ptr))"),
         Pointers(when="input.count"),
     )
     example = {

@@ -74,8 +74,8 @@ def test_linspace_of_integers_is_exact(pool, start, stop, dtype, endpoint):
 def test_linspace_is_exact_where_double_is_not(pool):
     steps, span = 3 * 2**21 + 3, 2**32 - 1
     numbers = pool.megdnn.linspace(start=-(2**31), stop=2**31 - 1, num=steps + 1, dst_dtype="int32")
-    for index in range(steps, 0, -4099):
-        assert numbers[index] == int(Fraction(index * span, steps) - 2**31)
+    rests = abs(np.arange(steps + 1) * span - 2**31 * steps) - abs(numbers.astype(np.int64)) * steps
+    assert rests.min() >= 0 and rests.max() < steps
 
 
 @pytest.mark.parametrize("dtype", ["float", "bfloat16", "int32"])
