@@ -129,3 +129,12 @@ def test_threads_that_multiply_matrices_need_no_room_for_buffers(server):
     with server.connect("small") as small:
         for _ in range(3):
             assert (small.ops.dcn_forward(maps, np.zeros((1, 46, 46, 18), np.float32), filter) == 576).all()
+
+
+@pytest.mark.acceptance
+def test_idle_runners_end_but_for_the_last(server):
+    with server.connect("light") as light, server.connect("heavy") as heavy:
+        assert works(light) and works(heavy)
+        assert len(server.runners()) >= 2
+        eventually(lambda: len(server.runners()) == 1, seconds=20)
+        assert works(light) and works(heavy)

@@ -105,7 +105,9 @@ class Runners:
                         continue
                     if too_few or tensor_bytes > temporaries.covers:
                         repeatable = is_repeatable(signature.call, offsets)
-                        temporaries.reserve(tensor_bytes, repeatable=repeatable, at_least=2 * too_few)
+                        temporaries.reserve(
+                            signature.specs.values(), repeatable=repeatable, at_least=2 * too_few
+                        )
                     if not too_few:
                         stopwatch.restart()
                         usage.count_launches()

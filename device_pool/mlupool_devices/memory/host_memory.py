@@ -32,7 +32,7 @@ class HostMemory:
         """`rows` has one for each device."""
         self.most = math.inf if most is None else most
         self.devices = len(rows)
-        self.squeezers: set[Callable[[bool], None]] = set()
+        self.squeezers: set[Callable[[float], None]] = set()
         """Each gives back what one of this device's runners has reserved but not used. See `Temporaries.squeeze`."""
         self._rows, self._own = rows, rows[device]
         self._budget = self._margin = self._measured_at = -math.inf
@@ -44,11 +44,7 @@ class HostMemory:
     def reserve(self, size: int) -> bool:
         # Adding before checking keeps two devices from both taking the last bytes.
         self._own[MEMORY] += size
-        if self._fits(_FRESH_SECONDS):
-            return True
-        for squeeze in self.squeezers:
-            squeeze(True)
-        if self._fits(0):
+        if self._shortfall(_FRESH_SECONDS) <= 0 or self._shortfall(0) <= 0 or self._take_from_runners():
             return True
         self.release(size)
         return False
@@ -75,7 +71,7 @@ class HostMemory:
     def starting_process(self, size: int) -> Iterator[None]:
         """Reserves a new process's RAM until every device has measured the host with that process in it."""
         for squeeze in self.squeezers if self.left_for_temporaries() < size else ():
-            squeeze(False)
+            squeeze(0)
         self.add_temporaries(size)
         if self.left_for_temporaries(0) + self._margin / 4 < 0:
             self.add_temporaries(-size)
@@ -85,10 +81,21 @@ class HostMemory:
         finally:
             asyncio.get_running_loop().call_later(_FRESH_SECONDS, self.add_temporaries, -size)
 
-    def _fits(self, max_age: float) -> bool:
-        allowed, reserved = self._allowed(max_age), self._reserved()
-        beyond_margin = max(self.temporaries() - self._margin / 2, 0)
-        return reserved <= allowed and reserved + beyond_margin <= max(self._budget, _LEAST_BYTES)
+    def _take_from_runners(self) -> bool:
+        """Takes back no more of their unused RAM than is missing, and none for an allocation that cannot fit anyway."""
+        if self._shortfall(math.inf) > self._own[TEMPORARIES]:
+            return False
+        for squeeze in self.squeezers:
+            squeeze(0)
+        for squeeze in self.squeezers:
+            squeeze(max(self._shortfall(math.inf), 0))
+        return self._shortfall(math.inf) <= 0
+
+    def _shortfall(self, max_age: float) -> float:
+        """By how much the temporaries must shrink for all the device memory to fit: infinite if it never would."""
+        if (reserved := self._reserved()) > self._allowed(max_age):
+            return math.inf
+        return reserved + self.temporaries() - self._margin / 2 - max(self._budget, _LEAST_BYTES)
 
     def _reserved(self) -> float:
         return sum([row[MEMORY] for row in self._rows])

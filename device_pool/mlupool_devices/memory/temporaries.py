@@ -6,24 +6,28 @@ memory, which that limit does not count. A kernel that runs out is tried again w
 """
 
 import asyncio
+import math
 import mmap
 import resource
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.sharing.ledger import MEMORY, TEMPORARIES
 from mlupool_devices.sharing.tenants import Tenant
+from mlupool_proto import dtypes
 from mlupool_proto.errors import OutOfMemory
 from mlupool_proto.limits import MIB
+from mlupool_proto.tensors import TensorSpec
 
 _LEAST_BYTES = 16 * MIB
 _LEAST_QUOTA_BYTES = 64 * MIB
 # For the interpreter's own small objects, which count as part of the process.
 _SLACK_BYTES = 4 * MIB
-# Widening 16-bit floats takes two bytes for each byte of the tensors, and a kernel's own scratch seldom more than one.
-_BYTES_PER_TENSOR_BYTE = 3
+# For each byte of a tensor. A kernel's own scratch is seldom more than one, and a widened or packed copy takes two.
+_PLAIN_BYTES, _COPIED_BYTES = 1, 3
+_WIDENED = dtypes.HALF, dtypes.BFLOAT16, dtypes.COMPLEX_HALF
 # Long enough for an idle runner to give back what it holds.
 _WAITS, _WAIT_SECONDS = 60, 0.02
 
@@ -48,22 +52,23 @@ class Temporaries:
     def used(self) -> int:
         return max(self._data() - self._base, 0)
 
-    def reserve(self, tensor_bytes: int, *, repeatable: bool, at_least: int) -> None:
+    def reserve(self, tensors: Iterable[TensorSpec], *, repeatable: bool, at_least: int) -> None:
         """Before a kernel. One that can be tried again starts with less, which leaves more to others."""
         used = self.used
-        guess = used + _LEAST_BYTES + _BYTES_PER_TENSOR_BYTE * tensor_bytes
+        guess = used + _LEAST_BYTES + sum(map(_guess_for, tensors))
         if self._room_on_host() < max(guess, at_least):
             self._squeeze_others()
         of_host, of_tenant = self._room_on_host(), self._tenant_left() + self.size
         room = min(of_host, of_tenant)
         self._guess = int(max(min(guess, room / 4) if repeatable else guess, at_least, _LEAST_BYTES))
         self._resize(int(min(max(self._guess, room / (4 * self._host.devices)), room)))
-        self.covers = (self.size - used - _LEAST_BYTES) // _BYTES_PER_TENSOR_BYTE
+        self.covers = (self.size - used - _LEAST_BYTES) // _COPIED_BYTES
         self.is_scarce = 2 * self.size > (room if self._host.devices > 1 else of_host)
 
-    def squeeze(self, fully: bool) -> None:
-        """Gives back what is unused, but for the guess at the latest kernel's need, or `fully` but for a little."""
-        if (size := self.used + _LEAST_BYTES if fully else self._guess) < self.size:
+    def squeeze(self, missing: float) -> None:
+        """Gives back all beyond the guess at the kernel's need, and at least `missing` bytes if they are unused."""
+        size = min(self._guess, self.size - math.ceil(missing))
+        if size < self.size and (size := max(size, self.used + _LEAST_BYTES)) < self.size:
             self._resize(size)
 
     def release(self) -> None:
@@ -129,7 +134,7 @@ class Temporaries:
 
     def _squeeze_others(self) -> None:
         for squeeze in self._host.squeezers - {self.squeeze}:
-            squeeze(False)
+            squeeze(0)
 
     def _room_on_host(self, *, alone: bool = False) -> float:
         """The most that it could have now, or `alone` in the pool. It always leaves some for others' small kernels."""
@@ -146,3 +151,9 @@ class Temporaries:
 
     def _data(self) -> int:
         return int(Path(f"/proc/{self._pid}/statm").read_text().split()[5]) * mmap.PAGESIZE
+
+
+def _guess_for(tensor: TensorSpec) -> int:
+    return tensor.bytes * (
+        _PLAIN_BYTES if tensor.contiguous and tensor.dtype not in _WIDENED else _COPIED_BYTES
+    )
