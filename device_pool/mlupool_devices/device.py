@@ -12,6 +12,7 @@ from functools import partial
 
 import uvloop
 
+from mlupool_devices import collector
 from mlupool_devices.contexts.connection import Connection
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.injection.injector import Injector
@@ -19,6 +20,7 @@ from mlupool_devices.ipc import control, packets, processes
 from mlupool_devices.ipc.shared_messages import Lockers
 from mlupool_devices.kernels import threads
 from mlupool_devices.sharing.ledger import Ledger
+from mlupool_devices.sharing.tenants import Tenant
 from mlupool_proto import allocator, catalog
 from mlupool_proto.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
@@ -41,10 +43,15 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
     ledger = Ledger(ledger_fd, start.devices)
     hardware = Hardware(start.settings, ledger, start.ordinal, Injector(start.ordinal, lose))
 
-    async def listen(connection: Connection, connected: socket.socket) -> None:
-        if hardware.closing:  # A context that follows a reset must find the old one's memory free.
-            await asyncio.wait(hardware.closing)
+    async def listen(connection: Connection, connected: socket.socket, tenant: Tenant) -> None:
+        if tenant.closing:  # A context that follows a reset must find the old one's memory free.
+            await asyncio.wait(tenant.closing)
         await loop.create_unix_connection(lambda: connection, sock=connected)
+
+    def forget(key: int) -> None:
+        del connections[key]
+        if not connections:
+            collector.thaw()
 
     def open_context(order: control.Open, fds: list[int]) -> None:
         try:
@@ -58,9 +65,9 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
         os.close(fds[1])
         usage = hardware.usage.open(order.key, hardware.tenants.find(order.slot, order.serial))
         connection = connections[order.key] = Connection(
-            hardware, usage, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
+            hardware, usage, order.ordinal, shared, order.limit, partial(forget, order.key)
         )
-        task = loop.create_task(listen(connection, socket.socket(fileno=fds[0])))
+        task = loop.create_task(listen(connection, socket.socket(fileno=fds[0]), usage.tenant))
         opening.add(task)
         task.add_done_callback(opening.discard)
 
@@ -88,6 +95,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
 def prepare_process() -> None:
     allocator.keep_freed_buffers()
     sys.setswitchinterval(0.0002)  # A thread that loads a kernel must give the GIL back quickly.
+    collector.freeze_survivors()
     threads.start(1)
     catalog.operators()
 

@@ -4,6 +4,8 @@ import os
 import socket
 import struct
 
+import numpy as np
+
 from mlupool_proto.errors import Malformed
 from mlupool_proto.limits import KIB, MIB
 
@@ -27,14 +29,26 @@ def is_same_user(connection: socket.socket) -> bool:
     return bool(uid == os.geteuid())
 
 
+def _unwritten(size: int) -> memoryview:
+    """A buffer whose pages cost no time and no RAM until bytes arrive in them."""
+    return np.empty(size, np.uint8).data
+
+
 class FrameReader:
     """Cuts received bytes into messages. The caller reads into `space()` and reports with `filled()`."""
 
-    def __init__(self, limit: int = 1 << 32) -> None:
+    def __init__(self, limit: int = 1 << 32, kept: int = _KEPT_BYTES) -> None:
+        """Once it is empty, a buffer that has grown past `kept` bytes is given up."""
+        self._kept = kept
         self._limit = limit
-        self._buffer = memoryview(bytearray(_READ_BYTES))
+        self._buffer = _unwritten(_READ_BYTES)
         self._start = self._stop = self._end = 0
         """Where the next message starts and, once `peek` has seen its length, stops; and where the bytes end."""
+
+    @property
+    def size(self) -> int:
+        """The bytes that it holds, or will hold once the message that `peek` awaits has come."""
+        return max(len(self._buffer), self._stop - self._start)
 
     def space(self) -> memoryview:
         held = self._end - self._start
@@ -43,9 +57,7 @@ class FrameReader:
             return self._buffer
         needed = max(self._stop - self._start, held + _READ_BYTES // 2)
         if len(self._buffer) - self._start < needed:
-            buffer = (
-                self._buffer if len(self._buffer) >= needed else memoryview(bytearray(needed + _READ_BYTES))
-            )
+            buffer = self._buffer if len(self._buffer) >= needed else _unwritten(needed + _READ_BYTES)
             buffer[:held] = self._buffer[self._start : self._end]
             self._buffer, self._start, self._stop, self._end = buffer, 0, 0, held
         return self._buffer[self._end :]
@@ -76,8 +88,8 @@ class FrameReader:
     def drop(self) -> None:
         """Moves past the message that `peek` gave."""
         self._start = stop = self._stop
-        if stop > _KEPT_BYTES and stop == self._end:
-            self._buffer = memoryview(bytearray(_READ_BYTES))
+        if stop == self._end and len(self._buffer) > self._kept:
+            self._buffer = _unwritten(_READ_BYTES)
 
     def pop(self) -> memoryview | None:
         if (message := self.peek()) is not None:

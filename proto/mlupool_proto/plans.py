@@ -17,12 +17,16 @@ class Returned(NamedTuple):
 
     name: str
     spec: TensorSpec
-    dtype: np.dtype[Any]
     valid: str | None
     """The count that cuts it along `axis`, if one does."""
     axis: int
     member_of: str | None = None
     """The list that it is in, if any."""
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """A device never asks for this, as the first bfloat16 one would stall it for an import."""
+        return dtypes.to_numpy(self.spec.dtype)
 
     def cut(self, count: int) -> Shape:
         dims = self.spec.dims
@@ -35,9 +39,7 @@ class Plan:
         self.call = call
         self.operands = call.specs
         self.returned = [
-            Returned(
-                one.name, spec, dtypes.to_numpy(spec.dtype), one.valid, one.cut_axis(scope), one.member_of
-            )
+            Returned(one.name, spec, one.valid, one.cut_axis(scope), one.member_of)
             for output in array_form(type(call)).results
             for one, spec in output.spread(scope[output.name])
             if spec is not None

@@ -1,26 +1,26 @@
 """Fuzzes the command stream and one-shot messages with atheris, which `make fuzz` installs.
 
-The front's handlers and a device run in this process, so that their coverage guides it. An input's first byte
-chooses the stream or an operator, and the rest is the message.
+The front's handlers and a device run in this process, so that their coverage guides it, and each input is held to
+the `budgets` of time and memory. An input's first byte chooses the stream, a costly batch or an operator. The next
+two, unless they are zeros, seed the making of that batch or the inflation of the message, which is the rest.
 """
 
 import asyncio
 import logging
-import os
 import sys
-from contextlib import ExitStack
+from contextlib import suppress
 from math import prod
 from pathlib import Path
+from random import Random
 from types import SimpleNamespace
 
 import atheris
+from google.protobuf.message import DecodeError
 
 # Kernels are loaded later, as Numba compiles their bytecode and it must stay as it is.
 with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "mlupool_proto"]):
-    from mlupool_devices import device
-    from mlupool_devices.compiling import cache_folders
-    from mlupool_devices.pool import Device, Pool
-    from mlupool_devices.sharing.accounts import Accounts
+    from mlupool_devices import device  # noqa: F401 (here, so that it is instrumented)
+    from mlupool_devices.sharing.accounts import Quota
     from mlupool_proto import catalog, dtypes
     from mlupool_proto.declare.arrays import array_form
     from mlupool_proto.declare.examples import Example
@@ -31,11 +31,17 @@ with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "m
     from mlupool_server.state import State
 
     OPERATORS = list(catalog.every_operator().values())
+from tests.faults import budgets
+from tests.faults.costly_batches import costly_batch
+from tests.support.inflation import enlarge, inflate
 from tests.support.raw import OPEN, A, B, abs_launch, region
 
-STREAM = 255
+STREAM, COSTLY = 255, 254
 _SEED_BYTES = 8192
 _HANG_SECONDS = 100
+_COSTLY_SECONDS = 2
+_INFLATED_BYTES = 3 << 20
+_STALL_SECONDS = 5 * budgets.STALL_SECONDS  # Counting coverage makes Python several times slower.
 
 
 class Rpc:
@@ -45,7 +51,7 @@ class Rpc:
         self._requests = iter(requests)
         self.callbacks = []
         self.add_done_callback = self.callbacks.append
-        self.invocation_metadata, self.peer = tuple, str
+        self.invocation_metadata, self.peer, self.done = tuple, str, bool
 
     async def read(self):
         return next(self._requests, None)
@@ -64,16 +70,16 @@ class Complaints(logging.Handler):
 
 
 async def start():
-    def in_this_process(start, fds):
-        task = asyncio.create_task(device.serve(start, *map(os.dup, fds)))
-        return SimpleNamespace(task=task)
+    settings = config.load(None, {"time_limit": 0.5, "host_memory": "3 GiB", "lease_seconds": 0})
+    return State(budgets.pool_in_this_process(*settings.device_settings()), settings, None)
 
-    settings = config.load(None, {"time_limit": 0.5, "host_memory": "1 GiB", "lease_seconds": 0})
-    accounts, host = Accounts(1), SimpleNamespace(assign=in_this_process)
-    return State(Pool([Device(0, *settings.device_settings(), accounts, host)], accounts), settings)
+
+def request_kind(operator):
+    return getattr(operator.library.one_shot_messages(), f"{operator.__name__}Request")
 
 
 def seeds():
+    yield from (bytes([COSTLY, 0, seed]) for seed in range(100))
     memory = [{"allocate": {"address": address, "size": 4096}} for address in (A, B)]
     commands = [
         {"create_queue": {}, "queue": 3},
@@ -85,32 +91,54 @@ def seeds():
         {"read": region(B, 16), "ticket": 3},
         {"free": A},
     ]
-    yield bytes([STREAM]) + AttachRequest(commands=memory + commands).SerializeToString()
+    yield bytes([STREAM, 0, 0]) + AttachRequest(commands=memory + commands).SerializeToString()
     for number, operator in enumerate(OPERATORS):
         example = Example(operator)
         launch = example.checked().to_launch()
         commands = [{"prepare": {"id": 1, "launch": launch}}, {"launch": launch, "ticket": 1}]
-        yield bytes([STREAM]) + AttachRequest(commands=memory + commands).SerializeToString()
+        yield bytes([STREAM, 0, 0]) + AttachRequest(commands=memory + commands).SerializeToString()
 
         tensors = {}
         for name, (dtype, shape) in example.shapes.items():
             dims = [min(extent, 8) for extent in shape]
             size = min(prod(dims) * dtypes.size_of(dtype), _SEED_BYTES)
             tensors[name] = {"dtype": dtype, "dims": dims, "data": bytes(size)}
-        request = getattr(operator.library.one_shot_messages(), f"{operator.__name__}Request")
-        yield bytes([number]) + request(**array_form(operator).gather(tensors)).SerializeToString()
+        yield (
+            bytes([number, 0, 0])
+            + request_kind(operator)(**array_form(operator).gather(tensors)).SerializeToString()
+        )
 
 
-async def serve(state, services, data):
-    if data[0] == STREAM:
-        rpc, handler = Rpc(OPEN, data[1:]), attach.handlers(state, "")["Attach"].stream_stream
+def inflated(message, kind, seed):
+    with suppress(DecodeError, LookupError):
+        if seed:
+            parsed, rng = kind.FromString(message), Random(seed)
+            if rng.random() < 0.5:
+                enlarge(parsed, rng)
+            return inflate(parsed.SerializeToString(), kind.DESCRIPTOR, rng, _INFLATED_BYTES)
+    return message
+
+
+async def serve(state, services, account, data):
+    target, seed, message = data[0], int.from_bytes(data[1:3]), data[3:]
+    if target == COSTLY:
+        batch = costly_batch(Random(data))
+        async with budgets.within_budget(state.pool, _STALL_SECONDS):
+            await budgets.try_batch(state.pool, account, batch, _COSTLY_SECONDS)
+        assert not Complaints.records
+        return
+    if target == STREAM:
+        rpc = Rpc(OPEN, inflated(message, AttachRequest, seed))
+        handler = attach.handlers(state, "")["Attach"].stream_stream
     else:
-        operator = OPERATORS[data[0] % len(OPERATORS)]
+        operator = OPERATORS[target % len(OPERATORS)]
         method = SimpleNamespace(method=f"/{operator.library.service}/{operator.__name__}")
-        rpc, handler = Rpc(data[1:]), services[operator.library].service(method).stream_unary
-    await asyncio.wait_for(handler(None, rpc), _HANG_SECONDS)
-    for callback in rpc.callbacks:
-        callback(rpc)
+        rpc = Rpc(inflated(message, request_kind(operator), seed))
+        handler = services[operator.library].service(method).stream_unary
+    async with budgets.within_budget(state.pool, _STALL_SECONDS):
+        await asyncio.wait_for(handler(None, rpc), _HANG_SECONDS)
+        for callback in rpc.callbacks:
+            callback(rpc)
     assert not Complaints.records and not state.contexts.by_secret
 
 
@@ -120,13 +148,12 @@ def main():
     for number, seed in enumerate(seeds()):
         (corpus / f"seed-{number}").write_bytes(seed)
     logging.basicConfig(level=logging.ERROR, handlers=[logging.StreamHandler(), Complaints()])
-    with ExitStack() as stack:
-        os.environ[cache_folders.VARIABLE] = str(stack.enter_context(cache_folders.folder()))
-        device.prepare_process()
+    with budgets.device_process():
         run = asyncio.new_event_loop().run_until_complete
         state = run(start())
+        account = state.pool.accounts.open(Quota(queued_work=budgets.QUEUED_WORK))
         services = {operator.library: one_shots.Service(state, operator.library) for operator in OPERATORS}
-        atheris.Setup(sys.argv, lambda data: run(serve(state, services, data)) if data else None)
+        atheris.Setup(sys.argv, lambda data: run(serve(state, services, account, data)) if data else None)
         atheris.Fuzz()
 
 

@@ -2,15 +2,14 @@
 
 import asyncio
 import mmap
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import nullcontext
 from time import perf_counter
 
 from google.protobuf.message import DecodeError
 
-from mlupool_devices.contexts.batches import Batch, cut, lone_write
+from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut, lone_write
 from mlupool_devices.contexts.context import Context
-from mlupool_devices.contexts.queues import FULL_BACKLOG
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
 from mlupool_devices.ipc.shared_messages import Lockers
@@ -19,7 +18,9 @@ from mlupool_devices.timing.modelled import ModelledContext
 from mlupool_devices.timing.timing_only import TimingOnlyContext
 from mlupool_proto import wire
 from mlupool_proto.errors import Error, Malformed
+from mlupool_proto.frames import FrameReader
 from mlupool_proto.limits import KIB, MIB
+from mlupool_proto.parsing import SAFE_BYTES
 from mlupool_proto.v1.model_pb2 import TIMING_MODELLED, TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
 
@@ -44,7 +45,7 @@ class Connection(Framed):
         on_end: Callable[[], object],
     ) -> None:
         """What is `shared` is a local client's staging buffer, or the front's lockers."""
-        super().__init__(shared if isinstance(shared, Lockers) else None, limit)
+        super().__init__(shared if isinstance(shared, Lockers) else None, FrameReader(limit, UNCUT_BYTES))
         staging = shared if isinstance(shared, mmap.mmap) else None
         self._context = _CONTEXTS.get(hardware.timing, Context)(hardware, usage, self, staging, limit - MIB)
         self._usage = usage
@@ -59,16 +60,18 @@ class Connection(Framed):
         self._in_line = False
         self._results: list[bytes | memoryview] = []
         self._result_bytes = 0
+        self._incoming = self._unread = 0
+        """The bytes of a large message, and of responses, that count against the tenant."""
         self._taking = False
         self._background: asyncio.Task[object] | None = None
 
-    def reply(self, result: Result, data: memoryview | None = None) -> None:
+    def reply(self, result: Result, *data: Sequence[bytes | memoryview]) -> None:
+        """Each of `data` is the parts of an entry of Result.data."""
         parts: list[bytes | memoryview] = [result.SerializeToString()]
-        if data is not None:
-            parts += (
-                wire.opening(Result.DATA_FIELD_NUMBER, len(data)),
-                data if len(data) >= LARGE_BYTES else bytes(data),
-            )
+        for entry in data:
+            length = sum(map(len, entry))
+            parts.append(wire.opening(Result.DATA_FIELD_NUMBER, length))
+            parts += entry if length >= LARGE_BYTES else map(bytes, entry)
         size = sum(map(len, parts))
         if self._result_bytes + size > _RESPONSE_BYTES:
             self._flush()
@@ -109,6 +112,10 @@ class Connection(Framed):
         super().connection_lost(exc)
         self.close()
 
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._count_unread()
+
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.filled(nbytes)
         self._poller.end()
@@ -134,26 +141,23 @@ class Connection(Framed):
         try:
             while not self.closed:
                 if not (self._batch.left or self._parts) and self._reader.peek() is None:
-                    if queues.busy:  # The batch may be large, and the next one long in coming.
-                        self._batch = _NO_BATCH
-                    return self._set_reading(True)
+                    self._batch = _NO_BATCH  # It may be large, and the next one long in coming.
+                    return self._admit_frame()
                 if perf_counter() > slices.deadline:
                     self._set_reading(False)
                     return self._line_up()
                 if self._batch.left:
-                    if queues.weight > FULL_BACKLOG:
-                        return self._pause(queues.short.wait())
-                    if queues.weight and queues.is_over_quota():
-                        return self._pause(queues.within_quota())
+                    if queues.weight and (until := self._obstacle()):
+                        return self._pause(until)
                     self._accept_some(self._batch)
                 elif self._parts:
                     self._batch = next(self._parts, _NO_BATCH)
                 elif not (message := self._reader.pop()):
                     return self._hang_up(None)
-                elif slices.shared:
-                    self._parts = self._in_parts(message)
+                elif len(message) <= SAFE_BYTES and message[0]:
+                    self._batch = Batch(message)
                 else:
-                    self._batch = self._open(message, self._parse)
+                    self._parts = self._in_parts(message)
         except DecodeError:
             self._hang_up(Malformed("a batch is not a valid AttachRequest"))
         except Malformed as error:
@@ -164,9 +168,36 @@ class Connection(Framed):
             slices.end(self._usage, start)
         return None
 
+    def _obstacle(self) -> Coroutine[None, None, object] | None:
+        """What the next command must wait for."""
+        context, queues = self._context, self._context.queues
+        if context.awaited and (transfer := queues.busy.get(context.awaited)):
+            return asyncio.wait([transfer])
+        if queues.is_full:
+            return queues.short.wait()
+        return queues.within_quota() if queues.is_over_quota() else None
+
+    def _admit_frame(self) -> None:
+        """Reads on, once the tenant has room for the whole of a large message that has begun to arrive."""
+        queues, size = self._context.queues, self._reader.size
+        more = (size if size > UNCUT_BYTES else 0) - self._incoming
+        if more > 0 and queues.is_over_quota(more):
+            return self._pause(queues.within_quota(more))
+        if more:
+            self._incoming += more
+            queues.count_buffers(more)
+        return self._set_reading(True)
+
+    def _count_unread(self) -> None:
+        if self._transport and not self.closed:
+            size = 0 if self.writable.is_set() else self._transport.get_write_buffer_size()
+            self._context.queues.count_buffers(size - self._unread)
+            self._unread = size
+
     def _in_parts(self, message: memoryview) -> Iterator[Batch]:
+        """For a large message, or the note of one."""
         with self._lockers.opened(message) if self._lockers else nullcontext(message) as whole:
-            yield from map(self._parse, cut(whole))
+            yield from map(self._parse, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
         self._parts = None
 
     def _parse(self, message: memoryview) -> Batch:
@@ -180,19 +211,19 @@ class Connection(Framed):
         context, deadline = self._context, self._slices.deadline
         queues, launches = context.queues, 0
         direct = not (context.intercepts or queues.busy or queues.fault)
-        bound = context.launches.bound if direct else {}
+        bound = context.launches.bound.entries if direct else {}
         for place, key in batch.rest:
             if kernel := bound.get(key):
                 launches += 1
                 try:
                     kernel()
                 except Exception as error:
-                    queues.fail(context.launches.blame(batch.commands[place].relaunch, error))
+                    queues.fail(context.launches.blame(batch.command(place)[0].relaunch, error))
                     break
             else:
-                command = batch.commands[place]
-                if not (direct and command.ticket and self._answer(command)):
-                    context.accept(command)
+                command, refusal = batch.command(place)
+                if refusal or not (direct and command.ticket and self._answer(command)):
+                    context.accept(command, refusal)
                     if queues.busy or queues.fault:
                         break
             if perf_counter() > deadline:
@@ -231,5 +262,7 @@ class Connection(Framed):
         if self._results:
             self.send(self._envelope, *self._results)
             self._results, self._result_bytes = [], 0
+            if not self.writable.is_set():
+                self._count_unread()
             if not self._slices.has_a_line():  # Polling gives the core away, and others are waiting for it.
                 self._poller.begin()

@@ -3,28 +3,44 @@
 import asyncio
 import mmap
 import time
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import islice
+from time import perf_counter
 
 from mlupool_devices.contexts import stopwatch
-from mlupool_devices.contexts.queues import TASK_BYTES, Outcome, Outlet, Queue, Queues, Task, Work
+from mlupool_devices.contexts.queues import (
+    EVENT_BYTES,
+    TASK_BYTES,
+    Outcome,
+    Outlet,
+    Queue,
+    Queues,
+    Streamed,
+    Task,
+    Work,
+)
 from mlupool_devices.contexts.transfers import Transfers
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.injection import effects
+from mlupool_devices.launching import prepared
 from mlupool_devices.launching.calls import Call
 from mlupool_devices.launching.launches import Launches
 from mlupool_devices.launching.round_trips import RoundTrips
 from mlupool_devices.launching.watched_launches import WatchedLaunches
+from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.ledger import HANDLES
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto import wire
 from mlupool_proto.errors import Error, Fault, Malformed, OutOfMemory
+from mlupool_proto.limits import MAX_READ_BYTES
 from mlupool_proto.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Read, Result, Times, Watch, Write
 
-_LAUNCH_BYTES = 4096
+_TIMES_BYTES = 1024
+_FREED_AT_ONCE = 128
 _REASON_LENGTH = 500
 _ON_ARRIVAL = {
     "prepare",
@@ -52,10 +68,13 @@ class Context:
         self._memory = self.memory_kind(hardware.arena, usage)
         self.launches = self.launches_kind(hardware, usage, self._memory, outlet)
         self._round_trips = RoundTrips(self.launches)
+        self.launches.prepared.cache.on_drop.append(self._round_trips.forget)
         self._watched = WatchedLaunches(self.launches, self._memory)
         self._transfers = self.transfers_kind(self._memory, staging)
         self.intercepts: object = hardware.injector.armed
         """While true, every command must be accepted, and none take a short way."""
+        self.awaited: Queue | None = None
+        """Holds a long read or write that is `at_once`. The next command waits for it, as it would for a short one."""
         self._hardware = hardware
         self._usage = usage
         self._outlet = outlet
@@ -84,15 +103,19 @@ class Context:
         is_plain = command == Command(ticket=ticket, at_once=True, write={"region": region})
         if is_plain and ticket and not (self.intercepts or self.queues.fault):
             with suppress(Exception):  # `accept` will meet it again, and report it.
-                self._transfers.write(Region.from_message(region), data, None)
-                self._outlet.reply(Result(ticket=ticket))
-                return True
+                if not steps.is_long(rows := Region.from_message(region)):
+                    self._transfers.write(rows, data, None)
+                    self._outlet.reply(Result(ticket=ticket))
+                    return True
         return False
 
-    def accept(self, command: Command) -> None:
+    def accept(self, command: Command, refusal: Error | None = None) -> None:
+        """With a `refusal`, the command is only an outline of one that was too costly to parse."""
         if observers := command.unasked and command.ticket:
             command.ticket = 0
         try:
+            if refusal:
+                raise refusal.again()
             if (action := command.WhichOneof("action")) == "relaunch":
                 queue, task = self._relaunch(command.relaunch)
             elif action == "watch":
@@ -110,14 +133,14 @@ class Context:
             if self.intercepts:
                 self._intercept(command, queue, task)
         except Exception as cause:
-            error = Error.from_exception(cause).again()
-            queue, task = Queue(), Task(partial(_raise, error), despite_fault=True)
+            queue, task = self._refusal(command, Error.from_exception(cause).again())
         if ticket := observers or command.ticket:
             task.ticket, task.unasked = ticket, bool(observers)
             if command.shapes_only:
                 task.work = partial(_without_values, task.work)
             if command.timed:
                 task.work = stopwatch.timed(task.work)
+                task.weight += _TIMES_BYTES
         self.queues.submit(queue, task)
 
     async def finish(self) -> None:
@@ -128,25 +151,31 @@ class Context:
             await asyncio.wait(self.queues.busy.values())
 
     def close(self) -> None:
-        """Frees everything: at once, or by a task in `hardware.closing` if work is under way."""
+        """Frees everything: at once if that is little, and else by a task in the tenant's `closing`."""
+        freeing, tenant = self._free_all(), self._usage.tenant
 
-        def free() -> None:
-            self.queues.close()
-            self._memory.close()
-            self._usage.tenant.row[HANDLES] -= self._handles
-            self._hardware.usage.close(self._usage)
+        async def in_steps() -> None:
+            await self.queues.cancel()
+            for _ in freeing:
+                if perf_counter() > self._hardware.slices.deadline:
+                    await asyncio.sleep(0)
 
         async def close_later() -> None:
-            await self.queues.cancel()
-            free()
+            await self._hardware.slices.meter(self._usage, in_steps())
+            self._hardware.usage.close(self._usage)
 
         self._transfers.staging = None
-        if self.queues.busy:
-            task = asyncio.create_task(close_later())
-            self._hardware.closing.add(task)
-            task.add_done_callback(self._hardware.closing.discard)
+        if self.queues.busy or len(list(islice(freeing, _FREED_AT_ONCE))) == _FREED_AT_ONCE:
+            tenant.closing.add(task := asyncio.create_task(close_later()))
+            task.add_done_callback(tenant.closing.discard)
         else:
-            free()
+            self._hardware.usage.close(self._usage)
+
+    def _free_all(self) -> Iterator[None]:
+        self._usage.tenant.row[HANDLES] -= self._handles
+        yield from self._memory.close()
+        yield from self.queues.close()
+        yield from self.launches.close()
 
     def _intercept(self, command: Command, queue: Queue, task: Task) -> None:
         if (injector := self._hardware.injector).armed:
@@ -183,15 +212,23 @@ class Context:
     def _free(self, command: Command, _: Queue) -> Task:
         return Task(partial(self.launches.free, command.free), despite_fault=True)
 
-    def _write(self, command: Command, _: Queue) -> Task:
+    def _write(self, command: Command, queue: Queue) -> Task:
         region, data = Region.from_message(command.write.region), command.write.data
         work = partial(self._transfers.write, region, data, _staged_at(command.write))
+        self._keep_order(queue, region)
         return Task(work, weight=TASK_BYTES + len(data))
 
-    def _read(self, command: Command, _: Queue) -> Task:
+    def _read(self, command: Command, queue: Queue) -> Task:
+        region = Region.from_message(command.read.region)
+        work = partial(self._transfers.read, region, _staged_at(command.read))
+        self._keep_order(queue, region)
         return Task(
-            partial(self._transfers.read, Region.from_message(command.read.region), _staged_at(command.read))
+            work, weight=TASK_BYTES + (min(region.bytes, MAX_READ_BYTES) if steps.is_long(region) else 0)
         )
+
+    def _keep_order(self, queue: Queue, region: Region) -> None:
+        if queue.id is None and steps.is_long(region):
+            self.awaited = queue
 
     def _copy(self, command: Command, _: Queue) -> Task:
         regions = Region.from_message(command.copy.destination), Region.from_message(command.copy.source)
@@ -202,11 +239,9 @@ class Context:
         return Task(partial(self._transfers.fill, Region(fill.address, fill.size), fill.value & 0xFF))
 
     def _launch(self, command: Command, queue: Queue) -> Task:
-        signature = self.launches.check(command.launch)
+        signature = prepared.check(command.launch, self._hardware.model)
         work = partial(self.launches.launch, signature, signature.pointers(), queue.priority)
-        return Task(
-            work, weight=_LAUNCH_BYTES + 8 * command.launch.ByteSize(), fault_sticks=True, signature=signature
-        )
+        return Task(work, fault_sticks=True, signature=signature)
 
     def _relaunch(self, relaunch: bytes) -> tuple[Queue, Task]:
         signature, queue_id, pointers = self.launches.unpack(relaunch)
@@ -217,6 +252,7 @@ class Context:
         )
         return queue, Task(
             partial(self.launches.launch, signature, pointers, queue.priority, key),
+            weight=TASK_BYTES + 6 * len(relaunch),
             fault_sticks=True,
             signature=signature,
         )
@@ -225,37 +261,48 @@ class Context:
         signature, queue_id, pointers = self.launches.unpack(watch.relaunch)
         queue = self.queues.get(queue_id)
         work = partial(self._watched.run, signature, pointers, queue.priority, watch.inputs_watched)
-        return queue, Task(work, fault_sticks=True, signature=signature)
+        return queue, Task(
+            work, weight=TASK_BYTES + 6 * len(watch.relaunch), fault_sticks=True, signature=signature
+        )
 
     def _call(self, command: Command, queue: Queue) -> Task:
-        try:
-            call = self.call_kind(command.call, self.launches, self._memory, self._limit)
-        except Error as error:
-            addresses = [operand.address for operand in command.call.operands if operand.address]
-            if not addresses:
-                raise
-            refuse = partial(self._refuse_call, addresses, error.again(), bool(command.ticket))
-            return Task(refuse, weight=TASK_BYTES + 64 * len(addresses))
+        call = self.call_kind(command.call, self.launches, self._memory, self._limit)
         return Task(
             partial(call.start, queue.priority, bool(command.ticket)),
             weight=2 * TASK_BYTES + call.weight,
             signature=call.signature,
         )
 
-    def _refuse_call(self, addresses: list[int], error: Error, reports: bool) -> None:
-        """Spoils the outputs of a call that never started. They are the operands that are not allocated yet."""
+    def _refusal(self, command: Command, error: Error) -> tuple[Queue, Task]:
+        """What takes the place of a command that failed on arrival.
+
+        A refused call or prepared launch does not stick. It spoils what would have come of it.
+        """
+        spoiled: list[int] = []
+        if command.HasField("call"):
+            spoiled = [operand.address for operand in command.call.operands if operand.address]
+        elif command.HasField("prepare") and command.prepare.id not in self.launches.prepared:
+            self.launches.prepared.refuse(command.prepare.id, error)
+        else:
+            return Queue(), Task(partial(_raise, error), despite_fault=True)
+        # A call's outputs are the operands that have no allocation when its turn comes.
+        queue = self.queues.by_id.get(command.queue) if spoiled and not command.at_once else None
+        work = partial(self._spoil, spoiled, error, bool(command.ticket))
+        return queue or Queue(), Task(work, weight=4 * TASK_BYTES + 64 * len(spoiled), despite_fault=True)
+
+    def _spoil(self, addresses: list[int], error: Error, reports: bool) -> None:
         for address in addresses:
-            if not self._memory.knows(address):
-                self._memory.spoil(address, error)
+            self._memory.spoil(address, error)
         if reports:
             raise error
 
     def _prepare(self, command: Command) -> None:
-        self.launches.prepare(command.prepare.id, command.prepare.launch, command.prepare.isolated)
+        if (id := command.prepare.id) in self.launches.prepared:
+            raise Malformed(f"cannot prepare launch {id}: the id is in use")
+        self.launches.prepared.add(id, command.prepare.launch, command.prepare.isolated)
 
     def _forget(self, command: Command) -> None:
         self.launches.forget(command.forget)
-        self._round_trips.forget(command.forget)
 
     def _create_queue(self, command: Command) -> None:
         self.queues.create(command.queue, command.create_queue.priority)
@@ -278,10 +325,12 @@ class Context:
         return Task(_now)
 
     def _wait_for(self, command: Command, _: Queue) -> Task:
-        return Task(self.queues.after_ticket(command.wait_for), despite_fault=True)
+        return Task(
+            self.queues.after_ticket(command.wait_for), weight=TASK_BYTES + EVENT_BYTES, despite_fault=True
+        )
 
     def _join(self, command: Command, queue: Queue) -> Task:
-        return Task(self.queues.after_others(queue), despite_fault=True)
+        return Task(self.queues.after_others(queue), weight=2 * TASK_BYTES, despite_fault=True)
 
     def _hold(self, command: Command, _: Queue) -> Task:
         if not (ticket := command.ticket) or ticket in self._holds:
@@ -302,7 +351,8 @@ class Context:
             released.set()
 
     def _fail(self, command: Command, _: Queue) -> Task:
-        return Task(partial(_raise, Fault(command.fail[:_REASON_LENGTH] or "the client's own work failed")))
+        reason = command.fail[:_REASON_LENGTH] or "the client's own work failed"
+        return Task(partial(_raise, Fault(reason)), weight=2 * TASK_BYTES + 4 * len(reason))
 
     def _inspect(self, command: Command, queue: Queue) -> Task:
         def inspect() -> Result:
@@ -325,6 +375,8 @@ def _without_values(work: Work) -> Awaitable[Outcome] | Outcome:
         return strip(await waiting)
 
     def strip(outcome: Outcome) -> Outcome:
+        if isinstance(outcome, Streamed):
+            outcome = outcome.result
         if not isinstance(outcome, Result):
             return None
         del outcome.data[:], outcome.counts[:]

@@ -2,29 +2,42 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import perf_counter
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.sharing.ledger import QUEUED_WORK, QUEUES
+from mlupool_devices.sharing.ledger import QUEUED_WORK, QUEUES, RECORDS
 from mlupool_devices.sharing.slices import Slices
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.errors import Error, Fault, Malformed
-from mlupool_proto.limits import DEFAULT_QUEUE, FIRST_QUEUE, MAX_QUEUES, MIB
+from mlupool_proto.limits import DEFAULT_QUEUE, FIRST_QUEUE, KIB, MAX_QUEUES, MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
-Outcome = Result | memoryview | None
+
+class Streamed(NamedTuple):
+    """A result whose entries of `data` are apart from it, each in parts, as a message would copy them twice."""
+
+    result: Result
+    data: list[list[bytes]]
+
+
+Outcome = Result | Streamed | memoryview | None
 """A view stands for a result with that data, which is sent without being copied into a message."""
 Work = Callable[[], Awaitable[Outcome] | Outcome]
 """Finishes at once, or returns something to await. Raises Error."""
 
 TASK_BYTES = 512
+EVENT_BYTES = 1024
+_QUEUE_BYTES = 1024
 _DRAIN_BYTES = 4096
 SHORT_BACKLOG = 2 * MIB
 FULL_BACKLOG = 64 * MIB
+_ALWAYS_ALLOWED = 128 * KIB
+# A command that is `at_once` and has to wait is a busy queue of its own, and one event can wake them all together.
+_MOST_BUSY = MAX_QUEUES + 256
 
 # A context cannot hear of the progress of its tenant's others, which may be on other devices.
 _RECHECK_SECONDS = 0.05
@@ -40,7 +53,7 @@ class Outlet(Protocol):
 
     writable: asyncio.Event
 
-    def reply(self, result: Result, data: memoryview | None = None) -> None: ...
+    def reply(self, result: Result, *data: Sequence[bytes | memoryview]) -> None: ...
     def notify(self, notice: str) -> None: ...
 
 
@@ -83,7 +96,9 @@ class Queues:
         self.short = asyncio.Event()
         """Set while the backlog is small enough for the client to send more."""
         self.short.set()
-        self.weight = 0
+        self.weight = self.buffered = 0
+        self._launching: dict[Signature, int] = {}
+        """How many waiting tasks hold each signature. Its weight counts once."""
         self._outlet = outlet
         self.by_id = {DEFAULT_QUEUE: Queue(DEFAULT_QUEUE)}
         self._unfinished: dict[int, asyncio.Event | None] = {}
@@ -94,13 +109,20 @@ class Queues:
             raise Malformed(f"cannot create queue {id}: the id is reserved or in use")
         if len(self.by_id) > MAX_QUEUES:
             raise Malformed(f"the context has {MAX_QUEUES} queues, which is the limit")
-        self._usage.tenant.add_one(QUEUES, "queues")
+        tenant = self._usage.tenant
+        tenant.add_one(QUEUES, "queues")
+        try:
+            tenant.add_record(_QUEUE_BYTES)
+        except Error:
+            tenant.row[QUEUES] -= 1
+            raise
         self.by_id[id] = Queue(id, priority)
 
     def destroy(self, id: int) -> None:
         if id == DEFAULT_QUEUE or self.by_id.pop(id, None) is None:
             raise Malformed(f"cannot destroy queue {id}: it is the default queue, or does not exist")
         self._usage.tenant.row[QUEUES] -= 1
+        self._usage.tenant.row[RECORDS] -= _QUEUE_BYTES
 
     def get(self, id: int) -> Queue:
         if (queue := self.by_id.get(id)) is None:
@@ -115,19 +137,46 @@ class Queues:
             self._usage.working += 1
             self.busy[queue] = asyncio.create_task(self._drain_metered(queue, waiting))
         queue.backlog.append(task)
-        self.weight += task.weight
-        self._usage.tenant.row[QUEUED_WORK] += task.weight
+        weight = task.weight
+        if signature := task.signature:
+            self._launching[signature] = holders = self._launching.get(signature, 0) + 1
+            weight += signature.weight if holders == 1 else 0
+        self.weight += weight
+        self._usage.tenant.row[QUEUED_WORK] += weight
         if self.weight > SHORT_BACKLOG:
             self.short.clear()
         if task.ticket:
             self._unfinished.setdefault(task.ticket)
 
-    def is_over_quota(self) -> bool:
-        """Only while it has work under way: a context that is stalled or idle may need its next command to go on."""
-        return self._usage.working > 0 and self._usage.tenant.left(QUEUED_WORK) < 0
+    @property
+    def is_full(self) -> bool:
+        """Whether the context must wait until its backlog is `short`."""
+        return self.weight > FULL_BACKLOG or (len(self.busy) > _MOST_BUSY and self.weight > SHORT_BACKLOG)
 
-    async def within_quota(self) -> None:
-        while self.is_over_quota():
+    def count_buffers(self, change: int) -> None:
+        """Adds to the bytes of messages that the connection holds, which count as queued work too."""
+        self._usage.tenant.row[QUEUED_WORK] += change
+        self.buffered += change
+        self._end_overdraft()
+
+    def is_over_quota(self, more: int = 0) -> bool:
+        """Whether the context must wait before it takes in another command, or `more` bytes of a message.
+
+        One with no work under way may need that to go on, as it may bring a `release`. So each may hold a little
+        past the limit, and one at a time a full backlog.
+        """
+        tenant = self._usage.tenant
+        if tenant.left(QUEUED_WORK) >= more:
+            return False
+        if self._usage.working:
+            return True
+        if self.weight + self.buffered + more <= _ALWAYS_ALLOWED:
+            return False
+        tenant.overdrawn = tenant.overdrawn or self
+        return tenant.overdrawn is not self
+
+    async def within_quota(self, more: int = 0) -> None:
+        while self.is_over_quota(more):
             self._moved.clear()
             with suppress(TimeoutError):
                 async with asyncio.timeout(_RECHECK_SECONDS):
@@ -146,7 +195,7 @@ class Queues:
             other: asyncio.Event() for other in self.busy if other is not queue and other.id is not None
         }
         for other, event in events.items():
-            self.submit(other, Task(event.set, despite_fault=True))
+            self.submit(other, Task(event.set, weight=TASK_BYTES + EVENT_BYTES, despite_fault=True))
         return lambda: self.stall(*events.values()) if events else None
 
     async def stall(self, *events: asyncio.Event) -> None:
@@ -177,10 +226,22 @@ class Queues:
             drain.cancel()
         await asyncio.gather(*drains, return_exceptions=True)
 
-    def close(self) -> None:
-        """Returns to the tenant what it was charged. Nothing may be running."""
-        self._usage.tenant.row[QUEUES] -= len(self.by_id) - 1
-        self._usage.tenant.row[QUEUED_WORK] -= self.weight
+    def close(self) -> Iterator[None]:
+        """Returns to the tenant what it was charged, and yields after each task. Nothing may be running."""
+        row = self._usage.tenant.row
+        row[QUEUES] -= len(self.by_id) - 1
+        row[RECORDS] -= _QUEUE_BYTES * (len(self.by_id) - 1)
+        self.count_buffers(-self.buffered)
+        while self.busy:
+            backlog = self.busy.popitem()[0].backlog
+            while backlog:
+                self._retire(backlog.pop())
+                yield
+
+    def _end_overdraft(self) -> None:
+        tenant = self._usage.tenant
+        if tenant.overdrawn is self and self.weight + self.buffered <= _ALWAYS_ALLOWED:
+            tenant.overdrawn = None
 
     def _start(self, task: Task) -> Awaitable[Outcome] | None:
         """Returns what to await, or None if the task has ended."""
@@ -213,8 +274,13 @@ class Queues:
         if isinstance(outcome, Result):
             outcome.ticket = task.ticket
             self._outlet.reply(outcome)
+        elif isinstance(outcome, Streamed):
+            outcome.result.ticket = task.ticket
+            self._outlet.reply(outcome.result, *outcome.data)
+        elif outcome is None:
+            self._outlet.reply(Result(ticket=task.ticket))
         else:
-            self._outlet.reply(Result(ticket=task.ticket), outcome)
+            self._outlet.reply(Result(ticket=task.ticket), [outcome])
 
     async def _drain_metered(self, queue: Queue, waiting: Awaitable[Outcome]) -> None:
         await self._slices.meter(self._usage, self._drain(queue, waiting))
@@ -237,8 +303,15 @@ class Queues:
             waiting = self._start(queue.backlog[0])
 
     def _retire(self, task: Task) -> None:
-        self.weight -= task.weight
-        self._usage.tenant.row[QUEUED_WORK] -= task.weight
+        weight = task.weight
+        if signature := task.signature:
+            if holders := self._launching.pop(signature) - 1:
+                self._launching[signature] = holders
+            else:
+                weight += signature.weight
+        self.weight -= weight
+        self._usage.tenant.row[QUEUED_WORK] -= weight
+        self._end_overdraft()
         self._moved.set()
         if self.weight <= SHORT_BACKLOG:
             self.short.set()

@@ -18,14 +18,14 @@ LARGE_BYTES = 64 * KIB
 class Framed(asyncio.BufferedProtocol):
     """The parts that do not depend on who takes the messages."""
 
-    def __init__(self, lockers: Lockers | None, limit: int = 1 << 32) -> None:
+    def __init__(self, lockers: Lockers | None, reader: FrameReader) -> None:
         self._lockers = lockers
         self.writable = asyncio.Event()
         """Set while the other end keeps up, and once it is gone."""
         self.writable.set()
         self.closed = False
         self._reading = True
-        self._reader = FrameReader(limit)
+        self._reader = reader
         self._transport: asyncio.Transport | None = None
 
     def send(self, *parts: bytes | memoryview) -> None:
@@ -76,7 +76,7 @@ class Channel(Framed):
     """Messages are taken by awaiting `receive`. No more is read while two lie untaken."""
 
     def __init__(self, lockers: Lockers | None = None) -> None:
-        super().__init__(lockers)
+        super().__init__(lockers, FrameReader())
         self._messages: deque[bytes] = deque()
         self._arrived = asyncio.Event()
 

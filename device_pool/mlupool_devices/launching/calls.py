@@ -1,106 +1,140 @@
 """A launch on arrays: the device finds room for the tensors, and cuts the results to their valid length."""
 
 import mmap
-from collections.abc import Awaitable, Mapping
+from collections.abc import Awaitable, Iterable, Iterator, Mapping
+from math import prod
 
+from mlupool_devices.contexts.queues import Outcome, Streamed
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching.launches import Launches
 from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.memory.steps import STEP_BYTES
 from mlupool_proto.errors import Error, Fault, Malformed
-from mlupool_proto.limits import READ_AHEAD_BYTES
+from mlupool_proto.limits import KIB, READ_AHEAD_BYTES
 from mlupool_proto.plans import Returned
+from mlupool_proto.regions import Region
 from mlupool_proto.v1 import pool_pb2
 from mlupool_proto.v1.pool_pb2 import Result
+
+_OPERAND_BYTES = 160
+_STREAMED_BYTES = 64 * KIB
 
 
 class Call:
     def __init__(self, message: pool_pb2.Call, launches: Launches, memory: Memory, limit: int) -> None:
-        self.signature = launches.prepared(message.id)
+        self.signature = launches.prepared.get(message.id)
         self._operator = call = self.signature.call
-        specs, operands = call.specs, message.operands[:]
+        specs, operands = call.specs, message.operands
         if call.idle or call.clears or len(operands) != len(specs):
             raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
         self._operands: dict[str, tuple[int, bytes]] = {}
         sent = 0
-        for (name, spec), operand in zip(specs.items(), operands):  # noqa: B905 (faster)
+        for (name, spec), operand in zip(specs.items(), operands[:]):  # noqa: B905 (faster)
             address, data = self._operands[name] = operand.address, operand.data
             is_output = name in call.outputs
             if not spec.contiguous or len(data) != (0 if address or is_output else spec.bytes):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {spec.bytes} bytes")
             sent += len(data)
         # A hidden output has no address either, but it never leaves the device.
-        inline = [one for one in self.signature.plan.returned if not self._operands[one.name][0]]
-        returned = sum(one.spec.bytes for one in inline)
+        self._returned = returned = sum(
+            [one.spec.bytes for one in self.signature.plan.returned if not self._operands[one.name][0]]
+        )
         if returned > limit:
             raise Malformed(f"the outputs have {returned} bytes, above the limit of {limit}")
-        self.weight = sent + returned
+        self.weight = sent + returned + _OPERAND_BYTES * len(specs)
         self._launches = launches
         self._memory = memory
         self._offsets: dict[str, int] = {}
         self._borrowed: list[str] = []
+        self._outcome: Outcome = None
 
-    def start(self, priority: int, reports: bool) -> Awaitable[Result | None] | Result | None:
+    def start(self, priority: int, reports: bool) -> Awaitable[Outcome] | Outcome:
         """Runs the call. A failure spoils its outputs, and is raised only if a ticket `reports` it."""
         if not self._launches.runs_inline(self.signature):
             return self._run_later(priority, reports)
         try:
-            return self._collect(self._launches.bind(self.signature, self._place())())
+            offsets = self._place()
+            steps.take_now(self._load())
+            steps.take_now(self._collect(self._launches.bind(self.signature, offsets)()))
         except Exception as error:
             self.spoil(error, reports)
-            return None
         finally:
             self._repay()
-
-    async def _run_later(self, priority: int, reports: bool) -> Result | None:
-        try:
-            return self._collect(await self._launches.run(self.signature, self._place, priority))
-        except Exception as error:
-            self.spoil(error, reports)
-            return None
-        finally:
-            self._repay()
-
-    def _place(self) -> list[int]:
-        memory, outputs = self._memory, self._operator.outputs
-        for name, (address, data) in self._operands.items():
-            size = self.signature.specs[name].bytes
-            if not address:
-                offset = memory.borrow(size)
-                self._borrowed.append(name)
-                memory.store(offset, data)
-            elif name in outputs:
-                offset = memory.allocate(address, size, whole=True)
-            else:
-                offset = memory.resolve(name, address, 0, size)
-            if name in outputs and outputs[name].partial:
-                self._clear(name, offset)
-            self._offsets[name] = offset
-        return list(self._offsets.values())
-
-    def _clear(self, name: str, offset: int) -> None:
-        binding.view(self._memory.arena.mapping, self.signature.specs[name], offset).fill(0)
-
-    def _collect(self, host_count: int | None) -> Result:
-        result, mapping = Result(), self._memory.arena.mapping
-        for output in self.signature.plan.returned:
-            size = cut_output(self.signature, output, mapping, self._offsets, host_count, result)
-            offset, room = self._offsets[output.name], output.spec.bytes
-            if not self._operands[output.name][0]:
-                result.data.append(mapping[offset : offset + size])
-            elif size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
-                mapping[offset + size : offset + room] = bytes(room - size)
-        return result
+        return self._outcome
 
     def spoil(self, cause: Exception, reports: bool) -> None:
         error = Error.from_exception(cause).within(self._operator.c_name)
-        for output, (address, _) in self._operands.items():
-            if address and output in self._operator.outputs:
-                self._memory.spoil(address, error)
+        for name, (address, _) in self._operands.items():
+            if address and name in self._operator.outputs:
+                self._memory.spoil(address, error, allocated=name in self._offsets)
         if reports:
             raise error
         if isinstance(error, Fault):
             self._launches.usage.count_fault()
+
+    async def _run_later(self, priority: int, reports: bool) -> Outcome:
+        try:
+            await self._launches.run(self.signature, self._place, priority, self._load(), self._collect)
+        except Exception as error:
+            self.spoil(error, reports)
+        finally:
+            self._repay()
+        return self._outcome
+
+    def _place(self) -> list[int]:
+        memory, outputs = self._memory, self._operator.outputs
+        for name, (address, _) in self._operands.items():
+            size = self.signature.specs[name].bytes
+            if not address:
+                offset = memory.borrow(size)
+                self._borrowed.append(name)
+            elif name in outputs:
+                offset = memory.allocate(address, size, whole=True)
+            else:
+                offset = memory.resolve(name, address, 0, size)
+            self._offsets[name] = offset
+        return list(self._offsets.values())
+
+    def _load(self) -> Iterator[None]:
+        """Stores the inputs that came with the call, and clears the outputs that the kernel writes only in part."""
+        mapping, outputs, done = self._memory.arena.mapping, self._operator.outputs, 0
+        for name, (_, data) in self._operands.items():
+            if data or (name in outputs and outputs[name].partial):
+                offset, size = self._offsets[name], self.signature.specs[name].bytes
+                for start in range(0, size, STEP_BYTES):
+                    stop = min(start + STEP_BYTES, size)
+                    if (done := done + stop - start) > STEP_BYTES:
+                        done = stop - start
+                        yield
+                    if data:
+                        mapping[offset + start : offset + stop] = memoryview(data)[start:stop]
+                    else:
+                        steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
+
+    def _collect(self, host_count: int | None) -> Iterator[None]:
+        """Cuts the outputs, and makes the call's outcome."""
+        result, mapping, done = Result(), self._memory.arena.mapping, 0
+        streamed: list[list[bytes]] = []
+        for output in self.signature.plan.returned:
+            size, moves = _cut(self.signature, output, mapping, self._offsets, host_count, result)
+            yield from moves
+            offset, room = self._offsets[output.name], output.spec.bytes
+            if self._operands[output.name][0]:
+                if size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
+                    mapping[offset + size : offset + room] = bytes(room - size)
+            elif self._returned < _STREAMED_BYTES:
+                result.data.append(mapping[offset : offset + size])
+            else:
+                streamed.append([])
+                for start in range(0, size, STEP_BYTES):
+                    stop = min(start + STEP_BYTES, size)
+                    if (done := done + stop - start) > STEP_BYTES:
+                        done = stop - start
+                        yield
+                    streamed[-1].append(mapping[offset + start : offset + stop])
+        self._outcome = Streamed(result, streamed) if streamed else result
 
     def _repay(self) -> None:
         for name in self._borrowed:
@@ -118,13 +152,39 @@ def cut_output(
     """Moves the valid part of an output to its start, adds its count to the result, and returns its size."""
     if not output.valid:
         return output.spec.bytes
+    size, moves = _cut(signature, output, mapping, offsets, count, result)
+    steps.take_now(moves)
+    return size
+
+
+def _cut(
+    signature: Signature,
+    output: Returned,
+    mapping: mmap.mmap,
+    offsets: Mapping[str, int],
+    count: int | None,
+    result: Result,
+) -> tuple[int, Iterable[None]]:
+    """As `cut_output`, but also returns the steps that do the moving."""
+    spec = output.spec
+    if not output.valid:
+        return spec.bytes, ()
     if count is None:
         count = int(binding.view(mapping, signature.specs[output.valid], offsets[output.valid]).item())
-    if not 0 <= count <= output.spec.dims[output.axis]:
+    if not 0 <= count <= (extent := spec.dims[output.axis]):
         raise Fault(f"{output.valid} is {count}, which {output.name} cannot hold")
     result.counts.append(count)
-    offset = offsets[output.name]
-    valid = binding.view(mapping, output.spec, offset)[tuple(map(slice, output.cut(count)))]
-    if not valid.flags.c_contiguous:
-        mapping[offset : offset + valid.nbytes] = valid.tobytes()
-    return valid.nbytes
+    rows, size = prod(spec.dims[: output.axis]), spec.bytes // max(extent, 1) * count
+    if rows == 1 or size in (0, spec.bytes):
+        return size, ()
+    valid = Region(offsets[output.name], size // rows, rows, spec.bytes // rows)
+    return size, _close_gaps(mapping, valid)
+
+
+def _close_gaps(mapping: mmap.mmap, valid: Region) -> Iterator[None]:
+    source = steps.view(mapping, valid.address, valid)
+    target = steps.view(mapping, valid.address, valid._replace(pitch=valid.size))
+    for number, piece in enumerate(steps.pieces(valid)):
+        if number:
+            yield
+        target[piece] = source[piece]

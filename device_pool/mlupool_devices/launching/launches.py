@@ -3,7 +3,7 @@
 import math
 import mmap
 import struct
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,18 +11,17 @@ from mlupool_devices.contexts import stopwatch
 from mlupool_devices.contexts.queues import Outlet
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.kernels import binding
-from mlupool_devices.launching import float_status, signatures
+from mlupool_devices.launching import float_status
+from mlupool_devices.launching.caches import Cache
 from mlupool_devices.launching.float_status import FloatStatus
+from mlupool_devices.launching.prepared import PreparedLaunches, bound_weight
 from mlupool_devices.launching.priority_lock import PriorityLock
 from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.errors import Error, Malformed
-from mlupool_proto.limits import MAX_PREPARED
-from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import Result
-
-_MAX_BOUND = 8192
 
 
 class Relaunch(NamedTuple):
@@ -33,7 +32,7 @@ class Relaunch(NamedTuple):
 
 class Launches:
     def __init__(self, hardware: Hardware, usage: ContextUsage, memory: Memory, outlet: Outlet) -> None:
-        self.bound: dict[bytes, binding.Bound] = {}
+        self.bound: Cache[bytes, binding.Bound] = Cache(usage.tenant)
         """Tiny kernels that have run, on their arrays, by the encoded command that named them.
 
         Emptied whenever one might be stale: when an allocation, a queue or a prepared launch ends.
@@ -46,31 +45,23 @@ class Launches:
         self._hardware = hardware
         self._memory = memory
         self._outlet = outlet
-        self.by_id: dict[int, Signature] = {}
+        self.prepared = PreparedLaunches(usage.tenant, hardware.model)
+        self.by_id = self.prepared.cache.entries
+        """The prepared launches whose signatures are at hand."""
         self._turns = PriorityLock()
 
-    def check(self, launch: Launch) -> Signature:
-        return Signature(signatures.decode(launch, self._hardware.model))
-
-    def prepare(self, id: int, launch: Launch, isolated: bool) -> None:
-        if id in self.by_id or len(self.by_id) >= MAX_PREPARED:
-            raise Malformed(
-                f"cannot prepare launch {id}: the id is in use, or there are {MAX_PREPARED} already"
-            )
-        self.by_id[id] = signature = self.check(launch)
-        signature.isolated = isolated
-
     def forget(self, id: int) -> None:
-        self.by_id.pop(id, None)
+        self.prepared.forget(id)
         self.bound.clear()
 
-    def prepared(self, id: int) -> Signature:
-        if (signature := self.by_id.get(id)) is None:
-            raise Malformed(f"launch {id} is not prepared")
-        return signature
+    def close(self) -> Iterator[None]:
+        """Yields after each thing that it drops."""
+        self.bound.clear()
+        yield from self.prepared.close()
+        self.on_rebind.clear()
 
     def unpack(self, relaunch: bytes) -> Relaunch:
-        signature = self.prepared(int.from_bytes(relaunch[:8], "little"))
+        signature = self.prepared.get(int.from_bytes(relaunch[:8], "little"))
         words = 2 + len(signature.call.pointers)
         if len(relaunch) != 8 * words:
             raise Malformed(
@@ -94,9 +85,7 @@ class Launches:
         except Error as error:
             raise error.within(signature.call.c_name) from None
         if key and count is None:
-            if len(self.bound) >= _MAX_BOUND:
-                self.bound.clear()
-            self.bound[key] = kernel
+            self.bound.put(key, kernel, bound_weight(signature))
         return _result(count)
 
     def blame(self, relaunch: bytes, error: Exception) -> Error:
@@ -118,11 +107,17 @@ class Launches:
         return float_status.bind(call, mapping, offsets, self._status_for(signature))
 
     async def run(
-        self, signature: Signature, place: Callable[[], Sequence[int]], priority: int
+        self,
+        signature: Signature,
+        place: Callable[[], Sequence[int]],
+        priority: int,
+        before: Iterable[None] = (),
+        after: Callable[[int | None], Iterable[None]] = lambda _: (),
     ) -> int | None:
         """Runs a kernel that has to wait: to be compiled or loaded, or for the runner.
 
         `place` is called when the context's turn has come, and its memory cannot be freed until the end.
+        The steps `before` and `after` the kernel are taken within that time. A tiny kernel's must not yield.
         """
         compiler = self._hardware.compiler
         if not compiler.compiled.issuperset(signature.modules):
@@ -131,11 +126,18 @@ class Launches:
         if signature.tiny:
             await compiler.load(signature.modules)
             stopwatch.restart()
-            return self.bind(signature, place())()
+            offsets = place()
+            await steps.take(before)
+            await steps.take(after(count := self.bind(signature, offsets)()))
+            return count
         await self._turns.acquire(priority)
         try:
+            offsets = place()
+            await steps.take(before)
             status = None if signature.isolated else self._status
-            return await self._hardware.runner.run(self.usage, signature, place(), status)
+            count = await self._hardware.runner.run(self.usage, signature, offsets, status)
+            await steps.take(after(count))
+            return count
         finally:
             self._turns.release()
 

@@ -57,8 +57,12 @@ class Floats:
         )
 
 
-def blocks(array: Array) -> Iterator[Array]:
-    """Pieces that are not empty, and whose temporaries fit the cache."""
-    if 0 < array.size <= _BLOCK:
+def blocks(array: Array, spread: float = 1) -> Iterator[Array]:
+    """Pieces that are not empty, and whose temporaries fit the cache.
+
+    They are smaller by `spread`, which is how many bytes of pages the array touches for each of its own.
+    """
+    size = max(int(_BLOCK / spread), 1)
+    if 0 < array.size <= size:
         return iter([array])
-    return map(np.asarray, np.nditer(array, ["external_loop", "buffered", "zerosize_ok"], buffersize=_BLOCK))
+    return map(np.asarray, np.nditer(array, ["external_loop", "buffered", "zerosize_ok"], buffersize=size))

@@ -9,10 +9,9 @@ from mlupool_devices.launching.launches import Launches
 from mlupool_devices.launching.not_finite import Floats, blocks
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.memory.steps import STEP_BYTES, tensor_footprint
 from mlupool_proto.errors import Error
 from mlupool_proto.v1.pool_pb2 import Result
-
-_BLOCKS_PER_TURN = 4
 
 
 class WatchedLaunches:
@@ -59,16 +58,20 @@ class _Tensors(Floats):
 
     async def first_not_finite(self, names: Iterable[str], *, after: Result | None = None) -> str | None:
         """Looks only at the defined part of outputs, `after` the launch that gave this result."""
+        done = 0.0
         for name in names:
             array = (
                 self.arrays[name]
                 if after is None
                 else self.defined_part(name, next(iter(after.counts), None))
             )
-            for number, block in enumerate(blocks(array), 1):
+            spec = self._call.specs[name]
+            spread = tensor_footprint(spec) / spec.bytes if spec.bytes else 1
+            for block in blocks(array, spread):
                 if not self.is_finite(name, block):
                     return name
-                if number % _BLOCKS_PER_TURN == 0:
+                if (done := done + block.nbytes * spread) >= 2 * STEP_BYTES:
+                    done = 0
                     await asyncio.sleep(0)
                     self._place()  # Another queue may have freed the memory.
         return None

@@ -2,11 +2,12 @@
 
 import math
 from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from mlupool_devices.memory.arena import Arena, block_size, charge_for
 from mlupool_devices.memory.spare_blocks import SpareBlocks
-from mlupool_devices.sharing.ledger import MEMORY
+from mlupool_devices.sharing.ledger import MEMORY, RECORDS
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.addresses import AddressMap
 from mlupool_proto.errors import Error, Fault, Malformed, OutOfMemory
@@ -25,12 +26,23 @@ class Allocation(NamedTuple):
     offset: int
 
 
+def _charge_for(size: int) -> int:
+    """Even an empty allocation counts as a page, as the device keeps a record of it."""
+    return charge_for(max(size, 1))
+
+
+def _spoiled_bytes(error: Error) -> int:
+    return 640 + len(error.reason)
+
+
 class Memory:
     def __init__(self, arena: Arena, usage: ContextUsage) -> None:
         self.arena = arena
         self._usage = usage
         self._allocations: AddressMap[Allocation] = AddressMap()
         self._spoiled: dict[int, Error] = {}
+        self._unrecorded: Error | None = None
+        """The latest failure for which `_spoiled` had no room. Any unknown address may then be one of those."""
         self._freed: deque[Allocation] = deque(maxlen=_REMEMBERED_FREES)
         self._spares = SpareBlocks(arena, usage.tenant)
         self._used_chunks: dict[int, bytearray] = {}
@@ -50,12 +62,11 @@ class Memory:
             raise Malformed(
                 f"address {address:#x} is not a multiple of {ALIGNMENT} from {FIRST_ADDRESS:#x} up"
             )
-        other = self._allocations.at_or_below(address + max(size, 1) - 1)
-        if (other and other.address + max(other.size, 1) > address) or address in self._spoiled:
+        if address in self._spoiled or not self._is_vacant(address, size):
             raise Malformed(f"{size} bytes at {address:#x} overlap another allocation")
         if len(self._allocations.by_start) >= MAX_ALLOCATIONS:
             raise OutOfMemory(f"the context has {MAX_ALLOCATIONS} allocations, which is the limit")
-        if whole or size <= _UP_FRONT_BYTES or self.arena.host.most < math.inf:
+        if whole or self._up_front(size) == size:
             offset = self.borrow(size, zeroed=zeroed)
         else:
             offset = self.borrow(size, _UP_FRONT_BYTES, zeroed=zeroed)
@@ -66,25 +77,30 @@ class Memory:
     def store(self, offset: int, data: bytes) -> None:
         self.arena.mapping[offset : offset + len(data)] = data
 
-    def spoil(self, address: int, error: Error) -> None:
-        """Makes every use of an allocation, or of one that could not be made, fail with `error`."""
-        if len(self._spoiled) >= MAX_ALLOCATIONS:
-            raise error
+    def spoil(self, address: int, error: Error, *, allocated: bool = False) -> None:
+        """Makes every use of an allocation that could not be made fail with `error`.
+
+        A live allocation is spoiled only if the work that failed has `allocated` it.
+        """
+        if address in self._spoiled or not (allocated or self._is_vacant(address)):
+            return
+        tenant, size = self._usage.tenant, _spoiled_bytes(error)
+        if allocated:  # Its pages count against the tenant already, so these cannot be many.
+            tenant.row[RECORDS] += size
+        elif len(self._spoiled) >= MAX_ALLOCATIONS or not tenant.take(RECORDS, size):
+            self._unrecorded = error.again()
+            return
         self._spoiled[address] = error.again()
 
-    def knows(self, address: int) -> bool:
-        """Whether an address is in a live allocation, or stands for a spoiled one."""
-        found = self._allocations.at_or_below(address)
-        return address in self._spoiled or bool(found and address <= found.address + found.size)
-
     def free(self, address: int) -> None:
-        was_spoiled = self._spoiled.pop(address, None)
+        if error := self._spoiled.pop(address, None):
+            self._usage.tenant.row[RECORDS] -= _spoiled_bytes(error)
         if address in self._allocations.by_start:
             allocation = self._allocations.remove(address)
             self._used_chunks.pop(address, None)
             self._freed.append(allocation)
             self.repay(allocation.offset, allocation.size)
-        elif not was_spoiled:
+        elif not (error or self._unrecorded):
             raise Fault(f"cannot free {address:#x}, which is not the start of a live allocation")
 
     def resolve(self, name: str, pointer: int, low: int, high: int) -> int:
@@ -93,6 +109,8 @@ class Memory:
             raise error.again()
         found = self._allocations.by_start.get(pointer) or self._allocations.at_or_below(pointer)
         if found is None or pointer > found.address + found.size:
+            if self._unrecorded:
+                raise self._unrecorded.again()
             raise Fault(f"{name} {self._whereabouts(pointer)}")
         start = pointer - found.address
         if start + low < 0 or start + high > found.size:
@@ -110,23 +128,36 @@ class Memory:
         block = block_size(size)
         try:
             offset = self._spares.take(block, fresh=zeroed)
-            if not self.arena.back(offset, backed or charge_for(size)):
+            if not self.arena.back(offset, backed or _charge_for(size)):
                 self.arena.give_back(offset, block)
                 raise OutOfMemory(f"cannot allocate {size} bytes: {_HOST_IS_FULL}")
         except OutOfMemory:
-            self._refund(charge_for(size))
+            self._refund(_charge_for(size))
             raise
         return offset
 
     def repay(self, offset: int, size: int) -> None:
-        self._refund(charge_for(size))
+        self._refund(_charge_for(size))
         self._spares.keep(offset, block_size(size))
 
-    def close(self) -> None:
+    def close(self) -> Iterator[None]:
+        """Yields after each thing that it frees."""
         self._spares.drop()
-        for _, size, offset in self._allocations.by_start.values():
+        while self._allocations.by_start:
+            _, (_, size, offset) = self._allocations.by_start.popitem()
             self.arena.give_back(offset, block_size(size))
+            yield
         self._refund(self._usage.memory)
+        while self._spoiled:
+            self._usage.tenant.row[RECORDS] -= _spoiled_bytes(self._spoiled.popitem()[1])
+            yield
+
+    def _is_vacant(self, address: int, size: int = 1) -> bool:
+        other = self._allocations.at_or_below(address + max(size, 1) - 1)
+        return not other or other.address + max(other.size, 1) <= address
+
+    def _up_front(self, size: int) -> int:
+        return size if self.arena.host.most < math.inf else min(size, _UP_FRONT_BYTES)
 
     def _back_chunks(self, name: str, allocation: Allocation, start: int, stop: int) -> None:
         used = self._used_chunks[allocation.address]
@@ -137,7 +168,7 @@ class Memory:
             used[first:end] = b"\1" * (end - first)
 
     def _charge(self, size: int) -> None:
-        arena, tenant, charge = self.arena, self._usage.tenant, charge_for(size)
+        arena, tenant, charge = self.arena, self._usage.tenant, _charge_for(size)
         if charge > arena.free and tenant.limits[MEMORY] == math.inf:
             raise OutOfMemory(
                 f"cannot allocate {size} bytes: {arena.free} of the device's {arena.capacity} are free"

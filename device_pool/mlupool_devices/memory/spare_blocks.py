@@ -12,6 +12,7 @@ from mlupool_proto.limits import MIB
 _MOST_BYTES = 2048 * MIB
 # Above this, spare blocks go before a fresh one is taken, so that they add little to the peak.
 _BESIDE_FRESH_BYTES = 256 * MIB
+_MOST_OF_A_SIZE = 512  # They are all given back in one go.
 _SECONDS = 0.5
 
 
@@ -39,7 +40,8 @@ class SpareBlocks:
 
     def keep(self, offset: int, block: int) -> None:
         # Another device cannot have them dropped, so large ones do not stay on a host that is filling up.
-        if (self._bytes + block > _MOST_BYTES or self._crowd_the_quota(block)) or (
+        is_full = self._bytes + block > _MOST_BYTES or len(self._by_size[block]) >= _MOST_OF_A_SIZE
+        if (is_full or self._crowd_the_quota(block)) or (
             self._bytes + block > MIB and not self._arena.host.is_plentiful()
         ):
             self._arena.give_back(offset, block)

@@ -49,9 +49,7 @@ def pieces(*regions: Region, backwards: bool = False) -> Iterator[Piece]:
             yield slice(row, min(row + height, rows)), slice(column, min(column + STEP_BYTES, size))
 
 
-def view(
-    buffer: bytes | bytearray | memoryview | mmap.mmap, offset: int, region: Region
-) -> NDArray[np.uint8]:
+def view(buffer: mmap.mmap, offset: int, region: Region) -> NDArray[np.uint8]:
     """The region's rows, if it starts at `offset`."""
     return np.ndarray((region.rows, region.size), np.uint8, buffer, offset, (region.pitch, 1))
 
@@ -60,6 +58,11 @@ async def take(steps: Iterable[None]) -> None:
     """Runs a generator that yields before each step. Each then waits for a slice of its context's."""
     for _ in steps:
         await asyncio.sleep(0)
+
+
+def take_now(steps: Iterable[None]) -> None:
+    for _ in steps:
+        pass
 
 
 def _row_footprint(region: Region) -> int:

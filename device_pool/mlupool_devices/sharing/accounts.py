@@ -8,7 +8,9 @@ from itertools import count
 from mlupool_devices.sharing import ledger
 from mlupool_devices.sharing.ledger import Ledger, Sheet
 from mlupool_proto.errors import Unavailable
-from mlupool_proto.limits import MAX_TENANTS
+from mlupool_proto.limits import MAX_TENANTS, MIB
+
+_LEAST_RECORDS = 32 * MIB
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class Account:
             self.sheet.limits[ledger.WEIGHT] = quota.weight
             for name, column in _LIMITED.items():
                 self.sheet.limits[column] = math.inf if (limit := getattr(quota, name)) is None else limit
+            limits = self.sheet.limits
+            limits[ledger.RECORDS] = max(
+                min(limits[ledger.MEMORY], limits[ledger.QUEUED_WORK]), _LEAST_RECORDS
+            )
+            limits[ledger.CACHED] = limits[ledger.RECORDS] / 4
 
     def usage(self) -> Usage:
         total = self.sheet.total

@@ -15,8 +15,12 @@ from mlupool_proto.limits import MAX_TENANTS
 Row: TypeAlias = "memoryview[float]"
 
 OWNER, WEIGHT, SECONDS, LAUNCHES, FAULTS = range(5)
-HOLDINGS = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES = range(5, 11)
-"""The columns that end with the device's process."""
+HOLDINGS = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES, RECORDS, CACHED = range(5, 13)
+"""The columns that end with the device's process.
+
+RECORDS is the bytes that a device takes to remember prepared launches, queues and spoiled results. CACHED is the
+bytes of what it keeps only to make repeats cheap.
+"""
 PID, ARENA_FD = range(14, 16)
 """In the host's rows alone."""
 

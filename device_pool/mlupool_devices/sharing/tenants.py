@@ -1,9 +1,10 @@
 """Tenants as one device sees them."""
 
+import asyncio
 import math
 
 from mlupool_devices.sharing import ledger
-from mlupool_devices.sharing.ledger import OWNER, Ledger, Sheet
+from mlupool_devices.sharing.ledger import OWNER, RECORDS, Ledger, Sheet
 from mlupool_proto.errors import OutOfMemory
 
 
@@ -13,6 +14,10 @@ class Tenant:
         self.limits = sheet.limits
         self.row = ledger.blank_row()
         """Its row in the ledger, or a private one if its account was closed and another has the slot."""
+        self.overdrawn: object = None
+        """The one context's queues that may pass the limit on queued work. See `Queues.is_over_quota`."""
+        self.closing: set[asyncio.Task[None]] = set()
+        """Its contexts that have ended, but have yet to free all that they held."""
 
     @property
     def weight(self) -> float:
@@ -36,6 +41,13 @@ class Tenant:
     def add_one(self, column: int, name: str) -> None:
         if not self.take(column, 1):
             raise OutOfMemory(f"the tenant has reached its limit of {self.limits[column]:.0f} `{name}`")
+
+    def add_record(self, size: int) -> None:
+        if not self.take(RECORDS, size):
+            raise OutOfMemory(
+                f"the tenant's prepared launches, queues and failed results take {self.limits[RECORDS]:.0f} "
+                "bytes, which is all that its limits `memory` and `queued_work` allow"
+            )
 
 
 class Tenants:

@@ -1,6 +1,6 @@
 """A context on a timing-only device, which checks every command and pointer but has no bytes and runs no kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from mlupool_devices.contexts.queues import Queue, Task
 from mlupool_devices.contexts.transfers import Transfers
@@ -13,7 +13,7 @@ from mlupool_devices.timing.modelled import ModelledContext
 from mlupool_proto.enums import Status
 from mlupool_proto.errors import Refused
 from mlupool_proto.regions import Region
-from mlupool_proto.v1.pool_pb2 import Command, Result, Watch
+from mlupool_proto.v1.pool_pb2 import Command, Watch
 
 
 class _Memory(Memory):
@@ -31,11 +31,11 @@ class _Launches(Launches):
 
 
 class _Call(Call):
-    def _clear(self, name: str, offset: int) -> None:
-        pass
+    def _load(self) -> Iterator[None]:
+        return iter(())
 
-    def _collect(self, host_count: int | None) -> Result:
-        return Result()
+    def _collect(self, host_count: int | None) -> Iterator[None]:
+        return iter(())
 
 
 class _Transfers(Transfers):

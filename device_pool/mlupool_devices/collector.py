@@ -1,0 +1,21 @@
+"""Keeps Python's garbage collector from stalling a device.
+
+A full collection walks every object, and tenants' waiting commands can be millions. So the objects that survive
+one are frozen: later collections skip them, and they are still freed with their last reference.
+"""
+
+import gc
+
+
+def freeze_survivors() -> None:
+    gc.callbacks.append(_after_collection)
+
+
+def thaw() -> None:
+    """Lets the collector find the cycles that have died since they were frozen. For when no context is left."""
+    gc.unfreeze()
+
+
+def _after_collection(phase: str, details: dict[str, int]) -> None:
+    if phase == "stop" and details["generation"] == 2:
+        gc.freeze()

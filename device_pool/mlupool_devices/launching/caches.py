@@ -1,0 +1,59 @@
+"""What a context keeps only to make a repeat cheap, within its tenant's limit."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from mlupool_devices.sharing.ledger import CACHED
+from mlupool_devices.sharing.tenants import Tenant
+from mlupool_proto.limits import KIB, MIB
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+_MOST_BYTES = 64 * MIB
+# Each cache may have this much whatever the tenant's other contexts hold.
+_LEAST_BYTES = 64 * KIB
+
+
+class Cache(Generic[K, V]):
+    """Evicts its oldest entries when it is full, or when the tenant's caches together are."""
+
+    def __init__(
+        self,
+        tenant: Tenant,
+    ) -> None:
+        self.entries: dict[K, V] = {}
+        """For reading only."""
+        self.on_drop: list[Callable[[K], None]] = []
+        """Each hears the key of an entry that goes, except by `clear`."""
+        self._tenant = tenant
+        self._sizes: dict[K, int] = {}
+        self._size = 0
+
+    def put(self, key: K, value: V, size: int) -> None:
+        """Keeps the value if there is room for it."""
+        self.drop(key)
+        room = max(min(self._size + self._tenant.left(CACHED), _MOST_BYTES), _LEAST_BYTES)
+        if size > room:
+            return
+        while self._size + size > room:
+            self.drop(next(iter(self.entries)))
+        self.entries[key], self._sizes[key] = value, size
+        self._count(size)
+
+    def drop(self, key: K) -> None:
+        if key in self.entries:
+            del self.entries[key]
+            self._count(-self._sizes.pop(key))
+            for hear in self.on_drop:
+                hear(key)
+
+    def clear(self) -> None:
+        if self.entries:
+            self.entries.clear()
+            self._sizes.clear()
+            self._count(-self._size)
+
+    def _count(self, size: int) -> None:
+        self._size += size
+        self._tenant.row[CACHED] += size
