@@ -48,8 +48,10 @@ class _Borrowed:
         results: dict[int, Result] = {}
         while _CALL not in results:
             encoded = await self.channel.receive()
+            pace.spend_copying(len(encoded))
             async with pace:
                 response = AttachResponse.FromString(encoded)
+                del encoded
             if response.HasField("lost"):
                 raise Error.from_message(response.lost)
             results.update((result.ticket, result) for result in response.results)

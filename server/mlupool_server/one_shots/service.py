@@ -17,7 +17,6 @@ from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
 from mlupool_proto.one_shot_metadata import MODEL, SHAPES_ONLY, TIMED, TIMES, format_times
 from mlupool_server.contexts.placement import Slot
 from mlupool_server.one_shots.messages import Call
-from mlupool_server.receiving.intake import WINDOW_BYTES
 from mlupool_server.rpcs import Refusal, Rpc, parse, refusing
 from mlupool_server.state import State
 
@@ -67,8 +66,7 @@ class _Method:
                     await arrival.take_slot(alone=is_contended)
                     data = await arrival.read(MAX_ONE_SHOT_BYTES)
                     held.enter_context(tenant.holding_context())
-                    if (size := len(data or b"")) > WINDOW_BYTES:
-                        tenant.pace.spend_copying(size)
+                    tenant.pace.spend_copying(size := len(data or b""))
                     if is_contended:
                         await tenant.turns.take(turn, size)
                     started = perf_counter()
@@ -96,9 +94,8 @@ class _Method:
                 async with tenant.pace:
                     response = b"".join(parts)
                     del parts
-                if len(response) > WINDOW_BYTES:
-                    await tenant.pace.wait()
-                    tenant.pace.spend_copying(len(response))
+                await tenant.pace.wait()
+                tenant.pace.spend_copying(len(response))
             except Malformed as error:
                 raise Refusal(StatusCode.INVALID_ARGUMENT, error.within(name).reason) from None
             except Unavailable as error:

@@ -7,6 +7,8 @@ import asyncio
 import time
 from typing import ClassVar
 
+from mlupool_proto.limits import MIB
+
 # So much of a tenant's work in a row earns a pause.
 _BURST_SECONDS = 0.005
 # Enough for another tenant's call to be noticed.
@@ -37,9 +39,10 @@ class Pace:
         self._spend(now - (time.thread_time() - self._started), now)
 
     def spend_copying(self, size: int) -> None:
-        """Counts gRPC's own copying of a message, which is on the same thread."""
-        now = time.monotonic()
-        self._spend(now, now + size * _BYTE_SECONDS)
+        """Counts the copying of a message in or out, which is on the same thread but outside any step."""
+        if size > MIB:
+            now = time.monotonic()
+            self._spend(now, now + size * _BYTE_SECONDS)
 
     def _spend(self, start: float, end: float) -> None:
         """The time between two steps pays off the earlier one."""
