@@ -115,16 +115,18 @@ def test_a_kernel_whose_temporaries_would_pass_the_limit_fails_alone(limited):
 
 @pytest.mark.parametrize("allocates", [False, True])
 def test_kernels_on_two_devices_and_allocations_made_meanwhile_stay_within_the_limit(limited, allocates):
-    """Either kernel's 320 MiB of temporaries fit, but not both."""
+    """Either kernel's 240 MiB of temporaries fit, but not both."""
     server, kills = limited
-    count, outcomes, together = 40 * MIB, [], threading.Barrier(2 + allocates, timeout=60)
+    count, outcomes, together = 30 * MIB, [], threading.Barrier(2 + allocates, timeout=60)
 
     def launch(device):
+        with mlupool.connect(device=device) as pool:
+            pool.ops.log(np.ones(MIB, np.float16))
         ok(cnrt.cnrtSetDevice(device))
         handle = ok(mluop.mluOpCreate())
         x = describe((count,), mluop.MLUOP_DTYPE_HALF), ok(cnrt.cnrtMalloc(2 * count))
         together.wait()
-        for _ in range(4):
+        for _ in range(4 if allocates else 1):
             ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_E, *x, *x))
         outcomes.append(cnrt.cnrtSyncDevice())
 

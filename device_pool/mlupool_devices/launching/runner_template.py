@@ -10,6 +10,7 @@ from mlupool_devices.ipc import packets, processes
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.launching import runner_process
 from mlupool_devices.memory.arena import Arena
+from mlupool_devices.memory.host_memory import FRESH_SECONDS
 from mlupool_devices.settings import Settings
 from mlupool_proto.errors import Fault
 from mlupool_proto.limits import MIB
@@ -46,6 +47,10 @@ class Template:
                 self._requests.setblocking(False)
                 if not await asyncio.get_running_loop().sock_recv(self._requests, 256):
                     raise Fault(f"the kernel's process {processes.describe_exit(self.stop())} as it started")
+            if self._arena.host.left_for_temporaries() < 8 * _TEMPLATE_BYTES:
+                await asyncio.sleep(
+                    FRESH_SECONDS
+                )  # Until then it counts twice, which could fail a first kernel.
 
     async def fork(self) -> tuple[int, Channel]:
         """The id of a new runner, which is this process's child, and a channel to it. Do not cancel it."""

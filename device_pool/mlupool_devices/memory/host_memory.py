@@ -24,7 +24,8 @@ from mlupool_proto.limits import MIB
 _MARGIN_BYTES = 512 * MIB
 # A host that is short of memory can still run small programs.
 _LEAST_BYTES = 32 * MIB
-_FRESH_SECONDS = 0.25
+FRESH_SECONDS = 0.25
+"""For how long a device trusts a measurement of the host."""
 
 
 class HostMemory:
@@ -44,7 +45,7 @@ class HostMemory:
     def reserve(self, size: int) -> bool:
         # Adding before checking keeps two devices from both taking the last bytes.
         self._own[MEMORY] += size
-        if self._shortfall(_FRESH_SECONDS) <= 0 or self._shortfall(0) <= 0 or self._take_from_runners():
+        if self._shortfall(FRESH_SECONDS) <= 0 or self._shortfall(0) <= 0 or self._take_from_runners():
             return True
         self.release(size)
         return False
@@ -62,7 +63,7 @@ class HostMemory:
     def add_temporaries(self, size: float) -> None:
         self._own[TEMPORARIES] += size
 
-    def left_for_temporaries(self, max_age: float = _FRESH_SECONDS) -> float:
+    def left_for_temporaries(self, max_age: float = FRESH_SECONDS) -> float:
         """Negative if they have reserved too much."""
         self._allowed(max_age)
         return max(self._budget + self._margin / 2 - self._reserved(), _LEAST_BYTES) - self.temporaries()
@@ -79,7 +80,7 @@ class HostMemory:
         try:
             yield
         finally:
-            asyncio.get_running_loop().call_later(_FRESH_SECONDS, self.add_temporaries, -size)
+            asyncio.get_running_loop().call_later(FRESH_SECONDS, self.add_temporaries, -size)
 
     def _take_from_runners(self) -> bool:
         """Takes back no more of their unused RAM than is missing, and none for an allocation that cannot fit anyway."""
