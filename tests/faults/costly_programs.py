@@ -88,6 +88,15 @@ async def two_million_empty_operands(tenant):
 
 
 @program()
+async def a_byte_from_each_page_of_5_gib(tenant):
+    context = await tenant.context()
+    await context.do(allocate={"address": A, "size": 5 * GIB})
+    await context.do(write={**region(A + 4 * GIB, 1), "data": b"x"})
+    (data,) = (await context.do(read={"region": page_by_page(A, 5 * GIB)})).data
+    assert data == bytes(4 * GIB // PAGE) + b"x" + bytes(GIB // PAGE - 1)
+
+
+@program()
 async def a_byte_to_each_page_and_a_copy_of_them(tenant):
     context, size = await tenant.context(), 256 * MIB
     data = np.random.default_rng(0).bytes(size // PAGE)
@@ -116,6 +125,13 @@ async def a_call_that_must_clear_a_large_output(tenant):
         for index, name in enumerate(call.specs)
     ]
     await context.do(call={"id": 1, "operands": operands})
+
+
+@program(host_memory=1536 * MIB)
+async def allocating_again_on_a_full_host(tenant):
+    context, allocate = await tenant.context(), {"allocate": {"address": A, "size": 1536 * MIB}}
+    context.send(allocate, {"fill": {**allocate["allocate"], "value": 1}}, {"free": A})
+    await context.do(**allocate)
 
 
 @program(memory=4 * MIB)

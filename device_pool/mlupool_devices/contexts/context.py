@@ -3,7 +3,7 @@
 import asyncio
 import mmap
 import time
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -207,7 +207,21 @@ class Context:
             else:
                 self._memory.store(offset, data)
 
-        return Task(allocate, weight=TASK_BYTES + len(data), despite_fault=True)
+        work = partial(self._with_room, size, allocate) if size > steps.STEP_BYTES else allocate
+        return Task(work, weight=TASK_BYTES + len(data), despite_fault=True)
+
+    def _with_room(self, size: int, allocate: Callable[[], None]) -> Awaitable[None] | None:
+        """On a full host, an allocation waits for freed memory to be cleared."""
+        clearing = self._memory.make_room(size)
+
+        async def later() -> None:
+            await steps.take(clearing)
+            allocate()
+
+        for _ in clearing:
+            return later()
+        allocate()
+        return None
 
     def _free(self, command: Command, _: Queue) -> Task:
         return Task(partial(self.launches.free, command.free), despite_fault=True)

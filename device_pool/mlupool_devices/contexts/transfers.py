@@ -72,7 +72,9 @@ class Transfers:
         target = _rows(region, data) if staged_at is None else self._staged(region, staged_at)
 
         def step(piece: Piece) -> None:
-            target[piece] = self._view(_SOURCE, region)[piece]
+            source, part = self._view(_SOURCE, region)[piece], region.part(*piece)
+            offset = self._memory.resolve(_SOURCE, part.address, 0, part.span)
+            target[piece] = 0 if self._memory.arena.is_untouched(offset, part.span) else source
 
         await self._in_steps(step, region)
         return data if staged_at is None else None
@@ -81,6 +83,8 @@ class Transfers:
         self, step: Callable[[Piece], object], *regions: Region, backwards: bool = False
     ) -> Awaitable[None]:
         def every_step() -> Iterator[None]:
+            if self._memory.is_partly_backed:
+                yield from self._memory.arena.make_room(sum(region.span for region in regions))
             for piece in steps.pieces(*regions, backwards=backwards):
                 yield
                 step(piece)

@@ -30,13 +30,14 @@ class Call:
         if call.idle or call.clears or len(operands) != len(specs):
             raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
         self._operands: dict[str, tuple[int, bytes]] = {}
-        sent = 0
+        sent = self._new_bytes = 0
         for (name, spec), operand in zip(specs.items(), operands[:]):  # noqa: B905 (faster)
             address, data = self._operands[name] = operand.address, operand.data
             is_output = name in call.outputs
             if not spec.contiguous or len(data) != (0 if address or is_output else spec.bytes):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {spec.bytes} bytes")
             sent += len(data)
+            self._new_bytes += spec.bytes if is_output or not address else 0
         # A hidden output has no address either, but it never leaves the device.
         self._returned = returned = sum(
             [one.spec.bytes for one in self.signature.plan.returned if not self._operands[one.name][0]]
@@ -76,6 +77,8 @@ class Call:
 
     async def _run_later(self, priority: int, reports: bool) -> Outcome:
         try:
+            if self._new_bytes > STEP_BYTES:
+                await steps.take(self._memory.arena.make_room(self._new_bytes))
             await self._launches.run(self.signature, self._place, priority, self._load(), self._collect)
         except Exception as error:
             self.spoil(error, reports)

@@ -132,6 +132,9 @@ class Launches:
             return count
         await self._turns.acquire(priority)
         try:
+            if self._memory.is_partly_backed:
+                reach = sum(spec.reach[1] - spec.reach[0] for spec in signature.specs.values())
+                await steps.take(self._memory.arena.make_room(reach))
             offsets = place()
             await steps.take(before)
             status = None if signature.isolated else self._status

@@ -56,6 +56,15 @@ class Memory:
             return self.arena.free
         return int(max(0, min(left, self.arena.capacity - tenant.row[MEMORY])))
 
+    @property
+    def is_partly_backed(self) -> bool:
+        """Whether using an allocation may reserve more RAM."""
+        return bool(self._used_chunks)
+
+    def make_room(self, size: int) -> Iterator[None]:
+        """The steps, if any, after which the host has what RAM it can give to an allocation."""
+        return self.arena.make_room(self._up_front(size))
+
     def allocate(self, address: int, size: int, *, whole: bool = False, zeroed: bool = False) -> int:
         """Makes an allocation, and returns its offset in the arena. `whole` says that all of it will be used."""
         if address < FIRST_ADDRESS or address % ALIGNMENT:

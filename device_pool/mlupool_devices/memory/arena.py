@@ -5,8 +5,8 @@ import mmap
 import os
 import resource
 from collections import defaultdict, deque
-from collections.abc import Callable
-from time import perf_counter
+from collections.abc import Callable, Iterator
+from time import perf_counter, thread_time
 
 from mlupool_devices.ipc import shared_files
 from mlupool_devices.memory.extents import Extents
@@ -23,6 +23,8 @@ _SPAN_PER_BYTE = 64
 _LARGE_BYTES = 1024 * MIB
 _SCRUB_BYTES = 4 * MIB
 _SCRUB_SECONDS = 100e-6
+_ROOM_STEP_SECONDS = 0.001
+_MOST_ROOM_SECONDS = 0.03
 
 
 def map_file(fd: int) -> mmap.mmap:
@@ -88,14 +90,34 @@ class Arena:
         return offset
 
     def back(self, offset: int, size: int) -> bool:
-        """Brings the RAM reserved for a block up to `size`, if the host has it."""
+        """Brings the RAM reserved for a block up to `size`, if the host has it.
+
+        Everyone waits for this, so it clears few freed blocks. A caller that needs much should `make_room` first.
+        """
         if (more := size - self._reserved.get(offset, 0)) > 0:
             if not self.host.reserve(more):
-                self._scrub_all()
+                deadline = thread_time() + _MOST_ROOM_SECONDS
+                for _ in self.make_room(more):
+                    if thread_time() > deadline:
+                        break
                 if not self.host.reserve(more):
                     return False
             self._reserved[offset] = size
         return True
+
+    def make_room(self, size: int) -> Iterator[None]:
+        """Clears freed blocks until the host could give `size` bytes, or none is left. Yields before each step."""
+        while not self.host.reserve(size):
+            self.reclaim()
+            if not self._dirty:
+                return
+            yield
+            self._scrub_for(_ROOM_STEP_SECONDS)
+        self.host.release(size)
+
+    def is_untouched(self, offset: int, size: int) -> bool:
+        """Whether a range has no pages. It reads as zeros, but reading it would take RAM for them."""
+        return self._next_data(offset) >= offset + size
 
     def reclaim(self, tenant: Tenant | None = None) -> None:
         for give_back, lender in list(self.lenders.items()):
@@ -110,12 +132,15 @@ class Arena:
             asyncio.get_running_loop().call_soon(self._scrub_some)
 
     def _scrub_some(self) -> None:
-        deadline = perf_counter() + _SCRUB_SECONDS
-        while self._dirty and perf_counter() < deadline:
-            self._scrub_step()
+        self._scrub_for(_SCRUB_SECONDS)
         self._scrubbing = bool(self._dirty)
         if self._scrubbing:
             asyncio.get_running_loop().call_soon(self._scrub_some)
+
+    def _scrub_for(self, seconds: float) -> None:
+        deadline = perf_counter() + seconds
+        while self._dirty and perf_counter() < deadline:
+            self._scrub_step()
 
     def _scrub_all(self) -> None:
         self.reclaim()
@@ -129,10 +154,14 @@ class Arena:
         if step := min(block - cleared, _SCRUB_BYTES):
             self.mapping.madvise(mmap.MADV_REMOVE, offset + cleared, step)
         self._cleared = (cleared + step) % block
-        if not self._cleared:
+        reserved = self._reserved.pop(offset, 0)
+        if self._cleared:
+            self._reserved[offset] = left = max(reserved - step, 0)
+            self.host.release(reserved - left)
+        else:
             self._dirty.popleft()
             self._clean[block].append(offset)
-            self.host.release(self._reserved.pop(offset, 0))
+            self.host.release(reserved)
 
     def _next_data(self, offset: int) -> int:
         try:
@@ -153,6 +182,9 @@ class NoArena(Arena):
 
     def back(self, offset: int, size: int) -> bool:
         return True
+
+    def make_room(self, size: int) -> Iterator[None]:
+        return iter(())
 
     def give_back(self, offset: int, block: int) -> None:
         pass
