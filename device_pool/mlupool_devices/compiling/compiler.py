@@ -9,6 +9,9 @@ from mlupool_devices.compiling import cache_folders, kernel_cache
 from mlupool_devices.ipc import processes
 from mlupool_proto.errors import Fault
 
+# Each takes about 250 MB that no limit counts, and a thread that waits for it.
+_MOST_COMPILERS = 2
+
 
 class Compiler:
     """Takes a kernel module from source, to the disk cache, to this process."""
@@ -19,6 +22,7 @@ class Compiler:
         self.compiled: set[str] = set()
         self._compiling: dict[str, asyncio.Future[int]] = {}
         self._processes: set[subprocess.Popen[bytes]] = set()
+        self._slots = asyncio.Semaphore(_MOST_COMPILERS)
 
     async def compile(self, modules: Iterable[str], on_wait: Callable[[], None]) -> None:
         for module in modules:
@@ -47,12 +51,13 @@ class Compiler:
             process.wait()
 
     async def _run(self, module: str) -> int:
-        process = processes.spawn(__name__, module)
-        self._processes.add(process)
         try:
-            return await asyncio.to_thread(process.wait)
+            async with self._slots:
+                self._processes.add(process := processes.spawn(__name__, module))
+                code = await asyncio.to_thread(process.wait)
+                self._processes.remove(process)
+                return code
         finally:
-            self._processes.remove(process)
             del self._compiling[module]
 
 

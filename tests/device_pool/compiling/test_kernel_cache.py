@@ -1,5 +1,6 @@
 """Where and when kernels are compiled."""
 
+import asyncio
 import os
 import shutil
 import subprocess
@@ -13,6 +14,8 @@ import mlupool
 import mlupool_devices
 import mlupool_proto
 from mlupool_devices.compiling import cache_folders
+from mlupool_devices.compiling.compiler import Compiler
+from mlupool_devices.ipc import processes
 from mlupool_devices.kernels import binding
 from tests.support import programs
 from tests.support.servers import Server, eventually, frozen
@@ -107,3 +110,20 @@ def test_a_kernel_follows_a_constant_of_the_contract(tmp_path):
         ).split()
 
     assert list(map(answer_and_hits, [1, 1, 2])) == [[b"1", b"0"], [b"1", b"1"], [b"2", b"0"]]
+
+
+def test_few_compilers_run_at_once(tmp_path, monkeypatch):
+    monkeypatch.setenv(cache_folders.VARIABLE, str(tmp_path))
+    started, at_once, compiler = [], [], Compiler()
+
+    def spawn(*_):
+        started.append(subprocess.Popen(["sleep", "0.05"]))
+        at_once.append(sum(process.returncode is None for process in started))
+        return started[-1]
+
+    async def compile_six():
+        await asyncio.gather(*(compiler.compile([one], lambda: None) for one in binding.every_module()[:6]))
+
+    monkeypatch.setattr(processes, "spawn", spawn)
+    asyncio.run(compile_six())
+    assert len(started) == 6 and max(at_once) == 2
