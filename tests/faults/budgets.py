@@ -13,7 +13,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from time import thread_time
+from time import monotonic, thread_time
 from types import SimpleNamespace
 
 import uvloop
@@ -38,6 +38,7 @@ GROWTH_BYTES = 160 * MIB
 QUEUED_WORK = 8 * MIB
 
 _BATCH_SECONDS = 0.05
+_WAIT_SECONDS = 0.5
 _HOLDINGS = set(ledger.HOLDINGS) - {ledger.TEMPORARIES}  # A runner keeps those for a moment.
 
 
@@ -110,14 +111,17 @@ async def settled(pool, account):
 
 
 async def try_batch(pool, account, batch, seconds):
-    """Ends the context after that long, as work that takes its turns harms nobody by being slow."""
+    """Ends the context after that much CPU time, as work that takes its turns harms nobody by being slow."""
     key, channel = await pool.devices[0].connect(account, 0)
     channel.send(batch)
     channel.send()
-    with suppress(TimeoutError, EOFError):
-        async with asyncio.timeout(seconds):
-            while await channel.receive():
-                pass
+    cpu_deadline, deadline = thread_time() + seconds, monotonic() + _WAIT_SECONDS
+    with suppress(EOFError):
+        while thread_time() < cpu_deadline and monotonic() < deadline:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0.005):
+                    if not await channel.receive():
+                        break
     channel.close()
     pool.devices[0].evict(key)
     await settled(pool, account)

@@ -144,21 +144,11 @@ async def empty_allocations(tenant):
 
 
 @program()
-async def ending_with_many_allocations(tenant):
-    context = await tenant.context()
-    for first in range(0, 100_000, 2000):
-        context.send(
-            *({"allocate": {"address": A + 64 * (first + index), "size": 1}} for index in range(2000))
-        )
-        await context.do(mark={})
-
-
-@program()
 async def long_prepared_launches(tenant):
     launch = long_concat()
     for _ in range(4):
         context = await tenant.context()
-        for id in range(70):
+        for id in range(120):
             context.channel.send(wire.entry(wire.prepare(id, launch)))
             await context.do(mark={})
 

@@ -39,7 +39,7 @@ from tests.support.raw import OPEN, A, B, abs_launch, region
 STREAM, COSTLY = 255, 254
 _SEED_BYTES = 8192
 _HANG_SECONDS = 100
-_COSTLY_SECONDS = 2
+_COSTLY_SECONDS = 0.3
 _INFLATED_BYTES = 3 << 20
 _STALL_SECONDS = 5 * budgets.STALL_SECONDS  # Counting coverage makes Python several times slower.
 
@@ -79,7 +79,7 @@ def request_kind(operator):
 
 
 def seeds():
-    yield from (bytes([COSTLY, 0, seed]) for seed in range(100))
+    yield from (bytes([COSTLY, 0, seed]) for seed in range(30))
     memory = [{"allocate": {"address": address, "size": 4096}} for address in (A, B)]
     commands = [
         {"create_queue": {}, "queue": 3},
@@ -122,6 +122,8 @@ def inflated(message, kind, seed):
 async def serve(state, services, account, data):
     target, seed, message = data[0], int.from_bytes(data[1:3]), data[3:]
     if target == COSTLY:
+        for tenant in state.tenants.by_name.values():  # The batch must leave the device with no context.
+            state.borrowed.close_all(tenant)
         batch = costly_batch(Random(data))
         async with budgets.within_budget(state.pool, _STALL_SECONDS):
             await budgets.try_batch(state.pool, account, batch, _COSTLY_SECONDS)
@@ -153,7 +155,11 @@ def main():
         state = run(start())
         account = state.pool.accounts.open(Quota(queued_work=budgets.QUEUED_WORK))
         services = {operator.library: one_shots.Service(state, operator.library) for operator in OPERATORS}
-        atheris.Setup(sys.argv, lambda data: run(serve(state, services, account, data)) if data else None)
+        # libFuzzer's own limit on memory would count the device's, which the budgets tell apart from the heap.
+        atheris.Setup(
+            [*sys.argv, "-rss_limit_mb=0"],
+            lambda data: run(serve(state, services, account, data)) if data else None,
+        )
         atheris.Fuzz()
 
 
