@@ -25,8 +25,8 @@ from mlupool_proto import allocator, catalog
 from mlupool_proto.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
 
-# Contexts leave this many descriptors for starting runners and compilers.
-_SPARE_DESCRIPTORS = 64
+# Of the limit on open files. The rest is for starting runners and compilers.
+_DESCRIPTORS_FOR_CONTEXTS = 15 / 16
 
 
 async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: int) -> None:
@@ -55,7 +55,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
 
     def open_context(order: control.Open, fds: list[int]) -> None:
         try:
-            if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] - _SPARE_DESCRIPTORS:
+            if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] * _DESCRIPTORS_FOR_CONTEXTS:
                 raise OSError  # The lowest free number is always taken first, so few are left.
             shared = mmap.mmap(fds[1], 0) if order.is_local else Lockers(fds[1], is_device=True)
         except (IndexError, OSError):  # Out of descriptors. The client learns that its context is lost.

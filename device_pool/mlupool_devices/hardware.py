@@ -1,7 +1,5 @@
 """What the contexts on one device share."""
 
-import asyncio
-
 from mlupool_devices.compiling.compiler import Compiler
 from mlupool_devices.injection.injector import Injector
 from mlupool_devices.ipc.polling import LoopPoller
@@ -32,8 +30,6 @@ class Hardware:
         self.poller = LoopPoller()
         self.compiler = Compiler()
         self.runner = Runners(settings, self.arena, self.slices)
-        self.closing: set[asyncio.Task[None]] = set()
-        """Contexts that have ended, but whose memory a kernel has yet to let go of."""
 
     def report(self) -> Report:
         self.runner.settle()
