@@ -121,16 +121,17 @@ def inflated(message, kind, seed):
 
 async def serve(state, services, account, data):
     target, seed, message = data[0], int.from_bytes(data[1:3]), data[3:]
-    if target == COSTLY:
+    batch = inflated(message, AttachRequest, seed) if target == STREAM else message
+    if target == COSTLY or batch is not message:  # Either may take minutes to run to its end.
         for tenant in state.tenants.by_name.values():  # The batch must leave the device with no context.
             state.borrowed.close_all(tenant)
-        batch = costly_batch(Random(data))
+        batch = costly_batch(Random(data)) if target == COSTLY else batch
         async with budgets.within_budget(state.pool, _STALL_SECONDS):
             await budgets.try_batch(state.pool, account, batch, _COSTLY_SECONDS)
         assert not Complaints.records
         return
     if target == STREAM:
-        rpc = Rpc(OPEN, inflated(message, AttachRequest, seed))
+        rpc = Rpc(OPEN, message)
         handler = attach.handlers(state, "")["Attach"].stream_stream
     else:
         operator = OPERATORS[target % len(OPERATORS)]
