@@ -11,7 +11,7 @@ from mlupool_proto import catalog, libraries
 from mlupool_proto.declare import Operator, prose
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.declarations import Declaration, snake_case
-from mlupool_proto.declare.parameters import Tensor
+from mlupool_proto.declare.parameters import Tensor, WideFloat
 from mlupool_proto.declare.values import ValueType
 from mlupool_proto.enums import ENUMS
 from mlupool_proto.libraries import MLUOP, Library
@@ -150,6 +150,9 @@ class _Package:
             kind = self._type(next((field.type for field in setting.fields()), setting.type))
             kind = kind if kind.startswith("repeated") else f"optional {kind}"
             request.append((kind, setting.name, f"{setting.doc} {prose.default(setting)}"))
+            if isinstance(setting, WideFloat):
+                doc = f"Replaces {setting.name}, whose float cannot hold every integer above 2^24."
+                request.append(("optional double", setting.message_field().name, doc))
         verdict = "The library's verdict. The tensors are set only on success, which is zero."
         response = [
             (self._shared("enums", "Status"), "status", verdict),

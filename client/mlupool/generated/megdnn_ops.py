@@ -122,8 +122,8 @@ class Ops:
             beta: Multiplies delta.
             bias: Is added to each element.
             vendor: Whether to follow the real library, as the C interfaces do. If true: Float32 holds
-                alpha, beta and bias, so an integer above 2^24 loses digits. If false: Every int32 is exact,
-                except in a one-shot request, whose field is a float32.
+                alpha, beta and bias, so an integer above 2^24 loses digits. If false: Every int32 is exact.
+                A one-shot request has doubles for that, whose names end in _wide.
 
         Returns:
             updated: The sum. Shape and type as dst, which the C function overwrites with it.
@@ -418,8 +418,8 @@ class Ops:
                 int8 (3), int16 (4), int31 (5), int32 (6), uint8 (7), bool (8), int64 (9), uint32 (11),
                 uint64 (12), uint16 (13), double (14), complex_half (15), complex_float (16), bfloat16 (17).
             vendor: Whether to follow the real library, as the C interfaces do. If true: Float32 holds the
-                value, so an integer above 2^24 loses digits. If false: Every int32 is exact, except in a
-                one-shot request, whose field is a float32.
+                value, so an integer above 2^24 loses digits. If false: Every int32 is exact. A one-shot
+                request has doubles for that, whose names end in _wide.
 
         Returns:
             dst: The filled tensor, with any strides. Shape (*S). Type FLOAT or HALF or BFLOAT16 or INT32 or
@@ -1335,8 +1335,8 @@ class Ops:
             padding_mode: The edge again, the mirror image without the edge, or the constant. A member of
                 PaddingMode, or one of: replicate (0), reflect (1), constant (2).
             vendor: Whether to follow the real library, as the C interfaces do. If true: Float32 holds
-                padding_val, so an integer above 2^24 loses digits. If false: Every int32 is exact, except
-                in a one-shot request, whose field is a float32.
+                padding_val, so an integer above 2^24 loses digits. If false: Every int32 is exact. A one-
+                shot request has doubles for that, whose names end in _wide.
 
         Returns:
             dst: The padded tensor. Shape (*grown(src,front,back)). Type as src.

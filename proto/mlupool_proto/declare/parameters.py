@@ -139,9 +139,9 @@ class Vendor(Option[bool], Extended[bool]):
 
 
 class WideFloat(Extended[float]):
-    """A C `float` that the NumPy API and `mlupool run` take as a double, since it may stand for any int32.
+    """A C `float` that the array interfaces take as a double, since it may stand for any int32.
 
-    With `vendor` it is rounded as in C.
+    Launches and one-shot requests have a second field for the double. With `vendor` it is rounded as in C.
     """
 
     def __init__(self, doc: str, *, default: float | None = None) -> None:

@@ -66,5 +66,5 @@ def exact_integers(settings: str) -> Vendor:
     """For an operator whose float settings may stand for integers."""
     return Vendor(
         real=f"Float32 holds {settings}, so an integer above 2^24 loses digits.",
-        right="Every int32 is exact, except in a one-shot request, whose field is a float32.",
+        right="Every int32 is exact. A one-shot request has doubles for that, whose names end in _wide.",
     )

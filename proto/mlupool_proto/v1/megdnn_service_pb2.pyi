@@ -28,20 +28,26 @@ class PowCResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class AddUpdateRequest(_message.Message):
-    __slots__ = ("dst", "delta", "alpha", "beta", "bias", "vendor")
+    __slots__ = ("dst", "delta", "alpha", "alpha_wide", "beta", "beta_wide", "bias", "bias_wide", "vendor")
     DST_FIELD_NUMBER: _ClassVar[int]
     DELTA_FIELD_NUMBER: _ClassVar[int]
     ALPHA_FIELD_NUMBER: _ClassVar[int]
+    ALPHA_WIDE_FIELD_NUMBER: _ClassVar[int]
     BETA_FIELD_NUMBER: _ClassVar[int]
+    BETA_WIDE_FIELD_NUMBER: _ClassVar[int]
     BIAS_FIELD_NUMBER: _ClassVar[int]
+    BIAS_WIDE_FIELD_NUMBER: _ClassVar[int]
     VENDOR_FIELD_NUMBER: _ClassVar[int]
     dst: _tensor_pb2.Tensor
     delta: _tensor_pb2.Tensor
     alpha: float
+    alpha_wide: float
     beta: float
+    beta_wide: float
     bias: float
+    bias_wide: float
     vendor: bool
-    def __init__(self, dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., delta: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., beta: _Optional[float] = ..., bias: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
+    def __init__(self, dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., delta: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., alpha_wide: _Optional[float] = ..., beta: _Optional[float] = ..., beta_wide: _Optional[float] = ..., bias: _Optional[float] = ..., bias_wide: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class AddUpdateResponse(_message.Message):
     __slots__ = ("status", "reason", "updated")
@@ -178,16 +184,18 @@ class ElemwiseResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class FillRequest(_message.Message):
-    __slots__ = ("value", "shape", "dst_dtype", "vendor")
+    __slots__ = ("value", "value_wide", "shape", "dst_dtype", "vendor")
     VALUE_FIELD_NUMBER: _ClassVar[int]
+    VALUE_WIDE_FIELD_NUMBER: _ClassVar[int]
     SHAPE_FIELD_NUMBER: _ClassVar[int]
     DST_DTYPE_FIELD_NUMBER: _ClassVar[int]
     VENDOR_FIELD_NUMBER: _ClassVar[int]
     value: float
+    value_wide: float
     shape: _containers.RepeatedScalarFieldContainer[int]
     dst_dtype: _enums_pb2.DataType
     vendor: bool
-    def __init__(self, value: _Optional[float] = ..., shape: _Optional[_Iterable[int]] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
+    def __init__(self, value: _Optional[float] = ..., value_wide: _Optional[float] = ..., shape: _Optional[_Iterable[int]] = ..., dst_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class FillResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -636,7 +644,7 @@ class ParamPackConcatResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PaddingRequest(_message.Message):
-    __slots__ = ("src", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode", "vendor")
+    __slots__ = ("src", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_val_wide", "padding_mode", "vendor")
     SRC_FIELD_NUMBER: _ClassVar[int]
     FRONT_OFFSET_DIM0_FIELD_NUMBER: _ClassVar[int]
     FRONT_OFFSET_DIM1_FIELD_NUMBER: _ClassVar[int]
@@ -653,6 +661,7 @@ class PaddingRequest(_message.Message):
     BACK_OFFSET_DIM5_FIELD_NUMBER: _ClassVar[int]
     BACK_OFFSET_DIM6_FIELD_NUMBER: _ClassVar[int]
     PADDING_VAL_FIELD_NUMBER: _ClassVar[int]
+    PADDING_VAL_WIDE_FIELD_NUMBER: _ClassVar[int]
     PADDING_MODE_FIELD_NUMBER: _ClassVar[int]
     VENDOR_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
@@ -671,9 +680,10 @@ class PaddingRequest(_message.Message):
     back_offset_dim5: int
     back_offset_dim6: int
     padding_val: float
+    padding_val_wide: float
     padding_mode: _megdnn_pb2.PaddingMode
     vendor: bool
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[_megdnn_pb2.PaddingMode, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_val_wide: _Optional[float] = ..., padding_mode: _Optional[_Union[_megdnn_pb2.PaddingMode, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PaddingResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -686,7 +696,7 @@ class PaddingResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PaddingBackwardRequest(_message.Message):
-    __slots__ = ("src", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_mode")
+    __slots__ = ("src", "front_offset_dim0", "front_offset_dim1", "front_offset_dim2", "front_offset_dim3", "front_offset_dim4", "front_offset_dim5", "front_offset_dim6", "back_offset_dim0", "back_offset_dim1", "back_offset_dim2", "back_offset_dim3", "back_offset_dim4", "back_offset_dim5", "back_offset_dim6", "padding_val", "padding_val_wide", "padding_mode")
     SRC_FIELD_NUMBER: _ClassVar[int]
     FRONT_OFFSET_DIM0_FIELD_NUMBER: _ClassVar[int]
     FRONT_OFFSET_DIM1_FIELD_NUMBER: _ClassVar[int]
@@ -703,6 +713,7 @@ class PaddingBackwardRequest(_message.Message):
     BACK_OFFSET_DIM5_FIELD_NUMBER: _ClassVar[int]
     BACK_OFFSET_DIM6_FIELD_NUMBER: _ClassVar[int]
     PADDING_VAL_FIELD_NUMBER: _ClassVar[int]
+    PADDING_VAL_WIDE_FIELD_NUMBER: _ClassVar[int]
     PADDING_MODE_FIELD_NUMBER: _ClassVar[int]
     src: _tensor_pb2.Tensor
     front_offset_dim0: int
@@ -720,8 +731,9 @@ class PaddingBackwardRequest(_message.Message):
     back_offset_dim5: int
     back_offset_dim6: int
     padding_val: float
+    padding_val_wide: float
     padding_mode: _megdnn_pb2.PaddingMode
-    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_mode: _Optional[_Union[_megdnn_pb2.PaddingMode, str]] = ...) -> None: ...
+    def __init__(self, src: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., front_offset_dim0: _Optional[int] = ..., front_offset_dim1: _Optional[int] = ..., front_offset_dim2: _Optional[int] = ..., front_offset_dim3: _Optional[int] = ..., front_offset_dim4: _Optional[int] = ..., front_offset_dim5: _Optional[int] = ..., front_offset_dim6: _Optional[int] = ..., back_offset_dim0: _Optional[int] = ..., back_offset_dim1: _Optional[int] = ..., back_offset_dim2: _Optional[int] = ..., back_offset_dim3: _Optional[int] = ..., back_offset_dim4: _Optional[int] = ..., back_offset_dim5: _Optional[int] = ..., back_offset_dim6: _Optional[int] = ..., padding_val: _Optional[float] = ..., padding_val_wide: _Optional[float] = ..., padding_mode: _Optional[_Union[_megdnn_pb2.PaddingMode, str]] = ...) -> None: ...
 
 class PaddingBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "dst")
@@ -954,20 +966,22 @@ class ReduceResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dst: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class CondTakeRequest(_message.Message):
-    __slots__ = ("data", "mask", "mode", "val", "eps", "vendor")
+    __slots__ = ("data", "mask", "mode", "val", "val_wide", "eps", "vendor")
     DATA_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     VAL_FIELD_NUMBER: _ClassVar[int]
+    VAL_WIDE_FIELD_NUMBER: _ClassVar[int]
     EPS_FIELD_NUMBER: _ClassVar[int]
     VENDOR_FIELD_NUMBER: _ClassVar[int]
     data: _tensor_pb2.Tensor
     mask: _tensor_pb2.Tensor
     mode: _megdnn_pb2.CondTakeMode
     val: float
+    val_wide: float
     eps: float
     vendor: bool
-    def __init__(self, data: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.CondTakeMode, str]] = ..., val: _Optional[float] = ..., eps: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
+    def __init__(self, data: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[_Union[_megdnn_pb2.CondTakeMode, str]] = ..., val: _Optional[float] = ..., val_wide: _Optional[float] = ..., eps: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class CondTakeResponse(_message.Message):
     __slots__ = ("status", "reason", "values", "indices")
