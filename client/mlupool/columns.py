@@ -46,6 +46,11 @@ _NAMES = {
     "label": "(label|class|cls|category)(id|idx|index)?",
 }
 _UNUSABLE = ".*deg(rees?)?"
+# Even among names that are unknown, this shows that boxes are no corners.
+_SIZE_WORD = re.compile(
+    r"width|height|size|cent(er|re|ro)|^(wd|ht|wid|hgt)$|breite|h(ö|oe?)he|largeur|hauteur|anch(o|ura)|largura|altura"
+    r"|larghezza|altezza|ширина|высота|[宽寬幅高]|너비|높이"
+)
 _FREELY_NAMED = "batch", "score", "label"
 _PLACEHOLDERS = "a", "b", "d"
 _FILLERS = {"bb", "bbox", "bndbox", "box", "roi", "rect", "px", "pixel", "pixels", "m", "pos", "coord", "in"}
@@ -68,7 +73,7 @@ def declared(form: "ArrayForm", tensor: "Input", settings: Mapping[str, Any]) ->
 
 def are_meaningful(names: Sequence[str]) -> bool:
     """Whether any of the names says what its column holds."""
-    return any(map(_is_known, _plain_names(names)))
+    return any(_is_known(name) or _SIZE_WORD.search(name) for name in _plain_names(names))
 
 
 def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
@@ -78,7 +83,7 @@ def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
     """
     numbered = len(names) > 1 and _plain(names[0]) in _ROW_NUMBERS
     first, plain = int(numbered), _plain_names(names[numbered:])
-    if forms and any(map(_is_known, plain)):
+    if (forms and any(map(_is_known, plain))) or ("x2" in forms and any(map(_SIZE_WORD.search, plain))):
         for roles in map(str.split, forms.split("|")):
             if order := _order(plain, roles):
                 return [first + index for index in order]
@@ -98,6 +103,8 @@ def _plain_names(names: Sequence[str]) -> list[str]:
     for extra in ("^$", _FIRST_WORD, _LAST_WORD, f"{_FIRST_WORD}|{_LAST_WORD}"):
         if any(map(_is_known, plain := [_plain(re.sub(extra, "", name)) for name in names])):
             break
+    else:
+        return list(map(_plain, names))
     if "x0" in plain:  # Corners that count from 0.
         plain = [re.sub(r"(?<=^[xyz])\d$", lambda digit: str(int(digit[0]) + 1), name) for name in plain]
     return plain

@@ -13,6 +13,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool import logs
 from mlupool.cases import elements, number_in, writer
 from mlupool.cases.forms import BY_OPERATOR, Form
 from mlupool.cases.writer import Entry
@@ -20,7 +21,7 @@ from mlupool_proto import interrupts
 from mlupool_proto.declare import Operator
 from mlupool_proto.errors import Error
 
-log = logging.getLogger("mlupool.mluop")
+log = logs.logger("mlupool.mluop")
 
 WITH_DATA, SHOW = 2, 3
 _HEX = 2

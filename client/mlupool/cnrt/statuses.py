@@ -1,7 +1,6 @@
 """How the runtime's functions fail: with a code, which each thread remembers."""
 
 import linecache
-import logging
 import sys
 import threading
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from functools import partial, wraps
 from itertools import starmap
 from typing import Any, ParamSpec, TypeVar, cast
 
-from mlupool import failures, sanitizer
+from mlupool import failures, logs, sanitizer
 from mlupool.cnrt import host_work
 from mlupool.cnrt.members import find_member
 from mlupool.transport import forks
@@ -27,7 +26,7 @@ __all__ = [
     "cnrtPeekAtLastError",
 ]
 
-log = logging.getLogger("mlupool.cnrt")
+log = logs.logger("mlupool.cnrt")
 
 P = ParamSpec("P")
 R = TypeVar("R")

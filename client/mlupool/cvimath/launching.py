@@ -1,10 +1,9 @@
 """The slow path of a device function: its statuses, its assertions and its first launches."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mlupool import failures, launches
+from mlupool import failures, launches, logs
 from mlupool.cvimath.arguments import instance
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
 from mlupool_proto import interrupts
@@ -15,7 +14,7 @@ from mlupool_proto.errors import Refused
 from mlupool_proto.layouts import ARRAY
 from mlupool_proto.tensors import tensor_spec
 
-log = logging.getLogger("mlupool.cvimath")
+log = logs.logger("mlupool.cvimath")
 
 
 def launch_regular(operator: type[CvimathOperator], context: Any, key: Any, **arguments: Any) -> int:

@@ -4,6 +4,8 @@ import logging
 import os
 from functools import cache
 
+from mlupool import logs
+
 _ON = ("1", "ON", "YES", "TRUE")
 _SEVERITIES = {
     "INFO": logging.INFO,
@@ -13,7 +15,7 @@ _SEVERITIES = {
 }
 _LEVELS = _SEVERITIES | {str(number): level for number, level in enumerate(_SEVERITIES.values())}
 
-log = logging.getLogger("mlupool.mluop")
+log = logs.logger("mlupool.mluop")
 
 
 def switch(name: str) -> bool:

@@ -1,7 +1,6 @@
 """The file that a variable names. None is ever overwritten, and no two processes share one."""
 
 import fcntl
-import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,12 +11,13 @@ from pathlib import Path
 from threading import Lock
 from typing import TypeVar
 
+from mlupool import logs
 from mlupool_proto import interrupts
 from mlupool_proto.errors import Refused
 
 T = TypeVar("T")
 
-log = logging.getLogger("mlupool")
+log = logs.logger()
 
 _opening = Lock()
 

@@ -1,17 +1,23 @@
 """What to do about a connection that failed, which gRPC tells only in the terms of sockets and TLS."""
 
 import re
+import socket
+import ssl
+from urllib.parse import urlsplit
 
 from grpc import StatusCode
 
 from mlupool.transport.channels import Target
+from mlupool.variables import text
+from mlupool_proto import interrupts
 from mlupool_proto.errors import Denied, Unavailable
 
 _DENIALS = StatusCode.UNAUTHENTICATED, StatusCode.PERMISSION_DENIED
 _BAD_CERTIFICATE = re.compile(
     r"CERTIFICATE_VERIFY_FAILED|Hostname Verification|ALERT_\w*(CERTIFICATE|UNKNOWN_CA)|security handshaker"
 )
-# gRPC's own server says no more than this of a client's certificate, once the handshake seems to be over.
+_HANDSHAKE_SECONDS = 2
+# gRPC's own server says no more than this of a client's certificate, and nor does one that is going away.
 _HUNG_UP = re.compile(
     r"failed to connect to all addresses(?!.*[Hh]andshake).*(Socket closed|Connection reset|Broken pipe)"
 )
@@ -35,10 +41,13 @@ _REMEDIES = {
 
 def failure(attempt: str, target: Target, code: StatusCode, reason: str) -> Unavailable:
     """The error for a call that did not get through. `attempt` is the start of its sentence, up to the address."""
+    opening = f"{attempt} {target.address}"
     if target.credentials and _HUNG_UP.search(reason):
-        return Denied(f"{attempt} {target.address}: {reason}; {_NEEDS_CERTIFICATE}")
+        if _refuses_certificate(target.address):
+            return Denied(f"{opening}: {reason}; {_NEEDS_CERTIFICATE}")
+        return Unavailable(f"{opening}: {reason}; the server hung up, and may be restarting or full")
     kind = Denied if code in _DENIALS or _BAD_CERTIFICATE.search(reason) else Unavailable
-    return kind(f"{attempt} {target.address}: {with_advice(reason)}")
+    return kind(f"{opening}: {with_advice(reason)}")
 
 
 def with_advice(reason: str) -> str:
@@ -47,3 +56,21 @@ def with_advice(reason: str) -> str:
         if re.search(symptom, reason):
             return f"{reason}; {remedy}"
     return reason
+
+
+def _refuses_certificate(address: str) -> bool:
+    """Asks in TLS 1.2, whose handshake, unlike that of 1.3, ends only once the server has accepted the client."""
+    with interrupts.suppress(OSError, ValueError):
+        context = ssl.create_default_context(cafile=text("MLUPOOL_CA") or None)
+        context.maximum_version = ssl.TLSVersion.TLSv1_2
+        context.set_alpn_protocols(["h2"])
+        if certificate := text("MLUPOOL_CERT"):
+            context.load_cert_chain(certificate, text("MLUPOOL_KEY"))
+        server = urlsplit(f"//{address.rpartition('/')[2]}")
+        with socket.create_connection((server.hostname, server.port or 443), _HANDSHAKE_SECONDS) as plain:
+            try:
+                context.wrap_socket(plain, server_hostname=server.hostname).close()
+            except (ssl.SSLError, ConnectionError) as error:
+                interrupts.reraise()
+                return "PROTOCOL_VERSION" not in str(error)
+    return False

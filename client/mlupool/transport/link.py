@@ -1,6 +1,5 @@
 """One context's line to one device: gathers commands into batches, and matches results to them."""
 
-import logging
 import sys
 import time
 from collections import deque
@@ -13,6 +12,7 @@ from queue import SimpleQueue
 from threading import RLock, Thread
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from mlupool import logs
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier, OnResult, Reply
 from mlupool_proto import interrupts, wire
@@ -24,7 +24,7 @@ from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 if TYPE_CHECKING:
     from mlupool.transport.prepared import Prepared
 
-log = logging.getLogger("mlupool")
+log = logs.logger()
 
 _BATCH_COMMANDS = 1024
 _LARGE_COMMAND = 16 * KIB

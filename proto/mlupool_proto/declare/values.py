@@ -103,6 +103,8 @@ def _array(element: Callable[[Any], int]) -> Callable[[Any], tuple[int, ...] | O
     def convert(values: Iterable[Any] | OpenArray | None) -> tuple[int, ...] | OpenArray | None:
         if values is None or isinstance(values, OpenArray):
             return values
+        if isinstance(values, (set, frozenset, dict)):
+            raise TypeError(f"must be a sequence of integers, and not a {type(values).__name__}")
         try:
             numbers = tuple(map(element, values))
         except (TypeError, ValueError) as error:

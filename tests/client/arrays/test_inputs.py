@@ -2,6 +2,7 @@
 
 import array
 import ctypes
+import sys
 from collections import deque
 from functools import partial
 
@@ -136,6 +137,55 @@ def test_a_mask_is_never_dropped(pool, value):
 def test_a_masked_setting_is_not_taken_for_the_default(pool, value):
     with refused("iou_threshold has masked elements"):
         pool.ops.nms([[0, 0, 1, 1]], [1], iou_threshold=value)
+
+
+class Nullable(OnlyArray):
+    """What a pandas series shows of itself."""
+
+    NA = object()
+
+    def isna(self):
+        return [one is self.NA or np.isnan(one) for one in self.array]
+
+    def astype(self, dtype):
+        return np.array(self.array, dtype)
+
+    def __array__(self, dtype=None, copy=None):
+        return np.where(self.isna(), np.nan, self.array).astype(np.float32)
+
+
+def arrow(*values):
+    members = {"null_count": values.count(None)}
+    return type("Array", (OnlyArray,), members)(np.float32(values))
+
+
+def arrow_table(*values):
+    members = {"itercolumns": lambda _: [arrow(*values)]}
+    return type("Table", (OnlyArray,), members)(np.float32(values))
+
+
+def polars(*values):
+    members = {"null_count": lambda _: values.count(None)}
+    return type("Series", (OnlyArray,), members)(np.float32(values))
+
+
+def pandas(*values):
+    return Nullable([Nullable.NA if one is None else one for one in values])
+
+
+@pytest.mark.parametrize("column", [arrow, arrow_table, polars, pandas])
+def test_a_null_is_not_taken_for_nan(pool, monkeypatch, column):
+    monkeypatch.setitem(sys.modules, "pandas", Nullable)
+    np.testing.assert_array_equal(pool.ops.abs(column(-1, np.nan)), [1, np.nan])
+    for value in column(-1, None), [column(-1, None)]:
+        with refused("it has missing values"):
+            pool.ops.abs(value)
+
+
+@pytest.mark.parametrize("kind", [set, frozenset, dict.fromkeys])
+def test_a_list_setting_must_have_an_order(pool, kind):
+    with refused("but must be a"):
+        pool.megdnn.fill(shape=kind([3, 2]))
 
 
 def frame(header):

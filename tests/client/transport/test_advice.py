@@ -1,6 +1,9 @@
 """A newcomer's failed connection says what to change. The advice follows gRPC's wording, so each case is real."""
 
 import socket
+import ssl
+from contextlib import suppress
+from threading import Thread
 
 import pytest
 
@@ -91,6 +94,24 @@ def test_a_token_or_a_certificate_that_is_refused(authority, tmp_path, monkeypat
             fails(cnrt.cnrtMalloc(4), cnrt.cnrtErrorNoDevice, "token is no tenant's")
             with pytest.raises(mlupool.Denied):
                 kneron.KneronInvsqrt(kneron.KneronInvsqrtAttribute(), *[kneron.C_Tensor(1 << 62, [1])] * 2)
+
+
+def test_a_server_that_hangs_up_after_the_handshake_has_denied_nothing(authority, monkeypatch):
+    files, context = authority.issue("127.0.0.1"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(files["certificate"], files["key"])
+    context.set_alpn_protocols(["h2"])
+    monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
+
+    def hang_up():
+        with suppress(OSError):
+            while True:
+                with context.wrap_socket(listener.accept()[0], server_side=True) as connection:
+                    connection.recv(1)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        Thread(target=hang_up, daemon=True).start()
+        advised(f"127.0.0.1:{listener.getsockname()[1]}", "the server hung up, and may be restarting")
+        listener.shutdown(socket.SHUT_RDWR)
 
 
 def test_no_port():

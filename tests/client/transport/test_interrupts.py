@@ -1,6 +1,8 @@
 """An interrupted call may or may not have happened, but it loses nothing and spoils no other call."""
 
 import errno
+import io
+import logging
 import signal
 import struct
 import sys
@@ -304,6 +306,26 @@ def test_every_exception_of_a_storm_arrives():
                     caught += 1
         assert caught == raised and array.numpy().tolist() == [1, 2]
         assert pool.memory_info()[0] >= free
+
+
+def test_an_exception_arrives_while_a_failure_is_logged(monkeypatch, capsys):
+    class Stream(io.StringIO):
+        def write(self, text):
+            signal.raise_signal(signal.SIGUSR1)
+
+    def handler(signum, frame):
+        raise TimeoutError
+
+    monkeypatch.setattr(logging.root, "handlers", [logging.StreamHandler(Stream())])
+    previous = signal.signal(signal.SIGUSR1, handler)
+    try:
+        for fail in (lambda: cnrt.cnrtFree(1), lambda: mluop.mluOpDestroy(None)):
+            with pytest.raises(TimeoutError):
+                fail()
+        logging.getLogger("program").error("logging still drops it for the program's own records")
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
+    assert capsys.readouterr().err.count("Logging error") == 1
 
 
 def test_a_handler_may_call_anywhere():

@@ -36,6 +36,20 @@ def test_a_large_mean_or_an_outlier_does_not_spoil_the_variance(pool, random, of
     assert_close(pool.ops.sync_batch_norm_stats(x, eps=0).invstd, 1 / wide(x).std(0), 1e-4)
 
 
+@pytest.mark.parametrize("scale", [1e-30, 1e-22, 1e19, 1e25, 5e37])
+def test_statistics_of_any_magnitude(pool, random, scale):
+    x = (normal(random, 600, 3) + 1) * np.float32([scale, 1, scale])
+    exact = wide(x).mean(0), 1 / wide(x).std(0)
+    parts = [pool.ops.sync_batch_norm_stats(part, eps=0) for part in np.split(x, 2)]
+    pooled = pool.ops.sync_batch_norm_gather_stats_with_counts(*np.stack(parts, 1), [300, 300], eps=0)
+    np.testing.assert_allclose(pool.ops.sync_batch_norm_stats(x, eps=0), exact, rtol=1e-5)
+    np.testing.assert_allclose(pooled[:2], exact, rtol=1e-5)
+
+
+def test_a_subnormal_deviation_has_a_finite_inverse(pool):
+    assert pool.ops.sync_batch_norm_stats([[0], [1e-42]], eps=0).invstd == np.finfo(np.float32).max
+
+
 def test_what_is_not_finite_stays_in_its_channel(pool):
     mean, invstd = pool.ops.sync_batch_norm_stats([[np.inf, 1, 7, 0], [0, np.nan, 7, 1]], eps=0)
     np.testing.assert_array_equal([mean, invstd], [[np.inf, np.nan, 7, 0.5], [np.nan, np.nan, 0, 2]])

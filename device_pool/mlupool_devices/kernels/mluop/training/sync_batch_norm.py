@@ -22,6 +22,9 @@ from mlupool_proto.mluop.training.sync_batch_norm import (
 _RUN = 32
 # Each part of a batch has sums of its own, so that it does not matter which thread takes it.
 _PART_ROWS = 512
+# A mean square below this may have lost terms that are too small for float32.
+_TINY = 1e-30
+_LARGEST = np.finfo(np.float32).max
 
 
 @kernel(SyncBatchNormStats)
@@ -30,6 +33,8 @@ def stats(call: SyncBatchNormStats, x: Array, mean: Array, invstd: Array) -> Non
     # Measured from one of its own elements, a channel's variance does not drown in a large mean.
     origin = np.where(np.isfinite(rows[0]), rows[0], 0)
     first, second = _moments(rows, origin, rows, origin) / len(rows)
+    if call.eps < _TINY and second.min() < _TINY:
+        first, second = _moments_in_double(rows, origin, rows, origin) / len(rows)
     mean[:] = origin + first
     invstd[:] = _inverse_root(np.maximum(second - first * first, 0) + call.eps)
 
@@ -130,7 +135,7 @@ def _total(name: str, counts: Array) -> float:
 
 def _inverse_root(variance_and_eps: Array) -> Array:
     """A channel that has nothing to divide by gets 0, and so is normalized to zeros."""
-    return np.where(variance_and_eps <= 0, 0, variance_and_eps**-0.5)
+    return np.where(variance_and_eps <= 0, 0, np.minimum(variance_and_eps**-0.5, _LARGEST))
 
 
 def _rows(activations: Array) -> F2:
@@ -147,7 +152,23 @@ def _moments(a: F2, a_origin: Array, b: F2, b_origin: Array) -> Array:
     sums = np.zeros((2, parts, a.shape[1]))
     spread(_sum_parts, parts, 2 * a.nbytes, a, b, -np.array([a_origin, b_origin]), sums[0], sums[1])
     totals: Array = sums.sum(1)
+    return totals if np.isfinite(totals).all() else _moments_in_double(a, a_origin, b, b_origin)
+
+
+def _moments_in_double(a: F2, a_origin: Array, b: F2, b_origin: Array) -> Array:
+    """Slower than `_moments`, but no product of finite numbers overflows or vanishes."""
+    totals = np.zeros((2, a.shape[1]))
+    _sum_in_double(a, b, np.array([a_origin, b_origin]), totals)
     return totals
+
+
+@compiled
+def _sum_in_double(a: F2, b: F2, origins: F2, totals: D2) -> None:
+    for row in range(len(a)):
+        for c in range(a.shape[1]):
+            shifted = np.float64(a[row, c]) - origins[0, c]
+            totals[0, c] += shifted
+            totals[1, c] += shifted * (np.float64(b[row, c]) - origins[1, c])
 
 
 @compiled

@@ -1,0 +1,32 @@
+"""The client's loggers, which let a signal handler's exception through while they write."""
+
+import logging
+from functools import partial
+
+from mlupool_proto import interrupts
+
+_ROOT = "mlupool"
+
+
+def logger(name: str = _ROOT) -> logging.Logger:
+    log = logging.getLogger(name)
+    log.addFilter(_guard_handlers)
+    return log
+
+
+def _guard_handlers(record: logging.LogRecord) -> bool:
+    """A log handler gives any exception to its `handleError`, which drops it. Others' records stay as they are."""
+    log: logging.Logger | None = logging.getLogger(record.name)
+    handlers = [logging.lastResort]
+    while log:
+        handlers += log.handlers
+        log = log.parent
+    for handler in filter(None, handlers):
+        vars(handler).setdefault("handleError", partial(_handle_error, handler))
+    return True
+
+
+def _handle_error(handler: logging.Handler, record: logging.LogRecord) -> None:
+    if record.name.partition(".")[0] == _ROOT:
+        interrupts.reraise()
+    type(handler).handleError(handler, record)
