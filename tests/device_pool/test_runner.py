@@ -39,6 +39,18 @@ def test_what_a_kernel_caches_does_not_pin_its_large_temporaries():
         eventually(lambda: is_gone(runner) or runner.memory_info().data < before + 64 * MIB)
 
 
+def test_numba_is_loaded_only_for_a_kernel_that_needs_it_and_then_in_the_template():
+    def has_numba():
+        family = server.processes("runner_process")
+        return [any("llvmlite" in region.path for region in one.memory_maps()) for one in family]
+
+    with Server("--no-warm-up") as server, mlupool.connect(server.address) as pool:
+        assert pool.ops.abs(np.ones(MIB, np.float32)).all()
+        assert has_numba() == [False, False]
+        assert not pool.ops.log(np.ones(MIB, np.float16)).any()
+        assert has_numba() == [True, True]
+
+
 def test_a_runner_started_beside_a_thousand_descriptors_survives_idling(run, pool):
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     if most < 4096:

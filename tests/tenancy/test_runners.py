@@ -16,7 +16,7 @@ from tests.support.tenants import Configured, token_of
 
 LARGE = -np.arange(1 << 19, dtype=np.float32)
 """Too large for the device to run itself."""
-QUOTA = 96 * MIB
+QUOTA = 64 * MIB
 TENANTS = {"heavy": {"weight": 10}, "light": {}, "small": {"memory": QUOTA}}
 
 
@@ -85,13 +85,26 @@ def test_runners_outlive_their_template_and_another_takes_its_place(server):
         assert works(light)
 
 
-def test_temporaries_may_take_as_much_again_as_the_tenants_memory(server):
-    """Log widens its halves to float32, which takes twice the bytes of both tensors."""
+def test_halves_that_fill_the_tenants_memory_can_be_widened(server):
     with server.connect("small") as small:
-        assert not small.ops.log(np.ones(10 * MIB, np.float16)).any()
+        assert not small.ops.log(np.ones(QUOTA // 4, np.float16)).any()
+
+
+def test_a_kernel_that_needs_far_more_than_the_tenants_memory_fails_alone(server):
+    """NMS of halves takes nine times the bytes of its tensors."""
+    boxes = np.tile(np.array([0, 0, 1, 1], np.float16), (4 * MIB, 1))
+    with server.connect("small") as small:
         with pytest.raises(OutOfMemory, match=r"quota is too small for the kernel, .* temporaries"):
-            small.ops.log(np.ones(20 * MIB, np.float16))
+            small.ops.nms(boxes, np.ones(len(boxes), np.float16), iou_threshold=0.5, max_output_size=1)
         assert works(small)
+
+
+def test_a_kernel_that_cannot_be_tried_again_may_need_thrice_its_tensors(server):
+    """BallQuery leaves parts of its output as they were, and builds a tree of the points."""
+    points = np.random.default_rng(0).random((1, 2_000_000, 3), np.float32)
+    with server.connect("small") as small:
+        found = small.ops.ball_query(points[:, :64], points, min_radius=0, max_radius=1e-6, nsample=1)
+    assert found.ravel().tolist() == list(range(64))
 
 
 def test_a_kernel_that_changes_its_input_runs_once_however_much_memory_it_needs(server, monkeypatch):
@@ -102,6 +115,7 @@ def test_a_kernel_that_changes_its_input_runs_once_however_much_memory_it_needs(
         ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_2, *x, *x))
         ok(cnrt.cnrtSyncDevice())
         assert (download(x[1], count, np.float16) == 4).all()
+        ok(cnrt.cnrtFree(x[1]))
         x = describe((3 * count,), half), ok(cnrt.cnrtMalloc(6 * count))
         ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_2, *x, *x))
         fails(cnrt.cnrtSyncDevice(), cnrt.cnrtErrorNoMem, "quota is too small")

@@ -9,6 +9,7 @@ import logging
 import os
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from mlupool_devices.compiling import cache_folders, sources
@@ -40,6 +41,12 @@ def is_compiled(module: str) -> bool:
     """Whether importing a module would compile nothing."""
     index = read(_index_of(module))
     return index is not None and all(map(read, index.decode().split()))
+
+
+@cache
+def needs_numba(module: str) -> bool:
+    """Whether importing a module that `is_compiled` loads any compiled function."""
+    return read(_index_of(module)) != b""
 
 
 def read(name: str) -> bytes | None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from time import perf_counter
 
+from mlupool_devices.compiling import kernel_cache
 from mlupool_devices.ipc import processes
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.ipc.polling import LoopPoller
@@ -33,7 +34,13 @@ class Runner:
     """It takes one job at a time. However a job ends, the process has stopped working on it."""
 
     def __init__(
-        self, pid: int, channel: Channel, tenant: Tenant, host: HostMemory, poller: LoopPoller
+        self,
+        pid: int,
+        channel: Channel,
+        tenant: Tenant,
+        host: HostMemory,
+        poller: LoopPoller,
+        has_numba: bool,
     ) -> None:
         self.tenant = tenant
         self.channel = channel
@@ -42,13 +49,20 @@ class Runner:
         self._pid = pid
         """0 once the process has been reaped."""
         self._poller = poller
+        self._has_numba = has_numba
         self._loop = asyncio.get_running_loop()
-        self._paused = False
+        self._paused = self._is_killed = False
         self._payer: ContextUsage | None = None
         self._seconds_left = 0.0
         """Of the job's time limit, as of `_since`. Neither the limit nor the payer counts a pause."""
         self._since = 0.0
         self._alarm: asyncio.Handle
+
+    def can_load(self, modules: Sequence[str]) -> bool:
+        """One that was forked without Numba is replaced when it needs that, so that all runners share one copy."""
+        return not self.channel.closed and (
+            self._has_numba or not any(map(kernel_cache.needs_numba, modules))
+        )
 
     async def load(self, modules: Sequence[str]) -> None:
         with self.temporaries.loading():
@@ -71,11 +85,13 @@ class Runner:
         self._alarm = self._loop.call_later(seconds, self._check_time)
         try:
             answer = await self.channel.receive()
+            if self._is_killed:  # It answered at its time limit. Its death must not fail the next job.
+                self.channel.close()
         except EOFError:
-            is_late, fate = self._seconds_left <= 0, processes.describe_exit(self.stop())
+            fate = processes.describe_exit(self.stop())
             reason = (
                 f"the kernel passed its time limit of {seconds:g} s"
-                if is_late
+                if self._is_killed
                 else f"the kernel's process {fate}"
             )
             log.warning("a runner was lost: %s", reason, extra=event("runner_lost"))
@@ -142,6 +158,7 @@ class Runner:
         if self._seconds_left > 0:
             self._alarm = self._loop.call_later(max(self._seconds_left, 0.001), self._check_time)
         else:
+            self._is_killed = True
             self._signal(signal.SIGKILL)
 
     def _signal(self, number: signal.Signals) -> None:

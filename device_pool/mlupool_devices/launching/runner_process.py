@@ -1,6 +1,6 @@
 """A runner: maps the device's memory, and runs the kernels that the device sends it. It holds only caches.
 
-The process starts as a template, which loads what every kernel needs and then forks a runner whenever it is asked.
+The process starts as a template, which loads what kernels have in common and then forks a runner whenever it is asked.
 """
 
 import ctypes
@@ -157,26 +157,33 @@ def _map_blas_buffers(count: int) -> None:
             blas.blas_memory_free(ctypes.c_void_p(buffer))
 
 
-def main() -> None:
-    from numba.core.registry import (
-        cpu_target,
-    )  # The device imports this module too, and may never need Numba.
+def _load_numba() -> None:
+    """This is most of the cost of a first kernel, and some kernels do without it."""
+    import_module("numba.core.registry").cpu_target.target_context.refresh()
 
+
+def main() -> None:
     socket_fd, arena_fd, encoded_settings = processes.child_arguments()
     settings = Settings.from_json(encoded_settings)
-    cpu_target.target_context.refresh()  # Most of the cost of loading a first kernel.
     catalog.operators()
     _map_blas_buffers(settings.threads)
-    gc.freeze()  # Or a runner's collector would touch, and so copy, every page.
     requests = socket.socket(fileno=int(socket_fd))
-    with suppress(ConnectionError):
-        packets.send(requests, "ready")
-    while fds := packets.receive(requests)[1]:
-        with socket.socket(fileno=fds[0]) as device:
-            if _fork_for_device():
-                requests.close()
-                _serve(device, int(arena_fd), settings)
-                os._exit(0)
+    while True:
+        match packets.receive(requests):
+            case ("prepare", with_numba), _:
+                if with_numba:
+                    _load_numba()
+                gc.freeze()  # Or a runner's collector would touch, and so copy, every page.
+                with suppress(ConnectionError):
+                    packets.send(requests, "ready")
+            case "fork", [fd]:
+                with socket.socket(fileno=fd) as device:
+                    if _fork_for_device():
+                        requests.close()
+                        _serve(device, int(arena_fd), settings)
+                        os._exit(0)
+            case _:
+                return
 
 
 if __name__ == "__main__":

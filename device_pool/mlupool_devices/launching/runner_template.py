@@ -1,4 +1,4 @@
-"""The device's hold on the process from which its runners are forked, in milliseconds and with Numba loaded."""
+"""The device's hold on the process from which its runners are forked, in milliseconds and with their code loaded."""
 
 import asyncio
 import ctypes
@@ -28,29 +28,25 @@ class Template:
         self._arena = arena
         self._process: subprocess.Popen[bytes] | None = None
         self._requests: socket.socket
+        self._has_numba = False
         self._starting = asyncio.Lock()
 
-    async def start(self) -> None:
-        """Returns when it is ready to fork."""
+    async def start(self, *, with_numba: bool) -> bool:
+        """Returns when it is ready to fork, and tells whether it has Numba loaded. Do not cancel it."""
         async with self._starting:
-            if self._process and self._process.poll() is None:
-                return
-            self.stop()
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+            if self._process and self._process.poll() is not None:
+                self.stop()
+            if self._process and (self._has_numba or not with_numba):
+                return self._has_numba
             with self._arena.host.starting_process(_TEMPLATE_BYTES):
-                self._requests, theirs = packets.pair()
-                with theirs:
-                    fds = [theirs.fileno(), self._arena.fd]
-                    self._process = processes.spawn(
-                        runner_process.__name__, self._settings.to_json(), fds=fds
-                    )
-                self._requests.setblocking(False)
-                if not await asyncio.get_running_loop().sock_recv(self._requests, 256):
+                self._process = self._process or self._spawn()
+                if not await self._prepare(with_numba):
                     raise Fault(f"the kernel's process {processes.describe_exit(self.stop())} as it started")
+            self._has_numba = with_numba
             if self._arena.host.left_for_temporaries() < 8 * _TEMPLATE_BYTES:
-                await asyncio.sleep(
-                    FRESH_SECONDS
-                )  # Until then it counts twice, which could fail a first kernel.
+                # Its RAM counts twice until the host is measured again, which could fail a first kernel.
+                await asyncio.sleep(FRESH_SECONDS)
+            return with_numba
 
     async def fork(self) -> tuple[int, Channel]:
         """The id of a new runner, which is this process's child, and a channel to it. Do not cancel it."""
@@ -72,3 +68,18 @@ class Template:
         self._requests.close()
         process.kill()
         return process.wait()
+
+    def _spawn(self) -> subprocess.Popen[bytes]:
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+        self._requests, theirs = packets.pair()
+        self._requests.setblocking(False)
+        with theirs:
+            fds = [theirs.fileno(), self._arena.fd]
+            return processes.spawn(runner_process.__name__, self._settings.to_json(), fds=fds)
+
+    async def _prepare(self, with_numba: bool) -> bool:
+        """False if the process has died."""
+        with suppress(ConnectionError):
+            packets.send(self._requests, ("prepare", with_numba))
+            return bool(await asyncio.get_running_loop().sock_recv(self._requests, 256))
+        return False

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from time import perf_counter
 
+from mlupool_devices.compiling import kernel_cache
 from mlupool_devices.contexts import stopwatch
 from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_devices.launching import runner_process
@@ -16,6 +17,7 @@ from mlupool_devices.launching.runner import Runner
 from mlupool_devices.launching.runner_template import Template
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.arena import Arena
+from mlupool_devices.memory.temporaries import Need
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.kernel_turns import KernelTurns
 from mlupool_devices.sharing.slices import Slices
@@ -90,10 +92,10 @@ class Runners:
     async def _run_with_enough_memory(
         self, slot: _Slot, usage: ContextUsage, signature: Signature, offsets: Sequence[int], watches: bool
     ) -> Result | None:
-        tensor_bytes, too_few = sum([spec.bytes for spec in signature.specs.values()]), 0
+        too_few = 0
         while True:
-            if (runner := slot.runner) is None or runner.channel.closed:
-                slot.forking = slot.forking or asyncio.create_task(self._fork(slot))
+            if slot.forking or not ((runner := slot.runner) and runner.can_load(signature.modules)):
+                slot.forking = slot.forking or asyncio.create_task(self._fork(slot, signature.modules))
                 runner = await asyncio.shield(slot.forking)
             temporaries = runner.temporaries
             try:
@@ -103,11 +105,9 @@ class Runners:
                         await runner.load(signature.modules)
                     if runner.channel.closed:  # It died while it waited.
                         continue
-                    if too_few or tensor_bytes > temporaries.covers:
+                    if signature.outgrown or not temporaries.claim(signature.temporaries):
                         repeatable = is_repeatable(signature.call, offsets)
-                        temporaries.reserve(
-                            signature.specs.values(), repeatable=repeatable, at_least=2 * too_few
-                        )
+                        temporaries.reserve(Need(signature.temporaries, repeatable, 2 * signature.outgrown))
                     if not too_few:
                         stopwatch.restart()
                         usage.count_launches()
@@ -116,7 +116,7 @@ class Runners:
                 finally:
                     self._turns.release(runner)
             except OutOfMemory:
-                too_few = max(temporaries.size, too_few + MIB)
+                too_few = signature.outgrown = max(temporaries.size, too_few + MIB)
                 await runner.rest()
                 if not (is_repeatable(signature.call, offsets) and await temporaries.could_exceed(too_few)):
                     raise temporaries.refusal(too_few) from None
@@ -125,15 +125,15 @@ class Runners:
                     await runner.rest()
                 return result
 
-    async def _fork(self, slot: _Slot) -> Runner:
+    async def _fork(self, slot: _Slot, modules: Sequence[str]) -> Runner:
         try:
             if slot.runner:
-                slot.runner.stop()
-            await self._template.start()
+                await slot.runner.end()
+            has_numba = await self._template.start(with_numba=any(map(kernel_cache.needs_numba, modules)))
             start = perf_counter()
             pid, channel = await self._template.fork()
             self._turns.queue.debit(slot.tenant, perf_counter() - start)
-            slot.runner = Runner(pid, channel, slot.tenant, self._host, self._poller)
+            slot.runner = Runner(pid, channel, slot.tenant, self._host, self._poller, has_numba)
             return slot.runner
         finally:
             slot.forking = None
@@ -144,9 +144,7 @@ class Runners:
             await asyncio.sleep(_TICK_SECONDS)
             slot.idle_ticks = 0 if slot.lock.locked() or slot.forking else slot.idle_ticks + 1
             if runner := slot.runner:
-                runner.temporaries.covers = (
-                    -1
-                )  # So that the next kernel's guess follows the host and the quota.
+                runner.temporaries.expire()
                 if slot.idle_ticks == 2 and not runner.channel.closed:
                     async with slot.lock:
                         await runner.rest()

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from mlupool_devices.kernels import binding
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import tensor_footprint
+from mlupool_devices.memory.temporaries import guess_for
 from mlupool_proto import catalog, roofline
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.expressions import Expression
@@ -42,6 +43,8 @@ class Signature:
     """Whether its launches keep apart from the context's float status."""
     weight = 0
     """Roughly the memory that it takes."""
+    outgrown = 0
+    """The bytes of temporaries that its kernel last ran out of. A later launch starts with more."""
 
     def __init__(self, call: Operator) -> None:
         self.call = call
@@ -59,6 +62,11 @@ class Signature:
     def seconds(self) -> float:
         """By the device's model."""
         return roofline.launch_seconds(self.call)
+
+    @cached_property
+    def temporaries(self) -> int:
+        """A guess, in bytes."""
+        return guess_for(self.specs.values())
 
     @cached_property
     def encoded(self) -> bytes:

@@ -12,6 +12,7 @@ import resource
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.sharing.ledger import MEMORY, TEMPORARIES
@@ -22,28 +23,47 @@ from mlupool_proto.limits import MIB
 from mlupool_proto.tensors import TensorSpec
 
 _LEAST_BYTES = 16 * MIB
-_LEAST_QUOTA_BYTES = 64 * MIB
+_SPARE_QUOTA_BYTES = 64 * MIB
 # For the interpreter's own small objects, which count as part of the process.
 _SLACK_BYTES = 4 * MIB
 # For each byte of a tensor. A kernel's own scratch is seldom more than one, and a widened or packed copy takes two.
 _PLAIN_BYTES, _COPIED_BYTES = 1, 3
+# A kernel that cannot be tried again gets this many times the guess. The neediest such kernel takes three.
+_MARGIN = 4
 _WIDENED = dtypes.HALF, dtypes.BFLOAT16, dtypes.COMPLEX_HALF
-# Long enough for an idle runner to give back what it holds.
-_WAITS, _WAIT_SECONDS = 60, 0.02
+# Long enough for another runner to end its kernel, and give back what it holds.
+_WAITS, _WAIT_SECONDS = 500, 0.02
+
+
+class Need(NamedTuple):
+    """What is known of a kernel before it runs."""
+
+    guess: int
+    repeatable: bool
+    at_least: int = 0
+
+
+def guess_for(tensors: Iterable[TensorSpec]) -> int:
+    return sum(
+        one.bytes * (_PLAIN_BYTES if one.contiguous and one.dtype not in _WIDENED else _COPIED_BYTES)
+        for one in tensors
+    )
 
 
 class Temporaries:
     def __init__(self, host: HostMemory, tenant: Tenant, pid: int) -> None:
         self.size = 0
         """The bytes that are reserved. The process cannot grow by more."""
-        self.covers = -1
-        """Kernels whose tensors have up to this many bytes need no new `reserve`."""
         self.is_scarce = False
         """Whether it holds so much of what others could use that it should give it back after each kernel."""
         self._host = host
         self._tenant = tenant
         self._pid = pid
-        self._guess = 0
+        self._kept = 0
+        """The part of `size` that is for the latest kernel, and that other runners cannot take."""
+        self._spare = -1
+        """The part of `size` that was unused when it was reserved, or -1 once that is out of date."""
+        self._reserved_for: Need | None = None
         self._base = self._data()
         self._inherited = resource.getrlimit(resource.RLIMIT_DATA)
         host.squeezers.add(self.squeeze)
@@ -52,22 +72,37 @@ class Temporaries:
     def used(self) -> int:
         return max(self._data() - self._base, 0)
 
-    def reserve(self, tensors: Iterable[TensorSpec], *, repeatable: bool, at_least: int) -> None:
+    def claim(self, guess: int) -> bool:
+        """The quick way to `reserve`: keeps for a kernel what is reserved already, if that is plenty."""
+        if (unneeded := self._spare - _MARGIN * guess) >= 0:
+            self._kept, self._reserved_for = self.size - unneeded, None
+        return unneeded >= 0
+
+    def reserve(self, need: Need) -> None:
         """Before a kernel. One that can be tried again starts with less, which leaves more to others."""
+        if need == self._reserved_for:
+            return
         used = self.used
-        guess = used + _LEAST_BYTES + sum(map(_guess_for, tensors))
-        if self._room_on_host() < max(guess, at_least):
+        guess = used + _LEAST_BYTES + need.guess
+        if self._room_on_host() < max(guess, need.at_least):
             self._squeeze_others()
         of_host, of_tenant = self._room_on_host(), self._tenant_left() + self.size
         room = min(of_host, of_tenant)
-        self._guess = int(max(min(guess, room / 4) if repeatable else guess, at_least, _LEAST_BYTES))
-        self._resize(int(min(max(self._guess, room / (4 * self._host.devices)), room)))
-        self.covers = (self.size - used - _LEAST_BYTES) // _COPIED_BYTES
+        if need.repeatable:
+            self._kept = int(max(min(guess, room / 4), need.at_least, _LEAST_BYTES))
+        else:
+            self._kept = int(max(min(guess + (_MARGIN - 1) * need.guess, room / 2), guess, need.at_least))
+        self._resize(int(min(max(self._kept, room / (4 * self._host.devices)), room)))
+        self._spare, self._reserved_for = self.size - used - _LEAST_BYTES, need
         self.is_scarce = 2 * self.size > (room if self._host.devices > 1 else of_host)
 
+    def expire(self) -> None:
+        """Makes the next kernel's reservation follow the host and the quota as they are then."""
+        self._spare, self._reserved_for = -1, None
+
     def squeeze(self, missing: float) -> None:
-        """Gives back all beyond the guess at the kernel's need, and at least `missing` bytes if they are unused."""
-        size = min(self._guess, self.size - math.ceil(missing))
+        """Gives back all that is not kept for the kernel, and at least `missing` bytes if they are unused."""
+        size = min(self._kept, self.size - math.ceil(missing))
         if size < self.size and (size := max(size, self.used + _LEAST_BYTES)) < self.size:
             self._resize(size)
 
@@ -76,7 +111,7 @@ class Temporaries:
         self._resize(0)
 
     async def could_exceed(self, size: int) -> bool:
-        """Whether more than `size` can be reserved. It waits a little for other runners that hold the rest."""
+        """Whether more than `size` can be reserved. It waits a while for other runners that hold the rest."""
         for _ in range(_WAITS):
             self._squeeze_others()
             if min(self._room_on_host(), self._tenant_left() + self.size) >= size + _LEAST_BYTES:
@@ -121,7 +156,7 @@ class Temporaries:
             size = max(size + int(min(self._host.left_for_temporaries(), self._tenant_left(), 0)), before)
         self._limit(size := max(size, 0))
         self._book(max(size, self.used))
-        self.covers = -1
+        self.expire()
 
     def _book(self, size: int) -> None:
         self._host.add_temporaries(size - self.size)
@@ -143,17 +178,14 @@ class Temporaries:
         )
 
     def _quota(self) -> float:
-        """Temporaries are no part of a real device's memory, so they may take as much again as the tenant's limit."""
-        return max(self._tenant.limits[MEMORY], _LEAST_QUOTA_BYTES)
+        """Temporaries are no part of a real device's memory, so they have a quota beside the tenant's `memory`.
+
+        16-bit tensors that fill `memory` take twice that when they are widened.
+        """
+        return 2 * self._tenant.limits[MEMORY] + _SPARE_QUOTA_BYTES
 
     def _tenant_left(self) -> float:
         return self._quota() - self._tenant.sheet.total(TEMPORARIES)
 
     def _data(self) -> int:
         return int(Path(f"/proc/{self._pid}/statm").read_text().split()[5]) * mmap.PAGESIZE
-
-
-def _guess_for(tensor: TensorSpec) -> int:
-    return tensor.bytes * (
-        _PLAIN_BYTES if tensor.contiguous and tensor.dtype not in _WIDENED else _COPIED_BYTES
-    )

@@ -10,10 +10,9 @@ import pytest
 
 from mlupool_devices.memory.headroom import Bound, Headroom
 from mlupool_devices.memory.host_memory import HostMemory
-from mlupool_devices.memory.temporaries import Temporaries
+from mlupool_devices.memory.temporaries import Need, Temporaries
 from mlupool_devices.sharing.accounts import Accounts, Quota
 from mlupool_devices.sharing.tenants import Tenants
-from mlupool_proto import dtypes
 from mlupool_proto.limits import MIB
 from tests.support.servers import eventually
 
@@ -33,8 +32,7 @@ def host(monkeypatch):
         eventually(lambda: sleeper.status() == psutil.STATUS_SLEEPING)
         tenant = Tenants(accounts.ledger, device).find(sheet.slot, sheet.serial)
         temporaries = Temporaries(devices[device], tenant, sleeper.pid)
-        tensor = SimpleNamespace(bytes=size, contiguous=True, dtype=dtypes.FLOAT)
-        temporaries.reserve([tensor], repeatable=False, at_least=at_least)
+        temporaries.reserve(Need(size, repeatable=False, at_least=at_least))
         return temporaries
 
     def could_grow():
@@ -78,8 +76,20 @@ def test_a_kernel_that_wants_everything_leaves_room_for_a_small_one(host):
     assert host.kernel(1, 64 * MIB).size > 64 * MIB
 
 
+def test_a_kernel_that_cannot_be_tried_again_gets_several_times_its_guess(host):
+    """BallQuery's tree takes three times its tensors, and an FFT in place a little more than its two."""
+    assert host.kernel(0, FREE // 10).size > 3 * FREE // 10
+
+
+def test_a_kernel_that_wants_everything_takes_nothing_that_a_running_one_needs(host):
+    temporaries = host.kernel(0, MIB)
+    assert temporaries.claim(64 * MIB)
+    host.kernel(0, MIB, at_least=100 * FREE)
+    assert 3 * 64 * MIB < temporaries.size < FREE // 12
+
+
 def test_a_tenants_runners_share_its_quota_over_all_devices(host):
-    account = host.accounts.open(Quota(memory=256 * MIB))
+    account = host.accounts.open(Quota(memory=96 * MIB))
     both = [host.kernel(device, 200 * MIB, account) for device in (0, 1)]
     assert sum(one.size for one in both) == 256 * MIB
     assert math.isclose(host.could_grow(), 256 * MIB, rel_tol=0.05)
