@@ -120,7 +120,7 @@ class Resume(_message.Message):
     def __init__(self, secret: _Optional[bytes] = ..., epoch: _Optional[str] = ..., received: _Optional[int] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("devices", "local_socket", "secret", "context", "epoch", "lease_seconds", "received", "counts_queues", "counts_handles")
+    __slots__ = ("devices", "local_socket", "secret", "context", "epoch", "lease_seconds", "received", "counts_queues", "counts_handles", "corrects")
     DEVICES_FIELD_NUMBER: _ClassVar[int]
     LOCAL_SOCKET_FIELD_NUMBER: _ClassVar[int]
     SECRET_FIELD_NUMBER: _ClassVar[int]
@@ -130,6 +130,7 @@ class Welcome(_message.Message):
     RECEIVED_FIELD_NUMBER: _ClassVar[int]
     COUNTS_QUEUES_FIELD_NUMBER: _ClassVar[int]
     COUNTS_HANDLES_FIELD_NUMBER: _ClassVar[int]
+    CORRECTS_FIELD_NUMBER: _ClassVar[int]
     devices: _containers.RepeatedCompositeFieldContainer[Device]
     local_socket: str
     secret: bytes
@@ -139,7 +140,8 @@ class Welcome(_message.Message):
     received: int
     counts_queues: bool
     counts_handles: bool
-    def __init__(self, devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., local_socket: _Optional[str] = ..., secret: _Optional[bytes] = ..., context: _Optional[str] = ..., epoch: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., received: _Optional[int] = ..., counts_queues: _Optional[bool] = ..., counts_handles: _Optional[bool] = ...) -> None: ...
+    corrects: bool
+    def __init__(self, devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., local_socket: _Optional[str] = ..., secret: _Optional[bytes] = ..., context: _Optional[str] = ..., epoch: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., received: _Optional[int] = ..., counts_queues: _Optional[bool] = ..., counts_handles: _Optional[bool] = ..., corrects: _Optional[bool] = ...) -> None: ...
 
 class Device(_message.Message):
     __slots__ = ("model", "uuid", "figures", "timing")
