@@ -44,6 +44,8 @@ def test_statistics_of_any_magnitude(pool, random, scale):
     pooled = pool.ops.sync_batch_norm_gather_stats_with_counts(*np.stack(parts, 1), [300, 300], eps=0)
     np.testing.assert_allclose(pool.ops.sync_batch_norm_stats(x, eps=0), exact, rtol=1e-5)
     np.testing.assert_allclose(pooled[:2], exact, rtol=1e-5)
+    beside, alone = (pool.ops.sync_batch_norm_stats(one, eps=0) for one in (x, x[:, 1:2]))
+    assert np.array(beside)[:, 1].tolist() == np.ravel(alone).tolist()
 
 
 def test_a_subnormal_deviation_has_a_finite_inverse(pool):

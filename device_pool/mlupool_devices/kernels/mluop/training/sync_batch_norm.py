@@ -32,9 +32,10 @@ def stats(call: SyncBatchNormStats, x: Array, mean: Array, invstd: Array) -> Non
     rows = _rows(x)
     # Measured from one of its own elements, a channel's variance does not drown in a large mean.
     origin = np.where(np.isfinite(rows[0]), rows[0], 0)
-    first, second = _moments(rows, origin, rows, origin) / len(rows)
-    if call.eps < _TINY and second.min() < _TINY:
-        first, second = _moments_in_double(rows, origin, rows, origin) / len(rows)
+    moments = _moments(rows, origin, rows, origin) / len(rows)
+    if call.eps < _TINY and (tiny := moments[1] < _TINY).any():
+        moments = np.where(tiny, _moments_in_double(rows, origin, rows, origin) / len(rows), moments)
+    first, second = moments
     mean[:] = origin + first
     invstd[:] = _inverse_root(np.maximum(second - first * first, 0) + call.eps)
 
@@ -152,7 +153,9 @@ def _moments(a: F2, a_origin: Array, b: F2, b_origin: Array) -> Array:
     sums = np.zeros((2, parts, a.shape[1]))
     spread(_sum_parts, parts, 2 * a.nbytes, a, b, -np.array([a_origin, b_origin]), sums[0], sums[1])
     totals: Array = sums.sum(1)
-    return totals if np.isfinite(totals).all() else _moments_in_double(a, a_origin, b, b_origin)
+    if (finite := np.isfinite(totals)).all():
+        return totals
+    return np.where(finite, totals, _moments_in_double(a, a_origin, b, b_origin))
 
 
 def _moments_in_double(a: F2, a_origin: Array, b: F2, b_origin: Array) -> Array:
