@@ -1,6 +1,7 @@
 """What the runner keeps from one kernel to the next."""
 
 import resource
+import signal
 
 import numpy as np
 import psutil
@@ -79,6 +80,19 @@ def test_a_runner_started_beside_a_thousand_descriptors_survives_idling(run, poo
 @pytest.mark.parametrize(("y", "verdict"), [(0, True), (4, False), (400, False), (796, False), (800, True)])
 def test_a_launch_is_tried_again_only_if_it_writes_nothing_that_it_reads(y, verdict):
     assert is_repeatable(decode(Launch(**abs_launch(A, B, 100)), MLU590), [400, y]) is verdict
+
+
+def test_runners_are_replaced_under_a_program_that_ignores_its_childrens_exits():
+    def ignore():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    with Server("--no-warm-up", preexec_fn=ignore) as server, mlupool.connect(server.address) as pool:
+        assert pool.ops.abs(np.ones(MIB, np.float32)).all()
+        (runner,) = server.runners()
+        runner.kill()
+        eventually(lambda: not runner.is_running())
+        assert pool.ops.abs(np.ones(MIB, np.float32)).all()
+        assert not server.complaints()
 
 
 def test_a_lower_limit_on_data_that_the_server_inherited_holds():

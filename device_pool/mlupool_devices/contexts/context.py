@@ -68,7 +68,6 @@ class Context:
         self._memory = self.memory_kind(hardware.arena, usage)
         self.launches = self.launches_kind(hardware, usage, self._memory, outlet)
         self._round_trips = RoundTrips(self.launches)
-        self.launches.prepared.cache.on_drop.append(self._round_trips.forget)
         self._watched = WatchedLaunches(self.launches, self._memory)
         self._transfers = self.transfers_kind(self._memory, staging)
         self.intercepts: object = hardware.injector.armed

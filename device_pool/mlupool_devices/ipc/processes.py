@@ -36,6 +36,8 @@ def child_arguments() -> list[str]:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != int(sys.argv[1]):
         sys.exit()
+    # A program that ignores this passes that on, and then no child's exit could be waited for.
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     logs.inherit()
     return sys.argv[2:]
 

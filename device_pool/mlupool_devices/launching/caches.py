@@ -1,7 +1,12 @@
 """What a context keeps only to make a repeat cheap, within its tenant's limit."""
 
+import gc
 from collections.abc import Callable
+from functools import partial
+from types import CellType, FunctionType
 from typing import Generic, TypeVar
+
+import numpy as np
 
 from mlupool_devices.sharing.ledger import CACHED
 from mlupool_devices.sharing.tenants import Tenant
@@ -15,13 +20,28 @@ _MOST_BYTES = 64 * MIB
 _LEAST_BYTES = 64 * KIB
 
 
+def held_bytes(kernel: Callable[[], object]) -> int:
+    """The size of the arrays that a bound kernel keeps for itself. Most have only views of device memory."""
+    size, seen = 0, set()
+    pending: list[object] = [kernel]
+    while pending:
+        if id(one := pending.pop()) in seen:
+            continue
+        seen.add(id(one))
+        if isinstance(one, np.ndarray):
+            size += one.nbytes if one.flags.owndata else 0
+            pending.append(one.base)
+        elif isinstance(one, FunctionType):
+            pending += one.__closure__ or ()
+        elif isinstance(one, (partial, CellType, tuple, list)):
+            pending += gc.get_referents(one)
+    return size
+
+
 class Cache(Generic[K, V]):
     """Evicts its oldest entries when it is full, or when the tenant's caches together are."""
 
-    def __init__(
-        self,
-        tenant: Tenant,
-    ) -> None:
+    def __init__(self, tenant: Tenant) -> None:
         self.entries: dict[K, V] = {}
         """For reading only."""
         self.on_drop: list[Callable[[K], None]] = []

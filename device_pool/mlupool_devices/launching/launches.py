@@ -12,9 +12,9 @@ from mlupool_devices.contexts.queues import Outlet
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching import float_status
-from mlupool_devices.launching.caches import Cache
+from mlupool_devices.launching.caches import Cache, held_bytes
 from mlupool_devices.launching.float_status import FloatStatus
-from mlupool_devices.launching.prepared import PreparedLaunches, bound_weight
+from mlupool_devices.launching.prepared import PreparedLaunches
 from mlupool_devices.launching.priority_lock import PriorityLock
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory import steps
@@ -85,7 +85,8 @@ class Launches:
         except Error as error:
             raise error.within(signature.call.c_name) from None
         if key and count is None:
-            self.bound.put(key, kernel, bound_weight(signature))
+            signature.bound_weight = signature.bound_weight or signature.weight + held_bytes(kernel)
+            self.bound.put(key, kernel, signature.bound_weight)
         return _result(count)
 
     def blame(self, relaunch: bytes, error: Exception) -> Error:

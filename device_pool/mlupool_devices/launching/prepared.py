@@ -23,14 +23,6 @@ def check(launch: Launch, model: Model) -> Signature:
     return signature
 
 
-def bound_weight(signature: Signature) -> int:
-    """Roughly the memory that it takes once bound. A tiny kernel may keep temporaries as large as its tensors."""
-    holds_temporaries = signature.tiny and not signature.call.idle
-    return signature.weight + (
-        sum([spec.bytes for spec in signature.specs.values()]) if holds_temporaries else 0
-    )
-
-
 class _Record(NamedTuple):
     launch: bytes
     isolated: bool
@@ -90,4 +82,4 @@ class PreparedLaunches:
 
     def _keep(self, id: int, signature: Signature) -> None:
         signature.isolated = self._records[id].isolated
-        self.cache.put(id, signature, bound_weight(signature))
+        self.cache.put(id, signature, signature.weight)

@@ -6,6 +6,7 @@ One ends before the next begins, so all of a context's share a scratch area, and
 import mmap
 from functools import cached_property
 
+from mlupool_devices.launching.caches import Cache, held_bytes
 from mlupool_devices.launching.calls import cut_output
 from mlupool_devices.launching.launches import Launches
 from mlupool_devices.launching.signatures import TINY, Signature
@@ -37,6 +38,7 @@ class _RoundTrip:
             offset += spec.bytes + -spec.bytes % ALIGNMENT
         self._charge = sum(charge_for(spec.bytes) for spec in signature.specs.values())
         self._kernel = launches.bind_in(scratch, signature, list(self._offsets.values()))
+        self.weight = signature.weight + held_bytes(self._kernel)
 
     def run(self, message: pool_pb2.Call) -> Result | None:
         scratch, operands = self._scratch, message.operands[:]
@@ -65,12 +67,13 @@ class _RoundTrip:
 class RoundTrips:
     def __init__(self, launches: Launches) -> None:
         self._launches = launches
-        self._by_id: dict[int, _RoundTrip] = {}
-        launches.on_rebind.append(self._by_id.clear)
+        self._trips: Cache[int, _RoundTrip] = Cache(launches.usage.tenant)
+        launches.on_rebind.append(self._trips.clear)
+        launches.prepared.cache.on_drop.append(self._trips.drop)
 
     def run(self, message: pool_pb2.Call) -> Result | None:
         """The call's result, or None if only a `Call` can run it, or say what is wrong with it."""
-        if (trip := self._by_id.get(message.id)) is None:
+        if (trip := self._trips.entries.get(message.id)) is None:
             signature = self._launches.by_id.get(message.id)
             if not signature or signature.call.idle or signature.call.clears:
                 return None
@@ -78,11 +81,9 @@ class RoundTrips:
                 return None
             if not all(spec.contiguous for spec in signature.specs.values()):
                 return None
-            trip = self._by_id[message.id] = _RoundTrip(signature, self._launches, self._scratch)
+            trip = _RoundTrip(signature, self._launches, self._scratch)
+            self._trips.put(message.id, trip, trip.weight)
         return trip.run(message)
-
-    def forget(self, id: int) -> None:
-        self._by_id.pop(id, None)
 
     @cached_property
     def _scratch(self) -> mmap.mmap:

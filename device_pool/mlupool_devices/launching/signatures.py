@@ -43,6 +43,8 @@ class Signature:
     """Whether its launches keep apart from the context's float status."""
     weight = 0
     """Roughly the memory that it takes."""
+    bound_weight = 0
+    """The same once it is bound to arrays, or 0 until then."""
     outgrown = 0
     """The bytes of temporaries that its kernel last ran out of. A later launch starts with more."""
 

@@ -85,6 +85,20 @@ def test_a_launch_whose_signature_was_evicted_still_runs(run, context, account):
     run(test())
 
 
+def test_cached_launches_are_not_charged_for_their_tensors(run, context, account):
+    """Or a model of a thousand small layers would miss the cache at every launch."""
+
+    async def test():
+        await context.do(allocate={"address": B, "size": MIB})
+        await context.do(**prepare(2, MIB // 16))
+        await context.do(relaunch=struct.pack("<4Q", 2, 0, B, B))
+        before = account.sheet.total(ledger.CACHED)
+        await context.do(relaunch=struct.pack("<4Q", 2, 0, B, B + MIB // 2))
+        assert before < account.sheet.total(ledger.CACHED) < MIB // 16
+
+    run(test())
+
+
 @pytest.mark.parametrize(("source", "destination"), [(4096, 8192), (8192, 4096)])
 def test_a_copy_in_steps_may_change_the_pitch_in_place(run, context, source, destination):
     async def test():
