@@ -61,5 +61,11 @@ def _is_handler(frame: FrameType) -> bool:
         arguments += arguments[-1]
     if frame.f_back and any(argument is frame.f_back for argument in arguments):
         return True
-    handlers = map(signal.getsignal, range(1, signal.NSIG))
-    return any(getattr(handler, "__code__", None) is frame.f_code for handler in handlers)
+    handlers = filter(callable, map(signal.getsignal, range(1, signal.NSIG)))
+    return any(_code(handler) is frame.f_code for handler in handlers)
+
+
+def _code(handler: object) -> object:
+    """That of a function, a method, a `partial` of those, or an object that can be called."""
+    function = getattr(handler, "func", handler)
+    return getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)

@@ -25,7 +25,7 @@ class DeviceArray:
     __slots__ = ("__del__", "address", "dtype", "memory", "reads", "shape")
     __del__: Callable[[], object]
     """Set by `Memory.allocate`."""
-    __hash__ = None  # type: ignore[assignment]
+    __hash__ = object.__hash__  # By identity, as for a PyTorch tensor.
 
     def __init__(self, memory: "Memory", address: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self.memory = memory

@@ -22,6 +22,7 @@ from mlupool_proto.tensors import Shape
 
 # Over a network, a copy of up to this size waits its turn in the queue, and so needs no round trip of its own.
 _QUEUED_BYTES = 8 * MIB
+_FREE = wire.entry(wire.free(0))[:-8]  # Up to the address.
 
 T = TypeVar("T")
 
@@ -31,6 +32,7 @@ class Memory:
 
     def __init__(self, connection: Connection, device: int) -> None:
         self.link = connection.link(device)
+        self.welcome = connection.welcome
         self.close = weakref.finalize(self, connection.close)
         self.is_remote = self.link.carrier.staging is None
         self._queued_bytes = _QUEUED_BYTES if self.is_remote else INLINE_BYTES
@@ -47,10 +49,10 @@ class Memory:
         try:
             outcome = send(command)
             for array in arrays:
-                array.__del__ = link.destructor(wire.free(array.address))
+                array.__del__ = link.destructor(_FREE + array.address.to_bytes(8, "little"))
         except BaseException:
             for array in () if has_failed() else arrays:
-                array.__del__ = link.destructor(link.doubtful_free(array.address))
+                array.__del__ = link.destructor(wire.entry(link.doubtful_free(array.address)))
             raise
         return outcome
 

@@ -25,6 +25,7 @@ HOST_FUNCTION_SECONDS = 5
 
 _POLL_SECONDS = 0.005
 _INSPECT = wire.command(at_once=True, inspect={})
+_JOIN = wire.command(join={})
 _MARK = wire.command(at_once=True, mark={})
 
 
@@ -59,7 +60,7 @@ class LastWork:
         runtime, self.runtime = self.runtime, None
         for device in list(runtime.devices.values()) if runtime else ():
             try:
-                if not self._wait_until_idle(device.link):
+                if not self._wait_for_queued_work(device.link):
                     sentence = f"a host function has not returned {HOST_FUNCTION_SECONDS} s into the exit"
                     self._reports.warning("unfinished work", f"{sentence}, so the work behind it never ran")
                 device.link.ask(_MARK)
@@ -69,9 +70,11 @@ class LastWork:
                     note = f"no sync of device {device.ordinal} reported it before the program's exit"
                     self._reports.error("fault", str(device.ordinal), error.reason, note)
 
-    def _wait_until_idle(self, link: Link) -> bool:
+    def _wait_for_queued_work(self, link: Link) -> bool:
+        """Not for later work, which a daemon thread may add without end."""
+        joined = link.post(_JOIN)
         since: dict[object, float] = {}
-        while link.ask(_INSPECT).busy_queues:
+        while link.ask(_INSPECT).busy_queues and joined.result is None:
             now = time.monotonic()
             since = {token: since.get(token, now) for token in list(self._host_functions)}
             if now - min(since.values(), default=now) > HOST_FUNCTION_SECONDS:

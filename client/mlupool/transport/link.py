@@ -95,13 +95,13 @@ class Link:
             self._pending.append(wire.entry(command))
             self._rouse()
 
-    def destructor(self, command: bytes) -> Callable[[], object]:
-        """What an object with a `__del__` slot puts there, so that its end queues a command.
+    def destructor(self, entry: bytes) -> Callable[[], object]:
+        """What an object with a `__del__` slot puts there, so that its end queues a `wire.entry`.
 
         It runs no Python code. Python would drop the exception of a signal handler that ran in such code, and the
         command with it, and at exit the code's globals may be gone.
         """
-        return partial(any, map(call, (partial(self._pending.append, wire.entry(command)), self._ring)))
+        return partial(any, map(call, (partial(self._pending.append, entry), self._ring)))
 
     def doubtful_free(self, address: int, *, at_once: bool = False) -> bytes:
         """The command that frees what an interrupted call may have allocated. Its ticket makes a miss no fault."""

@@ -29,7 +29,7 @@ class Prepared:
         head, pack = _relaunch_format(len(call.pointers))
         self.relaunch: Callable[..., bytes] = partial(pack, head + self.id.to_bytes(8, "little"))
         """From the queue and the pointers, the `wire.entry` that runs the launch."""
-        self.__del__ = link.destructor(wire.command(forget=self.id))
+        self.__del__ = link.destructor(wire.entry(wire.command(forget=self.id)))
         command = wire.prepare(self.id, call.encode_launch())
         if on_result:
             link.post(command, on_result)

@@ -55,3 +55,8 @@ def test_a_pool_in_a_global_ends_in_silence(server, ending):
         {ending}
     """
     assert not programs.complaints(programs.run(source, **server.environment())[1])
+
+
+def test_an_array_is_a_key_by_its_identity(pool):
+    first, second = pool.to_device([1, 2]), pool.to_device([1, 2])
+    assert {first: 1, second: 2}[first] == 1

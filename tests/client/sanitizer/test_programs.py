@@ -149,6 +149,22 @@ def test_work_that_is_queued_at_exit_runs(run, first, last, told):
     assert [line[: len(told)] for line in found] == [told] * bool(told), done.stderr
 
 
+BUSY_DAEMON = """
+import threading, time
+from mlupool import cnrt
+_, queue = cnrt.cnrtQueueCreate()
+def work():
+    while not cnrt.cnrtInvokeHostFunc(queue, time.sleep, 0.02):
+        time.sleep(0.01)
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.1)
+"""
+
+
+def test_an_exit_does_not_wait_for_what_a_daemon_thread_queues_later(run):
+    assert "mlupool sanitizer: error: leak" in run("timeout", "30", sys.executable, "-c", BUSY_DAEMON).stderr
+
+
 def test_a_c_programs_queued_work_runs_but_spares_its_memory(run, sdk, tmp_path):
     (source := tmp_path / "unsynced.c").write_text("""
 #include <sys/mman.h>

@@ -9,6 +9,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from queue import Empty
 
@@ -19,6 +20,7 @@ import mlupool
 from mlupool import cnrt, cvimath, kneron, megdnn, mluop
 from mlupool.arrays import memory
 from mlupool.transport import transfers
+from mlupool_proto import interrupts
 from mlupool_proto.limits import MIB
 from tests.support.c_style import download, fails, handle_and_queue, held, ok, pattern, tensor, upload
 from tests.support.servers import frozen
@@ -306,6 +308,22 @@ def test_every_exception_of_a_storm_arrives():
                     caught += 1
         assert caught == raised and array.numpy().tolist() == [1, 2]
         assert pool.memory_info()[0] >= free
+
+
+class Forgetful:
+    def __call__(self, *arguments):
+        del arguments
+        raise TimeoutError
+
+
+@pytest.mark.parametrize("handler", [Forgetful(), Forgetful().__call__, partial(Forgetful.__call__, None)])
+def test_a_handler_that_drops_its_arguments_is_known(handler):
+    previous = signal.signal(signal.SIGUSR1, handler)
+    try:
+        with pytest.raises(TimeoutError), interrupts.suppress(TimeoutError):
+            signal.raise_signal(signal.SIGUSR1)
+    finally:
+        signal.signal(signal.SIGUSR1, previous)
 
 
 def test_an_exception_arrives_while_a_failure_is_logged(monkeypatch, capsys):
