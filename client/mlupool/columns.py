@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from mlupool_proto.declare.arrays import ArrayForm
 
 _CENTRE = "(c|ctr|mid|cent(er|re|roid))"
-_LOW, _HIGH = "(1|min|start|tl|lt|topleft|upperleft)", "(2|max|end|br|rb|bottomright|lowerright)"
+_LOW = "(1|min|lo|low|start|begin|from|tl|lt|topleft|upperleft)"
+_HIGH = "(2|max|hi|high|end|stop|to|br|rb|bottomright|lowerright)"
+_X, _Y = r"(x|col(umn)?(?!\d))", r"(y|row(?!\d))"  # With a number, those are placeholders.
 _SIZE = "(d|size|len|length|extent)"
 
 
@@ -26,11 +28,11 @@ def _along(axis: str, word: str) -> str:
 # The names that each role goes by. A bare x is whichever x the form has first.
 _NAMES = {
     **{role: f"{axis}|{_along(axis, _CENTRE)}" for axis in "xyz" for role in (axis, f"c{axis}")},
-    "x1": f"x|{_along('x', _LOW)}|l|left|xleft",
-    "y1": f"y|{_along('y', _LOW)}|t|top|ytop",
+    "x1": f"x|{_along(_X, _LOW)}|l|left|xleft",
+    "y1": f"y|{_along(_Y, _LOW)}|t|top|ytop",
     "z1": f"z|{_along('z', _LOW)}",
-    "x2": f"{_along('x', _HIGH)}|r|right|xright",
-    "y2": f"{_along('y', _HIGH)}|b|bottom|ybottom",
+    "x2": f"{_along(_X, _HIGH)}|r|right|xright",
+    "y2": f"{_along(_Y, _HIGH)}|b|bottom|ybottom",
     "z2": _along("z", _HIGH),
     **{role: role for role in ("x3", "y3", "x4", "y4")},
     "width": f"b?w|width|cols|{_along('x', _SIZE)}",
@@ -46,7 +48,6 @@ _NAMES = {
     "label": "(label|class|cls|category)(id|idx|index)?",
 }
 _UNUSABLE = ".*deg(rees?)?"
-# Even among names that are unknown, this shows that boxes are no corners.
 _SIZE_WORD = re.compile(
     r"width|height|size|cent(er|re|ro)|^(wd|ht|wid|hgt)$|breite|h(ö|oe?)he|largeur|hauteur|anch(o|ura)|largura|altura"
     r"|larghezza|altezza|ширина|высота|[宽寬幅高]|너비|높이"
@@ -73,7 +74,7 @@ def declared(form: "ArrayForm", tensor: "Input", settings: Mapping[str, Any]) ->
 
 def are_meaningful(names: Sequence[str]) -> bool:
     """Whether any of the names says what its column holds."""
-    return any(_is_known(name) or _SIZE_WORD.search(name) for name in _plain_names(names))
+    return any(map(_is_known, plain := _plain_names(names))) or _has_sizes(plain)
 
 
 def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
@@ -83,7 +84,7 @@ def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
     """
     numbered = len(names) > 1 and _plain(names[0]) in _ROW_NUMBERS
     first, plain = int(numbered), _plain_names(names[numbered:])
-    if (forms and any(map(_is_known, plain))) or ("x2" in forms and any(map(_SIZE_WORD.search, plain))):
+    if (forms and any(map(_is_known, plain))) or ("x2" in forms and _has_sizes(plain)):
         for roles in map(str.split, forms.split("|")):
             if order := _order(plain, roles):
                 return [first + index for index in order]
@@ -120,6 +121,11 @@ def _plain(name: str) -> str:
 
 def _is_known(name: str) -> bool:
     return name not in _PLACEHOLDERS and any(re.fullmatch(one, name) for one in (*_NAMES.values(), _UNUSABLE))
+
+
+def _has_sizes(names: list[str]) -> bool:
+    """Even names that are unknown can show that boxes are no corners: by a word, or by a pair such as pw and ph."""
+    return any(_SIZE_WORD.search(one) or ("w" in one and one.replace("w", "h") in names) for one in names)
 
 
 def _order(names: list[str], roles: list[str]) -> list[int] | None:
