@@ -1,19 +1,15 @@
 """The connections that gRPC has accepted, and what their clients' silence means.
 
 A client that is stopped, as in a debugger, answers no ping, but its host still answers TCP. So only TCP decides that a
-client has vanished. grpcio offers no access to its sockets, so they are found among this process's descriptors.
+client has vanished.
 """
 
 import asyncio
-import errno
-import os
 import socket
-import stat
 import struct
-from collections.abc import Iterator
 from contextlib import suppress
-from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import unquote
+
+from mlupool_server.sockets import Endpoint, endpoint, own_sockets, peer_endpoint
 
 _NEVER = 2**31 - 1
 PING_OPTIONS = {
@@ -38,42 +34,6 @@ _KEEPALIVE = {
 }
 # Of Linux's tcp_info: retransmits, probes, last_data_sent, last_data_recv and last_ack_recv.
 _TCP_INFO = struct.Struct("=2xBB40xI4xII")
-
-Endpoint = tuple[IPv4Address | IPv6Address, int]
-
-
-def endpoint(address: tuple[str, int]) -> Endpoint:
-    """A socket's address, in the same form whether an IPv4 or an IPv6 socket gave it."""
-    host = ip_address(address[0].partition("%")[0])
-    return getattr(host, "ipv4_mapped", None) or host, address[1]
-
-
-def peer_endpoint(peer: str) -> Endpoint | None:
-    """Reads a peer as gRPC writes it. One on a Unix socket has no address."""
-    scheme, _, address = unquote(peer).partition(":")
-    host, _, port = address.rpartition(":")
-    return endpoint((host.strip("[]"), int(port))) if scheme in ("ipv4", "ipv6") else None
-
-
-def own_sockets(*, tcp: bool, listening: bool) -> Iterator[socket.socket]:
-    """This process's TCP or Unix sockets. Each is a duplicate, open until the next is taken. Raises OSError."""
-    families = (socket.AF_INET, socket.AF_INET6) if tcp else (socket.AF_UNIX,)
-    for fd in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208
-        try:
-            if not stat.S_ISSOCK(os.fstat(fd).st_mode):
-                continue
-            duplicate = os.dup(fd)
-        except OSError as error:
-            if error.errno == errno.EBADF:  # It has been closed since the listing.
-                continue
-            raise
-        if not stat.S_ISSOCK(os.fstat(duplicate).st_mode):
-            os.close(duplicate)
-            continue
-        with socket.socket(fileno=duplicate) as one:
-            is_wanted = one.family in families and one.type == socket.SOCK_STREAM
-            if is_wanted and one.getsockopt(socket.SOL_SOCKET, socket.SO_ACCEPTCONN) == listening:
-                yield one
 
 
 def use_tcp_keepalive() -> None:

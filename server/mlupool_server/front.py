@@ -9,7 +9,7 @@ from functools import partial
 import grpc
 
 from mlupool_proto import allocator, libraries
-from mlupool_proto.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES
+from mlupool_proto.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server import health, reflection
 from mlupool_server.admin import injections
 from mlupool_server.admin import service as admin
@@ -32,7 +32,7 @@ _OPTIONS = {
     # With probes, the window of every call on a connection grows as far as its client cares to drive it.
     "grpc.http2.bdp_probe": 0,
     "grpc.http2.lookahead_bytes": WINDOW_BYTES,
-    "grpc.http2.max_frame_size": WINDOW_BYTES,
+    "grpc.http2.max_frame_size": MIB,
     "grpc.keepalive_permit_without_calls": 1,
     "grpc.http2.min_ping_interval_without_data_ms": 1000,
     "grpc.http2.max_ping_strikes": 0,

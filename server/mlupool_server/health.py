@@ -43,6 +43,7 @@ class Health:
         with self._strangers.arrival(rpc) as arrival:
             if not await self._is_known(arrival):
                 raise Refusal(StatusCode.NOT_FOUND, "there is no such service")
+            arrival.expect_no_more()
         return HealthCheckResponse(status=self._status).SerializeToString()
 
     async def _watch(self, rpc: Rpc) -> None:

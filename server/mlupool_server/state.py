@@ -58,6 +58,8 @@ class State:
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             self.borrowed.close_idle()
+            for tenant in self.tenants.by_name.values():
+                tenant.holdings.stalled()
             self.contexts.end_idle(self.config.idle_seconds, self.liveness)
 
     async def emptied(self) -> None:

@@ -37,13 +37,13 @@ class Connection:
         """Those on which it has sent headers."""
         self.is_closed = False
         self._ids = count(1, 2)
-        self._initial_window = None
+        self.initial_window = None
         self._credit = Counter({0: _FIRST_WINDOW})
         self._news, self._writing = Condition(), Lock()
         self._socket.sendall(_PREFACE)
         self._frame(_SETTINGS, 0, 0, struct.pack(">HI", _INITIAL_WINDOW, window))
         Thread(target=self._listen, daemon=True).start()
-        assert self.wait(lambda: self._initial_window is not None)
+        assert self.wait(lambda: self.initial_window is not None)
 
     def start(self, path, metadata=()):
         """Begins a call, and gives its stream."""
@@ -63,7 +63,7 @@ class Connection:
         data = memoryview(data)
 
         def room():
-            return min(self._credit[0], self._credit[stream] + self._initial_window, _FRAME_BYTES)
+            return min(self._credit[0], self._credit[stream] + self.initial_window, _FRAME_BYTES)
 
         while data and self.wait(lambda: room() > 0 or stream in self.ended, patience):
             with self._news:
@@ -98,7 +98,7 @@ class Connection:
         with self._news:
             if kind == _SETTINGS and not flags & _ACK:
                 settings = dict(struct.iter_unpack(">HI", payload))
-                self._initial_window = settings.get(_INITIAL_WINDOW, self._initial_window or _FIRST_WINDOW)
+                self.initial_window = settings.get(_INITIAL_WINDOW, self.initial_window or _FIRST_WINDOW)
             elif kind == _WINDOW_UPDATE:
                 self._credit[stream] += int.from_bytes(payload)
             elif kind == _HEADERS:

@@ -24,7 +24,7 @@ def handlers(
     async def serve(name: str, rpc: Rpc) -> bytes:
         caller = tenants.caller(rpc)
         with caller.tenant.calling(rpc.peer), caller.until_withdrawn():
-            encoded = await caller.tenant.intake.read(rpc, SMALL_REQUEST_BYTES)
+            encoded = await caller.tenant.intake.read(rpc, SMALL_REQUEST_BYTES, is_last=True)
             request = parse(getattr(messages, f"{name}Request"), encoded)
             if name not in for_any_user:
                 await tenants.check_user(rpc)

@@ -19,6 +19,7 @@ from mlupool_proto.resending import SERVER_HEADER, TELL_HEADER
 from mlupool_proto.v1 import pool_pb2
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Envelope, Open, Welcome
 from mlupool_server.contexts.context import Context
+from mlupool_server.receiving.intake import Stream
 from mlupool_server.rpcs import SMALL_REQUEST_BYTES, Refusal, Rpc, header, parse, refusing
 from mlupool_server.state import State
 from mlupool_server.tenancy.callers import Caller
@@ -120,6 +121,7 @@ def _welcome(state: State, context: Context, socket_name: str) -> Welcome:
         received=context.received.count,
         counts_queues=bool(state.config.tenants),
         counts_handles=bool(state.config.tenants),
+        corrects=True,
     )
 
 
@@ -134,7 +136,9 @@ async def _carry(state: State, context: Context, welcome: Welcome, rpc: Rpc) -> 
         done, _ = await asyncio.wait(stream, return_when=asyncio.FIRST_COMPLETED)
         for task in done:
             if not task.cancelled() and (error := task.exception()):
-                context.end("error", str(error))
+                # With this code, its intake has broken the stream to make room, and the client will resume.
+                if not (isinstance(error, Refusal) and error.code == StatusCode.UNAVAILABLE):
+                    context.end("error", str(error))
                 raise error
         if context.stream is not stream and context.ending != _CLOSED:
             raise Refusal(StatusCode.ABORTED, context.ending or "another stream resumed it")
@@ -155,14 +159,14 @@ async def _write(context: Context, welcome: Welcome, rpc: Rpc) -> None:
 
 
 async def _read(context: Context, rpc: Rpc) -> None:
-    if context.ready:  # Or each resume would get one more batch past a device that takes none.
-        await context.ready.wait()
-    with context.tenant.intake.stream(rpc) as stream:
+    with Stream(context.tenant.intake, rpc, context.resumable) as stream:
+        if context.ready:  # Or each resume would get one more batch past a device that takes none.
+            await stream.wait_for(context.ready)
         while (request := await stream.read(MAX_BATCH_BYTES)) is not None:
             context.ready = ready = await _take(context, request)
             del request  # It may be large, and the next one long in coming.
             if ready:
-                await ready.wait()
+                await stream.wait_for(ready)
     # gRPC reports a broken stream as it does a finished one, so a resumable context must say `close`.
     if not context.resumable:
         await context.links.finish()

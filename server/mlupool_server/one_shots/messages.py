@@ -10,7 +10,7 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 
 from mlupool_proto import dtypes, elements, wire
-from mlupool_proto.declare import Ints
+from mlupool_proto.declare import Ints, WideFloat
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.errors import Malformed, Refused
 from mlupool_proto.limits import KIB, MAX_RANK
@@ -96,6 +96,8 @@ def _plan(form: ArrayForm, inputs: tuple[Any, ...], kind: Any, settings: bytes, 
         if isinstance(setting, Ints):
             if value:
                 given[setting.name] = value[0] if len(value) == 1 else setting.type.decode(value)
+        elif isinstance(setting, WideFloat) and request.HasField(wide := setting.message_field().name):
+            given[setting.name] = getattr(request, wide)
         elif request.HasField(setting.name):
             given[setting.name] = setting.member(value)
     return Plan(form.deduce(dict(inputs), given, model))

@@ -80,8 +80,10 @@ class _Method:
                         call = Call(array_form(self._operator), request, slot.device.settings.model)
                         del request
                     _check_size(call)
-                    # gRPC keeps a response and a copy of it, until the client has read it.
-                    tenant.hold_bytes(max(size, call.output_bytes) + call.output_bytes, rpc)
+                    holding = tenant.holdings.admit(size, call.output_bytes, rpc)
+                    held.callback(holding.answer)
+                    arrival.expect_no_more()
+                await tenant.holdings.wait_for_room(holding)
                 result = None
                 if not call.plan.call.idle:
                     flags = {"timed": timed, "shapes_only": shapes_only}

@@ -9,7 +9,7 @@ gRPC holds pass the budget, the calls that hold them are refused.
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from itertools import chain
 from typing import Any, Self
@@ -20,6 +20,8 @@ from mlupool_proto.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server.receiving import compression
 from mlupool_server.receiving.metering import (
     CALL_OVERHEAD,
+    LONGEST_SECONDS,
+    STALL_SECONDS,
     Connection,
     Reader,
     connection_to,
@@ -27,41 +29,38 @@ from mlupool_server.receiving.metering import (
 )
 from mlupool_server.rpcs import Refusal, Rpc
 
-WINDOW_BYTES = 1 * MIB
-"""What gRPC takes in for a call that is not being read."""
+WINDOW_BYTES = 16 * MIB
+"""What gRPC takes in for a call that is not being read, and so what a call can upload in a network round trip."""
 READ_BYTES = 2 * MAX_ONE_SHOT_BYTES
 """What the largest request takes as gRPC hands it over, and so the budget that a slot stands for."""
 
 _MOST_SLOTS = 16
-_REQUEST_SECONDS = 120
 # The timer's period while requests are coming or in line, and otherwise. A tick takes at most a part of the time.
 _FAST_SECONDS = 0.005
 _SLOW_SECONDS = 0.05
 _TICK_SHARE = 0.02
 # A connection with a smaller backlog has not begun to send a large request.
 _LIGHT_BYTES = 8 * KIB
-# How long a refused call may go on holding bytes, because its client does not take the refusal.
-_HANG_UP_SECONDS = 1
+# A request that had come whole is handed over within this many ticks, however busy the event loop is.
+_DUE_TICKS = 3
 
 
 class Arrival(Reader):
     """One call's place in an intake, as a context manager. Any wait in it may end with a Refusal."""
 
-    def __init__(self, intake: "Intake", rpc: Rpc, is_stream: bool) -> None:
+    def __init__(self, intake: "Intake", rpc: Rpc) -> None:
         super().__init__(connection_to(rpc.peer()), WINDOW_BYTES)
-        self.is_stream = is_stream
-        """A context's stream has no deadline and needs no slot."""
         self.since = time.monotonic()
-        self.is_overdue = False
-        """Whether the timer has seen it before."""
+        self.ticks = 0
+        """How often the timer has seen it."""
         self.has_request = False
         self.refusal: Refusal | None = None
         self._intake = intake
         self._rpc = rpc
         self._woken: asyncio.Future[None] | None = None
         self._abort: asyncio.Task[None] | None = None
-        self._read: tuple[Coroutine[Any, Any, Any], asyncio.Future[None]] | None = None
-        """A stream's read that is under way, and what that waits for."""
+        self._holders = 1
+        """It stays in the intake while any of these lasts: its `with` block, its call, and a read in the background."""
         self._has_exited = False
 
     def __enter__(self) -> Self:
@@ -72,16 +71,34 @@ class Arrival(Reader):
 
     def __exit__(self, raised: type[BaseException] | None, *_: object) -> None:
         self._has_exited = True
-        if self._read:
-            self._read[1].add_done_callback(self._leave)
-        else:
-            self._leave()
+        if self._holders > 1 and not self.refusal:
+            self._intake.keep(self)
+        self._release()
         if self.refusal and raised is not asyncio.CancelledError:
             raise self.refusal from None
 
     @property
     def is_reading(self) -> bool:
         return self.room > WINDOW_BYTES
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.ticks >= _DUE_TICKS
+
+    @property
+    def counted(self) -> int:
+        """The most that it can be holding of its intake's budget."""
+        return self.most_held
+
+    def last_until_done(self) -> None:
+        """Keeps it counted after its block. A client can keep a call by leaving a response unread, and send on."""
+        self._holders += 1
+        self._rpc.add_done_callback(self._release)  # type: ignore[arg-type]
+
+    def expect_no_more(self) -> None:
+        """After a call's only request. It stays counted until its client has ended the requests, as most have."""
+        self.last_until_done()
+        self._begin_read(self._note_end)
 
     async def take_slot(self, *, alone: bool = False) -> None:
         """Waits until it may read. With `alone`, that is when no other call has a slot."""
@@ -96,7 +113,7 @@ class Arrival(Reader):
         if self.refusal:
             raise self.refusal
         self.room, self.has_request = MAX_ONE_SHOT_BYTES, False
-        message = await (self._read_shielded() if self.is_stream else self._rpc.read())
+        message = await self._next_message()
         self.room, self.has_request = WINDOW_BYTES, True
         if not isinstance(message, bytes):
             self.room = 0
@@ -127,29 +144,41 @@ class Arrival(Reader):
         elif self._woken and not self._woken.done():
             self._woken.set_exception(refusal)
 
-    async def _read_shielded(self) -> Any:
-        """As `asyncio.shield(rpc.read())`, without the cost of a task for each message.
+    def _next_message(self) -> Awaitable[Any]:
+        return self._rpc.read()
 
-        gRPC's read goes on after its task is cancelled, for as long as the client keeps the stream from ending. It
-        must be counted until then, and be finished, or gRPC never frees the message.
+    def _begin_read(self, take: Callable[[Any], None]) -> None:
+        """Reads in the background, without the cost of a task. `take` gets the message, or None if the read fails.
+
+        gRPC's read cannot be cancelled. It must be counted until it ends, and be finished, or its message leaks.
         """
         read = self._rpc.read()
-        try:
-            self._read = _, waited_for = read, read.send(None)
-            waited_for.add_done_callback(self.wake)
-            await self.pause()
-            self._read = None
-            read.send(None)
-        except StopIteration as end:
-            return end.value
 
-    def _leave(self, *_: object) -> None:
-        if self._read:
-            with suppress(Exception):  # It ends with StopIteration, or with the error of its call.
-                self._read[0].send(None)
-            self._read = None
-        del self.connection.readers[self]
-        self._intake.remove(self)
+        def finish(_: object) -> None:
+            try:
+                read.send(None)
+            except StopIteration as end:
+                take(end.value)
+            except Exception:  # The call has ended.
+                take(None)
+            self._release()
+
+        try:
+            read.send(None).add_done_callback(finish)
+        except Exception:  # The call has ended already.
+            take(None)
+        else:
+            self._holders += 1
+            self.room = MAX_ONE_SHOT_BYTES
+
+    def _note_end(self, message: object) -> None:
+        self.room = WINDOW_BYTES if isinstance(message, bytes) else 0
+
+    def _release(self, *_: object) -> None:
+        self._holders -= 1
+        if not self._holders:
+            del self.connection.readers[self]
+            self._intake.remove(self)
 
     async def _end_read(self, refusal: Refusal) -> None:
         """Ends the call under its reader. gRPC never frees a message that comes for a cancelled read."""
@@ -158,15 +187,75 @@ class Arrival(Reader):
                 await refusal.send(self._rpc)
 
 
+class Stream(Arrival):
+    """A context's requests. They have no deadline and need no slot."""
+
+    def __init__(self, intake: "Intake", rpc: Rpc, can_resume: bool) -> None:
+        super().__init__(intake, rpc)
+        self._can_resume = can_resume
+        self._moved_at = 0.0
+        self._message: Any = None
+
+    def __enter__(self) -> Self:
+        super().__enter__()
+        self._intake.keep(self)
+        self.last_until_done()
+        return self
+
+    @property
+    def counted(self) -> int:
+        """A context may always have a batch on its way, and a window behind it while its batches are moving."""
+        if time.monotonic() < self._moved_at + STALL_SECONDS:
+            return max(0, self.most_held - MAX_BATCH_BYTES - WINDOW_BYTES)
+        return max(0, self.most_held - MAX_BATCH_BYTES * self.connection.is_busy)
+
+    async def wait_for(self, ready: asyncio.Event) -> None:
+        """Between one batch and the next."""
+        self._moved_at = time.monotonic()
+        if not ready.is_set():
+            waiting = asyncio.create_task(ready.wait())
+            waiting.add_done_callback(self.wake)
+            try:
+                await self.pause()
+            finally:
+                waiting.cancel()
+            self._moved_at = time.monotonic()
+
+    def refuse(self, refusal: Refusal) -> None:
+        """To a client that can resume, this is a broken stream. It sends again what was lost."""
+        if self._can_resume:
+            refusal.code = StatusCode.UNAVAILABLE
+        super().refuse(refusal)
+
+    async def _next_message(self) -> Any:
+        """Its task is cancelled when the context ends, so the read itself is in the background."""
+        self._woken = arrived = asyncio.get_running_loop().create_future()
+        self._begin_read(self._take)
+        await arrived
+        message, self._message = self._message, None
+        return message
+
+    def _take(self, message: object) -> None:
+        self._message = None if self._has_exited else message
+        self.wake()
+
+
 class Intake:
-    def __init__(self, budget: Callable[[], int], excess: Callable[[int], Refusal]) -> None:
-        """`excess` makes the refusal for a number of bytes above the budget."""
+    def __init__(
+        self, budget: Callable[[], int], excess: Callable[[int], Refusal], *, is_guest: bool = False
+    ) -> None:
+        """`excess` makes the refusal for a number of bytes above the budget.
+
+        A guest's calls answer only for the bytes of a connection that no other intake's calls can be holding.
+        """
+        self._is_guest = is_guest
         self.inflater = compression.Inflater()
         self._budget = budget
         self._excess = excess
         # Dictionaries serve as sets that keep the order of arrival.
         self._requests: dict[Arrival, None] = {}
         self._streams: dict[Arrival, None] = {}
+        """Those of contexts, and the calls that are past their request."""
         self._refused: dict[Arrival, None] = {}
         self._line: dict[Arrival, int] = {}
         """With each call, the number of slots that there are for it."""
@@ -180,15 +269,15 @@ class Intake:
         return len(self._requests)
 
     def arrival(self, rpc: Rpc) -> Arrival:
-        return Arrival(self, rpc, is_stream=False)
+        return Arrival(self, rpc)
 
-    def stream(self, rpc: Rpc) -> Arrival:
-        return Arrival(self, rpc, is_stream=True)
-
-    async def read(self, rpc: Rpc, limit: int) -> bytes | None:
+    async def read(self, rpc: Rpc, limit: int, *, is_last: bool = False) -> bytes | None:
         with self.arrival(rpc) as arrival:
             await arrival.take_slot()
-            return await arrival.read(limit)
+            request = await arrival.read(limit)
+            if is_last:
+                arrival.expect_no_more()
+            return request
 
     def drop_silent(self) -> bool:
         """Makes room for a new call, by refusing the oldest that is sending nothing. Tells whether there was one."""
@@ -201,10 +290,13 @@ class Intake:
         return self._drop(next(iter(self._requests), None))
 
     def add(self, arrival: Arrival) -> None:
-        if not arrival.is_stream:
-            self._requests[arrival] = None
-            self._schedule(fast=True)
-        elif arrival.connection.is_tcp:  # Otherwise its bytes cannot be told from anyone's.
+        self._requests[arrival] = None
+        self._schedule(fast=True)
+
+    def keep(self, arrival: Arrival) -> None:
+        """From now on it is only measured."""
+        self.remove(arrival)
+        if arrival.connection.is_tcp:  # Otherwise its bytes cannot be told from anyone's.
             self._streams[arrival] = None
             self._schedule(fast=False)
 
@@ -231,7 +323,7 @@ class Intake:
 
     def _let_read(self, arrival: Arrival) -> None:
         del self._line[arrival]
-        arrival.since, arrival.is_overdue = time.monotonic(), False
+        arrival.since, arrival.ticks = time.monotonic(), 0
         arrival.wake()
         self._schedule(fast=True)
 
@@ -271,28 +363,25 @@ class Intake:
         if streams_are_due:
             self._streams_due = now + (time.thread_time() - started) / _TICK_SHARE
         for one in self._refused:
-            if (
-                one.is_reading
-                and now > one.since + _HANG_UP_SECONDS
-                and one.connection.backlog > WINDOW_BYTES
-            ):
-                one.connection.hang_up()
+            if one.connection.has_stalled(one.since) and min(one.most_held, one.connection.backlog) > MIB:
+                one.connection.hang_up()  # Its client does not take the refusal.
         is_moving = bool(self._line or self._slots) or not all(one.is_overdue for one in self._requests)
         for one in self._requests:
-            one.is_overdue = True
+            one.ticks += 1
         if self._requests or self._streams or self._refused:
             self._schedule(fast=is_moving or any(one.connection.is_busy for one in overdue))
 
     def _move_line(self, overdue: list[Arrival], now: float) -> None:
         reading = [one for one in overdue if one.is_reading]
         if not self._slots.isdisjoint(reading):
-            # The line is held up, and a call with little or nothing on its way has no need of a slot.
+            # The line is held up. A call needs no slot if it has little on its way, or if its window held it all.
             for one in overdue:
-                if one in self._line and one.connection.backlog < _LIGHT_BYTES:
+                light = _LIGHT_BYTES if one.connection.is_busy else WINDOW_BYTES // 2
+                if one in self._line and one.connection.backlog < light:
                     self._let_read(one)
         for one in reading:
-            if now > one.since + _REQUEST_SECONDS:
-                reason = f"no request came in {_REQUEST_SECONDS} s"
+            if now > one.since + LONGEST_SECONDS:
+                reason = f"no request came in {LONGEST_SECONDS} s"
                 self._refuse(one, Refusal(StatusCode.DEADLINE_EXCEEDED, reason))
             elif one in self._slots and not one.connection.is_busy:
                 self.free_slot(one)
@@ -300,10 +389,13 @@ class Intake:
     def _keep_budget(self) -> None:
         """Refuses calls until the rest fit: stalled connections first, then the heaviest, and its newest calls."""
         by_connection: dict[Connection, list[Arrival]] = defaultdict(list)
-        for one in chain(self._streams, self._requests):
-            if one.connection.backlog and (one.is_stream or one.is_overdue):
+        for one in chain(self._streams, (one for one in self._requests if one.is_overdue)):
+            if one.connection.backlog:
                 by_connection[one.connection].append(one)
-        held = {one: min(one.backlog, sum(map(_counted, calls))) for one, calls in by_connection.items()}
+        held = {
+            connection: min(self._share(connection), sum(one.counted for one in calls))
+            for connection, calls in by_connection.items()
+        }
         total, budget = sum(held.values()), self._budget()
         # The estimates err high, but what is held cannot be more than the process has.
         if total <= budget or resident_bytes() <= budget:
@@ -311,15 +403,18 @@ class Intake:
         size = total
         for connection in sorted(held, key=lambda one: (one.is_busy, -held[one])):
             calls = by_connection[connection]
-            others, most = total - held[connection], sum(map(_counted, calls))
+            others, most = total - held[connection], sum(one.counted for one in calls)
             while calls and total > budget:
-                if counted := _counted(last := calls.pop()):
+                if counted := (last := calls.pop()).counted:
                     self._refuse(last, self._excess(size))
                     most -= counted
                     total = others + min(held[connection], most)
 
-
-def _counted(arrival: Arrival) -> int:
-    """A context may always have a batch on its way."""
-    is_sending_batch = arrival.is_stream and arrival.connection.is_busy
-    return max(0, arrival.most_held - MAX_BATCH_BYTES) if is_sending_batch else arrival.most_held
+    def _share(self, connection: Connection) -> int:
+        """How much of a connection's backlog this intake's calls may be holding."""
+        if not self._is_guest:
+            return connection.backlog
+        others = (
+            connection.readers.keys() - self._requests.keys() - self._streams.keys() - self._refused.keys()
+        )
+        return max(0, connection.backlog - sum(one.most_held for one in others))

@@ -9,17 +9,14 @@ import os
 import socket
 import struct
 import time
-from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from mlupool_proto.limits import KIB, MAX_CONTEXTS, MIB
-from mlupool_server.connections import Endpoint, endpoint, peer_endpoint
+from mlupool_server.sockets import Peers, peer_endpoint
 
-# Linux's struct tcp_info, as far as tcpi_bytes_received.
-_TCP_INFO = struct.Struct("128xQ")
+# Of Linux's struct tcp_info: tcpi_bytes_acked and tcpi_bytes_received.
+_TCP_INFO = struct.Struct("120xQQ")
 _REMEMBERED = 16 * MAX_CONTEXTS
-# A search of the descriptors is followed by a pause of this many times its length.
-_SEARCH_PAUSE = 20
 
 # Generous figures for what HTTP/2 and TLS add to a call, to a message, to each byte, and to each second (pings).
 CALL_OVERHEAD = 256
@@ -31,6 +28,15 @@ _SECOND_OVERHEAD = 128
 _BUSY_BYTES = 64 * KIB
 _BUSY_SECONDS = 0.25
 _UNMEASURED_BYTES = 4 * MIB
+
+STALL_SECONDS = 2
+"""A client that takes less than `_TAKING_BYTES` in this time is not reading. Pings come to less."""
+_TAKING_BYTES = 4 * KIB
+_UNIX_STALL_SECONDS = 10  # There, nothing shows how far a client has read.
+LONGEST_SECONDS = 120
+"""For a request to come, and for a response that is in the way to go."""
+
+_PEERS = Peers()
 
 
 class Connection:
@@ -51,25 +57,37 @@ class Connection:
         self._taken = 0
         self._gained = 0
         self._measured_at = self._gaining_since = time.monotonic()
-        self._busy_until = 0.0
+        self._busy_until = self._took_at = 0.0
+        self._sent = 0
+        """The count of bytes that the peer had taken by `_took_at`."""
 
     @property
     def is_busy(self) -> bool:
         return self._measured_at < self._busy_until
 
+    def has_stalled(self, since: float) -> bool:
+        """Whether its client has stopped reading, or is too slow, for something that was sent at that time."""
+        now = time.monotonic()
+        if now > self._measured_at + STALL_SECONDS / 10:
+            self.measure()
+        patience = STALL_SECONDS if self.is_tcp else _UNIX_STALL_SECONDS
+        return now > min(max(since, self._took_at) + patience, since + LONGEST_SECONDS)
+
     def credit(self, size: int) -> None:
         """Notes bytes that have left gRPC's buffers."""
         if self.is_tcp:
             self._taken += size + _MESSAGE_OVERHEAD + int(size * _BYTE_OVERHEAD)
-            if (
-                self._taken > _UNMEASURED_BYTES
-            ):  # Or the credit could pass to a later connection from this port.
+            # Much credit must not wait, or it could pass to a later connection from this port.
+            if self._taken > _UNMEASURED_BYTES:
                 self.measure()
 
     def measure(self) -> None:
-        if (received := self._count()) is None:
+        if not (counts := self._counts()):
             return
+        sent, received = map(sum, zip(*counts, strict=True))
         now = time.monotonic()
+        if abs(sent - self._sent) >= _TAKING_BYTES:
+            self._sent, self._took_at = sent, now
         if received < self.received and self.is_tcp:  # It is a new connection from the same port.
             self.received = self.backlog = self._taken = 0
             for reader in self.readers:
@@ -85,19 +103,22 @@ class Connection:
             self._gained, self._busy_until = 0, now + _BUSY_SECONDS
 
     def hang_up(self) -> None:
-        """Ends all its calls, which is the only way to end one whose client does not read."""
-        for one in _SOCKETS.of(self._peer):
+        """Ends all its calls, which is the only way to end one whose client does not read. It needs TCP."""
+        for one in _PEERS.sockets(self._peer) if self._peer else ():
             with suppress(OSError):
                 one.shutdown(socket.SHUT_RDWR)
 
-    def _count(self) -> int | None:
-        if not self.is_tcp:
-            return resident_bytes()
-        counts: list[int] = []
-        for one in _SOCKETS.of(self._peer):
+    def _counts(self) -> list[tuple[int, ...]]:
+        """The bytes sent and received on each of its sockets."""
+        if not self._peer:
+            return [(0, resident_bytes())]
+        counts = []
+        for one in _PEERS.sockets(self._peer):
             with suppress(OSError):
-                counts += _TCP_INFO.unpack(one.getsockopt(socket.SOL_TCP, socket.TCP_INFO, _TCP_INFO.size))
-        return sum(counts) if counts else None
+                counts.append(
+                    _TCP_INFO.unpack(one.getsockopt(socket.SOL_TCP, socket.TCP_INFO, _TCP_INFO.size))
+                )
+        return counts
 
 
 class Reader:
@@ -135,46 +156,3 @@ def resident_bytes() -> int:
 
 
 _STATM = os.open("/proc/self/statm", os.O_RDONLY)
-
-
-class _Borrowed(socket.socket):
-    """A socket that gRPC owns. It may close the descriptor at any time, and this never does."""
-
-    def __init__(self, descriptor: int) -> None:
-        # The family only sizes the buffer for its peer's address.
-        super().__init__(socket.AF_INET6, socket.SOCK_STREAM, 0, descriptor)
-
-    def close(self) -> None:
-        self.detach()
-
-
-class _Sockets:
-    """Finds a peer's socket among this process's descriptors."""
-
-    def __init__(self) -> None:
-        self._by_peer: dict[Endpoint | None, list[tuple[int, object]]] = {}
-        """Each descriptor comes with its peer as the socket gives it, by which it is recognized."""
-        self._next_search = 0.0
-
-    def of(self, peer: Endpoint | None) -> Iterator[socket.socket]:
-        """Usually one. None if it has closed, or is new and the last search was too recent."""
-        if peer and peer not in self._by_peer and time.monotonic() >= self._next_search:
-            self._search()
-        for descriptor, name in self._by_peer.get(peer, ()):
-            with suppress(OSError), closing(_Borrowed(descriptor)) as one:
-                if one.getpeername() == name:
-                    yield one
-                    continue
-            self._by_peer.pop(peer, None)
-
-    def _search(self) -> None:
-        started, self._by_peer = time.thread_time(), {}
-        with suppress(OSError):  # Out of descriptors, for now.
-            for descriptor in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208
-                with suppress(OSError), closing(_Borrowed(descriptor)) as one:
-                    if isinstance(name := one.getpeername(), tuple) and isinstance(name[0], str):
-                        self._by_peer.setdefault(endpoint(name), []).append((descriptor, name))
-        self._next_search = time.monotonic() + _SEARCH_PAUSE * (time.thread_time() - started)
-
-
-_SOCKETS = _Sockets()

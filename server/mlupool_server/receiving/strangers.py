@@ -18,7 +18,7 @@ class Strangers:
     """Bounds their bytes, and keeps them to a part of the server's calls. A new call is always let in."""
 
     def __init__(self) -> None:
-        self._intake = Intake(lambda: _BUDGET, _excess)
+        self._intake = Intake(lambda: _BUDGET, _excess, is_guest=True)
 
     def arrival(self, rpc: Rpc) -> Arrival:
         count_loose(rpc)
@@ -29,6 +29,7 @@ class Strangers:
     async def linger(self, rpc: Rpc, response: bytes, seconds: float) -> None:
         """Writes a response, and keeps the call open for a while, unless its place is needed."""
         with suppress(Refusal, TimeoutError), self.arrival(rpc) as arrival:
+            arrival.last_until_done()
             await rpc.write(response)
             async with asyncio.timeout(seconds):
                 await arrival.pause()

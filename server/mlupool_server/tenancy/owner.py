@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 import secrets
-import socket
 import struct
 from contextlib import suppress
 from pathlib import Path
@@ -12,8 +11,8 @@ from pathlib import Path
 from grpc import StatusCode
 
 from mlupool_proto import frames, owner_keys
-from mlupool_server.connections import Endpoint, endpoint, own_sockets, peer_endpoint
 from mlupool_server.rpcs import Refusal, Rpc, header
+from mlupool_server.sockets import Endpoint, Peers, endpoint, own_sockets, peer_endpoint
 
 # A table that changes while it is read can leave out a row.
 _TABLE_READS = 3
@@ -50,18 +49,11 @@ class Owner:
 
     def _is_own(self, peer: Endpoint | None) -> bool:
         """Whether this user made each connection that the call may be on. On a Unix socket, that is all of them."""
-        verdicts = [
-            _user_of(peer, endpoint(one.getsockname())) == os.geteuid() if peer else frames.is_same_user(one)
-            for one in own_sockets(tcp=bool(peer), listening=False)
-            if (_is_from(one, peer) if peer else one.getsockname() == self._socket_path)
-        ]
-        return bool(verdicts) and all(verdicts)
-
-
-def _is_from(connection: socket.socket, peer: Endpoint) -> bool:
-    with suppress(OSError):  # It has ended.
-        return endpoint(connection.getpeername()) == peer
-    return False
+        if peer:
+            users = [_user_of(peer, endpoint(one.getsockname())) for one in Peers().sockets(peer)]
+            return set(users) == {os.geteuid()}
+        unix = own_sockets(tcp=False, listening=False)
+        return {frames.is_same_user(one) for one in unix if one.getsockname() == self._socket_path} == {True}
 
 
 def _user_of(client: Endpoint, server: Endpoint) -> int | None:

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from grpc import StatusCode
 
 from mlupool_devices.sharing.accounts import Account
 from mlupool_server.configuration import config
 from mlupool_server.contexts.outbox import Outboxes
+from mlupool_server.one_shots.holdings import Holdings
 from mlupool_server.one_shots.turns import Turns
 from mlupool_server.receiving.intake import READ_BYTES, Intake
 from mlupool_server.receiving.pace import Pace
-from mlupool_server.rpcs import Refusal, Rpc
+from mlupool_server.rpcs import Refusal
 from mlupool_server.tenancy.journal import Journal
 from mlupool_server.tenancy.rates import TokenBucket
 
@@ -30,6 +30,7 @@ class Tenant:
             lambda: max(self.limits.queued_work, READ_BYTES),
             lambda size: self._exceeded(f"has {size} bytes of requests on their way", "queued_work"),
         )
+        self.holdings = Holdings(lambda: self.limits, self._exceeded)
         self.pace = Pace()
         self.turns = Turns()
         self.outboxes = Outboxes(account)
@@ -38,7 +39,6 @@ class Tenant:
         """Open or waiting in line. A one-shot call is one from when its request has come."""
         self.exclusive_devices = 0
         self._calls = 0
-        self._waiting_calls = self._waiting_bytes = 0
         self._rate = TokenBucket()
 
     @property
@@ -79,16 +79,6 @@ class Tenant:
             self.contexts -= 1
             self.exclusive_devices -= exclusive_devices
 
-    def hold_bytes(self, size: int, rpc: Rpc) -> None:
-        """Counts a one-shot call's messages until its response has been read. A call that is alone always fits."""
-        if self._waiting_bytes and (wanted := self._waiting_bytes + size) > self.limits.queued_work:
-            raise self._exceeded(f"would have {wanted} bytes in one-shot calls", "queued_work")
-        if self._waiting_calls >= self.limits.contexts + _SPARE_CALLS:
-            raise self._exceeded(f"has yet to read the responses of {self._waiting_calls} calls", "contexts")
-        self._waiting_calls += 1
-        self._waiting_bytes += size
-        rpc.add_done_callback(partial(self._release_bytes, size))  # type: ignore[arg-type]
-
     def check_rate(self) -> None:
         """Counts a call, and allows bursts of one second's worth."""
         rate = self.limits.calls_per_second
@@ -105,10 +95,6 @@ class Tenant:
     def check_admin(self) -> None:
         if not self.limits.admin:
             raise Refusal(StatusCode.PERMISSION_DENIED, f"tenant {self.name} is not an admin")
-
-    def _release_bytes(self, size: int, _: object) -> None:
-        self._waiting_calls -= 1
-        self._waiting_bytes -= size
 
     def _exceeded(self, deed: str, key: str) -> Refusal:
         reason = f"tenant {self.name} {deed}, and its limit `{key}` is {getattr(self.limits, key):.15g}"

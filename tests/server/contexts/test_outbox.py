@@ -91,7 +91,7 @@ def test_resuming_gets_no_batch_past_a_device_that_takes_none(attach):
     first.send({"create_queue": {}, "queue": 3}, {"hold": {}, "queue": 3, "ticket": 1})
     counts, context = [], first
     while len(counts) < 20 or len(set(counts[-20:])) > 1:
-        assert len(counts) < 150, "the server keeps taking batches"
+        assert max(counts, default=0) < 60, "the server keeps taking batches"
         context.send(write)
         context = attach(resume=resumption(first, 0))
         counts.append(context.welcome.received)

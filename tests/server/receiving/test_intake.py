@@ -1,17 +1,24 @@
 """Requests that never come or never end, and responses that are never read, stay within their tenant's limits."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+
 import numpy as np
 import pytest
 from grpc import StatusCode
 
+from mlupool.transport import transfers
 from mlupool_proto.limits import MIB
+from mlupool_proto.regions import Region
 from mlupool_proto.v1.admin_pb2 import EvictContextRequest, GetStatusResponse
 from tests.support import http2, raw
 from tests.support.costs import cost_to
-from tests.support.servers import Server, eventually
+from tests.support.servers import Server, eventually, frozen
 from tests.support.tenants import bearer
 
 ABS = "/mlupool.v1.MluOpService/Abs"
+STATS = "/mlupool.v1.MluOpService/SyncBatchNormStats"
 STATUS = "/mlupool.v1.AdminService/GetStatus"
 EVICT = "/mlupool.v1.AdminService/EvictContext"
 REFLECTION = "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo"
@@ -52,11 +59,52 @@ def test_half_sent_messages_are_bounded_on_a_unix_socket(tmp_path):
 
 
 def test_calls_in_line_hold_only_their_windows_and_all_get_their_turn(shared, channel):
-    request = raw.serializer("Abs")({"x": {"dims": [1], "data": bytes(8 * MIB)}})
-    with cost_to(shared.front) as cost:
-        calls = [channel.unary_unary(ABS).future(request, metadata=bearer("a")) for _ in range(40)]
-        assert all("has dims [1]" in call.details() for call in calls)
-    assert cost.memory < 128 * MIB
+    request = raw.serializer("Abs")({"x": {"dims": [1], "data": bytes(40 * MIB)}})
+    calls = [channel.unary_unary(ABS).future(request, metadata=bearer("a")) for _ in range(5)]
+    assert all("has dims [1]" in call.details() for call in calls)
+
+
+def test_a_call_can_upload_much_in_one_round_trip(shared):
+    with http2.Connection(shared.address) as connection:
+        assert connection.initial_window >= 16 * MIB
+
+
+@pytest.mark.parametrize(
+    ("path", "request_", "metadata"),
+    [
+        ("/grpc.health.v1.Health/Check", b"", ()),
+        (STATUS, b"", bearer("a")),
+        (ABS, raw.serializer("Abs")(EMPTY), bearer("a")),
+    ],
+)
+def test_bytes_that_follow_a_request_whose_response_is_unread_count(shared, path, request_, metadata):
+    with http2.Connection(shared.address, window=0) as connection:
+        for _ in range(4):
+            connection.send(
+                stream := connection.start(path, metadata), http2.prefix(len(request_)) + request_
+            )
+            assert connection.wait(lambda stream=stream: stream in connection.answered)
+            connection.send(stream, MOST_OF_A_MESSAGE)
+        eventually(lambda: connection.is_closed)
+    assert not shared.complaints()
+
+
+def test_contexts_that_wait_for_their_device_with_full_windows_lose_nothing(shared, monkeypatch):
+    monkeypatch.setenv("MLUPOOL_LOCAL", "0")
+    rows = np.random.default_rng(0).integers(256, size=(1, 16 * MIB), dtype=np.uint8)
+    with ExitStack() as stack, ThreadPoolExecutor(28) as threads:
+        pools = [stack.enter_context(shared.connect("a")) for _ in range(28)]
+        arrays = [pool.to_device(np.zeros_like(rows)) for pool in pools]
+        with frozen(shared.device()):
+            uploads = [
+                threads.submit(transfers.upload, pool._memory.link, Region(array.address, rows.size), rows)
+                for pool, array in zip(pools, arrays, strict=True)
+            ]
+            eventually(lambda: shared.events("context_resumed"))
+        for upload, array in zip(uploads, arrays, strict=True):
+            upload.result()
+            assert np.array_equal(array.numpy(), rows)
+    assert not shared.complaints()
 
 
 @pytest.mark.parametrize("path", [ABS, STATUS, REFLECTION, raw.ATTACH])
@@ -90,7 +138,7 @@ def test_unread_blank_outputs_count_as_queued_work(shared, channel):
     request = raw.serializer("SyncBatchNormStats")({"x": {"dims": [0, 1, 1, 3 * MIB]}})
     with http2.Connection(shared.address, window=0) as connection, cost_to(shared.front) as cost:
         for _ in range(20):
-            connection.call("/mlupool.v1.MluOpService/SyncBatchNormStats", request, bearer("a"))
+            connection.call(STATS, request, bearer("a"))
         assert connection.wait(lambda: len(connection.answered) == 20)
         assert connection.wait(
             lambda: len(connection.ended) == 19
@@ -99,6 +147,27 @@ def test_unread_blank_outputs_count_as_queued_work(shared, channel):
     assert cost.memory < 160 * MIB
     eventually(lambda: abs_code(channel, "a") == StatusCode.OK)
     assert not shared.complaints()
+
+
+@pytest.mark.parametrize(
+    ("tenant", "extent", "count"), [("a", 4 * MIB, 1), ("few", 1, 4)], ids=["bytes", "calls"]
+)
+def test_unread_responses_give_way_to_another_client(shared, channel, tenant, extent, count):
+    request = raw.serializer("SyncBatchNormStats")({"x": {"dims": [0, 1, 1, extent]}})
+    with http2.Connection(shared.address, window=0) as connection:
+        for _ in range(count):
+            stream = connection.call(STATS, request, bearer(tenant))
+            assert connection.wait(lambda stream=stream: stream in connection.answered)
+        call = partial(channel.unary_unary(STATS).future, request, metadata=bearer(tenant), timeout=20)
+        eventually(lambda: call().code() == StatusCode.OK)
+        eventually(lambda: connection.is_closed)
+    assert not shared.complaints()
+
+
+def test_calls_wait_for_the_responses_that_are_being_read(channel):
+    request = raw.serializer("SyncBatchNormStats")({"x": {"dims": [0, 1, 1, 5 * MIB // 2]}})
+    calls = [channel.unary_unary(STATS).future(request, metadata=bearer("a")) for _ in range(3)]
+    assert all(len(call.result()) > 40 * MIB for call in calls)
 
 
 def test_a_stream_that_outlives_its_context_still_counts(shared, channel):

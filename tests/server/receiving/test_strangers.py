@@ -30,6 +30,14 @@ def test_huge_names_are_cut_off_on_their_way(shared, channel, path):
     assert cost.memory < 128 * MIB and serves(channel)
 
 
+def test_a_health_check_does_not_answer_for_the_uploads_beside_it(shared):
+    with http2.Connection(shared.address) as connection:
+        check = connection.start(CHECK)
+        upload = connection.start("/mlupool.v1.MluOpService/Abs", bearer("b"))
+        connection.send(upload, http2.prefix(60 * MIB) + bytes(50 * MIB))
+        assert not connection.wait(lambda: check in connection.ended, 0.3)
+
+
 def test_huge_metadata_is_refused(channel):
     call = HealthStub(channel).Check.future(HealthCheckRequest(), metadata=[("name", "x" * 20_000)])
     assert call.code() == StatusCode.RESOURCE_EXHAUSTED
