@@ -8,9 +8,10 @@ import pytest
 
 import mlupool
 from mlupool_proto import dtypes
-from mlupool_proto.declare import Ints
+from mlupool_proto.declare import Ints, WideFloat
 from mlupool_proto.declare.values import short_names
 from tests.operators import table
+from tests.operators.megdnn.test_large_integers import CASES
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs
 from tests.support.commands import invoke
 from tests.support.servers import Server
@@ -35,7 +36,7 @@ def scattered(array):
     return view
 
 
-def one_shot(channel, name, call):
+def one_shot(channel, name, call, wide=False):
     form = table.form_of(name)
     fields = form.gather(
         {
@@ -47,7 +48,8 @@ def one_shot(channel, name, call):
         if (value := call.get(setting.name)) is not None:
             if setting.type.enum:
                 value = short_names(setting.type.enum).get(str(value), value)
-            fields[setting.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
+            field = setting.message_field() if wide and isinstance(setting, WideFloat) else setting
+            fields[field.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
     rpc, library = form.operator.__name__, form.operator.library
     messages = library.one_shot_messages()
     request = getattr(messages, f"{rpc}Request")(**fields)
@@ -107,6 +109,13 @@ def test_arrays_anywhere(pool, name, large):
 def test_one_shot(pool, channel, name, large):
     for call in samples(name, large):
         assert_identical(one_shot(channel, name, call), run(pool, name, call))
+
+
+@pytest.mark.parametrize("name", ["fill", "padding", "add_update", "cond_take"])
+@pytest.mark.parametrize("vendor", [False, True])
+def test_a_one_shot_call_keeps_an_integers_digits(pool, channel, name, vendor):
+    name, call = f"megdnn.{name}", CASES[name][0] | {"vendor": vendor}
+    assert_identical(one_shot(channel, name, call, wide=True), run(pool, name, call))
 
 
 @every_operator

@@ -78,6 +78,11 @@ class Calls:
         }
         chosen = {setting.name: value for setting, value in zip(form.settings, settings, strict=True)}
         plan = Plan(form.deduce(given, chosen, self._memory.link.model))
+        if vars(plan.call).get("corrected") and not self._memory.welcome.corrects:
+            raise Refused(
+                "the server is of version 0.1.0, and would give the real library's result where that is wrong; "
+                "upgrade the server, or pass vendor=True"
+            )
         if len(self._recipes) >= _RECIPES:
             self._recipes.clear()
         recipe = Recipe(self._memory, form, plan, arrays, partial(_drop_if_refused, ref(self)))

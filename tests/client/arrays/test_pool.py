@@ -242,3 +242,14 @@ def test_a_call_that_the_device_refuses_spoils_only_its_results(fresh, monkeypat
         with pytest.raises(mlupool.Malformed):
             np.asarray(fresh.ops.abs(x))
     assert np.asarray(fresh.ops.abs(x)) == 1 and older.numpy() == 7
+
+
+def test_a_server_that_has_only_the_vendors_results_is_not_asked_for_others(server):
+    with mlupool.connect(server.address) as pool:
+        pool._memory.welcome.ClearField("corrects")
+        boxes, scores = [[0, 0, 1, 1], [2, 2, 3, 3]], [-1, 1]
+        for call in (lambda: pool.ops.nms(boxes, scores), lambda: pool.megdnn.argmax([1, 2])):
+            with pytest.raises(mlupool.Refused, match="upgrade the server, or pass vendor=True"):
+                call()
+        assert pool.ops.nms(boxes, scores, vendor=True).tolist() == [1]
+        assert pool.ops.abs([-1]).tolist() == [1]

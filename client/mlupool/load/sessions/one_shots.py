@@ -21,7 +21,7 @@ from mlupool.load.steps import Launch, Variant
 from mlupool.load.workload import WRONG, Done, Failure, LoadError, Outcome
 from mlupool.transport.channels import Target
 from mlupool_proto import dtypes, one_shot_metadata
-from mlupool_proto.declare import Ints, Operator
+from mlupool_proto.declare import Ints, Operator, WideFloat
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
 from mlupool_proto.enums import Status
@@ -44,7 +44,8 @@ def encode(example: Example, inputs: Mapping[str, NDArray[Any]]) -> tuple[str, b
     )
     for setting in form.settings:
         if (value := example.settings.get(setting.name)) is not None:
-            fields[setting.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
+            field = setting.message_field() if isinstance(setting, WideFloat) else setting
+            fields[field.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
     messages = library.one_shot_messages()
     request = getattr(messages, f"{name}Request")(**fields).SerializeToString()
     return f"/{library.service}/{name}", request, getattr(messages, f"{name}Response").FromString
