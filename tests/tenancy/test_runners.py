@@ -7,6 +7,7 @@ import pytest
 import mlupool
 from mlupool import admin, cnrt, mluop
 from mlupool.transport.channels import Target
+from mlupool_devices.launching.runners import MOST_IDLE_RUNNERS
 from mlupool_proto.errors import OutOfMemory
 from mlupool_proto.limits import MIB
 from tests.support import long_kernels
@@ -146,9 +147,14 @@ def test_threads_that_multiply_matrices_need_no_room_for_buffers(server):
 
 
 @pytest.mark.acceptance
-def test_idle_runners_end_but_for_the_last(server):
-    with server.connect("light") as light, server.connect("heavy") as heavy:
-        assert works(light) and works(heavy)
-        assert len(server.runners()) >= 2
-        eventually(lambda: len(server.runners()) == 1, seconds=20)
-        assert works(light) and works(heavy)
+def test_only_the_latest_idle_runners_stay():
+    names = [f"tenant{number}" for number in range(MOST_IDLE_RUNNERS + 2)]
+    with Configured(tenants={name: {} for name in names}) as server:
+        for name in names:
+            with server.connect(name) as pool:
+                assert works(pool)
+        runners = server.runners()
+        assert len(runners) == len(names)
+        eventually(lambda: server.runners() == runners[2:], seconds=20)
+        with server.connect(names[0]) as pool:
+            assert works(pool)

@@ -28,9 +28,11 @@ from mlupool_proto.errors import OutOfMemory
 from mlupool_proto.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
-# After a whole tick without a kernel, a runner gives back its memory. After many it ends, unless it is the last.
+# After a whole tick without a kernel, a runner gives back its memory. After many it counts as idle.
 _TICK_SECONDS = 0.5
-_TICKS_TO_END = 20
+_TICKS_TO_IDLE = 20
+# Each takes about 20 MiB, and spares its tenant a tenth of a second of loading kernels.
+MOST_IDLE_RUNNERS = 8
 
 
 @dataclass(eq=False)
@@ -140,7 +142,7 @@ class Runners:
 
     async def _keep(self, slot: _Slot) -> None:
         """Looks after a tenant's runner until it has long been idle."""
-        while slot.idle_ticks < _TICKS_TO_END:
+        while slot.idle_ticks < _TICKS_TO_IDLE:
             await asyncio.sleep(_TICK_SECONDS)
             slot.idle_ticks = 0 if slot.lock.locked() or slot.forking else slot.idle_ticks + 1
             if runner := slot.runner:
@@ -151,11 +153,9 @@ class Runners:
                 elif slot.idle_ticks and runner.channel.closed:
                     runner.stop()
         slot.keeper = None
-        if any(other.keeper for other in self._slots.values()):
-            await self._drop(slot)
-        else:
-            for other in [other for other in self._slots.values() if other is not slot]:
-                await self._drop(other)
+        self._slots[slot.tenant] = self._slots.pop(slot.tenant)  # So the idle ones are in order of age.
+        for oldest in [one for one in self._slots.values() if not one.keeper][:-MOST_IDLE_RUNNERS]:
+            await self._drop(oldest)
 
     async def _drop(self, slot: _Slot) -> None:
         if not slot.keeper and self._slots.get(slot.tenant) is slot:
