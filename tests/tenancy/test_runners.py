@@ -1,5 +1,7 @@
 """Each tenant's kernels run in a process of its own, so what happens to one tenant's is nothing to another."""
 
+import time
+
 import numpy as np
 import psutil
 import pytest
@@ -136,6 +138,20 @@ def test_the_time_limit_does_not_count_a_pause():
         for tenant in "light", "heavy":
             status = admin.status(Target.from_environment(server.address, token_of(tenant)))
             assert status.tenants[0].busy_seconds >= 0.5
+
+
+@pytest.mark.wall_clock
+def test_a_kernel_that_ends_at_its_time_limit_does_not_fail_the_next():
+    """The device is frozen past the limit, so it kills the runner before it reads the answer."""
+    settings = {**long_kernels.ENDLESS, "sampling_ratio": 6000}
+    with Configured(tenants=TENANTS, threads=1, time_limit=1.5) as server, server.connect("light") as pool:
+        long_kernels.warm_up(pool)
+        first = pool.ops.roi_align_forward(pool.to_device(long_kernels.MAP), long_kernels.BOX, **settings)[0]
+        second = pool.ops.roi_align_forward(pool.to_device(long_kernels.MAP), long_kernels.BOX, **settings)[0]
+        long_kernels.busy_runner(server)
+        with frozen(server.device()):
+            time.sleep(1.6)
+        assert first.numpy() == second.numpy() > 0
 
 
 def test_threads_that_multiply_matrices_need_no_room_for_buffers(server):

@@ -30,18 +30,23 @@ class Call:
         if call.idle or call.clears or len(operands) != len(specs):
             raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
         self._operands: dict[str, tuple[int, bytes]] = {}
-        sent = self._new_bytes = 0
+        self._preset: list[str] = []
+        """The operands whose memory must be written before the kernel runs."""
+        sent = returned = self._new_bytes = 0
         for (name, spec), operand in zip(specs.items(), operands[:]):  # noqa: B905 (faster)
             address, data = self._operands[name] = operand.address, operand.data
-            is_output = name in call.outputs
-            if not spec.contiguous or len(data) != (0 if address or is_output else spec.bytes):
+            output = call.outputs.get(name)
+            if not spec.contiguous or len(data) != (0 if address or output else spec.bytes):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {spec.bytes} bytes")
             sent += len(data)
-            self._new_bytes += spec.bytes if is_output or not address else 0
-        # A hidden output has no address either, but it never leaves the device.
-        self._returned = returned = sum(
-            [one.spec.bytes for one in self.signature.plan.returned if not self._operands[one.name][0]]
-        )
+            self._new_bytes += spec.bytes if output or not address else 0
+            if data or (output and output.partial):
+                self._preset.append(name)
+        for (
+            one
+        ) in self.signature.plan.returned:  # A hidden output has no address either, but is not returned.
+            returned += 0 if self._operands[one.name][0] else one.spec.bytes
+        self._returned = returned
         if returned > limit:
             raise Malformed(f"the outputs have {returned} bytes, above the limit of {limit}")
         self.weight = sent + returned + _OPERAND_BYTES * len(specs)
@@ -57,7 +62,8 @@ class Call:
             return self._run_later(priority, reports)
         try:
             offsets = self._place()
-            steps.take_now(self._load())
+            if self._preset:
+                steps.take_now(self._load())
             steps.take_now(self._collect(self._launches.bind(self.signature, offsets)()))
         except Exception as error:
             self.spoil(error, reports)
@@ -102,28 +108,32 @@ class Call:
 
     def _load(self) -> Iterator[None]:
         """Stores the inputs that came with the call, and clears the outputs that the kernel writes only in part."""
-        mapping, outputs, done = self._memory.arena.mapping, self._operator.outputs, 0
-        for name, (_, data) in self._operands.items():
-            if data or (name in outputs and outputs[name].partial):
-                offset, size = self._offsets[name], self.signature.specs[name].bytes
-                for start in range(0, size, STEP_BYTES):
-                    stop = min(start + STEP_BYTES, size)
-                    if (done := done + stop - start) > STEP_BYTES:
-                        done = stop - start
-                        yield
-                    if data:
-                        mapping[offset + start : offset + stop] = memoryview(data)[start:stop]
-                    else:
-                        steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
+        mapping, done = self._memory.arena.mapping, 0
+        for name in self._preset:
+            offset, size, data = (
+                self._offsets[name],
+                self.signature.specs[name].bytes,
+                self._operands[name][1],
+            )
+            for start in range(0, size, STEP_BYTES):
+                stop = min(start + STEP_BYTES, size)
+                if (done := done + stop - start) > STEP_BYTES:
+                    done = stop - start
+                    yield
+                if data:
+                    mapping[offset + start : offset + stop] = memoryview(data)[start:stop]
+                else:
+                    steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
 
     def _collect(self, host_count: int | None) -> Iterator[None]:
         """Cuts the outputs, and makes the call's outcome."""
         result, mapping, done = Result(), self._memory.arena.mapping, 0
         streamed: list[list[bytes]] = []
         for output in self.signature.plan.returned:
-            size, moves = _cut(self.signature, output, mapping, self._offsets, host_count, result)
-            yield from moves
-            offset, room = self._offsets[output.name], output.spec.bytes
+            offset, size = self._offsets[output.name], (room := output.spec.bytes)
+            if output.valid:
+                size, moves = _cut(self.signature, output, mapping, self._offsets, host_count, result)
+                yield from moves
             if self._operands[output.name][0]:
                 if size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
                     mapping[offset + size : offset + room] = bytes(room - size)
@@ -168,10 +178,9 @@ def _cut(
     count: int | None,
     result: Result,
 ) -> tuple[int, Iterable[None]]:
-    """As `cut_output`, but also returns the steps that do the moving."""
+    """As `cut_output` for an output that has a count, but also returns the steps that do the moving."""
+    assert output.valid
     spec = output.spec
-    if not output.valid:
-        return spec.bytes, ()
     if count is None:
         count = int(binding.view(mapping, signature.specs[output.valid], offsets[output.valid]).item())
     if not 0 <= count <= (extent := spec.dims[output.axis]):

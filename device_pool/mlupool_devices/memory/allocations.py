@@ -28,7 +28,7 @@ class Allocation(NamedTuple):
 
 def _charge_for(size: int) -> int:
     """Even an empty allocation counts as a page, as the device keeps a record of it."""
-    return charge_for(max(size, 1))
+    return charge_for(size or 1)
 
 
 def _spoiled_bytes(error: Error) -> int:

@@ -36,7 +36,7 @@ def tensor_footprint(spec: TensorSpec) -> int:
 
 def is_long(region: Region) -> bool:
     """Whether it takes more than one step."""
-    return region.rows * _row_footprint(region) > STEP_BYTES
+    return (region.size if region.rows == 1 else region.rows * _row_footprint(region)) > STEP_BYTES
 
 
 def pieces(*regions: Region, backwards: bool = False) -> Iterator[Piece]:
