@@ -124,6 +124,24 @@ def test_a_kernel_that_changes_its_input_runs_once_however_much_memory_it_needs(
         fails(cnrt.cnrtSyncDevice(), cnrt.cnrtErrorNoMem, "quota is too small")
 
 
+def test_kernels_in_place_on_two_devices_take_turns_with_the_tenants_temporaries(monkeypatch):
+    """Each needs 120 MiB of the tenant's 192."""
+    monkeypatch.setenv("MLUPOOL_TOKEN", token_of("small"))
+    count, launches = 15 * MIB, []
+    with Configured(tenants=TENANTS, devices=[{"count": 2}]) as server, server.as_default():
+        for device in 0, 1:
+            ok(cnrt.cnrtSetDevice(device))
+            x = describe((count,), mluop.MLUOP_DTYPE_HALF), upload(np.full(count, 2**4, np.float16))
+            launches.append((ok(mluop.mluOpCreate()), x))
+        for expected in 4, 2, 1:
+            for handle, x in launches:
+                ok(mluop.mluOpLog(handle, mluop.MLUOP_COMPUTATION_FAST, mluop.MLUOP_LOG_2, *x, *x))
+            for device, (_, x) in enumerate(launches):
+                ok(cnrt.cnrtSetDevice(device))
+                ok(cnrt.cnrtSyncDevice())
+                assert (download(x[1], count, np.float16) == expected).all()
+
+
 def test_the_time_limit_does_not_count_a_pause():
     with (
         Configured(tenants=TENANTS, threads=1, time_limit=0.5) as server,

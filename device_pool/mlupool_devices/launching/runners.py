@@ -100,6 +100,11 @@ class Runners:
                 slot.forking = slot.forking or asyncio.create_task(self._fork(slot, signature.modules))
                 runner = await asyncio.shield(slot.forking)
             temporaries = runner.temporaries
+            if signature.outgrown or not temporaries.claim(signature.temporaries):
+                repeatable = is_repeatable(signature.call, offsets)
+                await temporaries.wait_to_reserve(
+                    Need(signature.temporaries, repeatable, 2 * signature.outgrown)
+                )
             try:
                 try:
                     await self._turns.acquire(runner)
@@ -107,9 +112,6 @@ class Runners:
                         await runner.load(signature.modules)
                     if runner.channel.closed:  # It died while it waited.
                         continue
-                    if signature.outgrown or not temporaries.claim(signature.temporaries):
-                        repeatable = is_repeatable(signature.call, offsets)
-                        temporaries.reserve(Need(signature.temporaries, repeatable, 2 * signature.outgrown))
                     if not too_few:
                         stopwatch.restart()
                         usage.count_launches()

@@ -8,6 +8,7 @@ memory, which that limit does not count. A kernel that runs out is tried again w
 import asyncio
 import math
 import mmap
+import random
 import resource
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -96,6 +97,18 @@ class Temporaries:
         self._spare, self._reserved_for = self.size - used - _LEAST_BYTES, need
         self.is_scarce = 2 * self.size > (room if self._host.devices > 1 else of_host)
 
+    async def wait_to_reserve(self, need: Need) -> None:
+        """As `reserve`, but a kernel that cannot be tried again waits a while if other runners hold its room."""
+        least = 2 * need.guess // _COPIED_BYTES + _LEAST_BYTES  # What its copies take, if it makes any.
+        self.reserve(need)
+        for _ in range(_WAITS):
+            # Runners that are busy with small kernels may hold a quarter for good.
+            if need.repeatable or not self.size < least <= self._room_alone() * 3 / 4:
+                return
+            self.release()
+            await asyncio.sleep(random.uniform(0, 2 * _WAIT_SECONDS))  # So that two waiters fall out of step.
+            self.reserve(need)
+
     def expire(self) -> None:
         """Makes the next kernel's reservation follow the host and the quota as they are then."""
         self._spare, self._reserved_for = -1, None
@@ -116,7 +129,7 @@ class Temporaries:
             self._squeeze_others()
             if min(self._room_on_host(), self._tenant_left() + self.size) >= size + _LEAST_BYTES:
                 return True
-            if min(self._room_on_host(alone=True), self._quota()) < size + _LEAST_BYTES:
+            if self._room_alone() < size + _LEAST_BYTES:
                 break
             await asyncio.sleep(_WAIT_SECONDS)
         return False
@@ -176,6 +189,9 @@ class Temporaries:
         return (
             (self._host.left_for_temporaries() + (self._host.temporaries() if alone else self.size)) * 7 / 8
         )
+
+    def _room_alone(self) -> float:
+        return min(self._room_on_host(alone=True), self._quota())
 
     def _quota(self) -> float:
         """Temporaries are no part of a real device's memory, so they have a quota beside the tenant's `memory`.
