@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import Empty, SimpleQueue
-from threading import Event, Lock, Thread, current_thread
+from threading import Event, Lock, Thread
 from typing import Any
 
 import grpc
@@ -24,7 +24,6 @@ _ATTACH = "/mlupool.v1.PoolService/Attach"
 _HEALTH = "/grpc.health.v1.Health/Check"
 # Behind a proxy, each try may reach another server.
 _TRIES = 8
-_JOIN_SECONDS = 0.1
 # What a call ends with when the network or a proxy breaks it. The server's own verdicts have other codes.
 _ACCIDENTS = {StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN}
 _CODES = {code.value[0]: code for code in StatusCode}
@@ -59,12 +58,11 @@ class Attachment:
         self._health: Any = None
         self._job: SimpleQueue[Callable[[], object]] = SimpleQueue()
         """What gRPC's sending thread does after the opening."""
-        self._senders: list[Thread] = []
         self._on_response: Callable[[bytes], None]
         self._channel = target.channel(_OPTIONS)
         attach: grpc.StreamStreamMultiCallable[bytes, bytes] = self._channel.stream_stream(_ATTACH)
         metadata = *target.metadata, (TELL_HEADER, "1")
-        self._call: Any = attach(_opening_then(opening, self._job, self._senders), metadata=metadata)
+        self._call: Any = attach(_opening_then(opening, self._job), metadata=metadata)
         try:
             self.welcome = self._await_welcome(seconds)
         except BaseException:
@@ -112,9 +110,6 @@ class Attachment:
             Thread(target=self._channel.close, daemon=True).start()
         else:
             self._channel.close()
-            # What a thread's frames hold at exit looks to a C program's LeakSanitizer like a leak.
-            for sender in set(self._senders) - {current_thread()}:
-                sender.join(_JOIN_SECONDS)
 
     def _await_welcome(self, seconds: float) -> Welcome:
         news: SimpleQueue[bytes | Ending] = SimpleQueue()
@@ -195,10 +190,7 @@ def attach(target: Target, opening: Open, seconds: float = CONNECT_SECONDS) -> A
     raise last
 
 
-def _opening_then(
-    opening: Open, job: SimpleQueue[Callable[[], object]], senders: list[Thread]
-) -> Iterator[bytes]:
-    senders.append(current_thread())
+def _opening_then(opening: Open, job: SimpleQueue[Callable[[], object]]) -> Iterator[bytes]:
     request = AttachRequest(open=opening)
     request.open.protocol_version = PROTOCOL_VERSION
     yield request.SerializeToString()

@@ -65,8 +65,6 @@ class Link:
         """Held for a large command. Hundreds of threads, each one command past the pace, would fill a backlog."""
         self._alarm: SimpleQueue[None] = SimpleQueue()
         self._ring = partial(self._alarm.put, None)
-        self._soon = 0.0
-        """The ticker's own. In its frame, a C program's LeakSanitizer would count it as a leak at exit."""
         self._noticed: set[str] = set()
         carrier.deliver = self._deliver
         Thread(target=self._tick, name="mlupool-batches", daemon=True).start()
@@ -264,10 +262,10 @@ class Link:
 
     def _tick(self) -> None:
         while not self.lost:
-            self._soon = time.monotonic() + _IDLE_TICKS * _TICK_SECONDS
+            soon = time.monotonic() + _IDLE_TICKS * _TICK_SECONDS
             self._alarm.get()
             # Idle ticks save an alarm only if the next command comes soon, as this one may have.
-            patience = _IDLE_TICKS if time.monotonic() < self._soon else 0
+            patience = _IDLE_TICKS if time.monotonic() < soon else 0
             idle, seen = 0, self._batches
             while idle < patience and not self.lost:
                 time.sleep(_TICK_SECONDS)

@@ -27,7 +27,7 @@ _Static_assert(sizeof(void *) == 8, "device pointers have 64 bits");
   X(PyPreConfig_InitIsolatedConfig) X(Py_PreInitialize) X(PyConfig_InitIsolatedConfig)                       \
   X(PyConfig_SetBytesString) X(PyWideStringList_Append) X(Py_DecodeLocale) X(PyMem_RawFree)                  \
   X(Py_InitializeFromConfig) X(PyConfig_Clear) X(PyOS_BeforeFork) X(PyOS_AfterFork_Parent)                   \
-  X(PyOS_AfterFork_Child)
+  X(PyOS_AfterFork_Child) X(PyObject_SetArenaAllocator)
 
 #define DECLARE(name) __typeof__(name) *name;
 static struct {
@@ -121,13 +121,27 @@ static bool find_starting(void *library) {
   return true;
 }
 
+static void *allocate_arena(void *unused, size_t size) {
+  (void)unused;
+  return calloc(1, size);
+}
+
+static void free_arena(void *unused, void *arena, size_t size) {
+  (void)unused, (void)size;
+  free(arena);
+}
+
 /* Isolated, Python reads no variable, and leaves the locale, the C streams and SIGPIPE as they are. */
 static bool initialize(void) {
   PyPreConfig early;
   py.PyPreConfig_InitIsolatedConfig(&early);
   early.utf8_mode = 1;
-  /* LeakSanitizer cannot see into Python's own arenas, and would report all that they point to. */
-  if (dlsym(RTLD_DEFAULT, "__lsan_do_leak_check")) early.allocator = PYMEM_ALLOCATOR_MALLOC;
+  /* LeakSanitizer cannot see into Python's own arenas, which hold objects and the frames of running threads, and
+     would report all that they point to. */
+  if (dlsym(RTLD_DEFAULT, "__lsan_do_leak_check")) {
+    early.allocator = PYMEM_ALLOCATOR_MALLOC;
+    py.PyObject_SetArenaAllocator(&(PyObjectArenaAllocator){NULL, allocate_arena, free_arena});
+  }
   PyStatus status = py.Py_PreInitialize(&early);
   if (status.err_msg) return FAIL("%s did not start: %s", PYTHON_LIBRARY, status.err_msg);
 
