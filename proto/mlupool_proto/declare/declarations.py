@@ -135,12 +135,20 @@ class Descriptor(Declaration):
         """The descriptor with these values: the same object as last time, if that was recent."""
         given = tuple(values[field.key] for field in cls.fields)
         given += tuple(values.get(field.key, False) for field in cls.message_fields[len(given) :])
-        descriptor: Self = _checked_descriptor(cast(type, cls), given, repr(given))
+        spelling = repr(given)
+        check = (
+            _checked_descriptor if len(spelling) <= _CACHED_CHARACTERS else _checked_descriptor.__wrapped__
+        )
+        descriptor: Self = check(cast(type, cls), given, spelling)
         return descriptor
 
     def regions(self) -> list[tuple[str, int, int]]:
         """The device memory that the descriptor points to, as (name, pointer, bytes)."""
         return []
+
+
+# The cache serves every tenant and counts against none, so it keeps no descriptor with long host arrays.
+_CACHED_CHARACTERS = 2048
 
 
 @lru_cache(maxsize=1024)
