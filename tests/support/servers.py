@@ -68,7 +68,7 @@ class Server:
     def __init__(self, *options, listen="127.0.0.1:0", env=None, under=(), **popen):
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self.process = subprocess.Popen(
-            [*under, *SERVE, "--listen", listen, *options],
+            [*under, *SERVE, *(() if "--listen" in options else ("--listen", listen)), *options],
             stdout=subprocess.PIPE,
             stderr=self._log,
             text=True,

@@ -89,6 +89,7 @@ def test_resuming_gets_no_batch_past_a_device_that_takes_none(attach):
     write = {"write": {**raw.region(raw.A, 2 * MIB), "data": bytes(2 * MIB)}, "queue": 3}
     first = holding(attach())
     first.send({"create_queue": {}, "queue": 3}, {"hold": {}, "queue": 3, "ticket": 1})
+    first.result(1)  # Or the first resume could overtake the hold.
     counts, context = [], first
     while len(counts) < 20 or len(set(counts[-20:])) > 1:
         assert max(counts, default=0) < 60, "the server keeps taking batches"
