@@ -87,11 +87,12 @@ def c_style(api, job, expected):
         replies = [call() for call in caller.calls(job, scope)]
         assert not any(map(failed, replies)), mlupool.last_error()
         results = {}
-        for index, (name, spec, dtype, *_) in enumerate(Plan(job.call).returned):
+        for index, output in enumerate(Plan(job.call).returned):
+            name, dtype = output.name, output.dtype
             if job.operator.full_name == "megdnn.cond_take":  # It allocates its outputs, and returns them.
                 results[name] = download(replies[0][index].raw_ptr, replies[0][index].layout.shape, dtype)
             else:
-                whole = download(scope[f"{job.call.tensors[name].pointer}_ptr"], spec.dims, dtype)
+                whole = download(scope[f"{job.call.tensors[name].pointer}_ptr"], output.spec.dims, dtype)
                 results[name] = whole[tuple(map(slice, expected[name].shape))]
         return results
     finally:
