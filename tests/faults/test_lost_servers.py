@@ -99,6 +99,7 @@ def test_a_server_that_is_killed_under_waiting_calls():
             assert [programs.next_line(client) for client in clients] == [LOSSES] * 2
 
 
+@pytest.mark.wall_clock
 def test_a_frozen_server_or_device(victim):
     """All the cases at once, as each is seconds of silence."""
     with (

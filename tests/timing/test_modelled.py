@@ -85,6 +85,7 @@ def test_contexts_take_turns_at_the_cores_but_a_copy_runs_beside_them(channel):
     assert copied.started == copied.arrived
 
 
+@pytest.mark.wall_clock
 def test_poisson_arrivals_wait_as_in_a_single_server_queue(timed_server):
     """Lindley's recursion on the arrivals is the exact answer, of which M/D/1 is the mean."""
     with raw.channel_to(timed_server) as channel, prepared(channel, 1) as context:
@@ -160,6 +161,7 @@ def test_modelled_timing_computes_and_keeps_the_time_limit():
         assert pool.ops.abs([-3]).tolist() == [3]
 
 
+@pytest.mark.wall_clock
 def test_tenants_share_a_modelled_device_by_weight():
     tenants = {"heavy": {"weight": 3}, "light": {}}
     model = {"launch_overhead": 0.004}

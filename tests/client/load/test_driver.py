@@ -38,6 +38,7 @@ def test_a_slow_sender_is_the_bottleneck():
     assert stage.generator.bottleneck and stage.split_ms.generator > 250
 
 
+@pytest.mark.wall_clock
 @pytest.mark.parametrize("room", [2, 1000])
 def test_a_slow_pool_is_not_blamed_on_the_generator(room):
     stage = stage_of(Load(0.3, rate=100), to_answer=0.03, room=room)

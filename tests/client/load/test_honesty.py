@@ -52,6 +52,7 @@ def own_server():
         yield running
 
 
+@pytest.mark.wall_clock
 @both_ways
 def test_a_one_second_stall_shows_in_the_tail(own_server, one_shot):
     """A request due t into a stall of S waits S - t, so in D seconds a share (S - x) / D takes longer than x."""
@@ -74,6 +75,7 @@ def test_a_one_second_stall_shows_in_the_tail(own_server, one_shot):
     assert any("more devices would not help" in note for note in report.notes)
 
 
+@pytest.mark.wall_clock
 @both_ways
 def test_a_frozen_pool_ends_the_run_on_time_with_every_request_counted(own_server, one_shot):
     with ExitStack() as stack:
@@ -91,6 +93,7 @@ def test_a_frozen_pool_ends_the_run_on_time_with_every_request_counted(own_serve
     assert stage.latency_ms.p99 > 300 and report.problems
 
 
+@pytest.mark.wall_clock
 def test_a_lost_device_shows_as_errors_and_is_used_again(own_server):
     def lose():
         with frozen(device := own_server.device()):

@@ -116,6 +116,7 @@ def test_a_slot_is_reused_while_its_last_context_lives_on(run, pool):
     run(test())
 
 
+@pytest.mark.wall_clock
 def test_a_running_kernel_is_work_and_a_held_queue_is_not(run, pool):
     async def test():
         device, account = pool.devices[0], pool.accounts.open(Quota())
