@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import partial
 
 import grpc
 
@@ -76,11 +75,10 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
     logging.getLogger("grpc._cython.cygrpc").addFilter(_is_not_lost_client)
     options = {**_OPTIONS, **PING_OPTIONS}
     server = grpc.aio.server(options=list(options.items()), maximum_concurrent_rpcs=8 * MAX_CONTEXTS)
-    bind = (
-        partial(server.add_secure_port, server_credentials=tls.credentials)
-        if tls
-        else server.add_insecure_port
-    )
+
+    def bind(one: str) -> int:
+        return server.add_secure_port(one, tls.credentials()) if tls else server.add_insecure_port(one)
+
     of_libraries = [library.service for library in libraries.every_library()]
     own = [attach.SERVICE, admin.SERVICE, injections.SERVICE, *of_libraries]
     front = Front(state, listen_at(bind, address) if address else listen_privately(bind), own)

@@ -1,5 +1,9 @@
 """Tokens and certificates, and how they change under running contexts."""
 
+import socket
+import ssl
+from concurrent.futures import ThreadPoolExecutor
+
 import grpc
 import pytest
 from grpc import StatusCode
@@ -136,6 +140,32 @@ def test_tls_and_a_new_certificate(tmp_path, monkeypatch):
         files["key"].write_text("half a k")
         server.reload()
         assert "stays as it was" in server.log() and works(server.connect("a"))
+
+
+def test_connections_share_the_tls_state_until_its_files_change(tmp_path, monkeypatch):
+    """Making that anew crashes gRPC when handshakes overlap. A TLS session can be resumed only on the same state."""
+    authority = Authority(tmp_path)
+    monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
+    client = ssl.create_default_context(cafile=authority.file)
+    client.maximum_version = ssl.TLSVersion.TLSv1_2  # Its session is ready with the handshake.
+    client.set_alpn_protocols(["h2"])
+
+    def handshake(session=None):
+        with client.wrap_socket(dial(), server_hostname="localhost", session=session) as secured:
+            return secured.session, secured.session_reused
+
+    def dial():
+        return socket.create_connection(server.address.rsplit(":", 1))
+
+    with (
+        Configured(listen="localhost:0", tls=authority.issue("localhost"), tenants={"a": {}}) as server,
+        server.connect("a") as pool,
+        ThreadPoolExecutor(16) as threads,
+    ):
+        session, _ = handshake()
+        server.reload()
+        list(threads.map(lambda _: dial().close(), range(500)))
+        assert handshake(session)[1] and works(pool)
 
 
 def test_mutual_tls(tmp_path, monkeypatch):

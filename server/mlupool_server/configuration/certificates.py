@@ -1,5 +1,6 @@
 """The server's TLS files, which can change while it runs."""
 
+import hashlib
 import ssl
 from pathlib import Path
 from typing import NamedTuple
@@ -15,17 +16,33 @@ class Loaded(NamedTuple):
     for_http: ssl.SSLContext
     """It takes a client that has no certificate, as a probe has none."""
     chain: bytes
+    digest: bytes
+    """Of all the files."""
 
 
 class Certificates:
     def __init__(self, tls: Tls) -> None:
         self.current = read(tls)
         """Each new connection is made with what this holds then."""
-        self.credentials = grpc.dynamic_ssl_server_credentials(
-            self.current.for_grpc,
-            lambda: self.current.for_grpc,
-            require_client_authentication=tls.client_ca is not None,
-        )
+        self._is_mutual = tls.client_ca is not None
+        self._issued: list[grpc.ServerCredentials] = []
+        """gRPC keeps only a bare pointer to each."""
+
+    def credentials(self) -> grpc.ServerCredentials:
+        """For one listening address.
+
+        gRPC asks for news at each connection. Any answer but None makes it free its TLS state, with no regard for a
+        handshake that another thread is starting, which can crash the process. So it hears only of real changes.
+        """
+        told = self.current
+
+        def news() -> grpc.ServerCertificateConfiguration | None:
+            nonlocal told
+            before, told = told, self.current
+            return None if told.digest == before.digest else told.for_grpc
+
+        self._issued.append(grpc.dynamic_ssl_server_credentials(told.for_grpc, news, self._is_mutual))
+        return self._issued[-1]
 
 
 def read(tls: Tls) -> Loaded:
@@ -45,9 +62,9 @@ def read(tls: Tls) -> Loaded:
             context.verify_mode = ssl.CERT_OPTIONAL
     except OSError as error:
         raise BadConfig(f"tls.client_ca must hold PEM certificates: {error}") from None
-    return Loaded(
-        grpc.ssl_server_certificate_configuration([(key, certificate)], authority), context, certificate
-    )
+    for_grpc = grpc.ssl_server_certificate_configuration([(key, certificate)], authority)
+    digest = hashlib.sha256(b"\0".join([certificate, key, authority or b""])).digest()
+    return Loaded(for_grpc, context, certificate, digest)
 
 
 def _content(key: str, path: Path) -> bytes:
