@@ -87,6 +87,10 @@ class Channel(Framed):
         )
         return channel
 
+    @property
+    def untaken_bytes(self) -> int:
+        return sum(map(len, self._messages))
+
     async def receive(self) -> bytes:
         """The next message. Raises EOFError once the other end has closed."""
         while not self._messages:

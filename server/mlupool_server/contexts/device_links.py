@@ -96,6 +96,7 @@ class DeviceLinks:
             self.leave(ordinal)
 
     async def _pass_replies(self, ordinal: int, channel: Channel) -> None:
+        self._outbox.sources.add(channel)
         try:
             # An empty response says that the device has finished.
             while await self._outbox.has_room.wait() and (response := await channel.receive()):
@@ -103,6 +104,8 @@ class DeviceLinks:
                 del response
         except EOFError:
             self._report(ordinal, _lost(ordinal))
+        finally:
+            self._outbox.sources.remove(channel)
 
     def _report(self, ordinal: int, error: Error) -> None:
         self._outbox.add(AttachResponse(device=ordinal, lost=error.to_message()).SerializeToString())

@@ -7,8 +7,9 @@ from collections.abc import Awaitable, Callable
 from itertools import islice
 from operator import attrgetter
 
+from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.sharing.accounts import Account
-from mlupool_proto.limits import KIB, MAX_UNCONFIRMED_BYTES, MIB
+from mlupool_proto.limits import KIB, MAX_UNCONFIRMED_BYTES
 from mlupool_proto.resending import Sent
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 
@@ -16,8 +17,6 @@ _SHORT = 1024
 _LEAST_LIMIT = 2 * MAX_UNCONFIRMED_BYTES
 _ALWAYS_KEPT_BYTES = 64 * KIB
 _STALL_SECONDS = 2
-# What a context that is not read can hold in all the buffers from its device to gRPC.
-_STALLED_BYTES = 24 * MIB
 
 
 class Outboxes:
@@ -34,11 +33,9 @@ class Outboxes:
         return max(self._account.quota.queued_work or 0, _LEAST_LIMIT)
 
     def stalled_bytes(self) -> int:
-        """A bound on the responses that clients have stopped reading."""
+        """Those of the responses that clients have stopped reading."""
         long_ago = time.monotonic() - _STALL_SECONDS
-        return _STALLED_BYTES * sum(
-            not one.has_room.is_set() and one.moved_at < long_ago for one in self.members
-        )
+        return sum(one.waiting_bytes for one in self.members if one.moved_at < long_ago)
 
     def trim(self) -> None:
         """Drops the oldest copies of the contexts that keep most, which their clients have most likely received."""
@@ -61,7 +58,10 @@ class Outbox:
         self.is_short = asyncio.Event()
         """Requests that the front answers wait for this, as the report that would make room may be behind them."""
         self.is_short.set()
+        self.sources: set[Channel] = set()
+        """The devices' channels, in which further responses wait."""
         self._resumable = resumable
+        self._writing_bytes = 0
         self._unsent: deque[bytes | None] = deque()
         self._sent = Sent()
         self._resending_bytes = 0
@@ -72,6 +72,12 @@ class Outbox:
         self._news = asyncio.Event()
         self._siblings = siblings
         siblings.members.add(self)
+
+    @property
+    def waiting_bytes(self) -> int:
+        """In responses on their way from the devices to the client. gRPC has a copy of the one that it is writing."""
+        unsent = sum(len(response) for response in self._unsent if response)
+        return 2 * self._writing_bytes + unsent + sum(one.untaken_bytes for one in self.sources)
 
     def add(self, response: bytes | None) -> None:
         """None ends `pour`, after the responses before it."""
@@ -135,10 +141,13 @@ class Outbox:
             else:
                 self.has_room.set()
                 self.is_short.set()
+            self._writing_bytes = len(response)
             try:
                 await write(response)
             except Exception:  # gRPC has no one type for a write to a call that has ended.
                 return
+            finally:
+                self._writing_bytes = 0
             del response  # It may be large, and the next one long in coming.
 
     def _keep(self, response: bytes) -> None:

@@ -88,9 +88,7 @@ class Tenant:
     def check_unread(self) -> None:
         """Before a new context."""
         if (unread := self.outboxes.stalled_bytes()) > self.outboxes.limit:
-            raise self._exceeded(
-                f"has contexts that leave up to {unread} bytes of responses unread", "queued_work"
-            )
+            raise self._exceeded(f"has contexts that leave {unread} bytes of responses unread", "queued_work")
 
     def check_admin(self) -> None:
         if not self.limits.admin:

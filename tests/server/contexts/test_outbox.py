@@ -1,5 +1,6 @@
 """What the front holds for a tenant's contexts stays within the tenant's limits."""
 
+import time
 from contextlib import ExitStack, suppress
 
 import grpc
@@ -7,6 +8,7 @@ import pytest
 from grpc import StatusCode
 
 from mlupool_proto.limits import MIB
+from mlupool_server.contexts.outbox import _STALL_SECONDS
 from tests.support import raw
 from tests.support.servers import eventually, resident
 from tests.support.tenants import Configured, bearer
@@ -76,13 +78,21 @@ def test_a_tenant_whose_contexts_do_not_read_gets_no_more_of_them(attach):
         except grpc.RpcError as error:
             return error.details()
 
-    stalled = [holding(attach()) for _ in range(3)]
+    stalled = [holding(attach()) for _ in range(8)]
     for context in stalled:
         context.send(*READS[:10])
     assert "unread, and its limit `queued_work`" in eventually(refusal)
     assert attach("b").do(mark={}).time
-    assert all(len(stalled[0].result(ticket).data[0]) == 2 * MIB for ticket in range(1, 11))
+    for context in stalled[:5]:
+        assert all(len(context.result(ticket).data[0]) == 2 * MIB for ticket in range(1, 11))
     assert refusal() is None
+
+
+def test_contexts_that_leave_little_unread_keep_out_no_other(attach):
+    for _ in range(8):
+        holding(attach()).send(*({"read": raw.region(raw.A, 200_000), "ticket": one} for one in range(1, 9)))
+    time.sleep(_STALL_SECONDS + 0.5)  # Nothing shows that they count as stalled.
+    assert attach().do(mark={}).time
 
 
 def test_resuming_gets_no_batch_past_a_device_that_takes_none(attach):
