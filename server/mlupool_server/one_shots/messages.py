@@ -1,5 +1,6 @@
 """A one-shot request as a plan and its inputs' bytes, and a device's result as the response."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import repeat
 from math import prod
@@ -8,6 +9,7 @@ from typing import Any
 import numpy as np
 from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
+from numpy.typing import NDArray
 
 from mlupool_proto import dtypes, elements, wire
 from mlupool_proto.declare import Ints, WideFloat
@@ -34,6 +36,8 @@ class Call:
     def __init__(self, form: ArrayForm, request: Message, model: Model) -> None:
         """Takes the tensors out of the request."""
         self.inputs: dict[str, bytes] = {}
+        self._uncast: dict[str, tuple[NDArray[np.float64], int]] = {}
+        """The inputs that came as `values`, each with its type. `cast` moves them to `inputs`."""
         self._packed = False
         """Whether an input came as `data`. Then the outputs go as that too, and not as `values`."""
         types: dict[str, int] = {}
@@ -42,8 +46,10 @@ class Call:
             name = tensor.name
             types[name] = given.dtype or form.usual_dtypes(tensor, types, model)[0]
             shape, self.inputs[name] = _unpack(name, given, types[name])
+            if given.values:
+                self._uncast[name] = np.asarray(given.values), _COMPLEX_PARTS.get(types[name], types[name])
             specs.append((name, (types[name], shape)))
-            self._packed |= bool(self.inputs[name]) and not given.values
+            self._packed |= bool(self.inputs[name])
         for tensor in form.inputs:
             request.ClearField(tensor.name)
         request.DiscardUnknownFields()
@@ -56,6 +62,22 @@ class Call:
         self.output_bytes = sum(
             output.spec.bytes if self._packed else _values_bytes(output) for output in self.plan.returned
         )
+
+    def cast(self) -> Iterator[None]:
+        """Yields between short steps, as some numbers are slow to convert, such as subnormal halves. Raises Refused."""
+        done = 0
+        for name in list(self._uncast):
+            (values, dtype), parts = self._uncast.pop(name), []
+            for start in range(0, len(values), _CAST_COUNT):
+                piece = values[start : start + _CAST_COUNT]
+                if (done := done + len(piece)) > _CAST_COUNT:
+                    done = len(piece)
+                    yield
+                try:
+                    parts.append(elements.cast(piece, dtype).tobytes())
+                except Refused as error:
+                    raise Refused(f"{name}: {error.reason}") from None
+            self.inputs[name] = b"".join(parts)
 
     def respond(self, response: Descriptor, result: Result | None, shapes_only: bool) -> list[bytes]:
         """The parts of the encoded response. There is no result if the call had nothing to run."""
@@ -107,7 +129,7 @@ _kept_plan = lru_cache(maxsize=1024)(_plan)
 
 
 def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, bytes]:
-    """The shape and bytes of a tensor whose elements are of `dtype`."""
+    """The shape and `data` of a tensor whose elements are of `dtype`."""
     if not (size := dtypes.size_of(dtype)):
         raise Refused(f"{name} has dtype {dtype}, which names no type")
     data, part = tensor.data, _COMPLEX_PARTS.get(dtype, dtype)
@@ -121,13 +143,6 @@ def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, bytes]:
     dims = tuple(tensor.dims) or (length // size,)
     if min(dims) < 0 or prod(dims) * size != length:
         raise Malformed(f"{name} has dims {list(dims)}, but {length // size} elements")
-    if tensor.values:
-        values = np.asarray(tensor.values)
-        try:
-            starts = range(0, len(values), _CAST_COUNT)
-            data = b"".join([elements.cast(values[at : at + _CAST_COUNT], part).tobytes() for at in starts])
-        except Refused as error:
-            raise Refused(f"{name}: {error.reason}") from None
     return dims, data
 
 

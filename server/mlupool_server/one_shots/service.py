@@ -80,6 +80,7 @@ class _Method:
                         call = Call(array_form(self._operator), request, slot.device.settings.model)
                         del request
                     _check_size(call)
+                    await tenant.pace.take(call.cast())
                     holding = tenant.holdings.admit(size, call.output_bytes, rpc)
                     held.callback(holding.answer)
                     arrival.expect_no_more()

@@ -5,6 +5,7 @@ Another tenant's call needs a dozen turns of the event loop. If each turn also r
 
 import asyncio
 import time
+from collections.abc import Iterator
 from typing import ClassVar
 
 from mlupool_proto.limits import MIB
@@ -37,6 +38,13 @@ class Pace:
     async def __aexit__(self, *_: object) -> None:
         now = time.monotonic()
         self._spend(now - (time.thread_time() - self._started), now)
+
+    async def take(self, steps: Iterator[None]) -> None:
+        """Runs a generator that yields between its steps."""
+        has_more = True
+        while has_more:
+            async with self:
+                has_more = next(steps, False) is None
 
     def spend_copying(self, size: int) -> None:
         """Counts the copying of a message in or out, which is on the same thread but outside any step."""

@@ -3,9 +3,18 @@
 import asyncio
 import time
 
+import numpy as np
 import pytest
 
+from mlupool_proto import wire
+from mlupool_proto.limits import MIB
+from mlupool_proto.one_shot_metadata import SHAPES_ONLY
+from mlupool_proto.v1.mluop_service_pb2 import AbsResponse
+from mlupool_proto.v1.tensor_pb2 import Tensor
 from mlupool_server.receiving.pace import Pace
+from tests.support import raw
+from tests.support.costs import cost_to
+from tests.support.tenants import bearer
 
 
 @pytest.fixture(autouse=True)
@@ -36,3 +45,25 @@ def test_a_long_step_holds_back_its_own_tenants_next_and_no_other():
 
     asyncio.run(run())
     assert order == ["first", "other", "second"]
+
+
+@pytest.mark.wall_clock
+def test_values_that_are_slow_to_convert_hold_up_no_other_tenant(shared, channel):
+    """Subnormal halves take NumPy twenty times as long as others. With `shapes_only`, the rest of the call is cheap."""
+    values = wire.field(Tensor.VALUES_FIELD_NUMBER, np.full(7 * MIB, 1e-6).tobytes())
+    request = wire.field(1, Tensor(dtype="MLUOP_DTYPE_HALF").SerializeToString() + values)
+    with (
+        raw.channel_to(shared, ("grpc.use_local_subchannel_pool", 1)) as own,
+        raw.Context(own, bearer("b")) as other,
+    ):
+        other.do(mark={})
+        call = channel.unary_unary("/mlupool.v1.MluOpService/Abs").future(
+            request, metadata=[*bearer("a"), (SHAPES_ONLY, "1")]
+        )
+        costs = []
+        while not call.done():
+            with cost_to(shared.front) as cost:
+                other.do(mark={})
+            costs.append(cost.seconds)
+    assert not AbsResponse.FromString(call.result()).reason
+    assert max(costs) < sum(costs) / 3
