@@ -43,6 +43,8 @@ _TICK_SHARE = 0.02
 _LIGHT_BYTES = 8 * KIB
 # A request that had come whole is handed over within this many ticks, however busy the event loop is.
 _DUE_TICKS = 3
+# A read that lasts this long is of a large request, or of one that has stopped.
+_LONG_READ_SECONDS = 0.25
 
 
 class Arrival(Reader):
@@ -389,8 +391,11 @@ class Intake:
     def _keep_budget(self) -> None:
         """Refuses calls until the rest fit: stalled connections first, then the heaviest, and its newest calls."""
         by_connection: dict[Connection, list[Arrival]] = defaultdict(list)
+        # A Unix socket's backlog may be another tenant's. So a line of small calls, which moves, answers for none of it.
+        long_ago = time.monotonic() - _LONG_READ_SECONDS
+        is_held_up = any(one.is_reading and one.since < long_ago for one in self._slots)
         for one in chain(self._streams, (one for one in self._requests if one.is_overdue)):
-            if one.connection.backlog:
+            if one.connection.backlog and (one.connection.is_tcp or is_held_up or one not in self._line):
                 by_connection[one.connection].append(one)
         held = {
             connection: min(self._share(connection), sum(one.counted for one in calls))

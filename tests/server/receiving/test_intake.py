@@ -15,7 +15,7 @@ from mlupool_proto.v1.admin_pb2 import EvictContextRequest, GetStatusResponse
 from tests.support import http2, raw
 from tests.support.costs import cost_to
 from tests.support.servers import Server, eventually, frozen
-from tests.support.tenants import bearer
+from tests.support.tenants import Configured, bearer
 
 ABS = "/mlupool.v1.MluOpService/Abs"
 STATS = "/mlupool.v1.MluOpService/SyncBatchNormStats"
@@ -56,6 +56,20 @@ def test_half_sent_messages_are_bounded_on_a_unix_socket(tmp_path):
         for _ in range(3):
             connection.send(connection.start("/grpc.health.v1.Health/Check"), MOST_OF_A_MESSAGE)
         assert connection.wait(lambda: len(connection.ended) >= 2)
+
+
+def test_small_calls_on_a_unix_socket_are_not_refused_for_another_tenants_bytes(tmp_path):
+    tenants = {"a": {}, "b": {"queued_work": "64 MiB"}}
+    large = raw.serializer("Abs")({"x": raw.packed(np.ones(8 * MIB, "f"))})
+    with (
+        Configured(listen=f"unix:{tmp_path}/socket", tenants=tenants) as server,
+        raw.channel_to(server) as heavy,
+        raw.channel_to(server, ("grpc.use_local_subchannel_pool", 1)) as light,
+    ):
+        flood = [heavy.unary_unary(ABS, None, len).future(large, metadata=bearer("a")) for _ in range(20)]
+        small = partial(raw.one_shot(light, "Abs").future, {"x": {"values": [1]}}, metadata=bearer("b"))
+        while not all(call.done() for call in flood):
+            assert {call.code() for call in [small() for _ in range(200)]} == {StatusCode.OK}
 
 
 def test_calls_in_line_hold_only_their_windows_and_all_get_their_turn(shared, channel):
