@@ -3,7 +3,7 @@
 import hashlib
 import ssl
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import grpc
 
@@ -36,7 +36,7 @@ class Certificates:
         """
         told = self.current
 
-        def news() -> grpc.ServerCertificateConfiguration | None:
+        def news() -> Any:  # gRPC documents None, but its stubs leave that out.
             nonlocal told
             before, told = told, self.current
             return None if told.digest == before.digest else told.for_grpc

@@ -391,7 +391,7 @@ class Intake:
     def _keep_budget(self) -> None:
         """Refuses calls until the rest fit: stalled connections first, then the heaviest, and its newest calls."""
         by_connection: dict[Connection, list[Arrival]] = defaultdict(list)
-        # A Unix socket's backlog may be another tenant's. So a line of small calls, which moves, answers for none of it.
+        # A Unix socket's backlog may be another tenant's. So a line that moves answers for none of it.
         long_ago = time.monotonic() - _LONG_READ_SECONDS
         is_held_up = any(one.is_reading and one.since < long_ago for one in self._slots)
         for one in chain(self._streams, (one for one in self._requests if one.is_overdue)):
