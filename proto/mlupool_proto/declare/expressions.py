@@ -35,7 +35,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def term(function: Function) -> Function:
     """Lets expressions name a function, or a library's enum. All libraries share these names."""
-    assert VOCABULARY.setdefault(function.__name__, function) is function, "the name is taken"
+    known = VOCABULARY.setdefault(function.__name__, function)
+    assert known is function, "the name is taken"
     return function
 
 

@@ -31,6 +31,16 @@ def test_the_program_s_settings_for_numba_and_python_do_not_reach_it(tmp_path):
     )
 
 
+@pytest.mark.parametrize("level", ["1", "2"])
+def test_a_program_that_drops_assertions_and_docstrings(level):
+    checked = """
+assert False
+if pool.ops.nms([[0, 0, 1, 1.0]], [1.0]).tolist() != [0] or pool.megdnn.tile([7], times=[2]).tolist() != [7, 7]:
+    print("wrong")
+"""
+    assert_works(CALLS + checked, PYTHONOPTIMIZE=level)
+
+
 def test_a_deleted_working_folder(tmp_path):
     assert_works(f"os.chdir({str(tmp_path)!r}); os.rmdir(os.getcwd())\n{CALLS}")
 

@@ -208,7 +208,8 @@ class RelayoutFormat(MegDnnOperator):
     zero point; plain uint8 then stands for its value less 128.
     """
 
-    __doc__ = "\n\n    ".join([__doc__.rstrip(), " ".join(map(_describe, FORMATS))])
+    # Under `python -OO` a class has no docstring.
+    __doc__ = "\n\n    ".join([vars().get("__doc__", "").rstrip(), " ".join(map(_describe, FORMATS))])
     by_hand = ("deduce_layout",)
 
     src = Input((*FLOATS, INT32, UINT8, INT8), "*S", "The tensor, with any strides. Int8 must be quantised.")
