@@ -74,7 +74,7 @@ def declared(form: "ArrayForm", tensor: "Input", settings: Mapping[str, Any]) ->
 
 def are_meaningful(names: Sequence[str]) -> bool:
     """Whether any of the names says what its column holds."""
-    return any(map(_is_known, plain := _plain_names(names))) or _has_sizes(plain)
+    return any(map(_is_known, plain := _plain_names(names))) or _are_no_corners(plain)
 
 
 def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
@@ -84,7 +84,7 @@ def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
     """
     numbered = len(names) > 1 and _plain(names[0]) in _ROW_NUMBERS
     first, plain = int(numbered), _plain_names(names[numbered:])
-    if (forms and any(map(_is_known, plain))) or ("x2" in forms and _has_sizes(plain)):
+    if (forms and any(map(_is_known, plain))) or ("x2" in forms and _are_no_corners(plain)):
         for roles in map(str.split, forms.split("|")):
             if order := _order(plain, roles):
                 return [first + index for index in order]
@@ -123,8 +123,19 @@ def _is_known(name: str) -> bool:
     return name not in _PLACEHOLDERS and any(re.fullmatch(one, name) for one in (*_NAMES.values(), _UNUSABLE))
 
 
+def _are_no_corners(names: list[str]) -> bool:
+    """Even names that are unknown can show that boxes are not x1, y1, x2 and y2."""
+    initials = "".join(name[:1] for name in names[-4:])
+    ends = re.findall("min|max", " ".join(names[-4:]))
+    return (
+        _has_sizes(names)
+        or (sorted(initials) == list("xxyy") and initials != "xyxy")
+        or (sorted(ends) == ["max", "max", "min", "min"] and ends[0] != ends[1])
+    )
+
+
 def _has_sizes(names: list[str]) -> bool:
-    """Even names that are unknown can show that boxes are no corners: by a word, or by a pair such as pw and ph."""
+    """By a word, or by a pair such as pw and ph."""
     return any(_SIZE_WORD.search(one) or ("w" in one and one.replace("w", "h") in names) for one in names)
 
 

@@ -42,6 +42,8 @@ def table(header):
         (OVERLAPS, "Column 1,Column 2,Column 3,Column 4", "1234"),
         (OVERLAPS, "col_a,col_b,col_c,col_d", "1234"),
         (OVERLAPS, "l,t,r,b", "1234"),
+        (OVERLAPS, "xA,yA,xB,yB", "1234"),
+        (OVERLAPS, "lon_min,lat_min,lon_max,lat_max", "1234"),
         (OVERLAPS, "links,oben,rechts,unten", "1234"),
         (OVERLAPS, "x_low,y_low,x_high,y_high", "1234"),
         (OVERLAPS, "start_x,start_y,stop_x,stop_y", "1234"),
@@ -88,6 +90,11 @@ def test_columns_are_taken_by_name(read, place, header, order):
         (OVERLAPS, "Links,Oben,Breite,Höhe"),
         (OVERLAPS, "u,v,wd,ht"),
         (OVERLAPS, "px,py,pw,ph"),
+        (OVERLAPS, "xA,xB,yA,yB"),
+        (OVERLAPS, "ys,xs,ye,xe"),
+        (OVERLAPS, "umin,umax,vmin,vmax"),
+        (OVERLAPS, "lon_min,lon_max,lat_min,lat_max"),
+        (ROIS, "n,xs,xe,ys,ye"),
         (ROIS, "bild,links,oben,breite,hoehe"),
         (OVERLAPS, "x1,y1,x1,y1"),
         (OVERLAPS, "id,x1,y1,x2"),
@@ -126,6 +133,13 @@ def test_names_count_wherever_they_stand(read, source, write):
     assert read(OVERLAPS, write(["y1", "x1", "y2", "x2"]), source) == [2, 1, 4, 3]
     with pytest.raises(FileError, match="its columns are 'x,y,w,h'"):
         read(OVERLAPS, write(list("xywh")), source)
+
+
+@pytest.mark.parametrize("title", ["{}", "# format: {}"])
+def test_one_word_may_name_the_columns(read, title):
+    assert read(OVERLAPS, title.format("yxyx") + "\n1,2,3,4\n") == [2, 1, 4, 3]
+    with pytest.raises(FileError, match="its columns are 'x,y,w,h'"):
+        read(OVERLAPS, title.format("XYWH") + "\n1,2,3,4\n")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,15 @@ COMMENT = re.compile(r"//|```|sep=.$|#(?!N/A|[A-Z/0]+[!?])")
 STARTS_AS_NUMBER = re.compile(r"""[\s"',;|]*(?:[-+]?\.?\d|[-+]?(?:nan|inf|infinity|true|false)\b)""", re.I)
 BROKEN_VALUE = re.compile(r"(?i:n[/.]?a\.?|null|none|nil|missing|error)|[-+.,\dOoIl]+|#.*")
 VALUE_IN_TEXT = re.compile(r"\d\.\d|^[^,;\t]*[ =]-?\d+\W*$")
+BOX_FORMATS = {
+    "xyxy": "x1 y1 x2 y2",
+    "yxyx": "y1 x1 y2 x2",
+    "xywh": "x y w h",
+    "cxcywh": "cx cy w h",
+    "ltwh": "left top w h",
+    "tlwh": "top left w h",
+}
+"""The words by which detection libraries name all four columns at once."""
 
 
 def parse_number(cell: str, where: str) -> float:
@@ -98,6 +107,7 @@ def _names_elsewhere(lines: Lines, width: int) -> list[tuple[int, list[str]]]:
     for number, line in lines:
         text = line.rpartition(":")[2].strip("#/ \t[]()")
         names = re.split(r"\s*[,;|\t]\s*" if re.search(r"[,;|\t]", text) else r"\s+", text)
+        names = BOX_FORMATS.get(text.lower(), "").split() or names
         if len(names) == width > 1 and are_meaningful(names):
             found.append((number, names))
     return found
