@@ -936,7 +936,7 @@ def mluOpNmsRotated(
     whose area is below 1e-14, or which is not finite, overlaps nothing. Of equal scores, the lower
     index wins.
 
-    As in the real library: Labels are ignored.
+    As in the real library: Labels are ignored, and a box that scores minus infinity is left out.
 
     Args:
         iou_threshold: A box is dropped if its IoU with a kept one is above this.
@@ -1020,7 +1020,8 @@ def mluOpPolyNms(
 
     They need not be convex. One whose area is below 1e-14, or which is not finite, overlaps nothing.
 
-    As in the real library: There may be at most 9769 boxes.
+    As in the real library: There may be at most 9769 boxes, and one that scores minus infinity is left
+    out.
 
     Args:
         boxes_desc: Shape (N, 9). Type FLOAT. Layout ARRAY.

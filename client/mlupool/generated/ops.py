@@ -659,8 +659,9 @@ class Ops:
             boxes: The boxes. Shape (N, 6) if boxes.dims[1:] == (6,); else (N, 5). Type FLOAT.
             scores: Their scores. Shape (N). Type FLOAT.
             iou_threshold: A box is dropped if its IoU with a kept one is above this.
-            vendor: Whether to follow the real library, as the C interfaces do. If true: Labels are ignored.
-                If false: A box drops only those that have its label.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: Labels are ignored,
+                and a box that scores minus infinity is left out. If false: A box drops only those that have
+                its label, and minus infinity is a score like any other.
 
         Returns:
             output: The indices of the kept boxes, best first. Shape (N). Type INT32. Cut to its valid
@@ -688,7 +689,8 @@ class Ops:
                 ARRAY.
             iou_threshold: A box is dropped if its IoU with a kept one is above this.
             vendor: Whether to follow the real library, as the C interfaces do. If true: There may be at
-                most 9769 boxes. If false: There may be any number.
+                most 9769 boxes, and one that scores minus infinity is left out. If false: There may be any
+                number, and minus infinity is a score like any other.
 
         Returns:
             output: The indices of the kept boxes, lowest first. Shape (N). Type INT32. Cut to its valid

@@ -79,9 +79,10 @@ def test_an_odd_box_neither_drops_nor_is_dropped(pool, random, odd):
     assert kept[kept % 30 != 0].tolist() == suppress(boxes, order[order % 30 != 0], rotated_ious, 0)
 
 
-def test_odd_scores(pool):
+@pytest.mark.parametrize(("vendor", "kept"), [(False, [2, 4, 1, 3]), (True, [2, 4, 1])])
+def test_odd_scores(pool, vendor, kept):
     apart = [[3 * i, 0, 1, 1, 0] for i in range(5)]
-    assert pool.ops.nms_rotated(apart, [NAN, -3e38, INF, -INF, 0]).tolist() == [2, 4, 1]
+    assert pool.ops.nms_rotated(apart, [NAN, -3e38, INF, -INF, 0], vendor=vendor).tolist() == kept
 
 
 def test_nothing(pool):

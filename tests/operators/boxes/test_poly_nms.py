@@ -19,6 +19,12 @@ def test_against_float64(pool, random, count, threshold):
     assert pool.ops.poly_nms(boxes, iou_threshold=threshold).tolist() == sorted(expected)
 
 
+@pytest.mark.parametrize(("vendor", "kept"), [(False, [1, 2]), (True, [2])])
+def test_odd_scores(pool, vendor, kept):
+    apart = [[*np.add(SQUARE, 9 * i), score] for i, score in enumerate([np.nan, -np.inf, -1])]
+    assert pool.ops.poly_nms(apart, vendor=vendor).tolist() == kept
+
+
 def test_rectangles_fare_as_in_nms_rotated(pool, random):
     boxes, scores = rotated_boxes(random, 9769), random.random(9769, np.float32)
     rows = np.column_stack([np.ascontiguousarray(rotated_corners(boxes.astype(float))).view(float), scores])

@@ -29,6 +29,11 @@ def by_falling_score(scores: F1, lowest: float = _LOWEST_FINITE, most: int | Non
     return keys
 
 
+def lowest_score(vendor: bool) -> float:
+    """For an operator that has no threshold on scores."""
+    return _LOWEST_FINITE if vendor else -np.inf
+
+
 @compiled
 def _sort_keys(scores: F1, lowest: float, keys: L1) -> int:
     count = 0

@@ -35,8 +35,8 @@ class NmsRotated(Operator):
     )
     scores = Input(FLOAT, "N", "Their scores.")
     vendor = Vendor(
-        real="Labels are ignored.",
-        right="A box drops only those that have its label.",
+        real="Labels are ignored, and a box that scores minus infinity is left out.",
+        right="A box drops only those that have its label, and minus infinity is a score like any other.",
     )
     workspace = Workspace("boxes.bytes + boxes.bytes // max(prod(boxes.dims[1:]), 1)")
     output = Output(INT32, "N", "The indices of the kept boxes, best first.", valid="result_num")
@@ -50,5 +50,5 @@ class NmsRotated(Operator):
     worst_flops = "400 * N + 200 * N * N"
     differences = (
         "As in the real library, a C call with no boxes leaves result_num as it was.",
-        "A box whose score is NaN or minus infinity is left out; the header promises no result.",
+        "A box whose score is NaN is left out; the header promises no result.",
     )

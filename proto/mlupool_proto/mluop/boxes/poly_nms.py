@@ -36,8 +36,8 @@ class PolyNms(Operator):
     )
     iou_threshold = Scalar(float, "A box is dropped if its IoU with a kept one is above this.", default=0.5)
     vendor = Vendor(
-        real="There may be at most 9769 boxes.",
-        right="There may be any number.",
+        real="There may be at most 9769 boxes, and one that scores minus infinity is left out.",
+        right="There may be any number, and minus infinity is a score like any other.",
     )
     workspace = Workspace("4 * N * ((N + 31) // 32) + 8 * N")
     output = Output(INT32, "N", "The indices of the kept boxes, lowest first.", valid="output_size")
@@ -61,5 +61,5 @@ class PolyNms(Operator):
     worst_flops = "600 * N + 400 * N * N"
     differences = (
         "Of equal scores the lower index wins. The header leaves ties open, and on a device neither drops the other.",
-        "A box whose score is NaN or minus infinity is left out; the header promises no result.",
+        "A box whose score is NaN is left out; the header promises no result.",
     )

@@ -9,5 +9,6 @@ from mlupool_proto.mluop.boxes.nms_rotated import NmsRotated
 def nms_rotated(call: NmsRotated, boxes: Array, scores: Array, output: Array, result_num: Array) -> None:
     labels = boxes[: 0 if call.vendor else None, 5:].flatten()
     crowd = suppression.of_quadrilaterals(quadrilaterals.from_rotated(boxes), call.iou_threshold, labels)
-    kept = crowd.suppress(suppression.by_falling_score(scores), len(boxes))
+    candidates = suppression.by_falling_score(scores, suppression.lowest_score(call.vendor))
+    kept = crowd.suppress(candidates, len(boxes))
     output[: len(kept)], result_num[0] = kept, len(kept)

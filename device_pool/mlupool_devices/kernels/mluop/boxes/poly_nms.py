@@ -10,5 +10,6 @@ from mlupool_proto.mluop.boxes.poly_nms import PolyNms
 @kernel(PolyNms)
 def poly_nms(call: PolyNms, boxes: Array, output: Array, output_size: Array) -> None:
     crowd = suppression.of_quadrilaterals(quadrilaterals.from_corners(boxes[:, :8]), call.iou_threshold)
-    kept = crowd.suppress(suppression.by_falling_score(boxes[:, 8].copy()), len(boxes))
+    candidates = suppression.by_falling_score(boxes[:, 8].copy(), suppression.lowest_score(call.vendor))
+    kept = crowd.suppress(candidates, len(boxes))
     output[: len(kept)], output_size[0] = np.sort(kept), len(kept)
