@@ -36,5 +36,7 @@ def _search_path() -> list[str]:
     if script := getattr(sys.modules["__main__"], "__file__", None):
         left_out.add((working / script).resolve().parent)
     installation = Path(mlupool_proto.__file__).parents[1].resolve()
-    folders = dict.fromkeys([*((working / entry).resolve() for entry in sys.path), installation])
+    # Imports pass over other entries too, such as the None of `sys.path.append(os.getenv(...))`.
+    entries = [working / entry for entry in sys.path if isinstance(entry, str)]
+    folders = dict.fromkeys([*(Path(os.path.realpath(entry)) for entry in entries), installation])
     return [str(folder) for folder in folders if folder == installation or folder not in left_out]

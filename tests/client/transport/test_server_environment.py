@@ -41,6 +41,11 @@ if pool.ops.nms([[0, 0, 1, 1.0]], [1.0]).tolist() != [0] or pool.megdnn.tile([7]
     assert_works(CALLS + checked, PYTHONOPTIMIZE=level)
 
 
+def test_entries_of_sys_path_that_imports_pass_over(tmp_path):
+    (loop := tmp_path / "loop").symlink_to(loop)
+    assert_works(f"import sys; sys.path += [None, b'/', {str(loop)!r}]\n{CALLS}")
+
+
 def test_a_deleted_working_folder(tmp_path):
     assert_works(f"os.chdir({str(tmp_path)!r}); os.rmdir(os.getcwd())\n{CALLS}")
 
