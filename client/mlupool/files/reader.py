@@ -17,6 +17,7 @@ TABLES = (".csv", ".tsv", ".txt")
 MAX_RANK = 32
 
 _FORMATS = "a .npy, .npz, .json, .csv, .tsv or .txt file"
+_BINARY = (".npy", ".npz")
 _RAW = (".bin", ".raw")
 # A name may start as a number does. It then has a folder or a suffix, which is no exponent as in 1.e5.
 _FILE_NAME = re.compile(r"/|\.(?!e[-+]?\d)[a-z]\w*$", re.I)
@@ -31,11 +32,10 @@ def read_array(
     text leaves open; the caller still checks the shape. `forms` says what the columns must hold, for a
     file that names them. Binary files keep their dtype; text gives float64.
     """
-    keyed = re.fullmatch(r"(.+\.(?:npz|json)):(.+)", source, re.I)
-    file, key = keyed.groups() if keyed else (source, None)
+    file, key = _file_and_key(source)
     suffix = Path(file).suffix.lower()
     try:
-        if suffix in (".npy", ".npz"):
+        if suffix in _BINARY:
             return _read_numpy(file, key, name)
         if suffix == ".json":
             return _parse_json(_read_text(file), file, key, name, rank, columns, forms)
@@ -61,6 +61,16 @@ def read_array(
         f"is a {suffix} file, which is not read" if _FILE_NAME.search(source) and suffix else "is not numbers"
     )
     raise FileError(f"{name}: {source!r} {fault}; give {_FORMATS}")
+
+
+def is_text(source: str) -> bool:
+    """Whether `read_array` finds numbers there that have no dtype of their own."""
+    return Path(_file_and_key(source)[0]).suffix.lower() not in _BINARY
+
+
+def _file_and_key(source: str) -> tuple[str, str | None]:
+    keyed = re.fullmatch(r"(.+\.(?:npz|json)):(.+)", source, re.I)
+    return (keyed[1], keyed[2]) if keyed else (source, None)
 
 
 def _read_text(file: str) -> str:

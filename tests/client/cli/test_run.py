@@ -35,6 +35,22 @@ def run(server, tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.parametrize(
+    ("line", "printed"),
+    [
+        ("megdnn.argmax --src 16777216,16777217", "[1]"),
+        ("megdnn.elemwise --mode add --src 2 --src 16777217", "[16777219]"),
+        ("megdnn.elemwise --mode add --src 2 --src 3", "[5.0]"),
+        ("megdnn.elemwise --mode add --src 16777217 --src 0.5", "[16777216.0]"),
+        ("megdnn.elemwise --mode true_div --src 16777217 --src 4", "[4194304.0]"),
+        ("abs --x floats.npy", "[16777216.0]"),
+    ],
+)
+def test_whole_numbers_in_text_keep_their_digits_where_integers_are_taken(run, line, printed):
+    np.save("floats.npy", [-16777217.0])
+    assert run(line).strip() == printed
+
+
 def test_as_a_process_on_the_embedded_server(run, command):
     result = command("run nms --boxes boxes.npy --confidence scores.csv --iou-threshold 0.5 -o keep.npy")
     assert (result.returncode, result.stdout) == (0, ""), result.stderr
