@@ -15,7 +15,7 @@ from mlupool.arrays import inputs
 from mlupool.cli.parsing import Command
 from mlupool.errors import CommandError
 from mlupool.operator_names import dashed, find
-from mlupool_proto import catalog, dtypes, elements, interrupts, libraries
+from mlupool_proto import catalog, dtypes, elements, libraries
 from mlupool_proto.declare import Input, Ints, prose
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.declare.parameters import Setting
@@ -104,43 +104,33 @@ def _run(form: ArrayForm, options: dict[str, Any]) -> None:
         one: files.read_array(text, one.name, *one.usual_shape(), columns.declared(form, one, arguments))
         for one, text in form.spread(options)
     }
-    integers = _large_integers({one: given[one] for one, text in form.spread(options) if files.is_text(text)})
+    texts = {one for one, source in form.spread(options) if files.is_text(source)}
 
     with mlupool.connect(address) as pool:
-        try:
-            results = _call(pool, form, arguments, given | integers)
-        except Refused:
-            interrupts.reraise()
-            if not integers:
-                raise
-            results = _call(pool, form, arguments, given)  # Its settings or other inputs call for floats.
+        known: dict[str, int] = {}
+        arrays = {}
+        for tensor, array in given.items():
+            allowed = form.usual_dtypes(tensor, known, pool.figures)
+            if tensor in texts and dtypes.INT32 in allowed and allowed[0] == dtypes.FLOAT:
+                _refuse_large_integers(tensor.name, array)
+            no_file_holds_it = allowed[0] == dtypes.BFLOAT16 and array.dtype.kind == "f"
+            other_integers = array.dtype.kind in "iu" and dtypes.from_numpy(array.dtype) not in allowed
+            if other_integers or no_file_holds_it or inputs.is_too_wide(array.dtype, allowed):
+                array = _cast(tensor.name, array, inputs.usual_dtype(allowed, array))
+            arrays[tensor.name] = array = inputs.to_ndarray(tensor.name, array, inputs.plain_dtype)
+            known[tensor.name] = dtypes.from_numpy(array.dtype)
+        results = pool.operator(form.operator.full_name)(**arguments | form.gather(arrays))
     files.write_arrays(form.name_results(results), path)
 
 
-def _large_integers(texts: dict[Input, NDArray[Any]]) -> dict[Input, NDArray[Any]]:
-    """Those that hold only int32 values, as int64, if float32 would round any of those values."""
-    whole = {
-        tensor: array.astype(np.int64)
-        for tensor, array in texts.items()
-        if ((array == array.round()) & (array >= -(2**31)) & (array < 2**31)).all()
-    }
-    return whole if any((array.astype(np.float32) != array).any() for array in whole.values()) else {}
-
-
-def _call(
-    pool: mlupool.Pool, form: ArrayForm, settings: dict[str, Any], given: dict[Input, NDArray[Any]]
-) -> Any:
-    known: dict[str, int] = {}
-    arrays = {}
-    for tensor, array in given.items():
-        allowed = form.usual_dtypes(tensor, known, pool.figures)
-        no_file_holds_it = allowed[0] == dtypes.BFLOAT16 and array.dtype.kind == "f"
-        other_integers = array.dtype.kind in "iu" and dtypes.from_numpy(array.dtype) not in allowed
-        if other_integers or no_file_holds_it or inputs.is_too_wide(array.dtype, allowed):
-            array = _cast(tensor.name, array, inputs.usual_dtype(allowed, array))
-        arrays[tensor.name] = array = inputs.to_ndarray(tensor.name, array, inputs.plain_dtype)
-        known[tensor.name] = dtypes.from_numpy(array.dtype)
-    return pool.operator(form.operator.full_name)(**settings | form.gather(arrays))
+def _refuse_large_integers(name: str, numbers: NDArray[Any]) -> None:
+    """For text that could be float32, which would round them, or int32, whose sums would wrap."""
+    are_int32 = ((numbers == numbers.round()) & (numbers >= -(2**31)) & (numbers < 2**31)).all()
+    if are_int32 and (rounded := numbers[numbers.astype(np.float32) != numbers]).size:
+        raise Refused(
+            f"{name}: float32 would round {rounded[0]:.0f}, and text does not say whether int32 is meant; "
+            "give a .npy file of either type"
+        )
 
 
 def _cast(name: str, array: NDArray[Any], dtype: int) -> NDArray[Any]:

@@ -35,20 +35,14 @@ def run(server, tmp_path, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize(
-    ("line", "printed"),
-    [
-        ("megdnn.argmax --src 16777216,16777217", "[1]"),
-        ("megdnn.elemwise --mode add --src 2 --src 16777217", "[16777219]"),
-        ("megdnn.elemwise --mode add --src 2 --src 3", "[5.0]"),
-        ("megdnn.elemwise --mode add --src 16777217 --src 0.5", "[16777216.0]"),
-        ("megdnn.elemwise --mode true_div --src 16777217 --src 4", "[4194304.0]"),
-        ("abs --x floats.npy", "[16777216.0]"),
-    ],
-)
-def test_whole_numbers_in_text_keep_their_digits_where_integers_are_taken(run, line, printed):
-    np.save("floats.npy", [-16777217.0])
-    assert run(line).strip() == printed
+def test_whole_numbers_in_text_are_not_rounded_where_integers_are_taken(run):
+    refusal = run("megdnn.argmax --src 16777216,16777217", status=1)
+    assert "float32 would round 16777217" in refusal and ".npy" in refusal
+    np.save("integers.npy", np.int32([16777216, 16777217]))
+    assert run("megdnn.argmax --src integers.npy").strip() == "[1]"
+    assert run("megdnn.argmax --src 16777216,16777218").strip() == "[1]"
+    assert run("megdnn.argmax --src 0.5,16777217").strip() == "[1]"
+    assert run("sqrt --x 16777217").strip() == "[4096.0]"
 
 
 def test_as_a_process_on_the_embedded_server(run, command):
