@@ -39,6 +39,7 @@ def complaint(*options):
         ("--time-limit", "nan", "time_limit: Input should be a finite number"),
         ("--config", "none.toml", "none.toml: No such file"),
         ("--listen", "50051", "an address is host:port or unix:path"),
+        ("--listen", "tcp://127.0.0.1:0", "an address is host:port or unix:path"),
         ("--listen", "127.0.0.1:65536", "an address is host:port or unix:path"),
         ("--listen", "0.0.0.0:0", "beyond loopback"),
         ("--listen", "unix:", "a socket's path has 1 to 107 bytes"),

@@ -39,7 +39,7 @@ def _check_protection(config: Config, address: str) -> None:
 def resolve(address: str) -> tuple[list[IPv4Address | IPv6Address], int]:
     """Every address that a client may take the host for, in an order that all servers share; and the port."""
     host, _, port = address.rpartition(":")
-    if not host or not port.isdecimal() or int(port) > 65535:
+    if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
         raise BadConfig(f"cannot listen on {address!r}: an address is host:port or unix:path")
     try:
         found = {str(entry[4][0]) for entry in socket.getaddrinfo(host.strip("[]"), None)}
