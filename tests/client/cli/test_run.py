@@ -42,7 +42,7 @@ def test_whole_numbers_in_text_are_not_rounded_where_integers_are_taken(run):
     assert run("megdnn.argmax --src integers.npy").strip() == "[1]"
     assert run("megdnn.argmax --src 16777216,16777218").strip() == "[1]"
     assert run("megdnn.argmax --src 0.5,16777217").strip() == "[1]"
-    assert run("sqrt --x 16777217").strip() == "[4096.0]"
+    assert run("div --x 16777217 --y 4096").strip() == "[4096.0]"  # It takes only floats.
 
 
 def test_as_a_process_on_the_embedded_server(run, command):
