@@ -19,7 +19,7 @@ from mlupool.load.sessions.one_shots import encode, response_arrays
 from mlupool_proto import catalog
 from mlupool_proto.cvimath.operators import Table
 from mlupool_proto.libraries import MLUOP
-from mlupool_proto.limits import GIB, MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.limits import MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.plans import Plan
 from tests.operators.table import every_operator, form_of
 from tests.support.c_style import download
@@ -111,7 +111,7 @@ def check_one_shot(channel, job, expected):
     sent = sum(array.nbytes for array in job.arrays.values())
     # An operator that has no input answers in doubles.
     due = sum(one.spec.bytes if sent else 8 * one.spec.count for one in Plan(job.call).returned)
-    if sent >= 2 * GIB:  # No protobuf client can encode it.
+    if sent >= 2048 * MIB:  # No protobuf client can encode it.
         return
     if max(sent, due) <= MAX_ONE_SHOT_BYTES:
         assert_same(one_shot(channel, job), expected, "as a one-shot call")

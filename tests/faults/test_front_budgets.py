@@ -108,13 +108,15 @@ def exchange(channel, path, requests):
 )
 def test_no_message_costs_the_front_much_more_than_its_bytes(front, seeds):
     server, channel = front
+    late = 0  # A request that was refused on its way may still be arriving during the next call.
     for seed in seeds:
         rng = random.Random(seed)
         path, first, request = draw(rng)
         sent = zlib.compress(request, 1) if rng.random() < 0.5 else request
         with cost_to(server.front) as cost:
             code, answered = exchange(channel, path, [*first, sent])
-        size = len(request) + answered
+        size = len(request) + answered + late
+        late = len(sent) if code == StatusCode.RESOURCE_EXHAUSTED else 0
         case = f"seed {seed}: {path}, {len(request)} bytes in and {answered} out, {code}, {cost}"
         assert code not in (StatusCode.UNKNOWN, StatusCode.INTERNAL, StatusCode.DEADLINE_EXCEEDED), case
         assert cost.seconds < SECONDS + SECONDS_PER_BYTE * size, case
