@@ -144,13 +144,16 @@ def as_in_c(job):
 
 @every_operator
 def test_ten_times_a_models_size(server, libraries, channel, tmp_path, name):
-    job = as_in_c(sized(catalog.find(name), int(min(10 * model_size(name), MOST)), 0))
+    job = sized(catalog.find(name), int(min(10 * model_size(name), MOST)), 0)
+    fits_c = name != "poly_nms"  # The real library takes at most 9,769 boxes.
+    job = as_in_c(job) if fits_c else job
     with server.as_default(local=True):
         expected = numpy_api(job, on_device=True)
         assert_same(numpy_api(job, on_device=False), expected, "from host arrays")
         assert_same(command_line(job, tmp_path, expected), expected, "from mlupool run")
-        assert_same(c_style(Python(), job, expected), expected, "in C style")
-        if job.operator.library.name == MLUOP:
+        if fits_c:
+            assert_same(c_style(Python(), job, expected), expected, "in C style")
+        if fits_c and job.operator.library.name == MLUOP:
             assert_same(c_style(libraries, job, expected), expected, "from the C library")
     with server.as_default(local=False):
         assert_same(numpy_api(job, on_device=True), expected, "from device arrays on gRPC")
