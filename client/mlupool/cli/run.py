@@ -15,7 +15,7 @@ from mlupool.arrays import inputs
 from mlupool.cli.parsing import Command
 from mlupool.errors import CommandError
 from mlupool.operator_names import dashed, find
-from mlupool_proto import catalog, dtypes, elements, libraries
+from mlupool_proto import catalog, dtypes, elements, interrupts, libraries
 from mlupool_proto.declare import Input, Ints, prose
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.declare.parameters import Setting
@@ -125,8 +125,12 @@ def _run(form: ArrayForm, options: dict[str, Any]) -> None:
 
 def _refuse_large_integers(name: str, numbers: NDArray[Any]) -> None:
     """For text that could be float32, which would round them, or int32, whose sums would wrap."""
-    are_int32 = ((numbers == numbers.round()) & (numbers >= -(2**31)) & (numbers < 2**31)).all()
-    if are_int32 and (rounded := numbers[numbers.astype(np.float32) != numbers]).size:
+    try:
+        elements.cast(numbers, dtypes.INT32)
+    except Refused:  # They can only be floats.
+        interrupts.reraise()
+        return
+    if (rounded := numbers[numbers.astype(np.float32) != numbers]).size:
         raise Refused(
             f"{name}: float32 would round {rounded[0]:.0f}, and text does not say whether int32 is meant; "
             "give a .npy file of either type"
