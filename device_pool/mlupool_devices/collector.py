@@ -2,6 +2,8 @@
 
 A full collection walks every object, and tenants' waiting commands can be millions. So the objects that survive
 one are frozen: later collections skip them, and they are still freed with their last reference.
+
+A cycle of frozen objects is never freed. So whatever a device keeps for a context must end in no cycle.
 """
 
 import gc
@@ -9,11 +11,6 @@ import gc
 
 def freeze_survivors() -> None:
     gc.callbacks.append(_after_collection)
-
-
-def thaw() -> None:
-    """Lets the collector find the cycles that have died since they were frozen. For when no context is left."""
-    gc.unfreeze()
 
 
 def _after_collection(phase: str, details: dict[str, int]) -> None:

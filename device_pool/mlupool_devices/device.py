@@ -48,11 +48,6 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
             await asyncio.wait(tenant.closing)
         await loop.create_unix_connection(lambda: connection, sock=connected)
 
-    def forget(key: int) -> None:
-        del connections[key]
-        if not connections:
-            collector.thaw()
-
     def open_context(order: control.Open, fds: list[int]) -> None:
         try:
             if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] * _DESCRIPTORS_FOR_CONTEXTS:
@@ -65,7 +60,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
         os.close(fds[1])
         usage = hardware.usage.open(order.key, hardware.tenants.find(order.slot, order.serial))
         connection = connections[order.key] = Connection(
-            hardware, usage, order.ordinal, shared, order.limit, partial(forget, order.key)
+            hardware, usage, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
         )
         task = loop.create_task(listen(connection, socket.socket(fileno=fds[0]), usage.tenant))
         opening.add(task)

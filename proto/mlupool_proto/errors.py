@@ -34,7 +34,7 @@ class Error(Exception):
         return error
 
     def again(self) -> "Error":
-        """A copy to raise, so that a stored error does not gather tracebacks."""
+        """A copy to raise, as a traceback on a stored error would make a cycle with what stores it."""
         error = type(self)(self.reason, self.status)
         error.function = self.function
         return error

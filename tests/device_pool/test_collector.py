@@ -8,7 +8,7 @@ from mlupool_devices import collector
 collector.freeze_survivors()
 waiting = [[] for _ in range(1_000_000)]
 print(len(gc.get_objects()) < 200_000)
-collector.thaw()
+gc.unfreeze()
 print(len(gc.get_objects()) > 1_000_000)
 """
 

@@ -100,6 +100,21 @@ async def within_budget(pool, stall_seconds=STALL_SECONDS):
     assert not cost.unreserved, f"{cost.unreserved:.0f} bytes of RAM were used but not reserved"
 
 
+@contextmanager
+def leaving_no_cycles():
+    """A device never frees a cycle whose objects `collector` has frozen."""
+    gc.collect()
+    gc.set_debug(gc.DEBUG_SAVEALL)
+    try:
+        yield
+        gc.collect()
+        ours = {type(one).__name__ for one in gc.garbage if str(type(one).__module__).startswith("mlupool")}
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+    assert not ours, f"cycles were left that hold {sorted(ours)}"
+
+
 async def settled(pool, account):
     """Returns when the device has no context, and has cleared all its memory."""
     host = pool.accounts.ledger.host_rows()[0]
@@ -142,8 +157,9 @@ async def _try_seeds(seeds):
     for seed in seeds:
         batch = costly_batch(Random(seed))
         try:
-            async with within_budget(pool):
-                await try_batch(pool, account, batch, _BATCH_SECONDS)
+            with leaving_no_cycles():
+                async with within_budget(pool):
+                    await try_batch(pool, account, batch, _BATCH_SECONDS)
         except AssertionError as failure:
             failures += 1
             print(f"seed {seed}: {failure}", flush=True)

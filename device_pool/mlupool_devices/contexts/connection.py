@@ -92,7 +92,7 @@ class Connection(Framed):
             if self._background:
                 self._background.cancel()
             self._context.close()
-            del self._context  # It refers back here, and a cycle would keep its buffers until a collection.
+            del self._context, self._background  # Both refer back here, and a device must leave no cycles.
             on_end()
 
     def lose(self, account: int, error: Error) -> None:

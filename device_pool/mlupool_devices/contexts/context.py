@@ -307,7 +307,7 @@ class Context:
         for address in addresses:
             self._memory.spoil(address, error)
         if reports:
-            raise error
+            raise error.again()
 
     def _prepare(self, command: Command) -> None:
         if (id := command.prepare.id) in self.launches.prepared:
@@ -404,4 +404,4 @@ def _staged_at(message: Read | Write) -> int | None:
 
 
 def _raise(error: Error) -> None:
-    raise error
+    raise error.again()

@@ -77,7 +77,7 @@ class Call:
             if address and name in self._operator.outputs:
                 self._memory.spoil(address, error, allocated=name in self._offsets)
         if reports:
-            raise error
+            raise error.again()
         if isinstance(error, Fault):
             self._launches.usage.count_fault()
 

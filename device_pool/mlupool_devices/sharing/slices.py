@@ -75,6 +75,7 @@ class Slices:
             except StopIteration:
                 return
             finally:
+                del resume  # An exception that it throws would make a cycle with this frame.
                 self.end(usage, start)
             try:
                 if granted := awaited is None:

@@ -6,7 +6,7 @@ declaration supplies the text; a request supplies nothing but values.
 
 import ast
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from types import CodeType
 from typing import Any, Generic, TypeVar
@@ -64,17 +64,7 @@ class Expression:
 
     def facts(self, scope: Scope, labels: Mapping[str, str] = {}) -> str:
         """The values that the expression reads, as in "n is 3 and x.rank is 2", some under `labels`."""
-        paths: dict[str, None] = {}
-
-        def collect(node: ast.AST) -> None:
-            root = node.value if isinstance(node, ast.Attribute) else node
-            if isinstance(root, ast.Name) and not callable(scope.get(root.id, len)):
-                paths[ast.unparse(node)] = None
-            else:
-                for child in ast.iter_child_nodes(node):
-                    collect(child)
-
-        collect(ast.parse(self.text))
+        paths = dict.fromkeys(_paths(ast.parse(self.text), scope))
         return " and ".join(
             f"{labels.get(path, path)} is {_spell(path, eval(path, scope))}" for path in paths
         )
@@ -113,6 +103,16 @@ class Cases(Generic[T]):
 def member_name(enum: type[DataType] | type[TensorLayout], number: int) -> str:
     """The short name of a dtype or layout, or the number if it has none."""
     return enum(number).name.split("_", 2)[2] if number in list(enum) else str(number)
+
+
+def _paths(node: ast.AST, scope: Scope) -> Iterator[str]:
+    """The names and attributes under a node that stand for values, as in "n" and "x.rank"."""
+    root = node.value if isinstance(node, ast.Attribute) else node
+    if isinstance(root, ast.Name) and not callable(scope.get(root.id, len)):
+        yield ast.unparse(node)
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _paths(child, scope)
 
 
 def _spell(path: str, value: object) -> str:
