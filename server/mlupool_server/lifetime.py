@@ -1,6 +1,7 @@
 """A server from its start to its end."""
 
 import asyncio
+import gc
 import logging
 import os
 import signal
@@ -52,6 +53,7 @@ async def serve(
                 tasks.append(asyncio.create_task(state.liveness.watch()))
             if file:
                 tasks.append(asyncio.create_task(Reloader(file, overrides, state, tls).watch()))
+            gc.freeze()  # Or each full collection would stall every call while it walks all that was loaded.
             where = f"{front.address}, with metrics at {url}/metrics" if url else front.address
             log.info("serving on %s", where, extra=event("start", address=front.address, http=url))
             with suppress(BrokenPipeError):  # Whoever started it has already gone.
