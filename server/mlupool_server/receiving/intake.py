@@ -392,8 +392,9 @@ class Intake:
         """Refuses calls until the rest fit: stalled connections first, then the heaviest, and its newest calls."""
         by_connection: dict[Connection, list[Arrival]] = defaultdict(list)
         # A Unix socket's backlog may be another tenant's. So a line that moves answers for none of it.
+        # Time also passes while this process is not running, so a long read must have lasted some ticks too.
         long_ago = time.monotonic() - _LONG_READ_SECONDS
-        is_held_up = any(one.is_reading and one.since < long_ago for one in self._slots)
+        is_held_up = any(one.is_reading and one.is_overdue and one.since < long_ago for one in self._slots)
         for one in chain(self._streams, (one for one in self._requests if one.is_overdue)):
             if one.connection.backlog and (one.connection.is_tcp or is_held_up or one not in self._line):
                 by_connection[one.connection].append(one)

@@ -1,5 +1,6 @@
 """Requests that never come or never end, and responses that are never read, stay within their tenant's limits."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
@@ -58,7 +59,8 @@ def test_half_sent_messages_are_bounded_on_a_unix_socket(tmp_path):
         assert connection.wait(lambda: len(connection.ended) >= 2)
 
 
-def test_small_calls_on_a_unix_socket_are_not_refused_for_another_tenants_bytes(tmp_path):
+@pytest.mark.parametrize("pauses", [0, 4], ids=["steady front", "paused front"])
+def test_small_calls_on_a_unix_socket_are_not_refused_for_another_tenants_bytes(tmp_path, pauses):
     tenants = {"a": {}, "b": {"queued_work": "64 MiB"}}
     large = raw.serializer("Abs")({"x": raw.packed(np.ones(8 * MIB, "f"))})
     with (
@@ -69,7 +71,12 @@ def test_small_calls_on_a_unix_socket_are_not_refused_for_another_tenants_bytes(
         flood = [heavy.unary_unary(ABS, None, len).future(large, metadata=bearer("a")) for _ in range(20)]
         small = partial(raw.one_shot(light, "Abs").future, {"x": {"values": [1]}}, metadata=bearer("b"))
         while not all(call.done() for call in flood):
-            assert {call.code() for call in [small() for _ in range(200)]} == {StatusCode.OK}
+            calls = [small() for _ in range(200)]
+            for call in calls[::50][:pauses]:
+                call.code()
+                with frozen(server.front):  # As a busy host does to it.
+                    time.sleep(0.3)
+            assert {call.code() for call in calls} == {StatusCode.OK}
 
 
 def test_calls_in_line_hold_only_their_windows_and_all_get_their_turn(shared, channel):
