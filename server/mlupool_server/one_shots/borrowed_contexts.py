@@ -14,7 +14,7 @@ from mlupool_proto.errors import Error, Unavailable
 from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
 from mlupool_proto.plans import Plan
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Call, Command, Operand, Result
-from mlupool_server.one_shots.messages import KEPT_PLAN_BYTES, nested
+from mlupool_server.one_shots.messages import KEPT_PLAN_BYTES
 from mlupool_server.receiving.pace import Pace
 from mlupool_server.tenancy.tenants import Tenant
 
@@ -82,10 +82,10 @@ def _call(id: int, plan: Plan, inputs: Mapping[str, bytes], flags: Mapping[str, 
     """The parts of a `call` command's entry in a batch. As a message, it would copy the inputs twice."""
     call = [Call(id=id).SerializeToString()]
     for name in plan.operands:
-        data = nested(Operand.DATA_FIELD_NUMBER, [inputs[name]]) if name in inputs else []
-        call += nested(Call.OPERANDS_FIELD_NUMBER, data)
-    command = [wire.command(ticket=_CALL, **flags), *nested(Command.CALL_FIELD_NUMBER, call)]
-    return nested(AttachRequest.COMMANDS_FIELD_NUMBER, command)
+        data = _nested(Operand.DATA_FIELD_NUMBER, [inputs[name]]) if name in inputs else []
+        call += _nested(Call.OPERANDS_FIELD_NUMBER, data)
+    command = [wire.command(ticket=_CALL, **flags), *_nested(Command.CALL_FIELD_NUMBER, call)]
+    return _nested(AttachRequest.COMMANDS_FIELD_NUMBER, command)
 
 
 @dataclass
@@ -148,3 +148,8 @@ async def _borrow(shelf: _Shelf, tenant: Tenant, device: Device) -> _Borrowed:
         if not (context := shelf.idle.pop()).channel.closed:
             return context
     return _Borrowed(device, *await device.connect(tenant.account, 0, _BATCH_BYTES))
+
+
+def _nested(number: int, parts: list[bytes]) -> list[bytes]:
+    """The parts of a field, given those of its value."""
+    return [wire.opening(number, sum(map(len, parts))), *parts]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from io import BytesIO
 from itertools import repeat
 from math import prod
 from typing import Any
@@ -27,6 +28,8 @@ _COMPLEX_PARTS: dict[int, int] = {dtypes.COMPLEX_FLOAT: dtypes.FLOAT, dtypes.COM
 KEPT_PLAN_BYTES = 2 * KIB
 """A plan is kept for later calls only if its shapes and settings take no more than this, when encoded."""
 _CAST_COUNT = 1 << 16  # Values at a time, so that a cast's temporaries stay in the processor's cache.
+_STEP_BYTES = 8 * _CAST_COUNT
+_BYTE, _DOUBLE = np.dtype(np.uint8), np.dtype("<f8")
 _TENSOR_BYTES, _DIM_BYTES = 32, 8
 
 
@@ -79,34 +82,35 @@ class Call:
                     raise Refused(f"{name}: {error.reason}") from None
             self.inputs[name] = b"".join(parts)
 
-    def respond(self, response: Descriptor, result: Result | None, shapes_only: bool) -> list[bytes]:
-        """The parts of the encoded response. There is no result if the call had nothing to run."""
-        plan, parts = self.plan, []
+    def respond(
+        self, encoded: BytesIO, response: Descriptor, result: Result | None, shapes_only: bool
+    ) -> Iterator[None]:
+        """Writes the response, and yields between short steps. There is no result if the call had nothing to run."""
+        plan, step_end = self.plan, _STEP_BYTES
         shapes = plan.shapes(repeat(-1 if result else 0) if shapes_only else result.counts if result else [])
         for index, (output, shape) in enumerate(zip(plan.returned, shapes, strict=True)):
-            tensor = [Tensor(dtype=output.spec.dtype, dims=shape).SerializeToString()]  # type: ignore[arg-type]
+            tensor = Tensor(dtype=output.spec.dtype, dims=shape).SerializeToString()  # type: ignore[arg-type]
+            data = b""
             if not shapes_only and (count := prod(shape)):
-                if result:
-                    data = self._encode(output, result.data[index])
-                else:
-                    data = self._encode(output, plan.blank(output).tobytes()) * count
-                tensor += nested(
-                    Tensor.DATA_FIELD_NUMBER if self._packed else Tensor.VALUES_FIELD_NUMBER, [data]
-                )
-            parts += nested(response.fields_by_name[output.member_of or output.name].number, tensor)
-        return parts
+                data = result.data[index] if result else plan.blank(output).tobytes() * count
+            field, stored, sent = self._encoding(output)
+            items = np.frombuffer(data, stored)
+            if size := len(items) * sent.itemsize:
+                tensor += wire.opening(field, size)
+            number = response.fields_by_name[output.member_of or output.name].number
+            encoded.write(wire.opening(number, len(tensor) + size) + tensor)
+            for start in range(0, len(items), step := _STEP_BYTES // sent.itemsize):
+                if encoded.tell() >= step_end:
+                    step_end = encoded.tell() + _STEP_BYTES
+                    yield
+                encoded.write(items[start : start + step].astype(sent, copy=False).data)
 
-    def _encode(self, output: Returned, data: bytes) -> bytes:
-        """An output's elements as `data`, or as the packed field `values`."""
+    def _encoding(self, output: Returned) -> tuple[int, np.dtype[Any], np.dtype[Any]]:
+        """The field of `Tensor` that carries an output, and the type of its items on the device and on the wire."""
         if self._packed:
-            return data
-        dtype = dtypes.to_numpy(_COMPLEX_PARTS.get(output.spec.dtype, output.spec.dtype))
-        return np.frombuffer(data, dtype).astype("<f8").tobytes()
-
-
-def nested(number: int, parts: list[bytes]) -> list[bytes]:
-    """The parts of a field, given those of its value."""
-    return [wire.opening(number, sum(map(len, parts))), *parts]
+            return Tensor.DATA_FIELD_NUMBER, _BYTE, _BYTE
+        part = _COMPLEX_PARTS.get(output.spec.dtype, output.spec.dtype)
+        return Tensor.VALUES_FIELD_NUMBER, dtypes.to_numpy(part), _DOUBLE
 
 
 def _plan(form: ArrayForm, inputs: tuple[Any, ...], kind: Any, settings: bytes, model: Model) -> Plan:

@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from functools import cached_property
+from io import BytesIO
 from time import perf_counter
 from typing import Any
 
@@ -91,12 +92,10 @@ class _Method:
                     result = await state.borrowed.call(tenant, slot.device, call.plan, call.inputs, flags)
                     if timed:
                         rpc.set_trailing_metadata(((TIMES, format_times(result.times)),))
-                async with tenant.pace:
-                    parts = call.respond(self._response.DESCRIPTOR, result, shapes_only)
-                    del result
-                async with tenant.pace:
-                    response = b"".join(parts)
-                    del parts
+                encoded = BytesIO()
+                await tenant.pace.take(call.respond(encoded, self._response.DESCRIPTOR, result, shapes_only))
+                del result
+                response = encoded.getvalue()  # It hands over its buffer, with no copy.
                 await tenant.pace.wait()
                 tenant.pace.spend_copying(len(response))
             except Malformed as error:
