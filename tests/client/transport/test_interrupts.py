@@ -1,6 +1,7 @@
 """An interrupted call may or may not have happened, but it loses nothing and spoils no other call."""
 
 import errno
+import gc
 import io
 import logging
 import signal
@@ -93,11 +94,13 @@ def handler_at(point, handler):
             reached.append(f"{frame.f_code.co_filename}:{frame.f_lineno}")
             handler()
 
+    gc.disable()  # A collection would run the finalizers of earlier tests' objects under the profile.
     sys.setprofile(profile)
     try:
         yield reached
     finally:
         sys.setprofile(None)
+        gc.enable()
 
 
 def at_each_point(call, kind=KeyboardInterrupt, before=lambda: None):
