@@ -66,9 +66,10 @@ def test_launches_wait_for_a_held_queue_and_each_runs_once(victim, local, pause)
     assert download(x[1], count) == pytest.approx((1 + 2**-12) ** -flood.steps, rel=1e-4)
 
 
-def test_calls_on_device_arrays_wait_for_a_long_kernel(victim, local):
+@pytest.mark.parametrize("count", [1024, 2048, 4000])
+def test_calls_on_device_arrays_wait_for_a_long_kernel(victim, local, count):
     with ThreadPoolExecutor(1) as thread, mlupool.connect(device=0) as pool:
-        ones, latest = np.ones(2048, np.float32), [pool.to_device(np.full(2048, 3, np.float32))]
+        ones, latest = np.ones(count, np.float32), [pool.to_device(np.full(count, 3, np.float32))]
         long_kernels.start_endless(pool)
         runner = long_kernels.busy_runner(victim)
         flood = Flood(lambda: latest.append(pool.ops.div(latest.pop(), ones)), 10_000)
@@ -78,6 +79,7 @@ def test_calls_on_device_arrays_wait_for_a_long_kernel(victim, local):
         runner.kill()
         done.result()
         assert (latest[0].numpy() == 3).all()
+        assert flood.steps * ones.nbytes < 8 * MIB
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 log = logs.logger()
 
 _BATCH_COMMANDS = 1024
+_BATCH_BYTES = 512 * KIB  # A batch gets one `pace` at most, so its size must be bounded too.
 _LARGE_COMMAND = 16 * KIB
 _TICK_SECONDS = 0.0008
 _IDLE_TICKS = 16
@@ -54,6 +55,8 @@ class Link:
         self._pending: list[bytes] = []
         self._due = 1
         """How many pending commands call for `throttle`: one while the ticker sleeps."""
+        self._submitted = 0
+        """The bytes that `submit` has added to the pending commands."""
         self._behind = False
         """Calls for `throttle` too, as the ticker can keep the batches of a slower flood from ever filling."""
         self._owed: dict[int, Reply] = {}
@@ -79,7 +82,8 @@ class Link:
     def submit(self, command: bytes) -> None:
         """Queues a command of any size, and asks for no result."""
         self.check()
-        if len(command) <= _LARGE_COMMAND:
+        self._submitted += (size := len(command))
+        if size <= _LARGE_COMMAND and self._submitted <= _BATCH_BYTES:
             self.send(wire.entry(command))
             return
         with nullcontext() if self.holds_lock() else self._submitting:
@@ -178,6 +182,7 @@ class Link:
     def flush(self) -> None:
         pending, carrier = self._pending, self.carrier
         with self._sending:
+            self._submitted = 0
             while pending:
                 batches, number = self._batches, len(pending)
                 while len(batch := b"".join(pending[:number])) > MAX_BATCH_BYTES - KIB:
