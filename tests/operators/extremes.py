@@ -66,7 +66,9 @@ class Search:
             elif setting.type.python == "int" and self._scope.get(name) in (0, 1):
                 choices[name] = [self._scope[name]] * 2 + [0, 1, 2]
         for name, value in self._scope.items():
-            if name[0].isupper() and isinstance(value, tuple):
+            # A dimension that the example derives from another must go on following it.
+            is_derived = isinstance(self.operator.example.get(name), str)
+            if name[0].isupper() and isinstance(value, tuple) and not is_derived:
                 choices[name] = [value, *[(2,) * rank for rank in (1, 3, 4, 5, 7)]]
         for name in self._shuffled(list(choices)) * 2:
             if name not in self.changed:

@@ -72,7 +72,7 @@ class Example:
                 f"{min(unknown)!r} is none of its dimensions and settings: {', '.join(sorted(known))}"
             )
 
-        scope = new_scope({name: _AXES if name in stars else _EXTENT for name in dimensions})
+        scope = new_scope({name: _AXES if name in stars else _EXTENT for name in sorted(dimensions)})
         scope["device"] = MLU590
         for name, setting in settings.items():
             if not isinstance(setting.default, Deduced):
