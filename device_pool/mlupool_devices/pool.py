@@ -119,6 +119,10 @@ class Device:
         os.close(self._report_fd)
 
     def _open(self, account: Account, ordinal: int, limit: int, is_local: bool, fds: list[int]) -> int:
+        # A dying process closes its contexts' sockets, then frees its memory, and only then hangs up on the pool.
+        # A client that connects again in between must get the next process.
+        if processes.is_exiting(self._process):
+            self._orders.hold()
         key, sheet = next(self._keys), account.sheet
         self._orders.put(control.Open(key, limit, is_local, ordinal, sheet.slot, sheet.serial), fds)
         return key

@@ -125,6 +125,20 @@ def test_a_frozen_server_or_device(victim):
         assert "restarting" not in server.log()
 
 
+def test_a_client_that_connects_again_at_once_gets_the_new_device(victim, local):
+    with mlupool.connect(device=0) as pool:
+        kept = pool.to_device(
+            np.ones(1 << 27, np.float32)
+        )  # Freeing this keeps the old process alive a while.
+        pool.sync()
+        victim.device().kill()
+        with pytest.raises(mlupool.Unavailable):
+            eventually(pool.sync)
+    with mlupool.connect(device=0) as again:
+        assert again.ops.abs(X).tolist() == [1, 2]
+    del kept
+
+
 def test_a_killed_device_is_reported_and_restarts(victim, local):
     (handle, queue), x, elsewhere = handle_and_queue(), tensor(X), upload_to(1, X)
     for _ in range(3):

@@ -60,6 +60,7 @@ class Orders:
         self._on_answer = on_answer
         self._loop = asyncio.get_running_loop()
         self._socket: socket.socket | None = None
+        self._is_held = False
         self._waiting: deque[tuple[Order, Sequence[int]]] = deque()
 
     @property
@@ -70,7 +71,7 @@ class Orders:
         """Gives the device's end of a new socket. The `first` orders go ahead of those that wait."""
         ours, theirs = packets.pair()
         ours.setblocking(False)
-        self._socket = ours
+        self._socket, self._is_held = ours, False
         self._loop.add_reader(ours, lambda: self._on_answer(packets.receive(ours)[0]))
         self._waiting.extendleft((order, ()) for order in reversed(first))
         self._send()
@@ -80,6 +81,10 @@ class Orders:
         """Takes over the descriptors."""
         self._waiting.append((order, fds))
         self._send()
+
+    def hold(self) -> None:
+        """Keeps all further orders for the next process."""
+        self._is_held = True
 
     def disconnect(self) -> None:
         if self._socket:
@@ -93,7 +98,7 @@ class Orders:
         if not self._socket:
             return
         self._loop.remove_writer(self._socket)
-        while self._waiting:
+        while self._waiting and not self._is_held:
             try:
                 packets.send(self._socket, *self._waiting[0])
             except OSError:  # The device is behind, or dead; either way the order waits.

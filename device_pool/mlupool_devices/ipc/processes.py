@@ -12,6 +12,7 @@ from pathlib import Path
 from mlupool_devices import logs
 
 _PR_SET_PDEATHSIG = 1
+_PF_EXITING = 4
 
 
 def spawn(
@@ -46,6 +47,14 @@ def volunteer_for_oom_killer() -> None:
     """For a disposable process: if the host does run out of memory, lose a launch and not a device."""
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
+
+
+def is_exiting(process: subprocess.Popen[bytes]) -> bool:
+    """Linux sets this flag before it closes any of the process's files. See `flags` in proc_pid_stat(5)."""
+    with suppress(OSError):
+        after_name = Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2]
+        return bool(int(after_name.split()[6]) & _PF_EXITING)
+    return False
 
 
 def describe_exit(code: int) -> str:
