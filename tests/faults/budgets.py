@@ -58,7 +58,8 @@ def device_process():
 
 def pool_in_this_process(settings):
     def assign(start, fds):
-        return SimpleNamespace(task=asyncio.create_task(device.serve(start, *map(os.dup, fds))))
+        task = asyncio.create_task(device.serve(start, *map(os.dup, fds)))
+        return SimpleNamespace(pid=os.getpid(), task=task)
 
     accounts = Accounts(1)
     return Pool([Device(0, settings, accounts, SimpleNamespace(assign=assign))], accounts)
