@@ -56,7 +56,7 @@ class Link:
         self._due = 1
         """How many pending commands call for `throttle`: one while the ticker sleeps."""
         self._submitted = 0
-        """The bytes that `submit` has added to the pending commands."""
+        """The bytes given to `submit` since the last flush."""
         self._behind = False
         """Calls for `throttle` too, as the ticker can keep the batches of a slower flood from ever filling."""
         self._owed: dict[int, Reply] = {}
@@ -65,7 +65,7 @@ class Link:
         self._batches = 0
         self._sending = RLock()
         self._submitting = RLock()
-        """Held for a large command. Hundreds of threads, each one command past the pace, would fill a backlog."""
+        """Held for a command that ends a batch. Hundreds of threads, each one past the pace, would fill a backlog."""
         self._alarm: SimpleQueue[None] = SimpleQueue()
         self._ring = partial(self._alarm.put, None)
         self._noticed: set[str] = set()
