@@ -127,9 +127,8 @@ def test_a_frozen_server_or_device(victim):
 
 def test_a_client_that_connects_again_at_once_gets_the_new_device(victim, local):
     with mlupool.connect(device=0) as pool:
-        kept = pool.to_device(
-            np.ones(1 << 27, np.float32)
-        )  # Freeing this keeps the old process alive a while.
+        # Freeing this keeps the old process alive a while.
+        kept = pool.to_device(np.ones(1 << 27, np.float32))
         pool.sync()
         victim.device().kill()
         with pytest.raises(mlupool.Unavailable):
