@@ -12,7 +12,7 @@ from benchmarks.tables import table
 from mlupool.transport import embedded
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import Link
-from mlupool_proto import wire
+from mlupool_proto.encoding import wire
 
 SERVICE_SECONDS = {0.0001: 30_000, 0.0005: 12_000, 0.002: 5_000}
 """With the number of launches for each."""

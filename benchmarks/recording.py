@@ -15,7 +15,7 @@ import mlupool
 from benchmarks.tables import table
 from mlupool import cnrt, mluop
 from mlupool.cli.demo import ok
-from mlupool.recording.replay import script
+from mlupool.tools.replay import script
 
 TURNS, ROUNDS = 2, 3
 LAUNCHES, ROUND_TRIPS, COPY_BYTES, VALUES = 30_000, 1000, 64 << 20, 1_000_000

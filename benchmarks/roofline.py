@@ -8,9 +8,10 @@ import numpy as np
 
 from benchmarks.roofline_measurements import ON_MLU, ON_V100, Measured
 from benchmarks.tables import table
-from mlupool_proto import catalog, roofline
+from mlupool_proto.declare import roofline
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.models import MLU370_X4, MLU590, MODELS, Model
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.models import MLU370_X4, MLU590, MODELS, Model
 
 V100 = replace(MLU590, name="V100", vector_flops=15.7e12, memory_bandwidth=900e9)
 

@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from mlupool_proto.dtypes import FLOAT, HALF, INT32
-from mlupool_proto.tensors import Shape
+from mlupool_proto.types.dtypes import FLOAT, HALF, INT32
+from mlupool_proto.types.tensors import Shape
 
 
 class Measured(NamedTuple):

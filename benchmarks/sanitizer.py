@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.tables import table, verdict
 from mlupool import cnrt, mluop
 from mlupool.cli.demo import ok
-from mlupool_proto import dtypes
+from mlupool_proto.types import dtypes
 
 ROUNDS, REPEATS, LIMIT = 3, 15, 2
 

@@ -20,8 +20,8 @@ from benchmarks.tables import Row, table
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import Link
-from mlupool_proto import wire
-from mlupool_proto.limits import MIB
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.mluop_service_pb2 import AbsRequest, AbsResponse
 from mlupool_proto.v1.pool_pb2 import Open
 

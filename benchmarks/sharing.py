@@ -19,7 +19,7 @@ from benchmarks.tables import Row, table, verdict
 from mlupool import admin, cnrt, mluop
 from mlupool.cli.demo import ok
 from mlupool.transport.channels import Target
-from mlupool_proto import tokens
+from mlupool_proto.protocol import tokens
 from mlupool_proto.v1.mluop_service_pb2 import AbsRequest, RoiAlignForwardRequest, RoiAlignForwardResponse
 
 WEIGHTS = {"one": 1, "two": 2, "four": 4}

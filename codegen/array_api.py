@@ -5,11 +5,11 @@ from itertools import product
 from typing import Any
 
 from codegen import python
-from mlupool_proto import catalog, libraries
-from mlupool_proto.declare import Deduced, Ints, Operator, Output, prose
+from mlupool_proto.declare import Deduced, Ints, Operator, Output, libraries, prose
 from mlupool_proto.declare.arrays import ArrayForm, array_form
+from mlupool_proto.declare.libraries import MLUOP, Library
 from mlupool_proto.declare.parameters import Setting, Tensor
-from mlupool_proto.libraries import MLUOP, Library
+from mlupool_proto.libraries import catalog
 
 _FOLDER = "client/mlupool/generated"
 

@@ -1,4 +1,4 @@
-"""Pieces of the functions and structs that stand on `mlupool.launches` and `mlupool.structs`."""
+"""Pieces of the functions and structs that stand on `mlupool.launching.launches` and `mlupool.launching.structs`."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -7,14 +7,14 @@ from enum import IntEnum
 from pathlib import Path
 
 from codegen import GENERATED
-from mlupool_proto import catalog, libraries
-from mlupool_proto.declare import Operator, prose
+from mlupool_proto.declare import Operator, libraries, prose
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.declarations import Declaration, snake_case
+from mlupool_proto.declare.libraries import MLUOP, Library
 from mlupool_proto.declare.parameters import Tensor, WideFloat
 from mlupool_proto.declare.values import ValueType
-from mlupool_proto.enums import ENUMS
-from mlupool_proto.libraries import MLUOP, Library
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.enums import ENUMS
 
 Row = tuple[str, str, str]
 """A field's type, name and comment."""

@@ -1,11 +1,11 @@
 """Each library's operator reference."""
 
 from codegen import GENERATED
-from mlupool_proto import catalog, libraries
-from mlupool_proto.declare import Operator, prose
+from mlupool_proto.declare import Operator, libraries, prose
 from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.declare.libraries import MLUOP, Library
 from mlupool_proto.declare.rules import BAD_PARAM, Rule
-from mlupool_proto.libraries import MLUOP, Library
+from mlupool_proto.libraries import catalog
 
 _READING = """\
 Each entry lists an operator as the NumPy API, the one-shot RPC and `mlupool run` offer it. Its heading is the name of

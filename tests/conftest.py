@@ -7,8 +7,9 @@ import pytest
 from hypothesis import settings
 
 import mlupool
-from mlupool import cnrt, sanitizer
-from mlupool.sanitizer.events import Sanitizer
+from mlupool import cnrt
+from mlupool.tools import sanitizer
+from mlupool.tools.sanitizer.events import Sanitizer
 from tests.support.c_library import Libraries
 from tests.support.commands import MLUPOOL
 from tests.support.outside import program

@@ -5,10 +5,10 @@ import os
 import time
 from dataclasses import replace
 
-from mlupool.load import runs, scenario, traffic
-from mlupool.load.results import Stage
-from mlupool.load.schedules import Load
-from mlupool.load.tally import Tally
+from mlupool.tools.load import runs, scenario, traffic
+from mlupool.tools.load.results import Stage
+from mlupool.tools.load.schedules import Load
+from mlupool.tools.load.tally import Tally
 
 
 class ParentsCpu:

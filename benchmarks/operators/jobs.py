@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from benchmarks.operators import families
-from mlupool_proto import libraries
+from mlupool_proto.declare import libraries
 
 
 @dataclass(frozen=True)

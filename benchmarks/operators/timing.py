@@ -10,8 +10,8 @@ import torch
 
 import mlupool
 from benchmarks.operators.jobs import Job
-from mlupool_proto import catalog
 from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.libraries import catalog
 
 _TURN_SECONDS = 0.08
 _SETTLE_SECONDS = 0.03

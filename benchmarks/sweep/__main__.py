@@ -9,7 +9,7 @@ from benchmarks.serving import SAME_HOST, serving
 from benchmarks.sweep import kernels
 from benchmarks.sweep.calls import Calls
 from benchmarks.sweep.rows import Row, summary, write_csv
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 
 PARTS = "kernels", "interfaces", "carriers", "contexts", "delays"
 
@@ -23,7 +23,7 @@ def main() -> None:
     parser.add_argument("--worst", type=int, default=3, help="rows to show of each axis; default: 3")
     parser.add_argument("--csv", type=Path, metavar="FILE", help="also write every row to this file")
     options = parser.parse_args()
-    known = {name: {name, *one.__module__.split(".")[1:3]} for name, one in catalog.every_operator().items()}
+    known = {name: {name, *one.__module__.split(".")[2:4]} for name, one in catalog.every_operator().items()}
     if unknown := set(options.names).difference(*known.values()):
         parser.error(f"no operator, family or library is called {min(unknown)!r}")
     names = [name for name, words in known.items() if not options.names or words & {*options.names}]

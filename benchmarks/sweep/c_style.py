@@ -11,13 +11,13 @@ import numpy as np
 from benchmarks.sweep.jobs import Job
 from mlupool import ascend, cnrt, cvimath, kneron, megdnn, mluop
 from mlupool.cvimath.tensors import DTYPES
-from mlupool_proto import dtypes
-from mlupool_proto.cvimath.operators import Scratch, Table
 from mlupool_proto.declare import Descriptor
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import POINTER
-from mlupool_proto.megdnn.operators import Indexers
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.libraries.cvimath.operators import Scratch, Table
+from mlupool_proto.libraries.megdnn.operators import Indexers
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.tensors import TensorSpec
 from tests.support.c_style import ok
 
 Call = Callable[[], Any]

@@ -26,7 +26,7 @@ from benchmarks.sweep.rows import Row
 from benchmarks.sweep.runtime_calls import RuntimeCalls
 from benchmarks.transport.c_programs import sdk
 from mlupool import last_error
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.support.c_library import Libraries
 from tests.support.servers import Server, disconnect_runtime
 

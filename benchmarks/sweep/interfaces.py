@@ -15,12 +15,12 @@ import numpy as np
 import mlupool
 from benchmarks.sweep.c_style import Call, Caller, Python
 from benchmarks.sweep.jobs import Job
-from mlupool.load.sessions.one_shots import Encoded
-from mlupool.load.steps import Launch
-from mlupool.operator_names import dashed
+from mlupool.tools.load.sessions.one_shots import Encoded
+from mlupool.tools.load.steps import Launch
+from mlupool.tools.operator_names import dashed
 from mlupool.transport.channels import Target
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.libraries import MLUOP
+from mlupool_proto.declare.libraries import MLUOP
 from tests.support.servers import disconnect_runtime
 
 Ready = Callable[[Job], Call | None]

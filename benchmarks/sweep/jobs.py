@@ -12,7 +12,7 @@ from mlupool_proto.declare import Operator
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
 from mlupool_proto.declare.expressions import Expression
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 
 SMALL, LARGE = 16 << 10, 4 << 20
 """In bytes touched, with eight FLOPs counted as a byte."""

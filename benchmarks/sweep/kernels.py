@@ -19,8 +19,9 @@ from benchmarks.sweep.jobs import LARGE, Job, halved, sized, tenfold
 from benchmarks.sweep.rows import Row
 from mlupool_devices.compiling import cache_folders
 from mlupool_devices.kernels import binding, threads
-from mlupool_proto import allocator, catalog
-from mlupool_proto.limits import ALIGNMENT, KIB, MIB
+from mlupool_proto.host import allocator
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.limits import ALIGNMENT, KIB, MIB
 
 _RUNS, _PATIENCE = 5, 0.03
 _ROOM = 1024 * MIB

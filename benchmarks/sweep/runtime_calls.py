@@ -11,7 +11,7 @@ from benchmarks.sweep.c_style import Call, Caller, Python
 from mlupool import cnrt, mluop
 from mlupool.sdk.prototypes import signatures
 from mlupool.sdk.signatures import Signature
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.support.c_style import ok
 
 _SIDE = 32

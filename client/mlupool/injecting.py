@@ -15,7 +15,7 @@ class Injections:
         self._target = target
 
     def add(self, text: str) -> Injection:
-        from mlupool_proto import injections  # Every declaration comes with it.
+        from mlupool_proto.protocol import injections  # Every declaration comes with it.
 
         added: Injection = self._call("Inject", injection=injections.parse(text)).injection
         return added

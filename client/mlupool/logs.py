@@ -3,7 +3,7 @@
 import logging
 from functools import partial
 
-from mlupool_proto import interrupts
+from mlupool_proto.host import interrupts
 
 _ROOT = "mlupool"
 

@@ -2,7 +2,7 @@
 
 import os
 
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 
 _ON, _OFF = ("1", "true", "on", "yes"), ("0", "false", "off", "no")
 

@@ -3,7 +3,7 @@
 from importlib import import_module
 from importlib.util import find_spec
 
-from mlupool_proto import libraries
+from mlupool_proto.declare import libraries
 
 
 def render() -> dict[str, str]:

@@ -1,14 +1,14 @@
 """The operators of npu_loss_scale_ops.h, as functions."""
 
 from codegen import calls, python
-from mlupool_proto import catalog
 from mlupool_proto.declare import Operator, prose
+from mlupool_proto.libraries import catalog
 
 _IMPORTS = """\
 from mlupool.ascend.tensors import Tensor
 from mlupool.cnrt.queues import cnrtQueue_t
-from mlupool.launches import MISSES, launch, repeat
-from mlupool_proto import interrupts
+from mlupool.launching.launches import MISSES, launch, repeat
+from mlupool_proto.host import interrupts
 """
 
 

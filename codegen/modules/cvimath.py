@@ -3,17 +3,17 @@
 from typing import Any
 
 from codegen import calls, python
-from mlupool_proto import catalog
-from mlupool_proto.cvimath.operators import CvimathOperator, Table
 from mlupool_proto.declare import prose
 from mlupool_proto.declare.parameters import Parameter, Setting
+from mlupool_proto.libraries import catalog
+from mlupool_proto.libraries.cvimath.operators import CvimathOperator, Table
 
 _IMPORTS = """\
 from mlupool.cvimath.launching import launch_regular
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
-from mlupool.launches import MISSES, repeat
-from mlupool_proto import interrupts
-from mlupool_proto.cvimath.enums import CvkFmt, CvmMaskType
+from mlupool.launching.launches import MISSES, repeat
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.cvimath.enums import CvkFmt, CvmMaskType
 """
 
 

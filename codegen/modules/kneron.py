@@ -3,9 +3,9 @@
 import textwrap
 
 from codegen import calls, python
-from mlupool_proto import catalog
 from mlupool_proto.declare import Operator, prose
 from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.libraries import catalog
 
 _IMPORTS = """\
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.kneron.attributes import Attribute, launch
 from mlupool.kneron.tensors import C_Tensor
-from mlupool.launches import MISSES, repeat
-from mlupool_proto import interrupts
+from mlupool.launching.launches import MISSES, repeat
+from mlupool_proto.host import interrupts
 """
 
 # The header ends the other structs' fields with an underscore.

@@ -4,22 +4,22 @@ import textwrap
 from typing import Any
 
 from codegen import calls, python
-from mlupool_proto import catalog
 from mlupool_proto.declare import Ints, Output, Overwrites, prose
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.parameters import Setting, Tensor
-from mlupool_proto.megdnn.operators import Indexers, MegDnnOperator
+from mlupool_proto.libraries import catalog
+from mlupool_proto.libraries.megdnn.operators import Indexers, MegDnnOperator
 
 _IMPORTS = """\
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mlupool.launches import MISSES, repeat
+from mlupool.launching.launches import MISSES, repeat
 from mlupool.megdnn import bases
 from mlupool.megdnn.indexers import IndexDesc, IndexDescLayoutOnly
 from mlupool.megdnn.operators import OperatorBase, ParamBase
 from mlupool.megdnn.tensors import TensorLayout, TensorND, TensorShape, Workspace
-from mlupool_proto import interrupts
+from mlupool_proto.host import interrupts
 """
 _DERIVED = {
     "ArgmxxBase": "Argmax Argmin",

@@ -6,10 +6,11 @@ from enum import IntEnum
 from types import ModuleType
 
 from codegen import calls, python
-from mlupool_proto import catalog, cnrt_enums, enums
 from mlupool_proto.declare import Descriptor, Operator, Query, prose
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import C_INT64S, C_INTS, POINTER
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import cnrt_enums, enums
 
 _FOLDER = "client/mlupool/generated"
 _HANDLE = "handle: Handle | None"
@@ -23,13 +24,13 @@ from collections.abc import Sequence
 
 from mlupool.mluop.descriptors import OperatorDescriptor, destroy, set_descriptor
 from mlupool.mluop.handles import Handle
-from mlupool.launches import MISSES
+from mlupool.launching.launches import MISSES
 from mlupool.mluop.launches import launch, workspace_size_of
 from mlupool.mluop.log import warn_deprecated
 from mlupool.mluop.statuses import SUCCESS
 from mlupool.mluop.tensors import TensorDescriptor
-from mlupool_proto import interrupts
-from mlupool_proto.enums import {", ".join(enum.__name__ for enum in enums.ENUMS)}
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.enums import {", ".join(enum.__name__ for enum in enums.ENUMS)}
 """
 
 

@@ -17,12 +17,13 @@ from mlupool_devices.contexts.connection import Connection
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.injection.injector import Injector
 from mlupool_devices.ipc import control, packets, processes
-from mlupool_devices.ipc.shared_messages import Lockers
+from mlupool_devices.ipc.shared_messages import SharedBuffers
 from mlupool_devices.kernels import threads
 from mlupool_devices.sharing.ledger import Ledger
-from mlupool_devices.sharing.tenants import Tenant
-from mlupool_proto import allocator, catalog
-from mlupool_proto.errors import Error
+from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_proto.host import allocator
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
 
 # Of the limit on open files. The rest is for starting runners and compilers.
@@ -43,7 +44,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
     ledger = Ledger(ledger_fd, start.devices)
     hardware = Hardware(start.settings, ledger, start.ordinal, Injector(start.ordinal, lose))
 
-    async def listen(connection: Connection, connected: socket.socket, tenant: Tenant) -> None:
+    async def listen(connection: Connection, connected: socket.socket, tenant: TenantUsage) -> None:
         if tenant.closing:  # A context that follows a reset must find the old one's memory free.
             await asyncio.wait(tenant.closing)
         await loop.create_unix_connection(lambda: connection, sock=connected)
@@ -52,7 +53,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
         try:
             if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] * _DESCRIPTORS_FOR_CONTEXTS:
                 raise OSError  # The lowest free number is always taken first, so few are left.
-            shared = mmap.mmap(fds[1], 0) if order.is_local else Lockers(fds[1], is_device=True)
+            shared = mmap.mmap(fds[1], 0) if order.is_local else SharedBuffers(fds[1], is_device=True)
         except (IndexError, OSError):  # Out of descriptors. The client learns that its context is lost.
             for fd in fds:
                 os.close(fd)

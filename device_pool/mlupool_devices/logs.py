@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from typing import Literal
 
-from mlupool_proto.terminals import printable
+from mlupool_proto.host.terminals import printable
 
 Style = Literal["json", "text", "embedded"]
 

@@ -19,8 +19,8 @@ from mlupool_devices.ipc.reports import History, Report
 from mlupool_devices.logs import event
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Account, Accounts
-from mlupool_proto.errors import Unavailable
-from mlupool_proto.limits import MAX_BATCH_BYTES, MIB
+from mlupool_proto.types.errors import Unavailable
+from mlupool_proto.types.limits import MAX_BATCH_BYTES, MIB
 from mlupool_proto.v1.injection_pb2 import Injection
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 
@@ -75,9 +75,9 @@ class Device:
         with ExitStack() as undo:
             try:
                 ours, theirs = map(undo.enter_context, socket.socketpair())
-                fd = shared_files.create("lockers", shared_messages.FILE_BYTES)
+                fd = shared_files.create("buffers", shared_messages.FILE_BYTES)
                 undo.callback(os.close, fd)
-                channel = await Channel.on(ours, shared_messages.Lockers(fd, is_device=False))
+                channel = await Channel.on(ours, shared_messages.SharedBuffers(fd, is_device=False))
             except OSError as error:
                 raise Unavailable(
                     f"the server cannot reach device {self.ordinal}: {error.strerror}"
@@ -91,7 +91,7 @@ class Device:
 
     def inject(self, injection: Injection, account: Account | None) -> None:
         """Strikes only the calls of `account`, if there is one. It outlasts restarts, but its counts do not."""
-        order = control.Inject(injection.SerializeToString(), account.sheet.serial if account else 0)
+        order = control.Inject(injection.SerializeToString(), account.rows.serial if account else 0)
         self._injections[injection.id] = order
         self._orders.put(order)
 
@@ -123,8 +123,8 @@ class Device:
         # A client that connects again in between must get the next process.
         if processes.is_exiting(self._process):
             self._orders.hold()
-        key, sheet = next(self._keys), account.sheet
-        self._orders.put(control.Open(key, limit, is_local, ordinal, sheet.slot, sheet.serial), fds)
+        key, rows = next(self._keys), account.rows
+        self._orders.put(control.Open(key, limit, is_local, ordinal, rows.slot, rows.serial), fds)
         return key
 
     def _start(self) -> None:

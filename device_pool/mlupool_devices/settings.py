@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Self
 
-from mlupool_proto.models import Model
+from mlupool_proto.types.models import Model
 from mlupool_proto.v1.model_pb2 import TIMING_UNSPECIFIED, Timing
 
 

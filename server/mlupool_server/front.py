@@ -7,8 +7,9 @@ from contextlib import asynccontextmanager, suppress
 
 import grpc
 
-from mlupool_proto import allocator, libraries
-from mlupool_proto.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.declare import libraries
+from mlupool_proto.host import allocator
+from mlupool_proto.types.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server import health, reflection
 from mlupool_server.admin import injections
 from mlupool_server.admin import service as admin

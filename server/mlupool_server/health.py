@@ -6,7 +6,7 @@ import grpc
 from grpc import StatusCode
 from grpc_health.v1.health_pb2 import DESCRIPTOR, HealthCheckRequest, HealthCheckResponse
 
-from mlupool_proto.limits import KIB
+from mlupool_proto.types.limits import KIB
 from mlupool_server.receiving.intake import Arrival
 from mlupool_server.receiving.strangers import Strangers
 from mlupool_server.rpcs import Refusal, Rpc, parse, refusing

@@ -14,7 +14,7 @@ from typing import Any
 from mlupool_devices.ipc.device_process import DeviceProcess
 from mlupool_devices.logs import event
 from mlupool_devices.pool import running_devices
-from mlupool_proto import owner_keys
+from mlupool_proto.protocol import owner_keys
 from mlupool_server.configuration.addresses import check_address
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.config import load

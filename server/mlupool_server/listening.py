@@ -12,7 +12,7 @@ from ipaddress import IPv4Address, IPv6Address
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mlupool_proto import owner_keys
+from mlupool_proto.protocol import owner_keys
 from mlupool_server.configuration.addresses import resolve
 from mlupool_server.configuration.errors import BadConfig
 from mlupool_server.connections import use_tcp_keepalive

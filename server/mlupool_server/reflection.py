@@ -8,7 +8,7 @@ import grpc
 from grpc_reflection.v1alpha import reflection
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
-from mlupool_proto import libraries
+from mlupool_proto.declare import libraries
 from mlupool_server.rpcs import SMALL_REQUEST_BYTES, Rpc, parse, refusing
 from mlupool_server.state import State
 

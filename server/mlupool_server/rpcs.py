@@ -9,9 +9,9 @@ import grpc
 from google.protobuf.message import DecodeError, Message
 from grpc import StatusCode
 
-from mlupool_proto import parsing
-from mlupool_proto.errors import Malformed
-from mlupool_proto.resending import ELSEWHERE_TRAILER
+from mlupool_proto.encoding import parsing
+from mlupool_proto.protocol.resending import ELSEWHERE_TRAILER
+from mlupool_proto.types.errors import Malformed
 from mlupool_server.receiving.loose_calls import count_loose
 
 Rpc: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 
 from mlupool_devices.pool import Pool
-from mlupool_proto import injections
+from mlupool_proto.protocol import injections
 from mlupool_server.admin.injections import Injections
 from mlupool_server.configuration.config import Config
 from mlupool_server.connections import Liveness

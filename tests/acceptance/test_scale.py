@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from mlupool import cnrt
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support import programs
 from tests.support.c_style import download, ok
 from tests.support.servers import Server, eventually, resident

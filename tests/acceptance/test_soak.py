@@ -13,7 +13,7 @@ from statistics import median
 import psutil
 import pytest
 
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support.relay import Relay
 from tests.support.servers import eventually, frozen
 from tests.support.tenants import Configured, token_of

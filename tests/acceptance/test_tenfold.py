@@ -15,12 +15,12 @@ import mlupool
 from benchmarks.sweep.c_style import TABLE, Caller, Python
 from benchmarks.sweep.interfaces import failed, method, run_arguments
 from benchmarks.sweep.jobs import sized, tenfold
-from mlupool.load.sessions.one_shots import encode, response_arrays
-from mlupool_proto import catalog
-from mlupool_proto.cvimath.operators import Table
-from mlupool_proto.libraries import MLUOP
-from mlupool_proto.limits import MAX_ONE_SHOT_BYTES, MIB
-from mlupool_proto.plans import Plan
+from mlupool.tools.load.sessions.one_shots import encode, response_arrays
+from mlupool_proto.declare.libraries import MLUOP
+from mlupool_proto.libraries import catalog
+from mlupool_proto.libraries.cvimath.operators import Table
+from mlupool_proto.protocol.plans import Plan
+from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 from tests.operators.table import every_operator, form_of
 from tests.support.c_style import download
 from tests.support.commands import invoke

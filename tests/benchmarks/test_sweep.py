@@ -13,7 +13,7 @@ import benchmarks
 import mlupool
 from benchmarks.relay import relaying
 from benchmarks.sweep.jobs import LARGE, SMALL, sized, tenfold
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.operators.table import every_operator
 from tests.support.outside import ROOT, program
 

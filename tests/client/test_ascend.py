@@ -10,7 +10,7 @@ from ml_dtypes import bfloat16
 
 import mlupool
 from mlupool import ascend, cnrt, kneron, mluop
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.operators import table
 from tests.operators.checks import refused
 from tests.operators.test_ways_in import one_shot

@@ -13,8 +13,8 @@ import mlupool
 from mlupool import cnrt, mluop
 from mlupool import cvimath as cvm
 from mlupool.cvimath import CVK_FMT_BF16, CVK_FMT_F32, CVK_FMT_I8, CVK_FMT_U8, cvk_tg_t, cvk_tl_t
-from mlupool_proto import catalog
-from mlupool_proto.cvimath.operators import Scratch, Table
+from mlupool_proto.libraries import catalog
+from mlupool_proto.libraries.cvimath.operators import Scratch, Table
 from tests.operators import table
 from tests.operators.checks import refused
 from tests.support.c_style import describe, download, handle_and_queue, held, ok, upload

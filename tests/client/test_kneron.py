@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from mlupool import cnrt, kneron
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.operators import table
 from tests.operators.checks import refused
 from tests.support.c_style import download, ok, upload

@@ -9,8 +9,8 @@ from mlupool import cnrt, megdnn
 from mlupool.megdnn import TensorLayout, TensorND, Workspace, dtype
 from mlupool.megdnn.operators import ParamBase
 from mlupool_proto.declare import Deduced, Input, Operator, Output
-from mlupool_proto.dtypes import INT32
-from mlupool_proto.megdnn.types import INT8, scale_of
+from mlupool_proto.libraries.megdnn.types import INT8, scale_of
+from mlupool_proto.types.dtypes import INT32
 from tests.operators.checks import refused
 from tests.support.c_style import ok
 from tests.support.megdnn import place, read

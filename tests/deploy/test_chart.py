@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 import mlupool
-from mlupool_proto import tokens
+from mlupool_proto.protocol import tokens
 from tests.deploy.cluster import Cluster
 from tests.deploy.fleet import Dns, Proxy, new_host, probe, running
 from tests.support.outside import ROOT

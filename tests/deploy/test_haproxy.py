@@ -10,7 +10,7 @@ import pytest
 import mlupool
 from mlupool import admin
 from mlupool.transport.channels import Target
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.deploy.fleet import Fleet, probe
 from tests.support import raw
 from tests.support.relay import Relay

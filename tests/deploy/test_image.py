@@ -14,7 +14,7 @@ import pytest
 
 import mlupool
 from mlupool_devices.kernels import binding
-from mlupool_proto import tokens
+from mlupool_proto.protocol import tokens
 from tests.deploy.fleet import new_host, probe, running
 from tests.support.outside import ROOT, lacking
 from tests.support.servers import eventually

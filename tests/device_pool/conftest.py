@@ -9,7 +9,7 @@ import uvloop
 from mlupool_devices.ipc.device_process import first_process
 from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
-from mlupool_proto.models import MLU370_X4, MLU590
+from mlupool_proto.types.models import MLU370_X4, MLU590
 
 
 @pytest.fixture(scope="package")

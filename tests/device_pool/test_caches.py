@@ -4,10 +4,10 @@ from functools import partial
 import numpy as np
 
 from mlupool_devices.launching.caches import held_bytes
-from mlupool_proto import dtypes
-from mlupool_proto.limits import MAX_HOST_ARRAY
-from mlupool_proto.mluop.math.fft import FFTPlan
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.libraries.mluop.math.fft import FFTPlan
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.limits import MAX_HOST_ARRAY
+from mlupool_proto.types.tensors import TensorSpec
 
 
 def test_a_bound_kernel_is_weighed_by_its_own_arrays_and_not_by_device_memory():

@@ -3,10 +3,11 @@ import sys
 
 SOURCE = """
 import sys
-from mlupool_proto import catalog, dtypes
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.models import MLU590
-from mlupool_proto.plans import Plan
+from mlupool_proto.types.models import MLU590
+from mlupool_proto.protocol.plans import Plan
 
 Plan(array_form(catalog.find("abs")).deduce({"x": (dtypes.BFLOAT16, (4,))}, {}, MLU590))
 print("ml_dtypes" in sys.modules)

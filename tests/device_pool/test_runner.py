@@ -12,8 +12,8 @@ from mlupool_devices.launching.runners import is_repeatable
 from mlupool_devices.launching.signatures import decode
 from mlupool_devices.sharing.accounts import Quota
 from mlupool_devices.sharing.ledger import TEMPORARIES
-from mlupool_proto.limits import MIB
-from mlupool_proto.models import MLU590
+from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.launch_pb2 import Launch
 from tests.support.device_contexts import DeviceContext, until
 from tests.support.raw import A, B, abs_launch
@@ -67,8 +67,8 @@ def test_a_runner_started_beside_a_thousand_descriptors_survives_idling(run, poo
         assert device.num_fds() > 1024
         await contexts[-1].do(launch=kernel)
         family = device.children()
-        assert account.sheet.total(TEMPORARIES) >= 16 * MIB
-        await until(lambda: account.sheet.total(TEMPORARIES) < 16 * MIB)
+        assert account.rows.total(TEMPORARIES) >= 16 * MIB
+        await until(lambda: account.rows.total(TEMPORARIES) < 16 * MIB)
         await contexts[-1].do(launch=kernel)
         assert set(device.children()) <= set(family)
         for context in contexts:

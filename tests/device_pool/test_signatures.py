@@ -3,11 +3,11 @@
 import pytest
 
 from mlupool_devices.launching.signatures import Signature
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.layouts import ARRAY
-from mlupool_proto.mluop.math.elementwise import Abs
-from mlupool_proto.models import MLU590
-from mlupool_proto.tensors import tensor_spec
+from mlupool_proto.libraries.mluop.math.elementwise import Abs
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.layouts import ARRAY
+from mlupool_proto.types.models import MLU590
+from mlupool_proto.types.tensors import tensor_spec
 
 
 def is_tiny(count, stride=1):

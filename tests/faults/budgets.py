@@ -24,9 +24,10 @@ from mlupool_devices.pool import Device, Pool
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing import ledger
 from mlupool_devices.sharing.accounts import Accounts, Quota
-from mlupool_proto import catalog, dtypes
-from mlupool_proto.limits import MIB
-from mlupool_proto.models import MLU590
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.models import MLU590
 from tests.faults.costly_batches import ROOM, costly_batch
 from tests.support.device_contexts import DeviceContext, until
 from tests.support.raw import A, abs_launch
@@ -122,7 +123,7 @@ async def settled(pool, account):
     while (await pool.devices[0].refresh()).contexts:
         await asyncio.sleep(0.001)
     await until(lambda: not host[ledger.MEMORY])
-    held = {column: account.sheet.total(column) for column in _HOLDINGS}
+    held = {column: account.rows.total(column) for column in _HOLDINGS}
     assert not any(held.values()), f"the tenant is still charged: {held}"
 
 

@@ -3,9 +3,10 @@
 import struct
 from functools import cache
 
-from mlupool_proto import catalog, wire
 from mlupool_proto.declare.examples import Example
-from mlupool_proto.limits import FIRST_ADDRESS, KIB, MAX_BATCH_BYTES, MAX_READ_BYTES, MIB
+from mlupool_proto.encoding import wire
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.limits import FIRST_ADDRESS, KIB, MAX_BATCH_BYTES, MAX_READ_BYTES, MIB
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Command
 from tests.support.inflation import enlarge, inflate

@@ -18,11 +18,13 @@ import uvloop
 from mlupool_devices.ipc import shared_files
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Quota
-from mlupool_proto import catalog, dtypes, frames, wire
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
-from mlupool_proto.limits import KIB, MAX_FIELDS, MAX_TENSOR_LIST, MIB, STAGING_BYTES
-from mlupool_proto.models import MLU590
+from mlupool_proto.encoding import frames, wire
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.limits import KIB, MAX_FIELDS, MAX_TENSOR_LIST, MIB, STAGING_BYTES
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import CAUSE_OUT_OF_MEMORY, Call, Command
 from tests.faults import budgets
@@ -165,7 +167,7 @@ async def padded_prepared_launches(tenant):
 
 
 @program()
-async def spoiled_results(tenant):
+async def poisoned_results(tenant):
     context = await tenant.context()
     for first in range(0, 300_000, 5000):
         context.send(

@@ -21,9 +21,10 @@ from google.protobuf.message import DecodeError
 with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "mlupool_proto"]):
     from mlupool_devices import device  # noqa: F401 (here, so that it is instrumented)
     from mlupool_devices.sharing.accounts import Quota
-    from mlupool_proto import catalog, dtypes
     from mlupool_proto.declare.arrays import array_form
     from mlupool_proto.declare.examples import Example
+    from mlupool_proto.libraries import catalog
+    from mlupool_proto.types import dtypes
     from mlupool_proto.v1.pool_pb2 import AttachRequest
     from mlupool_server.configuration import config
     from mlupool_server.contexts import attach

@@ -11,7 +11,7 @@ import pytest
 
 import mlupool
 from mlupool import mluop
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest
 from tests.support import long_kernels, raw
 from tests.support.c_style import download, handle_and_queue, held, ok, tensor

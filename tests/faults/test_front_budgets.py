@@ -14,10 +14,11 @@ from grpc import StatusCode
 from grpc_health.v1.health_pb2 import HealthCheckRequest
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
-from mlupool_proto import catalog, dtypes
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
-from mlupool_proto.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.v1.admin_pb2 import EvictContextRequest, GetStatusRequest
 from mlupool_proto.v1.injection_pb2 import InjectRequest
 from mlupool_proto.v1.pool_pb2 import AttachRequest

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlupool import cnrt, mluop
-from mlupool_proto.limits import KIB, MIB
+from mlupool_proto.types.limits import KIB, MIB
 from tests.support import raw
 from tests.support.c_style import (
     describe,

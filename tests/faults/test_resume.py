@@ -14,7 +14,7 @@ from grpc import StatusCode
 import mlupool
 from mlupool import cnrt, mluop
 from mlupool.transport import local
-from mlupool_proto.limits import MAX_UNCONFIRMED_BYTES, MIB
+from mlupool_proto.types.limits import MAX_UNCONFIRMED_BYTES, MIB
 from tests.support import programs, raw
 from tests.support.c_style import download, fails, handle_and_queue, ok, tensor
 from tests.support.relay import Relay

@@ -9,7 +9,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import mlupool
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Envelope, Open
 from tests.support import raw
 from tests.support.messages import DAMAGE, damaged, messages

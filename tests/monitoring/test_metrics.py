@@ -11,7 +11,7 @@ import pytest
 from grpc import RpcError
 
 from mlupool.transport.embedded import SERVER_COMMAND
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from mlupool_server.configuration.addresses import check_address
 from mlupool_server.configuration.config import load
 from mlupool_server.configuration.errors import BadConfig

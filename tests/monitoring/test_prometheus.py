@@ -13,7 +13,7 @@ import psutil
 
 import mlupool
 from mlupool.transport.channels import Target
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support import raw
 from tests.support.outside import ROOT, program
 from tests.support.scraping import Scrape, get

@@ -11,7 +11,7 @@ import pytest
 from grpc import StatusCode
 
 import mlupool
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support import raw
 from tests.support.commands import MLUPOOL, invoke
 from tests.support.scraping import get

@@ -14,11 +14,11 @@ import numpy as np
 
 from mlupool_devices.launching import float_status
 from mlupool_devices.launching.signatures import Signature
-from mlupool_proto import dtypes
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
-from mlupool_proto.errors import Fault, Refused
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Fault, Refused
 
 DTYPES = ["float32", "float16", "bfloat16", "int32", "int8", "uint8", "bool", "complex64"]
 # With one value everywhere, all points and boxes coincide. Subnormal numbers and huge arguments take slow paths.

@@ -14,9 +14,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from mlupool_proto import catalog, dtypes, libraries
+from mlupool_proto.declare import libraries
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.models import MLU590
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.models import MLU590
 
 _FAMILIES = {name: [] for name in libraries.names()}
 for path in sorted(Path(__file__).parent.rglob("samples.py")):

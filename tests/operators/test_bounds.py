@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from mlupool_devices.launching.signatures import Signature
-from mlupool_proto import catalog
-from mlupool_proto.errors import Refused
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.errors import Refused
 from tests.operators.extremes import Search, cpu_seconds, hostile_inputs
 from tests.operators.table import checked, every_operator, inputs_of
 
@@ -54,7 +54,7 @@ def test_the_largest_tiny_launches_are_brief(kernel_module, random, name, turns)
 @cache
 def colliding_keys():
     """The first few of these make one long run in a hash table of any size."""
-    from mlupool_devices.kernels.numbering import _GOLDEN
+    from mlupool_devices.kernels.algorithms.numbering import _GOLDEN
 
     return np.argsort(np.arange(KEYS, dtype=np.uint64) * _GOLDEN)
 

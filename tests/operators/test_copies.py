@@ -8,7 +8,7 @@ EXTENTS = [1, 2, 3, 4, 8, 16, 17, 40, 70, 300]
 
 @pytest.fixture
 def copying(kernel_module):
-    return kernel_module("mlupool_devices.kernels.copies").copying
+    return kernel_module("mlupool_devices.kernels.algorithms.copies").copying
 
 
 def arrangement(random, shape):

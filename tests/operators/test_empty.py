@@ -9,8 +9,8 @@ import pytest
 
 from mlupool_devices.launching import float_status
 from mlupool_devices.launching.signatures import Signature
-from mlupool_proto.errors import Fault, Refused
-from mlupool_proto.models import MLU590
+from mlupool_proto.types.errors import Fault, Refused
+from mlupool_proto.types.models import MLU590
 from tests.operators.table import NAMES, checked, form_of, inputs_of, samples, with_inputs
 
 

@@ -6,13 +6,14 @@ from queue import SimpleQueue
 import numpy as np
 import pytest
 
-from mlupool.load.scenario import Scenario
-from mlupool.load.sessions.contexts import Contexts
-from mlupool.load.sessions.one_shots import OneShots
-from mlupool.load.variants import Variants
+from mlupool.tools.load.scenario import Scenario
+from mlupool.tools.load.sessions.contexts import Contexts
+from mlupool.tools.load.sessions.one_shots import OneShots
+from mlupool.tools.load.variants import Variants
 from mlupool.transport.channels import Target
-from mlupool_proto import catalog, dtypes
 from mlupool_proto.declare.examples import Example
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
 from tests.operators.checks import refused
 from tests.operators.table import every_operator, form_of, run
 

@@ -4,8 +4,8 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from mlupool_proto import dtypes
-from mlupool_proto.models import MLU590
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.models import MLU590
 from tests.operators import table
 from tests.operators.table import both_sizes, run, samples, with_inputs
 
@@ -41,7 +41,7 @@ def narrowed(name, call, dtype):
 @pytest.fixture
 def halves(kernel_module):
     with np.errstate(all="ignore"):
-        yield kernel_module("mlupool_devices.kernels.halves")
+        yield kernel_module("mlupool_devices.kernels.simd.halves")
 
 
 def assert_same_bits(actual, expected):

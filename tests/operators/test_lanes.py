@@ -4,8 +4,8 @@ import numba
 import numpy as np
 import pytest
 
-from mlupool_devices.kernels import lanes
-from mlupool_devices.kernels.lanes import WIDTH
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.lanes import WIDTH
 
 
 @numba.njit

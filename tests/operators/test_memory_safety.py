@@ -16,7 +16,7 @@ from mlupool_devices.launching.calls import cut_output
 from mlupool_devices.launching.signatures import Signature
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.expressions import Expression
-from mlupool_proto.errors import Fault
+from mlupool_proto.types.errors import Fault
 from mlupool_proto.v1.pool_pb2 import Result
 from tests.operators import table
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from mlupool_devices.kernels import transcendental
+from mlupool_devices.kernels.simd import transcendental
 
 SPECIAL = np.float32(
     [0, -0.0, 1, -1, 1e-45, -1e-45, 88.72283, 88.72284, -103.9, -104, np.inf, -np.inf, np.nan]

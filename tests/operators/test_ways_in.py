@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import mlupool
-from mlupool_proto import dtypes
 from mlupool_proto.declare import Ints, WideFloat
 from mlupool_proto.declare.values import short_names
+from mlupool_proto.types import dtypes
 from tests.operators import table
 from tests.operators.megdnn.test_large_integers import CASES
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs

@@ -5,7 +5,6 @@ import pytest
 from mlupool import mluop
 from mlupool.generated import functions
 from mlupool.mluop.log import warn_deprecated
-from mlupool_proto import catalog
 from mlupool_proto.declare import (
     ClearIf,
     Contiguous,
@@ -26,10 +25,11 @@ from mlupool_proto.declare import (
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.declare.examples import Example
 from mlupool_proto.declare.expressions import Expression
-from mlupool_proto.dtypes import FLOAT, FLOATS, HALF, INT32
-from mlupool_proto.errors import Refused
-from mlupool_proto.models import MLU590
-from mlupool_proto.tensors import tensor_spec
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.dtypes import FLOAT, FLOATS, HALF, INT32
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.models import MLU590
+from mlupool_proto.types.tensors import tensor_spec
 from tests.operators.table import checked, every_operator, samples
 
 

@@ -2,7 +2,7 @@ from google.protobuf.message import DecodeError
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlupool_proto import fields, wire
+from mlupool_proto.encoding import fields, wire
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Command, Write
 
 PATH = AttachRequest.COMMANDS_FIELD_NUMBER, Command.WRITE_FIELD_NUMBER, Write.DATA_FIELD_NUMBER

@@ -8,9 +8,10 @@ import grpc
 import pytest
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
-from mlupool_proto import catalog, libraries
-from mlupool_proto.errors import Error
-from mlupool_proto.models import MLU590
+from mlupool_proto.declare import libraries
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.launch_pb2 import Launch
 
 OTHERS = libraries.names()[1:]

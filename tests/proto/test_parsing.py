@@ -3,9 +3,9 @@ import time
 import pytest
 from google.protobuf.message import DecodeError
 
-from mlupool_proto import parsing, wire
-from mlupool_proto.errors import Malformed
-from mlupool_proto.limits import MAX_FIELDS, MAX_RANK, MAX_TENSOR_LIST, MIB
+from mlupool_proto.encoding import parsing, wire
+from mlupool_proto.types.errors import Malformed
+from mlupool_proto.types.limits import MAX_FIELDS, MAX_RANK, MAX_TENSOR_LIST, MIB
 from mlupool_proto.v1.megdnn_pb2 import Concat
 from mlupool_proto.v1.megdnn_service_pb2 import ConcatRequest
 from mlupool_proto.v1.pool_pb2 import Call, Command

@@ -12,8 +12,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 import mlupool
-from mlupool_proto.limits import MAX_CONTEXTS
-from mlupool_proto.models import MODELS
+from mlupool_proto.types.limits import MAX_CONTEXTS
+from mlupool_proto.types.models import MODELS
 from mlupool_server.configuration.errors import BadConfig
 from mlupool_server.listening import listen_at
 from tests.support import long_kernels, programs, raw

@@ -9,7 +9,7 @@ import numpy as np
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool_proto import dtypes
+from mlupool_proto.types import dtypes
 
 
 def ok(reply):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-from mlupool_proto.limits import KIB
+from mlupool_proto.types.limits import KIB
 
 
 @contextmanager

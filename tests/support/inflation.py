@@ -3,8 +3,8 @@
 from google.protobuf import any_pb2, descriptor_pool, message_factory
 from google.protobuf.descriptor import FieldDescriptor as Field
 
-from mlupool_proto import fields, wire
-from mlupool_proto.limits import MAX_FIELDS, MAX_HOST_ARRAY, MAX_RANK, MAX_TENSOR_LIST
+from mlupool_proto.encoding import fields, wire
+from mlupool_proto.types.limits import MAX_FIELDS, MAX_HOST_ARRAY, MAX_RANK, MAX_TENSOR_LIST
 
 # The worst that passes a limit is as interesting as what breaks it.
 COUNTS = [MAX_RANK, MAX_TENSOR_LIST, MAX_HOST_ARRAY, MAX_FIELDS - 100, 1 << 19, 1 << 40, 1 << 40]

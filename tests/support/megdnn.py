@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlupool.megdnn import DType, DTypeEnum, TensorLayout, TensorND
-from mlupool_proto import dtypes
+from mlupool_proto.types import dtypes
 from tests.support.c_style import download, upload
 
 

@@ -11,7 +11,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 from grpc_reflection.v1alpha.reflection_pb2_grpc import ServerReflectionStub
 
-from mlupool_proto.frames import frame
+from mlupool_proto.encoding.frames import frame
 from mlupool_proto.v1 import mluop_service_pb2
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Claim
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import trustme
 
 import mlupool
-from mlupool_proto import tokens
+from mlupool_proto.protocol import tokens
 from tests.support.servers import Server, eventually
 
 

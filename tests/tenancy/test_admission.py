@@ -11,7 +11,7 @@ from grpc import StatusCode
 import mlupool
 from mlupool import admin, cnrt
 from mlupool.transport.channels import Target
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support import long_kernels, raw
 from tests.support.c_style import fails, ok
 from tests.support.servers import eventually

@@ -12,8 +12,8 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MIB
 from tests.support.c_style import describe, download, fails, in_threads, ok
 from tests.support.servers import eventually
 from tests.support.tenants import Configured

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from mlupool_proto.errors import Fault
-from mlupool_proto.limits import KIB, MIB, STAGING_BYTES
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.limits import KIB, MIB, STAGING_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachRequest
 from tests.support import long_kernels, raw
 from tests.support.c_style import pattern

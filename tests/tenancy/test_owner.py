@@ -14,7 +14,7 @@ from grpc import StatusCode
 import mlupool
 from mlupool import admin
 from mlupool.transport.channels import Target
-from mlupool_proto import owner_keys
+from mlupool_proto.protocol import owner_keys
 from mlupool_proto.v1.admin_pb2 import DrainDeviceRequest
 from mlupool_server.rpcs import Refusal
 from mlupool_server.tenancy.owner import Owner

@@ -9,8 +9,8 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import KIB, MIB
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import KIB, MIB
 from tests.support import raw
 from tests.support.c_style import download, fails, held, ok, tensor, upload
 from tests.support.servers import eventually

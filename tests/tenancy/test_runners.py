@@ -10,8 +10,8 @@ import mlupool
 from mlupool import admin, cnrt, mluop
 from mlupool.transport.channels import Target
 from mlupool_devices.launching.runners import MOST_IDLE_RUNNERS
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MIB
 from tests.support import long_kernels
 from tests.support.c_style import describe, download, fails, ok, upload
 from tests.support.servers import eventually, frozen, is_gone

@@ -8,7 +8,7 @@ import pytest
 
 from mlupool import admin
 from mlupool.transport.channels import Target
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support import raw
 from tests.support.c_style import in_threads
 from tests.support.raw import A, B, abs_launch

@@ -9,7 +9,7 @@ from grpc import StatusCode
 import mlupool
 from mlupool import admin
 from mlupool.transport.channels import Target
-from mlupool_proto import tokens
+from mlupool_proto.protocol import tokens
 from tests.support import long_kernels, raw
 from tests.support.commands import invoke
 from tests.support.servers import eventually

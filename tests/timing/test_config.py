@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from mlupool_proto.models import MLU370_X4
+from mlupool_proto.types.models import MLU370_X4
 from mlupool_server.configuration import config
 from mlupool_server.configuration.errors import BadConfig
 from tests.docs.examples import blocks

@@ -11,8 +11,8 @@ import mlupool
 from mlupool import cnrt, mluop
 from mlupool.injecting import Injections
 from mlupool.transport.channels import Target
-from mlupool_proto import injections
-from mlupool_proto.enums import Status
+from mlupool_proto.protocol import injections
+from mlupool_proto.types.enums import Status
 from mlupool_proto.v1.injection_pb2 import InjectRequest
 from tests.support import raw
 from tests.support.c_style import download, fails, handle_and_queue, ok, placed, tensor
@@ -92,11 +92,11 @@ def test_a_failure_reaches_only_the_arrays_that_depend_on_it(pool, fault):
     x = pool.to_device(X)
     pool.sync()
     with mlupool.inject(fault, nth=1):
-        spoiled, sound = pool.ops.abs(pool.ops.abs(x)), pool.ops.abs(x)
+        poisoned, sound = pool.ops.abs(pool.ops.abs(x)), pool.ops.abs(x)
         assert sound.numpy().tolist() == [1, 4]
     with pytest.raises(mlupool.Error, match="injected"):
-        spoiled.numpy()
-    del spoiled
+        poisoned.numpy()
+    del poisoned
     pool.sync()
 
 

@@ -14,8 +14,8 @@ from mlupool_devices.ipc.device_process import first_process
 from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Quota
-from mlupool_proto import one_shot_metadata
-from mlupool_proto.models import MLU590
+from mlupool_proto.protocol import one_shot_metadata
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import AttachRequest
 from tests.support import raw

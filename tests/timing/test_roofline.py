@@ -3,11 +3,12 @@ from dataclasses import replace
 import pytest
 
 from benchmarks import roofline as benchmark
-from mlupool_proto import catalog, roofline
+from mlupool_proto.declare import roofline
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
-from mlupool_proto.dtypes import FLOAT, HALF
-from mlupool_proto.models import MLU370_X4, MLU590, Model
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.dtypes import FLOAT, HALF
+from mlupool_proto.types.models import MLU370_X4, MLU590, Model
 
 ROUND = replace(
     MLU590,

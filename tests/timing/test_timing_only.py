@@ -6,8 +6,8 @@ import pytest
 
 import mlupool
 from mlupool import cnrt
-from mlupool_proto import one_shot_metadata
-from mlupool_proto.enums import Status
+from mlupool_proto.protocol import one_shot_metadata
+from mlupool_proto.types.enums import Status
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from tests.support import raw
 from tests.support.c_style import fails, ok, upload

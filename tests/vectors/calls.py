@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from mlupool import cnrt, mluop
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.support.c_style import ok
 from tests.vectors.cases import current_name, in_parameters, null_outs
 

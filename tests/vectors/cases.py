@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from mlupool import mluop
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.support.outside import SHARED
 
 FOLDER = Path(os.getenv("MLUPOOL_VECTORS") or SHARED / "vectors")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from mlupool import mluop
-from mlupool_proto import dtypes
-from mlupool_proto.tensors import row_major
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.tensors import row_major
 
 
 def layout_of(args, name):

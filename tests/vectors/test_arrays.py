@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from mlupool import mluop
-from mlupool_proto import catalog, dtypes
 from mlupool_proto.declare import IntsOption, Option
 from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
 from tests.operators.table import checked, run
 from tests.vectors import cases
 from tests.vectors.calls import constant

@@ -14,8 +14,8 @@ import numpy as np
 import uvloop
 
 from benchmarks.transport.workloads import WORKLOADS, Case, Floats, take
-from mlupool_proto import allocator
-from mlupool_proto.limits import MAX_READ_BYTES
+from mlupool_proto.host import allocator
+from mlupool_proto.types.limits import MAX_READ_BYTES
 
 
 async def echo(_: object, rpc: Any) -> None:

@@ -7,15 +7,18 @@ from weakref import ref
 
 import numpy as np
 
-from mlupool import cases, keys
 from mlupool.arrays import inputs
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory
 from mlupool.arrays.recipes import Array, Recipe
-from mlupool_proto import catalog, dtypes, elements, interrupts
+from mlupool.launching import keys
+from mlupool.tools import cases
 from mlupool_proto.declare.arrays import ArrayForm, array_form
-from mlupool_proto.errors import Error, Refused
-from mlupool_proto.plans import Plan
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries import catalog
+from mlupool_proto.protocol.plans import Plan
+from mlupool_proto.types import dtypes, elements
+from mlupool_proto.types.errors import Error, Refused
 from mlupool_proto.v1.pool_pb2 import Result
 
 _RECIPES = 2048
@@ -49,7 +52,7 @@ class Calls:
                 interrupts.reraise()
                 raise error.within(form.operator.c_name) from None
         if cases.active and cases.active.wants(name):
-            from mlupool.cases.from_arrays import captured
+            from mlupool.tools.cases.from_arrays import captured
 
             return captured(cases.active, recipe.call, recipe.run, arrays)
         return recipe.run(arrays)

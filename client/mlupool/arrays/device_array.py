@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 
 if TYPE_CHECKING:
     from mlupool.arrays.memory import Memory

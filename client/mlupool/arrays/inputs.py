@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlupool import columns
+from mlupool.arrays import columns
 from mlupool.arrays.device_array import DeviceArray
-from mlupool_proto import dtypes, elements, interrupts
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MAX_TENSOR_LIST
+from mlupool_proto.host import interrupts
+from mlupool_proto.types import dtypes, elements
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_TENSOR_LIST
 
 if TYPE_CHECKING:
     from mlupool_proto.declare import Input

@@ -14,11 +14,11 @@ from mlupool.transport.carrier import Reply
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import has_failed
 from mlupool.transport.transfers import INLINE_BYTES
-from mlupool_proto import wire
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MAX_READ_BYTES, MIB
-from mlupool_proto.regions import Region
-from mlupool_proto.tensors import Shape
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MAX_READ_BYTES, MIB
+from mlupool_proto.types.regions import Region
+from mlupool_proto.types.tensors import Shape
 
 # Over a network, a copy of up to this size waits its turn in the queue, and so needs no round trip of its own.
 _QUEUED_BYTES = 8 * MIB

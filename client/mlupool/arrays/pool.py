@@ -11,7 +11,7 @@ from mlupool.generated.libraries import Libraries
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
 from mlupool.transport.wishes import wish
-from mlupool_proto import wire
+from mlupool_proto.encoding import wire
 
 
 class Pool(Libraries):

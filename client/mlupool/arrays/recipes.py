@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory, from_bytes
+from mlupool.launching.prepared import Prepared
 from mlupool.transport.carrier import OnResult, Reply
-from mlupool.transport.prepared import Prepared
-from mlupool_proto import wire
 from mlupool_proto.declare import Output
 from mlupool_proto.declare.arrays import ArrayForm
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MIB, READ_AHEAD_BYTES
-from mlupool_proto.plans import Plan, Returned
+from mlupool_proto.encoding import wire
+from mlupool_proto.protocol.plans import Plan, Returned
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MIB, READ_AHEAD_BYTES
 from mlupool_proto.v1.pool_pb2 import Call, Command, Operand
 
 Array = NDArray[Any] | DeviceArray

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from mlupool.float_tensors import FloatTensor
-from mlupool_proto.ascend.status.flags import FLAG_LENGTH
+from mlupool.launching.float_tensors import FloatTensor
+from mlupool_proto.libraries.ascend.status.flags import FLAG_LENGTH
 
 __all__ = ["Tensor"]
 

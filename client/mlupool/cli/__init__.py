@@ -12,11 +12,11 @@ from typer.core import TyperGroup
 
 from mlupool.cli import admin, documents, load, replay, run, status
 from mlupool.cli.parsing import Command
-from mlupool.errors import CommandError
+from mlupool.tools.errors import CommandError
 from mlupool.transport.embedded import SERVER_COMMAND
-from mlupool_proto import tokens
-from mlupool_proto.errors import Error
-from mlupool_proto.terminals import printable
+from mlupool_proto.host.terminals import printable
+from mlupool_proto.protocol import tokens
+from mlupool_proto.types.errors import Error
 
 
 class _Commands(TyperGroup):

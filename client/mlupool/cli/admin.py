@@ -9,9 +9,9 @@ from mlupool import admin
 from mlupool.injecting import Injections
 from mlupool.transport.channels import Target
 from mlupool.variables import pool_address
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MAX_DEVICES
-from mlupool_proto.terminals import printable
+from mlupool_proto.host.terminals import printable
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_DEVICES
 
 _USUAL_ADDRESS = "127.0.0.1:50051"
 _POLL_SECONDS = 0.5
@@ -73,7 +73,7 @@ def inject(
     The faults are latency, out-of-memory, failed-launch and device-loss. The keys are seconds, rate, nth, seed,
     tenant, device and operator.
     """
-    from mlupool_proto.injections import describe  # Every declaration comes with it.
+    from mlupool_proto.protocol.injections import describe  # Every declaration comes with it.
 
     if not pool_address():
         raise Refused("set MLUPOOL_ADDRESS to the pool; a program's embedded server takes MLUPOOL_INJECT")

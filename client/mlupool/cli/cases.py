@@ -3,14 +3,14 @@
 from contextlib import closing
 from pathlib import Path
 
-from mlupool.cases import runner
-from mlupool.cases.folders import cases_in
-from mlupool.errors import FileError
+from mlupool.tools.cases import runner
+from mlupool.tools.cases.folders import cases_in
+from mlupool.tools.errors import FileError
 from mlupool.transport import wishes
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
-from mlupool_proto.errors import Error, Unavailable
-from mlupool_proto.terminals import printable
+from mlupool_proto.host.terminals import printable
+from mlupool_proto.types.errors import Error, Unavailable
 
 
 def run(paths: list[Path], address: str | None, memory_limit: int) -> bool:

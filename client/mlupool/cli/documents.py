@@ -8,8 +8,8 @@ import typer
 
 import mlupool
 import mlupool_proto
-from mlupool.errors import CommandError
-from mlupool_proto import libraries
+from mlupool.tools.errors import CommandError
+from mlupool_proto.declare import libraries
 
 _MANUAL = Path(mlupool.__file__).with_name("manual")
 """pyproject.toml puts it in the wheel."""

@@ -9,8 +9,8 @@ import typer
 
 from mlupool.cli import reporting
 from mlupool.cli.reporting import DAY, conclude, option
-from mlupool.load.schedules import Arrivals, Load
-from mlupool_proto.terminals import printable
+from mlupool.tools.load.schedules import Arrivals, Load
+from mlupool_proto.host.terminals import printable
 
 _MAX_STAGES = 32
 _WHAT = "detection, point-cloud, training-step, small-launches, bulk-copies, a .toml file, or an operator."
@@ -62,10 +62,10 @@ def command(
 
     The exit status is 3 if a threshold is broken or a result is wrong.
     """
-    from mlupool.load import scenario, traffic
-    from mlupool.load.reports import files
-    from mlupool.load.runs import Plan, run
-    from mlupool.load.thresholds import Thresholds
+    from mlupool.tools.load import scenario, traffic
+    from mlupool.tools.load.reports import files
+    from mlupool.tools.load.runs import Plan, run
+    from mlupool.tools.load.thresholds import Thresholds
 
     thresholds = Thresholds(p50, p99, p999, max_errors, min_throughput)
     loads = _loads(Load(duration, warm_up, arrivals=arrivals), rate, concurrency, burst, ramp_from)
@@ -92,7 +92,7 @@ def command(
 def _loads(
     base: Load, rates: str | None, concurrencies: str | None, burst: int | None, ramp_from: float | None
 ) -> list[Load]:
-    from mlupool.load.runs import MAX_REQUESTS
+    from mlupool.tools.load.runs import MAX_REQUESTS
 
     for name, value, needs in (("--burst", burst, Arrivals.BURST), ("--ramp-from", ramp_from, Arrivals.RAMP)):
         if value and base.arrivals != needs:

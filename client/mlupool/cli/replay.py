@@ -11,8 +11,8 @@ import typer
 
 from mlupool.cli import reporting
 from mlupool.cli.reporting import DAY, FAILED, conclude, option
-from mlupool.errors import FileError
-from mlupool.recording import RECORD
+from mlupool.tools.errors import FileError
+from mlupool.tools.recording import RECORD
 
 _FOR_CASES = {"paths", "address", "check", "memory_limit"}
 _FILES = "Recordings; or case files, and folders of them."
@@ -49,7 +49,7 @@ def command(
 
     The exit status is 3 if a result is wrong, a case fails or a threshold is broken.
     """
-    from mlupool.recording.format import is_recording
+    from mlupool.tools.recording.format import is_recording
 
     if missing := [path for path in paths if not path.exists()]:
         raise FileError(f"{missing[0]} does not exist")
@@ -63,9 +63,9 @@ def command(
     if tolerance is not None and not check:
         raise typer.BadParameter("--tolerance needs --check")
 
-    from mlupool.load.reports import files
-    from mlupool.load.thresholds import Thresholds
-    from mlupool.recording.replay import runs
+    from mlupool.tools.load.reports import files
+    from mlupool.tools.load.thresholds import Thresholds
+    from mlupool.tools.replay import runs
 
     settings = runs.Settings(
         _speed(speed or ("max" if check else "1")),

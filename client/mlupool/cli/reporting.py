@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from mlupool.load.reports.files import Outputs
-    from mlupool.load.reports.terminal import LiveProgress
-    from mlupool.load.results import Report
+    from mlupool.tools.load.reports.files import Outputs
+    from mlupool.tools.load.reports.terminal import LiveProgress
+    from mlupool.tools.load.results import Report
 
 FAILED, _INTERRUPTED = 3, 130
 DAY = 86_400
@@ -39,7 +39,7 @@ Compare = Annotated[Path | None, option("FILE", "A JSON report to show as the ba
 
 def watcher() -> "LiveProgress":
     """Shows a run's progress. From here on, SIGTERM ends a run as Ctrl-C does, with its reports."""
-    from mlupool.load.reports.terminal import LiveProgress
+    from mlupool.tools.load.reports.terminal import LiveProgress
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     return LiveProgress()
@@ -47,8 +47,8 @@ def watcher() -> "LiveProgress":
 
 def conclude(report: "Report", outputs: "Outputs", baseline: "Report | None") -> None:
     """Shows and writes a report, and exits unless the run passed."""
-    from mlupool.load.reports import terminal
-    from mlupool.load.runs import INTERRUPTED
+    from mlupool.tools.load.reports import terminal
+    from mlupool.tools.load.runs import INTERRUPTED
 
     try:
         outputs.write(report, baseline)

@@ -10,16 +10,18 @@ import typer
 from numpy.typing import NDArray
 
 import mlupool
-from mlupool import columns, files
-from mlupool.arrays import inputs
+from mlupool.arrays import columns, inputs
+from mlupool.cli import files
 from mlupool.cli.parsing import Command
-from mlupool.errors import CommandError
-from mlupool.operator_names import dashed, find
-from mlupool_proto import catalog, dtypes, elements, interrupts, libraries
-from mlupool_proto.declare import Input, Ints, prose
+from mlupool.tools.errors import CommandError
+from mlupool.tools.operator_names import dashed, find
+from mlupool_proto.declare import Input, Ints, libraries, prose
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.declare.parameters import Setting
-from mlupool_proto.errors import Refused
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes, elements
+from mlupool_proto.types.errors import Refused
 
 HELP_FLAGS = ["-h", "--help"]
 

@@ -13,8 +13,8 @@ from google.protobuf.message import Message
 from mlupool import admin
 from mlupool.cli.admin import Address, target_at
 from mlupool.transport.channels import Target
-from mlupool_proto.errors import Denied, Unavailable
-from mlupool_proto.terminals import printable
+from mlupool_proto.host.terminals import printable
+from mlupool_proto.types.errors import Denied, Unavailable
 from mlupool_proto.v1.admin_pb2 import GetStatusResponse
 
 _WATCH_SECONDS = 1

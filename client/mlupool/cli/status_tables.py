@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from mlupool_proto.terminals import printable
+from mlupool_proto.host.terminals import printable
 from mlupool_proto.v1.admin_pb2 import (
     Allowance,
     ContextStatus,

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from mlupool.cnrt.members import member
 from mlupool.cnrt.pointers import Pointer, host_bytes
 from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool_proto import dtypes
-from mlupool_proto.cnrt_enums import cnrtDataType_V2_t as Type
-from mlupool_proto.cnrt_enums import cnrtRet_t
-from mlupool_proto.cnrt_enums import cnrtRoundingMode_t as Rounding
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.cnrt_enums import cnrtDataType_V2_t as Type
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.cnrt_enums import cnrtRoundingMode_t as Rounding
+from mlupool_proto.types.errors import Refused
 
 __all__ = ["cnrtCastDataType_V2"]
 

@@ -1,16 +1,16 @@
 """Copies and fills. A blocking one first waits for the device's queues; an asynchronous one runs in its queue."""
 
-from mlupool import sanitizer
 from mlupool.cnrt import ends, moves
 from mlupool.cnrt.ends import End, OnDevice
 from mlupool.cnrt.pointers import Pointer, device_of
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.cnrt.runtime import Device, find_queue, runtime
 from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool_proto import wire
-from mlupool_proto.cnrt_enums import cnrtMemTransDir_t as Direction
-from mlupool_proto.cnrt_enums import cnrtRet_t
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT64, C_SIZE
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.cnrt_enums import cnrtMemTransDir_t as Direction
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
 
 CNRT_MEM_TRANS_DIR_HOST2DEV = Direction.cnrtMemcpyHostToDev
 CNRT_MEM_TRANS_DIR_DEV2DEV = Direction.cnrtMemcpyDevToDev

@@ -1,12 +1,12 @@
 """Choosing, waiting for and resetting a device."""
 
-from mlupool import sanitizer
 from mlupool.cnrt import runtime as state
 from mlupool.cnrt.members import member
 from mlupool.cnrt.runtime import current_device, current_ordinal, runtime
 from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool_proto import wire
-from mlupool_proto.cnrt_enums import cnrtDeviceFlags_t, cnrtRet_t
+from mlupool.tools import sanitizer
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.cnrt_enums import cnrtDeviceFlags_t, cnrtRet_t
 
 __all__ = [
     "cnrtDeviceReset",

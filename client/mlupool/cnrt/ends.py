@@ -9,11 +9,11 @@ from mlupool.cnrt.pointers import Pointer, device_of, host_bytes, is_address
 from mlupool.cnrt.runtime import Device
 from mlupool.cnrt.statuses import Failure
 from mlupool.transport.transfers import Rows
-from mlupool_proto.cnrt_enums import cnrtMemTransDir_t as Direction
-from mlupool_proto.cnrt_enums import cnrtRet_t
 from mlupool_proto.declare.values import C_SIZE
-from mlupool_proto.errors import Refused
-from mlupool_proto.regions import Region
+from mlupool_proto.types.cnrt_enums import cnrtMemTransDir_t as Direction
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.regions import Region
 
 # Whether the destination and the source are on a device.
 _ON_DEVICE: dict[int, tuple[bool, bool]] = {

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from mlupool.transport.carrier import Reply
 from mlupool.transport.link import Link
-from mlupool_proto import wire
-from mlupool_proto.errors import Error
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.errors import Error
 
 # A hold is a few bytes to send and far more to keep. Paced by its length alone, a flood of them would
 # make the device stop reading, and it would never see the release that lets it go on.

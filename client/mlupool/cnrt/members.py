@@ -4,8 +4,8 @@ import operator
 from enum import IntEnum
 from typing import Any, TypeVar
 
-from mlupool_proto import interrupts
-from mlupool_proto.errors import Refused
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Refused
 
 E = TypeVar("E", bound=IntEnum)
 

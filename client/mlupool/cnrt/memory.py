@@ -4,18 +4,19 @@ import mmap
 from dataclasses import dataclass
 from threading import RLock
 
-from mlupool import sanitizer
 from mlupool.cnrt.devices import JOIN
 from mlupool.cnrt.pointers import Pointer, allocation_at, host_bytes, is_address
 from mlupool.cnrt.queues import INSPECT
 from mlupool.cnrt.runtime import Device, current_device, current_ordinal
 from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
+from mlupool.tools import sanitizer
 from mlupool.transport.link import has_failed
-from mlupool_proto import interrupts, wire
-from mlupool_proto.addresses import AddressMap
-from mlupool_proto.cnrt_enums import cnrtMemType_t, cnrtRet_t
 from mlupool_proto.declare.values import C_SIZE, POINTER
-from mlupool_proto.errors import OutOfMemory, Refused
+from mlupool_proto.encoding import wire
+from mlupool_proto.host import interrupts
+from mlupool_proto.host.addresses import AddressMap
+from mlupool_proto.types.cnrt_enums import cnrtMemType_t, cnrtRet_t
+from mlupool_proto.types.errors import OutOfMemory, Refused
 
 __all__ = [
     "cnrtFree",

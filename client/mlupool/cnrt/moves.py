@@ -4,17 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from mlupool import sanitizer
 from mlupool.cnrt import host_work
 from mlupool.cnrt.devices import JOIN
 from mlupool.cnrt.ends import End, OnDevice
 from mlupool.cnrt.runtime import Device, Queue, runtime
 from mlupool.cnrt.statuses import Failure
+from mlupool.tools import sanitizer
 from mlupool.transport import transfers
 from mlupool.transport.transfers import INLINE_BYTES, Rows
-from mlupool_proto import wire
-from mlupool_proto.cnrt_enums import cnrtRet_t
-from mlupool_proto.limits import MAX_READ_BYTES, MIB
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.limits import MAX_READ_BYTES, MIB
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import Result
 

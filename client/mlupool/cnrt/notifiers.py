@@ -3,16 +3,16 @@
 from functools import partial
 from typing import TypeAlias
 
-from mlupool import sanitizer
 from mlupool.cnrt.queues import INSPECT, cnrtQueue_t
 from mlupool.cnrt.runtime import Device, current_device, find_queue, runtime
 from mlupool.cnrt.statuses import NOT_READY, SUCCESS, Failure, runtime_call
+from mlupool.tools import sanitizer
 from mlupool.transport.carrier import Reply
-from mlupool_proto import wire
-from mlupool_proto.cnrt_enums import cnrtNotifierFlags_t as Flags
-from mlupool_proto.cnrt_enums import cnrtRet_t
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.cnrt_enums import cnrtNotifierFlags_t as Flags
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.errors import Refused
 from mlupool_proto.v1.pool_pb2 import Result
 
 __all__ = [

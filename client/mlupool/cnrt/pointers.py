@@ -6,10 +6,11 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool import sanitizer
 from mlupool.cnrt.runtime import Device, runtime
-from mlupool_proto import elements, interrupts
-from mlupool_proto.errors import Refused
+from mlupool.tools import sanitizer
+from mlupool_proto.host import interrupts
+from mlupool_proto.types import elements
+from mlupool_proto.types.errors import Refused
 
 Pointer: TypeAlias = Any
 """An integer for device memory, a contiguous buffer for host memory, or None."""

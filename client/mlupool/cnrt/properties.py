@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 from mlupool.cnrt.members import find_member
 from mlupool.cnrt.runtime import runtime
 from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool_proto.cnrt_enums import cnrtDeviceAttr_t as Attr
-from mlupool_proto.cnrt_enums import cnrtRet_t
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import KIB, MAX_QUEUES, MIB
-from mlupool_proto.models import Model
+from mlupool_proto.types.cnrt_enums import cnrtDeviceAttr_t as Attr
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import KIB, MAX_QUEUES, MIB
+from mlupool_proto.types.models import Model
 
 __all__ = [
     "cnrtDeviceGetAttribute",

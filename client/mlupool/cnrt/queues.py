@@ -4,14 +4,14 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any, TypeAlias
 
-from mlupool import sanitizer
 from mlupool.cnrt import host_work
 from mlupool.cnrt.runtime import LEGACY, PER_THREAD, Queue, current_device, find_queue
 from mlupool.cnrt.statuses import NOT_READY, SUCCESS, Failure, runtime_call, this_thread
-from mlupool_proto import wire
-from mlupool_proto.cnrt_enums import cnrtRet_t
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "cnrtDeviceGetQueuePriorityRange",

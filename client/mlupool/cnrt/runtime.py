@@ -4,20 +4,21 @@ import sys
 import threading
 from collections.abc import Callable
 
-from mlupool import sanitizer, variables
+from mlupool import variables
 from mlupool.cnrt.host_work import HostWork
 from mlupool.cnrt.statuses import Failure
 from mlupool.cnrt.visible import visible_devices
+from mlupool.tools import sanitizer
 from mlupool.transport import forks
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import Link
-from mlupool_proto import wire
-from mlupool_proto.addresses import AddressMap
-from mlupool_proto.cnrt_enums import cnrtRet_t
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Error, Refused, Unavailable
-from mlupool_proto.interrupts import suppress
-from mlupool_proto.limits import DEFAULT_QUEUE, FIRST_QUEUE, MAX_QUEUES
+from mlupool_proto.encoding import wire
+from mlupool_proto.host.addresses import AddressMap
+from mlupool_proto.host.interrupts import suppress
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
+from mlupool_proto.types.errors import Error, Refused, Unavailable
+from mlupool_proto.types.limits import DEFAULT_QUEUE, FIRST_QUEUE, MAX_QUEUES
 from mlupool_proto.v1.pool_pb2 import Welcome
 
 PER_THREAD, LEGACY = 1, 2

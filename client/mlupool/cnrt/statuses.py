@@ -8,12 +8,14 @@ from functools import partial, wraps
 from itertools import starmap
 from typing import Any, ParamSpec, TypeVar, cast
 
-from mlupool import failures, logs, sanitizer
+from mlupool import failures, logs
 from mlupool.cnrt import host_work
 from mlupool.cnrt.members import find_member
+from mlupool.tools import sanitizer
 from mlupool.transport import forks
-from mlupool_proto import errors, interrupts
-from mlupool_proto.cnrt_enums import cnrtRet_t
+from mlupool_proto.host import interrupts
+from mlupool_proto.types import errors
+from mlupool_proto.types.cnrt_enums import cnrtRet_t
 
 __all__ = [
     "CNRT_CHECK",

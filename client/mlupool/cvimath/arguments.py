@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from mlupool.cnrt.pointers import Pointer, host_bytes
-from mlupool_proto import interrupts
-from mlupool_proto.cvimath.enums import CvkFmt
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.cvimath.enums import CvkFmt
+from mlupool_proto.types.errors import Refused
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from mlupool.cvimath.arguments import instance, named
 from mlupool.cvimath.launching import at, launch
 from mlupool.cvimath.tensors import CVK_FMT_BF16, cvk_context_t, cvk_tg_t, shape_of
-from mlupool.launches import MISSES, repeat
-from mlupool_proto import elements, interrupts
-from mlupool_proto.cvimath import bf16
-from mlupool_proto.cvimath.elements.conversions import Bf16Fp32, S2sFp32Bf16
-from mlupool_proto.dtypes import BFLOAT16, FLOAT
-from mlupool_proto.enums import DataType
-from mlupool_proto.errors import Refused
+from mlupool.launching.launches import MISSES, repeat
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.cvimath import bf16
+from mlupool_proto.libraries.cvimath.elements.conversions import Bf16Fp32, S2sFp32Bf16
+from mlupool_proto.types import elements
+from mlupool_proto.types.dtypes import BFLOAT16, FLOAT
+from mlupool_proto.types.enums import DataType
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "convert_bf16_fp32",

@@ -17,7 +17,7 @@ from mlupool.cvimath.tensors import (
     cvm_bytesize_of_fmt,
 )
 from mlupool_proto.declare.values import C_BOOL
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 
 __all__ = ["Reshaped", "cvm_reshape_channel_bias", "cvm_reshape_channel_same", "cvm_reshape_channel_weight"]
 

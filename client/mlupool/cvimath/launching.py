@@ -3,16 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mlupool import failures, launches, logs
+from mlupool import failures, logs
 from mlupool.cvimath.arguments import instance
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
-from mlupool_proto import interrupts
-from mlupool_proto.cvimath.operators import CvimathOperator, Scratch
+from mlupool.launching import launches
 from mlupool_proto.declare.expressions import Expression, new_scope
 from mlupool_proto.declare.parameters import Setting
-from mlupool_proto.errors import Refused
-from mlupool_proto.layouts import ARRAY
-from mlupool_proto.tensors import tensor_spec
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.cvimath.operators import CvimathOperator, Scratch
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.layouts import ARRAY
+from mlupool_proto.types.tensors import tensor_spec
 
 log = logs.logger("mlupool.cvimath")
 

@@ -8,12 +8,12 @@ from mlupool.cnrt.pointers import Pointer
 from mlupool.cvimath.arguments import CHIP_FORMATS, at_least, elements, instance, named, one_of
 from mlupool.cvimath.launching import at, launch
 from mlupool.cvimath.tensors import CVK_FMT_BF16, CVK_FMT_U8, DTYPES, cvk_context_t, cvk_tl_t
-from mlupool.launches import MISSES, repeat
-from mlupool_proto import interrupts
-from mlupool_proto.cvimath.images.planes import ReduceHwMul
-from mlupool_proto.cvimath.matrices.gemm import Gemm
+from mlupool.launching.launches import MISSES, repeat
 from mlupool_proto.declare.values import C_INTS
-from mlupool_proto.errors import Refused
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.cvimath.images.planes import ReduceHwMul
+from mlupool_proto.libraries.cvimath.matrices.gemm import Gemm
+from mlupool_proto.types.errors import Refused
 
 __all__ = ["cvm_combin_gemm_i8", "cvm_gemm", "cvm_reduce_hw_mul"]
 

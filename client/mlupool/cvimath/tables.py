@@ -8,10 +8,10 @@ import numpy as np
 from mlupool.cnrt.pointers import Pointer
 from mlupool.cvimath.arguments import elements, instance, named
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_shape_t, cvm_bytesize_of_fmt, shape_of
-from mlupool_proto.cvimath import tables
-from mlupool_proto.cvimath.tables import HEIGHT, SIZE, WIDTH, Entries
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
+from mlupool_proto.libraries.cvimath import tables
+from mlupool_proto.libraries.cvimath.tables import HEIGHT, SIZE, WIDTH, Entries
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "cvm_atan_fast_degree_tbl",

@@ -8,14 +8,14 @@ import numpy as np
 
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.cvimath.arguments import at_least, named, one_of
-from mlupool.launches import Placed
-from mlupool_proto import dtypes
-from mlupool_proto.cvimath.enums import CvkFmt, CvmMaskType
+from mlupool.launching.launches import Placed
 from mlupool_proto.declare.values import C_INTS, C_SIZE
-from mlupool_proto.enums import DataType
-from mlupool_proto.errors import Refused
-from mlupool_proto.layouts import ARRAY
-from mlupool_proto.tensors import Shape, TensorSpec, tensor_spec
+from mlupool_proto.libraries.cvimath.enums import CvkFmt, CvmMaskType
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.enums import DataType
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.layouts import ARRAY
+from mlupool_proto.types.tensors import Shape, TensorSpec, tensor_spec
 
 cvk_fmt_t = CvkFmt
 (

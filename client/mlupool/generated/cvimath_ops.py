@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.inputs import HostArray
-from mlupool_proto.cvimath.enums import CvmMaskType
+from mlupool_proto.libraries.cvimath.enums import CvmMaskType
 
 Array = TypeVar("Array")
 

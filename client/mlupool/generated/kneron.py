@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.kneron.attributes import Attribute, launch
 from mlupool.kneron.tensors import C_Tensor
-from mlupool.launches import MISSES, repeat
-from mlupool_proto import interrupts
-from mlupool_proto.kneron.channels.cast import Cast as _Cast
-from mlupool_proto.kneron.channels.orders import ChannelShuffle as _ChannelShuffle
-from mlupool_proto.kneron.channels.orders import ChannelSplit as _ChannelSplit
-from mlupool_proto.kneron.channels.orders import Roll as _Roll
-from mlupool_proto.kneron.planes.resampling import DownSample as _DownSample
-from mlupool_proto.kneron.planes.resampling import SpaceToDepth as _SpaceToDepth
-from mlupool_proto.kneron.planes.resampling import UpsampleZeroFill as _UpsampleZeroFill
-from mlupool_proto.kneron.values.arithmetic import Invsqrt as _Invsqrt
-from mlupool_proto.kneron.values.arithmetic import Scale as _Scale
-from mlupool_proto.kneron.values.max_roi_pool import MaxRoiPool as _MaxRoiPool
+from mlupool.launching.launches import MISSES, repeat
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.kneron.channels.cast import Cast as _Cast
+from mlupool_proto.libraries.kneron.channels.orders import ChannelShuffle as _ChannelShuffle
+from mlupool_proto.libraries.kneron.channels.orders import ChannelSplit as _ChannelSplit
+from mlupool_proto.libraries.kneron.channels.orders import Roll as _Roll
+from mlupool_proto.libraries.kneron.planes.resampling import DownSample as _DownSample
+from mlupool_proto.libraries.kneron.planes.resampling import SpaceToDepth as _SpaceToDepth
+from mlupool_proto.libraries.kneron.planes.resampling import UpsampleZeroFill as _UpsampleZeroFill
+from mlupool_proto.libraries.kneron.values.arithmetic import Invsqrt as _Invsqrt
+from mlupool_proto.libraries.kneron.values.arithmetic import Scale as _Scale
+from mlupool_proto.libraries.kneron.values.max_roi_pool import MaxRoiPool as _MaxRoiPool
 
 __all__ = [
     "KneronCast",

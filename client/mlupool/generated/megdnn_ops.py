@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.inputs import HostArray, listed
-from mlupool_proto.enums import DataType
-from mlupool_proto.megdnn.arithmetic.correlation import CorrelationFormat
-from mlupool_proto.megdnn.modes import ElemwiseMode
-from mlupool_proto.megdnn.moving.formats import RelayoutFormatMode
-from mlupool_proto.megdnn.moving.padding import PaddingMode
-from mlupool_proto.megdnn.reductions.reduce import ReduceDataType, ReduceMode
-from mlupool_proto.megdnn.selection.cond_take import CondTakeMode
-from mlupool_proto.megdnn.sorting.rows import ArgsortOrder, TopKMode
-from mlupool_proto.megdnn.types import DTypeEnum
+from mlupool_proto.libraries.megdnn.arithmetic.correlation import CorrelationFormat
+from mlupool_proto.libraries.megdnn.modes import ElemwiseMode
+from mlupool_proto.libraries.megdnn.moving.formats import RelayoutFormatMode
+from mlupool_proto.libraries.megdnn.moving.padding import PaddingMode
+from mlupool_proto.libraries.megdnn.reductions.reduce import ReduceDataType, ReduceMode
+from mlupool_proto.libraries.megdnn.selection.cond_take import CondTakeMode
+from mlupool_proto.libraries.megdnn.sorting.rows import ArgsortOrder, TopKMode
+from mlupool_proto.libraries.megdnn.types import DTypeEnum
+from mlupool_proto.types.enums import DataType
 
 Array = TypeVar("Array")
 

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.inputs import HostArray
-from mlupool_proto.enums import DataType, LogBase, NmsBoxPointMode, NmsOutputMode, ReduceMode, TensorLayout
+from mlupool_proto.types.enums import (
+    DataType,
+    LogBase,
+    NmsBoxPointMode,
+    NmsOutputMode,
+    ReduceMode,
+    TensorLayout,
+)
 
 Array = TypeVar("Array")
 

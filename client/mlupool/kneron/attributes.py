@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mlupool import launches
 from mlupool.cnrt.queues import cnrtQueue_t
-from mlupool.float_tensors import float_spec
 from mlupool.kneron.tensors import C_Shape
-from mlupool.structs import Struct
+from mlupool.launching import launches
+from mlupool.launching.float_tensors import float_spec
+from mlupool.launching.structs import Struct
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.errors import Refused
-from mlupool_proto.tensors import Shape
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import Shape
 
 __all__ = ["Attribute", "output_shapes"]
 

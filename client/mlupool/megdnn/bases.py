@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from mlupool.megdnn import indexers
 from mlupool.megdnn.operators import OperatorBase
 from mlupool.megdnn.tensors import TensorLayout, TensorShape
-from mlupool_proto import interrupts
 from mlupool_proto.declare.values import C_SIZE
-from mlupool_proto.errors import Refused
-from mlupool_proto.megdnn.moving.padding import PaddingMode
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.megdnn.moving.padding import PaddingMode
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "ArgmxxBase",

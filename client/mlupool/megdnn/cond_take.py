@@ -8,7 +8,7 @@ from mlupool.generated import megdnn as generated
 from mlupool.megdnn.dtype import DType, Int32
 from mlupool.megdnn.tensors import TensorLayout, TensorND, Workspace
 from mlupool_proto.declare.values import POINTER
-from mlupool_proto.tensors import Shape
+from mlupool_proto.types.tensors import Shape
 
 __all__ = ["CondTake", "DynOutMallocPolicyCall"]
 

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-from mlupool_proto import dtypes
 from mlupool_proto.declare.values import C_FLOAT, C_INT
-from mlupool_proto.errors import Refused
-from mlupool_proto.megdnn.types import STORED_AS, DTypeEnum
+from mlupool_proto.libraries.megdnn.types import STORED_AS, DTypeEnum
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Refused
 
 
 @dataclass(frozen=True)

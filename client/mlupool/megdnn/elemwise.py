@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from mlupool.generated import megdnn as generated
 from mlupool.megdnn.tensors import TensorFormat, TensorLayout, TensorShape
-from mlupool_proto.errors import Refused
-from mlupool_proto.megdnn import modes
-from mlupool_proto.megdnn.arithmetic.elemwise import common_shape
-from mlupool_proto.tensors import Shape
+from mlupool_proto.libraries.megdnn import modes
+from mlupool_proto.libraries.megdnn.arithmetic.elemwise import common_shape
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import Shape
 
 __all__ = ["Elemwise", "ElemwiseForward"]
 

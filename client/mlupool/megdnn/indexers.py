@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from mlupool.launches import Placed
+from mlupool.launching.launches import Placed
 from mlupool.megdnn.tensors import TensorLayout, TensorND
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 
 __all__ = ["AxisIndexer", "AxisIndexerLayoutOnly", "IndexDesc", "IndexDescLayoutOnly"]
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, fields
 from typing import Any, Self, TypeVar
 
-from mlupool import launches
 from mlupool.cnrt import cnrtErrorNoMem, cnrtQueue_t, cnrtRet_t
 from mlupool.failures import last_error
+from mlupool.launching import launches
+from mlupool.launching.structs import Struct
 from mlupool.megdnn.dtype import DType
 from mlupool.megdnn.tensors import TensorLayout, TensorND
-from mlupool.structs import Struct
-from mlupool_proto.errors import OutOfMemory, Refused
-from mlupool_proto.megdnn.types import STORED_AS
+from mlupool_proto.libraries.megdnn.types import STORED_AS
+from mlupool_proto.types.errors import OutOfMemory, Refused
 
 __all__ = ["Handle", "OperatorBase"]
 

@@ -9,7 +9,7 @@ from mlupool.generated import megdnn as generated
 from mlupool.megdnn.dtype import DType
 from mlupool.megdnn.operators import Handle
 from mlupool.megdnn.tensors import TensorFormat, TensorLayout, TensorND
-from mlupool_proto.megdnn.moving.formats import RelayoutFormatMode as Mode
+from mlupool_proto.libraries.megdnn.moving.formats import RelayoutFormatMode as Mode
 
 __all__ = ["Relayout", "RelayoutFormat", "RelayoutForward"]
 

@@ -4,14 +4,14 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from mlupool.launches import Placed
+from mlupool.launching.launches import Placed
 from mlupool.megdnn.dtype import DType, Float32
 from mlupool_proto.declare.values import C_INT64S
-from mlupool_proto.errors import Refused
-from mlupool_proto.layouts import ARRAY
-from mlupool_proto.megdnn.operators import MAX_NDIM, is_apart
-from mlupool_proto.megdnn.types import STORED_AS, DTypeEnum
-from mlupool_proto.tensors import Shape, TensorSpec, merged, tensor_spec
+from mlupool_proto.libraries.megdnn.operators import MAX_NDIM, is_apart
+from mlupool_proto.libraries.megdnn.types import STORED_AS, DTypeEnum
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.layouts import ARRAY
+from mlupool_proto.types.tensors import Shape, TensorSpec, merged, tensor_spec
 
 __all__ = ["DType", "DTypeEnum", "TensorFormat", "TensorLayout", "TensorND", "TensorShape", "Workspace"]
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from mlupool import sanitizer
 from mlupool.mluop.objects import Opaque, live
 from mlupool.mluop.statuses import FAILURES, SUCCESS, status_of
-from mlupool_proto import catalog
+from mlupool.tools import sanitizer
 from mlupool_proto.declare import Descriptor
 from mlupool_proto.declare.parameters import Setting
-from mlupool_proto.enums import Status
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.enums import Status
 
 
 class OperatorDescriptor(Opaque):

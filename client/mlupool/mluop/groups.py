@@ -8,9 +8,9 @@ from mlupool.mluop.objects import at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call
 from mlupool.mluop.tensors import Ints, TensorDescriptor
 from mlupool_proto.declare.values import C_INTS
-from mlupool_proto.enums import Status
-from mlupool_proto.errors import Refused
-from mlupool_proto.tensors import tensor_spec
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import tensor_spec
 
 __all__ = [
     "mluOpCreateGroupTensorDescriptors",

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 
-from mlupool import sanitizer
 from mlupool.cnrt.members import member
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.cnrt.runtime import Device, Queue, current_device, runtime
 from mlupool.mluop.objects import Opaque, as_member, live
 from mlupool.mluop.statuses import SUCCESS, library_call
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.enums import AtomicsMode, QuantizeRoundMode, Status
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.enums import AtomicsMode, QuantizeRoundMode, Status
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "Handle",

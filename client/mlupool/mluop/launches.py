@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from mlupool import cases
-from mlupool.keys import Exact, is_plain
-from mlupool.launches import submit
+from mlupool.launching.keys import Exact, is_plain
+from mlupool.launching.launches import submit
 from mlupool.mluop.descriptors import OperatorDescriptor
 from mlupool.mluop.handles import Handle
 from mlupool.mluop.objects import live
 from mlupool.mluop.statuses import FAILURES, SUCCESS, status_of
 from mlupool.mluop.tensors import TensorDescriptor
-from mlupool_proto import catalog
+from mlupool.tools import cases
 from mlupool_proto.declare import Operator, Query
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import POINTER, TENSOR, ValueType
-from mlupool_proto.enums import Status
-from mlupool_proto.errors import Refused
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.errors import Refused
 
 
 def launch(name: str, handle: object, *arguments: object) -> Status:
@@ -54,7 +54,7 @@ def _launch(operator: type[Operator], handle: Handle, arguments: Sequence[Any]) 
     values = _accept(operator.fields, arguments, parts)
     key = tuple(parts)
     if (capture := cases.active) and capture.wants(operator.python_name):
-        from mlupool.cases.from_pointers import capturing
+        from mlupool.tools.cases.from_pointers import capturing
 
         call = operator.checked(values, queue.device.link.model)
         with capturing(capture, call, queue, handle.value.round_mode):

@@ -2,15 +2,15 @@
 
 from numbers import Integral
 
-from mlupool import cases
 from mlupool.cnrt.members import find_member
 from mlupool.cnrt.runtime import forget_repeats
 from mlupool.mluop.log import log
 from mlupool.mluop.statuses import SUCCESS, library_call
-from mlupool_proto import dtypes
+from mlupool.tools import cases
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.enums import DataType, Status
-from mlupool_proto.errors import Refused
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.enums import DataType, Status
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "MLUOP_DIM_MAX",

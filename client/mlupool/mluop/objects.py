@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import TypeVar
 
-from mlupool import sanitizer
 from mlupool.cnrt.members import find_member
 from mlupool.cnrt.pointers import described
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT, ValueType
-from mlupool_proto.enums import Status
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.errors import Refused
 
 
 class Opaque:

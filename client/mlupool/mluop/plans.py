@@ -10,9 +10,9 @@ from mlupool.mluop.objects import live
 from mlupool.mluop.statuses import SUCCESS, library_call
 from mlupool.mluop.tensors import Ints, TensorDescriptor
 from mlupool_proto.declare.values import C_INT, C_INTS, C_SIZE, POINTER
-from mlupool_proto.enums import AdamWDescAttribute, Status
-from mlupool_proto.errors import Refused
-from mlupool_proto.mluop.math import fft
+from mlupool_proto.libraries.mluop.math import fft
+from mlupool_proto.types.enums import AdamWDescAttribute, Status
+from mlupool_proto.types.errors import Refused
 
 __all__ = [
     "mluOpGetSparseConvolutionNumActOut",

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from mlupool import sanitizer
 from mlupool.cnrt.pointers import Pointer, host_bytes
 from mlupool.mluop.objects import Opaque, as_member, at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call
 from mlupool.mluop.tensors import Ints
-from mlupool_proto import dtypes
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_FLOAT, C_INT, C_INT64S, C_INTS
-from mlupool_proto.enums import DataType, SeqDataLayout, Status
-from mlupool_proto.errors import Refused
-from mlupool_proto.tensors import Shape
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.enums import DataType, SeqDataLayout, Status
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import Shape
 
 __all__ = [
     "SeqDataDescriptor",

@@ -7,9 +7,9 @@ from typing import ParamSpec, TypeVar, cast
 from mlupool import failures
 from mlupool.cnrt.statuses import Failure
 from mlupool.mluop.log import log
-from mlupool_proto import interrupts
-from mlupool_proto.enums import Status
-from mlupool_proto.errors import Error
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.errors import Error
 
 P = ParamSpec("P")
 R = TypeVar("R")

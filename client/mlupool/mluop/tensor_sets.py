@@ -3,14 +3,14 @@
 import ctypes
 from collections import defaultdict
 
-from mlupool import sanitizer
 from mlupool.mluop.objects import Opaque, at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call
 from mlupool.mluop.tensors import Ints, TensorDescriptor
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT, C_INTS, POINTER
-from mlupool_proto.enums import DataType, Status, TensorLayout
-from mlupool_proto.errors import Refused
-from mlupool_proto.tensors import Shape
+from mlupool_proto.types.enums import DataType, Status, TensorLayout
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import Shape
 
 __all__ = [
     "TensorSetDescriptor",

@@ -3,15 +3,15 @@
 import ctypes
 from collections.abc import Sequence
 
-from mlupool import sanitizer
 from mlupool.mluop.objects import Opaque, as_member, at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call, status_of
+from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_FLOAT, C_INT, C_INT64S, C_INTS, ValueType
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.enums import DataType, PointerMode, Status, TensorLayout
-from mlupool_proto.errors import Refused
-from mlupool_proto.layouts import ARRAY
-from mlupool_proto.tensors import Shape, TensorSpec, tensor_spec, unset_spec
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.enums import DataType, PointerMode, Status, TensorLayout
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.layouts import ARRAY
+from mlupool_proto.types.tensors import Shape, TensorSpec, tensor_spec, unset_spec
 
 __all__ = [
     "TensorDescriptor",

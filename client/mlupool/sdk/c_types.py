@@ -10,7 +10,8 @@ from mlupool.sdk import host
 from mlupool.sdk.handles import Handles
 from mlupool.sdk.signatures import Role, Signature, c_type, parameter
 from mlupool.sdk.structs import STRUCTS
-from mlupool_proto import catalog, cnrt_enums, enums
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import cnrt_enums, enums
 
 
 class CType(NamedTuple):

@@ -11,7 +11,7 @@ from mlupool.mluop.statuses import library_call
 from mlupool.sdk import host
 from mlupool.sdk.c_types import c_types
 from mlupool.sdk.signatures import Parameter, Role, Signature
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 
 
 def python_function(signature: Signature) -> Callable[..., Any]:

@@ -3,10 +3,10 @@
 import atexit
 from collections.abc import Callable
 
-from mlupool import sanitizer
 from mlupool.cnrt import host_work
 from mlupool.sdk import c_types, calls, log
 from mlupool.sdk.prototypes import signatures
+from mlupool.tools import sanitizer
 from mlupool.transport import embedded
 
 

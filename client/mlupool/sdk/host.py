@@ -8,9 +8,9 @@ from typing import Any
 from mlupool.cnrt.memory import host_address, pinned_at
 from mlupool.cnrt.pointers import Pointer, is_address
 from mlupool_proto.declare.values import OpenArray
-from mlupool_proto.enums import Status
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MAX_HOST_ARRAY
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_HOST_ARRAY
 
 _ADDRESSES = range(mmap.PAGESIZE, 1 << 56)
 

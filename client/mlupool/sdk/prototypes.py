@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from mlupool.sdk.signatures import Parameter, Signature, parameter, parse
-from mlupool_proto import catalog
 from mlupool_proto.declare import Descriptor, Input, Operator, Overwrites, prose, values
 from mlupool_proto.declare.parameters import Field
-from mlupool_proto.enums import Status
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.enums import Status
 
 _RUNTIME = """
 GetDeviceCount(unsigned int *pCount);

@@ -11,7 +11,7 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from mlupool_proto.enums import Status
+from mlupool_proto.types.enums import Status
 
 
 class Role(Enum):

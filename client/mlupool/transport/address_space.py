@@ -2,8 +2,8 @@
 
 from threading import RLock
 
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import KIB
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import KIB
 
 _DEVICE_MEMORY = 1 << 62  # Above any host address.
 _DEVICE_SHIFT = 54

@@ -9,8 +9,8 @@ from grpc import StatusCode
 
 from mlupool.transport.channels import Target
 from mlupool.variables import text
-from mlupool_proto import interrupts
-from mlupool_proto.errors import Denied, Unavailable
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Denied, Unavailable
 
 _DENIALS = StatusCode.UNAUTHENTICATED, StatusCode.PERMISSION_DENIED
 _BAD_CERTIFICATE = re.compile(

@@ -13,9 +13,9 @@ from grpc._cython import cygrpc
 
 from mlupool.transport import forks
 from mlupool.transport.channels import Target
-from mlupool_proto import interrupts
-from mlupool_proto.limits import PROTOCOL_VERSION
-from mlupool_proto.resending import ELSEWHERE_TRAILER, SERVER_HEADER, TELL_HEADER
+from mlupool_proto.host import interrupts
+from mlupool_proto.protocol.resending import ELSEWHERE_TRAILER, SERVER_HEADER, TELL_HEADER
+from mlupool_proto.types.limits import PROTOCOL_VERSION
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open, Welcome
 
 CONNECT_SECONDS = 5.0

@@ -7,7 +7,7 @@ from queue import Empty, SimpleQueue
 from threading import RLock
 from typing import Protocol
 
-from mlupool_proto import interrupts
+from mlupool_proto.host import interrupts
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 Deliver = Callable[[AttachResponse], None]

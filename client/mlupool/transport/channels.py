@@ -10,8 +10,8 @@ import grpc
 
 from mlupool.transport import embedded, forks
 from mlupool.variables import pool_address, switch, text
-from mlupool_proto import interrupts
-from mlupool_proto.errors import Refused, Unavailable
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Refused, Unavailable
 
 _UNIX = ("unix:", "unix-abstract:")
 _LOOPBACK = re.compile(r"(?i)(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0|\[::\])(:\d+)?")

@@ -4,7 +4,7 @@ import atexit
 import secrets
 from threading import Lock
 
-from mlupool import recording
+from mlupool.tools import recording
 from mlupool.transport import forks, local, wishes
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier
@@ -12,8 +12,8 @@ from mlupool.transport.channels import Target, refuse_if_nested
 from mlupool.transport.link import Link, TappedLink
 from mlupool.transport.stream import Stream
 from mlupool.variables import switch
-from mlupool_proto.errors import Error, Unavailable
-from mlupool_proto.models import Model
+from mlupool_proto.types.errors import Error, Unavailable
+from mlupool_proto.types.models import Model
 from mlupool_proto.v1.pool_pb2 import Open
 
 

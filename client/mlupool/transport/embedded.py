@@ -11,7 +11,7 @@ from threading import Lock
 
 from mlupool import variables
 from mlupool.transport import forks, server_environment
-from mlupool_proto.errors import Unavailable
+from mlupool_proto.types.errors import Unavailable
 
 SERVER_COMMAND = (sys.executable, "-P", "-m", "mlupool_server")
 

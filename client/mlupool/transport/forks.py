@@ -5,7 +5,7 @@ import os
 from typing import Protocol
 from weakref import WeakSet
 
-from mlupool_proto.errors import Unavailable
+from mlupool_proto.types.errors import Unavailable
 
 FORKED = Unavailable(
     "this process was forked from one that was using mlupool, and gRPC does not survive a fork; "

@@ -15,14 +15,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from mlupool import logs
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier, OnResult, Reply
-from mlupool_proto import interrupts, wire
-from mlupool_proto.errors import Error, Refused
-from mlupool_proto.limits import KIB, MAX_BATCH_BYTES
-from mlupool_proto.models import Model
+from mlupool_proto.encoding import wire
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Error, Refused
+from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
+from mlupool_proto.types.models import Model
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 if TYPE_CHECKING:
-    from mlupool.transport.prepared import Prepared
+    from mlupool.launching.prepared import Prepared
 
 log = logs.logger()
 

@@ -10,11 +10,12 @@ from itertools import repeat
 from typing import cast
 
 from mlupool.transport.carrier import Deliver, Inbox, ignore
-from mlupool_proto import frames, interrupts
-from mlupool_proto.errors import Unavailable
-from mlupool_proto.interrupts import suppress
-from mlupool_proto.limits import KIB, LOCAL_SOCKET_PREFIX
-from mlupool_proto.polling import Poller
+from mlupool_proto.encoding import frames
+from mlupool_proto.host import interrupts
+from mlupool_proto.host.interrupts import suppress
+from mlupool_proto.host.polling import Poller
+from mlupool_proto.types.errors import Unavailable
+from mlupool_proto.types.limits import KIB, LOCAL_SOCKET_PREFIX
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Claim, Welcome
 
 _CLAIM_SECONDS = 5

@@ -18,9 +18,9 @@ from mlupool.transport.advice import failure
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, Ending, attach
 from mlupool.transport.carrier import Deliver, Inbox, ignore
 from mlupool.transport.channels import Target
-from mlupool_proto import allocator, interrupts
-from mlupool_proto.errors import Refused, Unavailable
-from mlupool_proto.resending import Received, Sent
+from mlupool_proto.host import allocator, interrupts
+from mlupool_proto.protocol.resending import Received, Sent
+from mlupool_proto.types.errors import Refused, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open
 
 _PROBE_SECONDS = 2

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from mlupool.transport.carrier import OnResult, Reply
 from mlupool.transport.link import Link
-from mlupool_proto import wire
-from mlupool_proto.errors import Error
-from mlupool_proto.interrupts import suppress
-from mlupool_proto.limits import KIB, MAX_READ_BYTES
-from mlupool_proto.regions import Region
+from mlupool_proto.encoding import wire
+from mlupool_proto.host.interrupts import suppress
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import KIB, MAX_READ_BYTES
+from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Result, Write
 
 Rows = NDArray[np.uint8]

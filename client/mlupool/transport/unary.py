@@ -7,8 +7,8 @@ import grpc
 
 from mlupool.transport.advice import failure
 from mlupool.transport.channels import Target
-from mlupool_proto import owner_keys
-from mlupool_proto.errors import Refused
+from mlupool_proto.protocol import owner_keys
+from mlupool_proto.types.errors import Refused
 
 _SECONDS = 30
 _UNREACHED = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED, grpc.StatusCode.UNAUTHENTICATED)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from mlupool import variables
-from mlupool_proto import interrupts
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MAX_DEVICES, MAX_WAIT_SECONDS
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_DEVICES, MAX_WAIT_SECONDS
 from mlupool_proto.v1.pool_pb2 import Open
 
 N = TypeVar("N", int, float)

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from mlupool_devices.compiling import cache_folders, kernel_cache
 from mlupool_devices.ipc import processes
-from mlupool_proto.errors import Fault
+from mlupool_proto.types.errors import Fault
 
 # Each takes about 250 MB that no limit counts, and a thread that waits for it.
 _MOST_COMPILERS = 2

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from google.protobuf.message import DecodeError
 
-from mlupool_proto import fields, parsing, wire
-from mlupool_proto.errors import Malformed
-from mlupool_proto.limits import KIB
+from mlupool_proto.encoding import fields, parsing, wire
+from mlupool_proto.types.errors import Malformed
+from mlupool_proto.types.limits import KIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Command, EncodedBatch, Write
 
 _BULKY_COMMAND = 512  # Commands that average this many bytes cost more to hash than to parse.

@@ -12,15 +12,15 @@ from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut, lone_write
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
-from mlupool_devices.ipc.shared_messages import Lockers
+from mlupool_devices.ipc.shared_messages import SharedBuffers
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_devices.timing.modelled import ModelledContext
 from mlupool_devices.timing.timing_only import TimingOnlyContext
-from mlupool_proto import wire
-from mlupool_proto.errors import Error, Malformed
-from mlupool_proto.frames import FrameReader
-from mlupool_proto.limits import KIB, MIB
-from mlupool_proto.parsing import SAFE_BYTES
+from mlupool_proto.encoding import wire
+from mlupool_proto.encoding.frames import FrameReader
+from mlupool_proto.encoding.parsing import SAFE_BYTES
+from mlupool_proto.types.errors import Error, Malformed
+from mlupool_proto.types.limits import KIB, MIB
 from mlupool_proto.v1.model_pb2 import TIMING_MODELLED, TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
 
@@ -40,12 +40,14 @@ class Connection(Framed):
         hardware: Hardware,
         usage: ContextUsage,
         ordinal: int,
-        shared: mmap.mmap | Lockers,
+        shared: mmap.mmap | SharedBuffers,
         limit: int,
         on_end: Callable[[], object],
     ) -> None:
-        """What is `shared` is a local client's staging buffer, or the front's lockers."""
-        super().__init__(shared if isinstance(shared, Lockers) else None, FrameReader(limit, UNCUT_BYTES))
+        """What is `shared` is a local client's staging buffer, or the front's buffers."""
+        super().__init__(
+            shared if isinstance(shared, SharedBuffers) else None, FrameReader(limit, UNCUT_BYTES)
+        )
         staging = shared if isinstance(shared, mmap.mmap) else None
         self._context = _CONTEXTS.get(hardware.timing, Context)(hardware, usage, self, staging, limit - MIB)
         self._usage = usage
@@ -97,7 +99,7 @@ class Connection(Framed):
 
     def lose(self, account: int, error: Error) -> None:
         """Hangs up with an error, if it is of the account with this serial number, or that is 0."""
-        if self._transport and account in (0, self._usage.tenant.sheet.serial):
+        if self._transport and account in (0, self._usage.tenant.rows.serial):
             self._flush()
             self.send(AttachResponse(device=self._ordinal, lost=error.to_message()).SerializeToString())
             transport, self._transport = self._transport, None
@@ -196,7 +198,7 @@ class Connection(Framed):
 
     def _in_parts(self, message: memoryview) -> Iterator[Batch]:
         """For a large message, or the note of one."""
-        with self._lockers.opened(message) if self._lockers else nullcontext(message) as whole:
+        with self._buffers.opened(message) if self._buffers else nullcontext(message) as whole:
             yield from map(self._parse, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
         self._parts = None
 

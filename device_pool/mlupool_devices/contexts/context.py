@@ -33,10 +33,10 @@ from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.ledger import HANDLES
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto import wire
-from mlupool_proto.errors import Error, Fault, Malformed, OutOfMemory
-from mlupool_proto.limits import MAX_READ_BYTES
-from mlupool_proto.regions import Region
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.errors import Error, Fault, Malformed, OutOfMemory
+from mlupool_proto.types.limits import MAX_READ_BYTES
+from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Read, Result, Times, Watch, Write
 
 _TIMES_BYTES = 1024
@@ -179,15 +179,15 @@ class Context:
     def _intercept(self, command: Command, queue: Queue, task: Task) -> None:
         if (injector := self._hardware.injector).armed:
             failing = partial(self._failing, command, task)
-            effects.apply(injector, self._usage.tenant.sheet.serial, command, queue, task, failing)
+            effects.apply(injector, self._usage.tenant.rows.serial, command, queue, task, failing)
 
     def _failing(self, command: Command, task: Task, error: Error) -> Work:
         """Work that fails with `error` in the way that the command's own would."""
         if command.HasField("call"):
             call = Call(command.call, self.launches, self._memory, self._limit)
-            return partial(call.spoil, error, bool(command.ticket))
+            return partial(call.poison, error, bool(command.ticket))
         if command.HasField("allocate") and not command.ticket:
-            return partial(self._memory.spoil, command.allocate.address, error)
+            return partial(self._memory.poison, command.allocate.address, error)
         return partial(_raise, error.within(task.signature.call.c_name) if task.signature else error)
 
     def _allocate(self, command: Command, _: Queue) -> Task:
@@ -202,7 +202,7 @@ class Context:
             except OutOfMemory as error:
                 if reports:
                     raise
-                self._memory.spoil(address, error)
+                self._memory.poison(address, error)
             else:
                 self._memory.store(offset, data)
 
@@ -289,23 +289,23 @@ class Context:
     def _refusal(self, command: Command, error: Error) -> tuple[Queue, Task]:
         """What takes the place of a command that failed on arrival.
 
-        A refused call or prepared launch does not stick. It spoils what would have come of it.
+        A refused call or prepared launch does not stick. It poisons what would have come of it.
         """
-        spoiled: list[int] = []
+        poisoned: list[int] = []
         if command.HasField("call"):
-            spoiled = [operand.address for operand in command.call.operands if operand.address]
+            poisoned = [operand.address for operand in command.call.operands if operand.address]
         elif command.HasField("prepare") and command.prepare.id not in self.launches.prepared:
             self.launches.prepared.refuse(command.prepare.id, error)
         else:
             return Queue(), Task(partial(_raise, error), despite_fault=True)
         # A call's outputs are the operands that have no allocation when its turn comes.
-        queue = self.queues.by_id.get(command.queue) if spoiled and not command.at_once else None
-        work = partial(self._spoil, spoiled, error, bool(command.ticket))
-        return queue or Queue(), Task(work, weight=4 * TASK_BYTES + 64 * len(spoiled), despite_fault=True)
+        queue = self.queues.by_id.get(command.queue) if poisoned and not command.at_once else None
+        work = partial(self._poison, poisoned, error, bool(command.ticket))
+        return queue or Queue(), Task(work, weight=4 * TASK_BYTES + 64 * len(poisoned), despite_fault=True)
 
-    def _spoil(self, addresses: list[int], error: Error, reports: bool) -> None:
+    def _poison(self, addresses: list[int], error: Error, reports: bool) -> None:
         for address in addresses:
-            self._memory.spoil(address, error)
+            self._memory.poison(address, error)
         if reports:
             raise error.again()
 

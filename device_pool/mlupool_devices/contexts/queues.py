@@ -12,8 +12,8 @@ from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.sharing.ledger import QUEUED_WORK, QUEUES, RECORDS
 from mlupool_devices.sharing.slices import Slices
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto.errors import Error, Fault, Malformed
-from mlupool_proto.limits import DEFAULT_QUEUE, FIRST_QUEUE, KIB, MAX_QUEUES, MIB
+from mlupool_proto.types.errors import Error, Fault, Malformed
+from mlupool_proto.types.limits import DEFAULT_QUEUE, FIRST_QUEUE, KIB, MAX_QUEUES, MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
 

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import Piece
-from mlupool_proto.errors import Malformed
-from mlupool_proto.limits import MAX_READ_BYTES
-from mlupool_proto.regions import Region
+from mlupool_proto.types.errors import Malformed
+from mlupool_proto.types.limits import MAX_READ_BYTES
+from mlupool_proto.types.regions import Region
 
 _SOURCE, _DESTINATION, _FILLED = "the source of a copy", "the destination of a copy", "the memory to set"
 

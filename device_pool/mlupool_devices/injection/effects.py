@@ -9,7 +9,7 @@ from mlupool_devices.contexts import stopwatch
 from mlupool_devices.contexts.queues import Outcome, Queue, Task, Work, finished
 from mlupool_devices.injection.injector import Injector
 from mlupool_devices.timing import alarms
-from mlupool_proto.errors import Error, Fault, OutOfMemory, Unavailable
+from mlupool_proto.types.errors import Error, Fault, OutOfMemory, Unavailable
 from mlupool_proto.v1.injection_pb2 import (
     MISHAP_DEVICE_LOSS,
     MISHAP_FAILED_LAUNCH,

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from random import Random
 
-from mlupool_proto.errors import Error
+from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection, Mishap
 
 

@@ -6,9 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from typing import Self, TypeVar, cast
 
-from mlupool_devices.ipc.shared_messages import Lockers
-from mlupool_proto.frames import FrameReader, frame, header
-from mlupool_proto.limits import KIB
+from mlupool_devices.ipc.shared_messages import SharedBuffers
+from mlupool_proto.encoding.frames import FrameReader, frame, header
+from mlupool_proto.types.limits import KIB
 
 T = TypeVar("T")
 
@@ -18,8 +18,8 @@ LARGE_BYTES = 64 * KIB
 class Framed(asyncio.BufferedProtocol):
     """The parts that do not depend on who takes the messages."""
 
-    def __init__(self, lockers: Lockers | None, reader: FrameReader) -> None:
-        self._lockers = lockers
+    def __init__(self, buffers: SharedBuffers | None, reader: FrameReader) -> None:
+        self._buffers = buffers
         self.writable = asyncio.Event()
         """Set while the other end keeps up, and once it is gone."""
         self.writable.set()
@@ -34,7 +34,7 @@ class Framed(asyncio.BufferedProtocol):
             return
         if (size := sum(map(len, parts))) < LARGE_BYTES:
             self._transport.write(b"".join([header(size), *parts]))
-        elif self._lockers and (note := self._lockers.leave(parts, size)):
+        elif self._buffers and (note := self._buffers.leave(parts, size)):
             self._transport.write(frame(note))
         else:
             self._transport.writelines([header(size), *map(bytes, parts)])
@@ -51,7 +51,7 @@ class Framed(asyncio.BufferedProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.closed = True
-        self._transport = self._lockers = None
+        self._transport = self._buffers = None
         self.writable.set()
 
     def get_buffer(self, sizehint: int) -> memoryview:
@@ -64,7 +64,7 @@ class Framed(asyncio.BufferedProtocol):
         self.writable.set()
 
     def _open(self, message: memoryview, read: Callable[[memoryview], T]) -> T:
-        return self._lockers.collect(message, read) if self._lockers else read(message)
+        return self._buffers.collect(message, read) if self._buffers else read(message)
 
     def _set_reading(self, reading: bool) -> None:
         if reading != self._reading and self._transport and not self._transport.is_closing():
@@ -75,15 +75,15 @@ class Framed(asyncio.BufferedProtocol):
 class Channel(Framed):
     """Messages are taken by awaiting `receive`. No more is read while two lie untaken."""
 
-    def __init__(self, lockers: Lockers | None = None) -> None:
-        super().__init__(lockers, FrameReader())
+    def __init__(self, buffers: SharedBuffers | None = None) -> None:
+        super().__init__(buffers, FrameReader())
         self._messages: deque[bytes] = deque()
         self._arrived = asyncio.Event()
 
     @classmethod
-    async def on(cls, connected: socket.socket, lockers: Lockers | None = None) -> Self:
+    async def on(cls, connected: socket.socket, buffers: SharedBuffers | None = None) -> Self:
         _, channel = await asyncio.get_running_loop().create_unix_connection(
-            lambda: cls(lockers), sock=connected
+            lambda: cls(buffers), sock=connected
         )
         return channel
 

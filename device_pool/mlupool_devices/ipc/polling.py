@@ -4,7 +4,7 @@ import asyncio
 import os
 from time import perf_counter
 
-from mlupool_proto.polling import POLL_SECONDS, Odds
+from mlupool_proto.host.polling import POLL_SECONDS, Backoff
 
 
 class LoopPoller:
@@ -15,17 +15,17 @@ class LoopPoller:
         self._began: float | None = None
         """None unless a wait is being polled through."""
         self._scheduled = False
-        self._odds = Odds()
+        self._backoff = Backoff()
 
     def begin(self) -> None:
-        self._began = perf_counter() if self._odds.favour_polling() else None
+        self._began = perf_counter() if self._backoff.allows_polling() else None
         if self._began is not None and not self._scheduled:
             self._scheduled = True
             self._soon(self._poll)
 
     def end(self) -> None:
         if self._began is not None:
-            self._odds.polled(perf_counter() - self._began)
+            self._backoff.polled(perf_counter() - self._began)
             self._began = None
 
     def _poll(self) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-from mlupool_proto.limits import KIB, MAX_READ_BYTES
+from mlupool_proto.types.limits import KIB, MAX_READ_BYTES
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ _NOTE = struct.Struct("<xBI")
 FILE_BYTES = _FLAGS + 2 * _COUNT * _SIZE
 
 
-class Lockers:
+class SharedBuffers:
     """Each has a flag byte, which its writer sets and its reader clears."""
 
     def __init__(self, fd: int, *, is_device: bool) -> None:
@@ -28,15 +28,15 @@ class Lockers:
         self._own = range(_COUNT, 2 * _COUNT) if is_device else range(_COUNT)
 
     def leave(self, parts: Sequence[bytes | memoryview], size: int) -> bytes | None:
-        """Stores a message and gives the note to send in its place, or None if no locker can take it."""
-        locker = next((locker for locker in self._own if not self._memory[locker]), None)
-        if locker is None or size > _SIZE:
+        """Stores a message and gives the note to send in its place, or None if no buffer can take it."""
+        buffer = next((buffer for buffer in self._own if not self._memory[buffer]), None)
+        if buffer is None or size > _SIZE:
             return None
-        self._memory[locker], offset = 1, _FLAGS + locker * _SIZE
+        self._memory[buffer], offset = 1, _FLAGS + buffer * _SIZE
         for part in parts:
             self._memory[offset : offset + len(part)] = part
             offset += len(part)
-        return _NOTE.pack(locker, size)
+        return _NOTE.pack(buffer, size)
 
     def collect(self, message: memoryview, read: Callable[[memoryview], T]) -> T:
         """Reads a message, or the one that it is a note for. `read` must copy what it keeps."""
@@ -51,9 +51,9 @@ class Lockers:
         if message[0]:
             yield message
             return
-        locker, size = _NOTE.unpack(message)
-        offset = _FLAGS + locker * _SIZE
+        buffer, size = _NOTE.unpack(message)
+        offset = _FLAGS + buffer * _SIZE
         try:
             yield self._memory[offset : offset + size]
         finally:
-            self._memory[locker] = 0
+            self._memory[buffer] = 0

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool_proto import catalog, dtypes
 from mlupool_proto.declare import Operator
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.tensors import TensorSpec
 
 Array = NDArray[Any]
 Kernel = Callable[..., int | None]
@@ -27,7 +28,7 @@ class _Registered(NamedTuple):
     staged: bool
 
 
-_HALVES = f"{__package__}.halves"
+_HALVES = f"{__package__}.simd.halves"
 _BITS: dict[int, np.dtype[Any]] = {
     dtypes.HALF: np.dtype(np.uint16),
     dtypes.BFLOAT16: np.dtype(np.uint16),
@@ -77,7 +78,7 @@ def every_module() -> list[str]:
 
 @cache
 def _module_of(declaration: str) -> str:
-    return f"{__package__}.{declaration.partition('.')[2]}"
+    return declaration.replace("mlupool_proto.libraries", "mlupool_devices.kernels", 1)
 
 
 def view(mapping: mmap.mmap, spec: TensorSpec, offset: int) -> Array:

@@ -9,8 +9,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from mlupool_devices.sharing.ledger import CACHED
-from mlupool_devices.sharing.tenants import Tenant
-from mlupool_proto.limits import KIB, MIB
+from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_proto.types.limits import KIB, MIB
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -41,7 +41,7 @@ def held_bytes(kernel: Callable[[], object]) -> int:
 class Cache(Generic[K, V]):
     """Evicts its oldest entries when it is full, or when the tenant's caches together are."""
 
-    def __init__(self, tenant: Tenant) -> None:
+    def __init__(self, tenant: TenantUsage) -> None:
         self.entries: dict[K, V] = {}
         """For reading only."""
         self.on_drop: list[Callable[[K], None]] = []

@@ -11,10 +11,10 @@ from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import STEP_BYTES
-from mlupool_proto.errors import Error, Fault, Malformed
-from mlupool_proto.limits import KIB, READ_AHEAD_BYTES
-from mlupool_proto.plans import Returned
-from mlupool_proto.regions import Region
+from mlupool_proto.protocol.plans import Returned
+from mlupool_proto.types.errors import Error, Fault, Malformed
+from mlupool_proto.types.limits import KIB, READ_AHEAD_BYTES
+from mlupool_proto.types.regions import Region
 from mlupool_proto.v1 import pool_pb2
 from mlupool_proto.v1.pool_pb2 import Result
 
@@ -57,7 +57,7 @@ class Call:
         self._outcome: Outcome = None
 
     def start(self, priority: int, reports: bool) -> Awaitable[Outcome] | Outcome:
-        """Runs the call. A failure spoils its outputs, and is raised only if a ticket `reports` it."""
+        """Runs the call. A failure poisons its outputs, and is raised only if a ticket `reports` it."""
         if not self._launches.runs_inline(self.signature):
             return self._run_later(priority, reports)
         try:
@@ -66,16 +66,16 @@ class Call:
                 steps.take_now(self._load())
             steps.take_now(self._collect(self._launches.bind(self.signature, offsets)()))
         except Exception as error:
-            self.spoil(error, reports)
+            self.poison(error, reports)
         finally:
             self._repay()
         return self._outcome
 
-    def spoil(self, cause: Exception, reports: bool) -> None:
+    def poison(self, cause: Exception, reports: bool) -> None:
         error = Error.from_exception(cause).within(self._operator.c_name)
         for name, (address, _) in self._operands.items():
             if address and name in self._operator.outputs:
-                self._memory.spoil(address, error, allocated=name in self._offsets)
+                self._memory.poison(address, error, allocated=name in self._offsets)
         if reports:
             raise error.again()
         if isinstance(error, Fault):
@@ -87,7 +87,7 @@ class Call:
                 await steps.take(self._memory.arena.make_room(self._new_bytes))
             await self._launches.run(self.signature, self._place, priority, self._load(), self._collect)
         except Exception as error:
-            self.spoil(error, reports)
+            self.poison(error, reports)
         finally:
             self._repay()
         return self._outcome

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mlupool_devices.kernels import binding
-from mlupool_devices.kernels.elements import map_elements
+from mlupool_devices.kernels.algorithms.elements import map_elements
 from mlupool_devices.launching.not_finite import Floats, blocks
 from mlupool_proto.declare import Operator
 

@@ -20,7 +20,7 @@ from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto.errors import Error, Malformed
+from mlupool_proto.types.errors import Error, Malformed
 from mlupool_proto.v1.pool_pb2 import Result
 
 

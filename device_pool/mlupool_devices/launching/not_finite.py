@@ -8,8 +8,8 @@ import numpy as np
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.kernels.binding import Array
-from mlupool_proto import dtypes
 from mlupool_proto.declare import Operator
+from mlupool_proto.types import dtypes
 
 # The exponent of each number in an element. It is all ones in NaN and in infinity.
 _EXPONENTS: dict[int, tuple[int, ...]] = {

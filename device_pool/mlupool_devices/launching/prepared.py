@@ -7,10 +7,10 @@ from mlupool_devices.launching import signatures
 from mlupool_devices.launching.caches import Cache
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.sharing.ledger import RECORDS
-from mlupool_devices.sharing.tenants import Tenant
-from mlupool_proto.errors import Error, Malformed
-from mlupool_proto.limits import KIB, MAX_PREPARED
-from mlupool_proto.models import Model
+from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_proto.types.errors import Error, Malformed
+from mlupool_proto.types.limits import KIB, MAX_PREPARED
+from mlupool_proto.types.models import Model
 from mlupool_proto.v1.launch_pb2 import Launch
 
 _RECORD_BYTES = 256
@@ -31,7 +31,7 @@ class _Record(NamedTuple):
 class PreparedLaunches:
     """Keeps each launch encoded, which is small. Its signature is only cached, and is made again if need be."""
 
-    def __init__(self, tenant: Tenant, model: Model) -> None:
+    def __init__(self, tenant: TenantUsage, model: Model) -> None:
         self.cache: Cache[int, Signature] = Cache(tenant)
         self._tenant = tenant
         self._model = model

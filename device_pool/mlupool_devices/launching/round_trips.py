@@ -12,8 +12,8 @@ from mlupool_devices.launching.launches import Launches
 from mlupool_devices.launching.signatures import TINY, Signature
 from mlupool_devices.memory.arena import charge_for
 from mlupool_devices.sharing.ledger import MEMORY
-from mlupool_proto.errors import Error
-from mlupool_proto.limits import ALIGNMENT
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import ALIGNMENT
 from mlupool_proto.v1 import pool_pb2
 from mlupool_proto.v1.pool_pb2 import Result
 

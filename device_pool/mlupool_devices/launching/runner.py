@@ -16,10 +16,10 @@ from mlupool_devices.launching import runner_process
 from mlupool_devices.logs import event
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.memory.temporaries import Temporaries
-from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.tenants import TenantUsage
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto.errors import Error, Fault
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import Error, Fault
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class Runner:
         self,
         pid: int,
         channel: Channel,
-        tenant: Tenant,
+        tenant: TenantUsage,
         host: HostMemory,
         poller: LoopPoller,
         has_numba: bool,

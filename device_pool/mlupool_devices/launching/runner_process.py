@@ -23,11 +23,11 @@ from mlupool_devices.kernels import binding, threads
 from mlupool_devices.launching import float_status, signatures
 from mlupool_devices.memory import arena
 from mlupool_devices.settings import Settings
-from mlupool_proto import catalog
-from mlupool_proto.errors import Error
-from mlupool_proto.frames import FrameReader, frame
-from mlupool_proto.limits import MIB
-from mlupool_proto.polling import Poller
+from mlupool_proto.encoding.frames import FrameReader, frame
+from mlupool_proto.host.polling import Poller
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import Result
 

@@ -12,8 +12,8 @@ from mlupool_devices.launching import runner_process
 from mlupool_devices.memory.arena import Arena
 from mlupool_devices.memory.host_memory import FRESH_SECONDS
 from mlupool_devices.settings import Settings
-from mlupool_proto.errors import Fault
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.limits import MIB
 
 _PR_SET_CHILD_SUBREAPER = 36
 # The RAM that each takes of its own, with some to spare.

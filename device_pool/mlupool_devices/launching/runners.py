@@ -21,11 +21,11 @@ from mlupool_devices.memory.temporaries import Need
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.kernel_turns import KernelTurns
 from mlupool_devices.sharing.slices import Slices
-from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.tenants import TenantUsage
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.declare import Operator
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
 # After a whole tick without a kernel, a runner gives back its memory. After many it counts as idle.
@@ -39,7 +39,7 @@ MOST_IDLE_RUNNERS = 8
 class _Slot:
     """What the device keeps for a tenant from one runner to the next."""
 
-    tenant: Tenant
+    tenant: TenantUsage
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Puts the tenant's kernels in order of arrival."""
     runner: Runner | None = None
@@ -56,7 +56,7 @@ class Runners:
         self._template = Template(settings, arena)
         self._poller = LoopPoller()
         self._turns = KernelTurns()
-        self._slots: dict[Tenant, _Slot] = {}
+        self._slots: dict[TenantUsage, _Slot] = {}
 
     async def run(
         self, usage: ContextUsage, signature: Signature, offsets: Sequence[int], status: FloatStatus | None

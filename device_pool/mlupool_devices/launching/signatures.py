@@ -8,12 +8,12 @@ from mlupool_devices.kernels import binding
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import tensor_footprint
 from mlupool_devices.memory.temporaries import guess_for
-from mlupool_proto import catalog, roofline
-from mlupool_proto.declare import Operator
+from mlupool_proto.declare import Operator, roofline
 from mlupool_proto.declare.expressions import Expression
-from mlupool_proto.errors import Error, Fault
-from mlupool_proto.models import Model
-from mlupool_proto.plans import Plan
+from mlupool_proto.libraries import catalog
+from mlupool_proto.protocol.plans import Plan
+from mlupool_proto.types.errors import Error, Fault
+from mlupool_proto.types.models import Model
 from mlupool_proto.v1.launch_pb2 import Launch
 
 # In FLOPs and bytes together: about a tenth of a millisecond.

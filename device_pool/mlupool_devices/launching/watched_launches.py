@@ -10,7 +10,7 @@ from mlupool_devices.launching.not_finite import Floats, blocks
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import STEP_BYTES, tensor_footprint
-from mlupool_proto.errors import Error
+from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.pool_pb2 import Result
 
 
@@ -44,10 +44,10 @@ class WatchedLaunches:
 
         result = self._launches.launch(signature, pointers, priority)
         result = (await result if isinstance(result, Awaitable) else result) or Result()
-        if spoiled := await tensors.first_not_finite(outputs, after=result):
+        if poisoned := await tensors.first_not_finite(outputs, after=result):
             self._all_finite = False
             if began_finite and not await tensors.first_not_finite(set(inputs) - set(changed)):
-                result.not_finite = call.tensors[spoiled].pointer
+                result.not_finite = call.tensors[poisoned].pointer
         return result
 
 

@@ -9,9 +9,9 @@ from mlupool_devices.memory.arena import Arena, block_size, charge_for
 from mlupool_devices.memory.spare_blocks import SpareBlocks
 from mlupool_devices.sharing.ledger import MEMORY, RECORDS
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto.addresses import AddressMap
-from mlupool_proto.errors import Error, Fault, Malformed, OutOfMemory
-from mlupool_proto.limits import ALIGNMENT, FIRST_ADDRESS, MAX_ALLOCATIONS, MIB
+from mlupool_proto.host.addresses import AddressMap
+from mlupool_proto.types.errors import Error, Fault, Malformed, OutOfMemory
+from mlupool_proto.types.limits import ALIGNMENT, FIRST_ADDRESS, MAX_ALLOCATIONS, MIB
 
 # A larger allocation has this much RAM reserved at once, and the rest a chunk at a time as it is first used.
 _UP_FRONT_BYTES = 4096 * MIB
@@ -31,7 +31,7 @@ def _charge_for(size: int) -> int:
     return charge_for(size or 1)
 
 
-def _spoiled_bytes(error: Error) -> int:
+def _poisoned_bytes(error: Error) -> int:
     return 640 + len(error.reason)
 
 
@@ -40,9 +40,9 @@ class Memory:
         self.arena = arena
         self._usage = usage
         self._allocations: AddressMap[Allocation] = AddressMap()
-        self._spoiled: dict[int, Error] = {}
+        self._poisoned: dict[int, Error] = {}
         self._unrecorded: Error | None = None
-        """The latest failure for which `_spoiled` had no room. Any unknown address may then be one of those."""
+        """The latest failure for which `_poisoned` had no room. Any unknown address may then be one of those."""
         self._freed: deque[Allocation] = deque(maxlen=_REMEMBERED_FREES)
         self._spares = SpareBlocks(arena, usage.tenant)
         self._used_chunks: dict[int, bytearray] = {}
@@ -71,7 +71,7 @@ class Memory:
             raise Malformed(
                 f"address {address:#x} is not a multiple of {ALIGNMENT} from {FIRST_ADDRESS:#x} up"
             )
-        if address in self._spoiled or not self._is_vacant(address, size):
+        if address in self._poisoned or not self._is_vacant(address, size):
             raise Malformed(f"{size} bytes at {address:#x} overlap another allocation")
         if len(self._allocations.by_start) >= MAX_ALLOCATIONS:
             raise OutOfMemory(f"the context has {MAX_ALLOCATIONS} allocations, which is the limit")
@@ -86,24 +86,24 @@ class Memory:
     def store(self, offset: int, data: bytes) -> None:
         self.arena.mapping[offset : offset + len(data)] = data
 
-    def spoil(self, address: int, error: Error, *, allocated: bool = False) -> None:
+    def poison(self, address: int, error: Error, *, allocated: bool = False) -> None:
         """Makes every use of an allocation that could not be made fail with `error`.
 
-        A live allocation is spoiled only if the work that failed has `allocated` it.
+        A live allocation is poisoned only if the work that failed has `allocated` it.
         """
-        if address in self._spoiled or not (allocated or self._is_vacant(address)):
+        if address in self._poisoned or not (allocated or self._is_vacant(address)):
             return
-        tenant, size = self._usage.tenant, _spoiled_bytes(error)
+        tenant, size = self._usage.tenant, _poisoned_bytes(error)
         if allocated:  # Its pages count against the tenant already, so these cannot be many.
             tenant.row[RECORDS] += size
-        elif len(self._spoiled) >= MAX_ALLOCATIONS or not tenant.take(RECORDS, size):
+        elif len(self._poisoned) >= MAX_ALLOCATIONS or not tenant.take(RECORDS, size):
             self._unrecorded = error.again()
             return
-        self._spoiled[address] = error.again()
+        self._poisoned[address] = error.again()
 
     def free(self, address: int) -> None:
-        if error := self._spoiled.pop(address, None):
-            self._usage.tenant.row[RECORDS] -= _spoiled_bytes(error)
+        if error := self._poisoned.pop(address, None):
+            self._usage.tenant.row[RECORDS] -= _poisoned_bytes(error)
         if address in self._allocations.by_start:
             allocation = self._allocations.remove(address)
             self._used_chunks.pop(address, None)
@@ -114,7 +114,7 @@ class Memory:
 
     def resolve(self, name: str, pointer: int, low: int, high: int) -> int:
         """The offset of `pointer` in the arena, if the bytes from `low` to `high` past it are in one allocation."""
-        if self._spoiled and (error := self._spoiled.get(pointer)):
+        if self._poisoned and (error := self._poisoned.get(pointer)):
             raise error.again()
         found = self._allocations.by_start.get(pointer) or self._allocations.at_or_below(pointer)
         if found is None or pointer > found.address + found.size:
@@ -157,8 +157,8 @@ class Memory:
             self.arena.give_back(offset, block_size(size))
             yield
         self._refund(self._usage.memory)
-        while self._spoiled:
-            self._usage.tenant.row[RECORDS] -= _spoiled_bytes(self._spoiled.popitem()[1])
+        while self._poisoned:
+            self._usage.tenant.row[RECORDS] -= _poisoned_bytes(self._poisoned.popitem()[1])
             yield
 
     def _is_vacant(self, address: int, size: int = 1) -> bool:

@@ -11,9 +11,9 @@ from time import perf_counter, thread_time
 from mlupool_devices.ipc import shared_files
 from mlupool_devices.memory.extents import Extents
 from mlupool_devices.memory.host_memory import HostMemory
-from mlupool_devices.sharing.tenants import Tenant
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MIB
+from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MIB
 
 PAGE = mmap.PAGESIZE
 
@@ -65,7 +65,7 @@ class Arena:
         self.mapping = map_file(self.fd)
         self.host = host
         host.watch(self.fd)
-        self.lenders: dict[Callable[[], None], Tenant] = {}
+        self.lenders: dict[Callable[[], None], TenantUsage] = {}
         """Functions that give back blocks which a tenant could do without."""
         self._reserved: dict[int, int] = {}
         self._clean: defaultdict[int, list[int]] = defaultdict(list)
@@ -119,7 +119,7 @@ class Arena:
         """Whether a range has no pages. It reads as zeros, but reading it would take RAM for them."""
         return self._next_data(offset) >= offset + size
 
-    def reclaim(self, tenant: Tenant | None = None) -> None:
+    def reclaim(self, tenant: TenantUsage | None = None) -> None:
         for give_back, lender in list(self.lenders.items()):
             if tenant in (None, lender):
                 give_back()

@@ -16,8 +16,8 @@ from time import monotonic
 
 from mlupool_devices.memory.headroom import Headroom
 from mlupool_devices.sharing.ledger import ARENA_FD, MEMORY, PID, TEMPORARIES, Row
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MIB
 
 # Device memory leaves this much free, or a third of a small limit. Temporaries may use half of it, and a new
 # runner half of the rest. What remains is for compilers and messages.

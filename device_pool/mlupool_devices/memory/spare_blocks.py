@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from mlupool_devices.memory.arena import Arena
 from mlupool_devices.sharing.ledger import MEMORY, SPARE
-from mlupool_devices.sharing.tenants import Tenant
-from mlupool_proto.limits import MIB
+from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_proto.types.limits import MIB
 
 _MOST_BYTES = 2048 * MIB
 # Above this, spare blocks go before a fresh one is taken, so that they add little to the peak.
@@ -19,7 +19,7 @@ _SECONDS = 0.5
 class SpareBlocks:
     """They use only what the tenant's quota leaves, and go as soon as the tenant or the host needs the room."""
 
-    def __init__(self, arena: Arena, tenant: Tenant) -> None:
+    def __init__(self, arena: Arena, tenant: TenantUsage) -> None:
         self._arena = arena
         self._tenant = tenant
         self._by_size: defaultdict[int, list[int]] = defaultdict(list)
@@ -65,7 +65,7 @@ class SpareBlocks:
 
     def _crowd_the_quota(self, more: int = 0) -> bool:
         tenant = self._tenant
-        return (left := tenant.left(MEMORY)) < math.inf and left < tenant.sheet.total(SPARE) + more
+        return (left := tenant.left(MEMORY)) < math.inf and left < tenant.rows.total(SPARE) + more
 
     def _count(self, size: int) -> None:
         self._bytes += size

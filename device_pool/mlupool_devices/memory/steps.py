@@ -11,10 +11,10 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool_proto import dtypes
-from mlupool_proto.limits import MIB
-from mlupool_proto.regions import Region
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.regions import Region
+from mlupool_proto.types.tensors import TensorSpec
 
 STEP_BYTES = 4 * MIB
 _ROW_BYTES = 16  # Starting a row costs about as much as this many bytes.

@@ -17,11 +17,11 @@ from typing import NamedTuple
 
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.sharing.ledger import MEMORY, TEMPORARIES
-from mlupool_devices.sharing.tenants import Tenant
-from mlupool_proto import dtypes
-from mlupool_proto.errors import OutOfMemory
-from mlupool_proto.limits import MIB
-from mlupool_proto.tensors import TensorSpec
+from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.tensors import TensorSpec
 
 _LEAST_BYTES = 16 * MIB
 _SPARE_QUOTA_BYTES = 64 * MIB
@@ -52,7 +52,7 @@ def guess_for(tensors: Iterable[TensorSpec]) -> int:
 
 
 class Temporaries:
-    def __init__(self, host: HostMemory, tenant: Tenant, pid: int) -> None:
+    def __init__(self, host: HostMemory, tenant: TenantUsage, pid: int) -> None:
         self.size = 0
         """The bytes that are reserved. The process cannot grow by more."""
         self.is_scarce = False
@@ -201,7 +201,7 @@ class Temporaries:
         return 2 * self._tenant.limits[MEMORY] + _SPARE_QUOTA_BYTES
 
     def _tenant_left(self) -> float:
-        return self._quota() - self._tenant.sheet.total(TEMPORARIES)
+        return self._quota() - self._tenant.rows.total(TEMPORARIES)
 
     def _data(self) -> int:
         return int(Path(f"/proc/{self._pid}/statm").read_text().split()[5]) * mmap.PAGESIZE

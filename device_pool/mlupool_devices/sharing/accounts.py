@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import count
 
 from mlupool_devices.sharing import ledger
-from mlupool_devices.sharing.ledger import Ledger, Sheet
-from mlupool_proto.errors import Unavailable
-from mlupool_proto.limits import MAX_TENANTS, MIB
+from mlupool_devices.sharing.ledger import AccountRows, Ledger
+from mlupool_proto.types.errors import Unavailable
+from mlupool_proto.types.limits import MAX_TENANTS, MIB
 
 _LEAST_RECORDS = 32 * MIB
 
@@ -48,8 +48,8 @@ _LIMITED = {
 
 
 class Account:
-    def __init__(self, accounts: "Accounts", sheet: Sheet, quota: Quota) -> None:
-        self.sheet = sheet
+    def __init__(self, accounts: "Accounts", rows: AccountRows, quota: Quota) -> None:
+        self.rows = rows
         self._accounts = accounts
         self._last_usage: Usage | None = None
         """Set once it is closed."""
@@ -64,17 +64,17 @@ class Account:
     def quota(self, quota: Quota) -> None:
         self._quota = quota
         if self._last_usage is None:
-            self.sheet.limits[ledger.WEIGHT] = quota.weight
+            self.rows.limits[ledger.WEIGHT] = quota.weight
             for name, column in _LIMITED.items():
-                self.sheet.limits[column] = math.inf if (limit := getattr(quota, name)) is None else limit
-            limits = self.sheet.limits
+                self.rows.limits[column] = math.inf if (limit := getattr(quota, name)) is None else limit
+            limits = self.rows.limits
             limits[ledger.RECORDS] = max(
                 min(limits[ledger.MEMORY], limits[ledger.QUEUED_WORK]), _LEAST_RECORDS
             )
             limits[ledger.CACHED] = limits[ledger.RECORDS] / 4
 
     def usage(self) -> Usage:
-        total = self.sheet.total
+        total = self.rows.total
         return self._last_usage or Usage(
             **{name: int(total(column)) for name, column in _LIMITED.items()},
             device_seconds=total(ledger.SECONDS),
@@ -86,29 +86,29 @@ class Account:
         """Makes room for another account. The caller ends its contexts, before or after."""
         if self._last_usage is None:
             self._last_usage = self.usage()
-            self._accounts.vacate(self.sheet)
+            self._accounts.vacate(self.rows)
 
 
 class Accounts:
     def __init__(self, devices: int) -> None:
         self.ledger = Ledger.create(devices)
         self._vacant = deque(range(MAX_TENANTS))
-        self._sheets: set[Sheet] = set()
+        self._open: set[AccountRows] = set()
         self._serials = count(1)
 
     def open(self, quota: Quota) -> Account:
         if not self._vacant:
             raise Unavailable(f"the pool has {MAX_TENANTS} tenants, which is the limit")
-        sheet = Sheet(self.ledger, self._vacant.popleft(), next(self._serials))
-        self._sheets.add(sheet)
-        return Account(self, sheet, quota)
+        rows = AccountRows(self.ledger, self._vacant.popleft(), next(self._serials))
+        self._open.add(rows)
+        return Account(self, rows, quota)
 
-    def vacate(self, sheet: Sheet) -> None:
-        self._sheets.remove(sheet)
-        self._vacant.append(sheet.slot)
+    def vacate(self, rows: AccountRows) -> None:
+        self._open.remove(rows)
+        self._vacant.append(rows.slot)
 
     def write_off(self, device: int) -> None:
         """Clears what was held on a device whose process has ended."""
-        for row in self.ledger.host_rows()[device], *(sheet.rows[device] for sheet in self._sheets):
+        for row in self.ledger.host_rows()[device], *(rows.by_device[device] for rows in self._open):
             for column in ledger.HOLDINGS:
                 row[column] = 0

@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from typing import Generic, TypeVar
 
-from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.tenants import TenantUsage
 
 T = TypeVar("T")
 
@@ -15,7 +15,7 @@ class FairQueue(Generic[T]):
     """Serves the tenant that has had the least time for its weight, and each tenant's items in order."""
 
     def __init__(self) -> None:
-        self.waiting: dict[Tenant, deque[T]] = {}
+        self.waiting: dict[TenantUsage, deque[T]] = {}
         self._had: defaultdict[int, float] = defaultdict(float)
         """Seconds over weight, by the tenant's slot, so that it outlasts the tenant's contexts."""
         self._level = 0.0
@@ -24,16 +24,16 @@ class FairQueue(Generic[T]):
         self.credit = 0.0
         """The most that a tenant is owed when it comes back from idling, in seconds over weight."""
 
-    def push(self, tenant: Tenant, item: T) -> None:
+    def push(self, tenant: TenantUsage, item: T) -> None:
         if tenant not in self.waiting:
             self._cap_credit(tenant)
             self.waiting[tenant] = deque()
         self.waiting[tenant].append(item)
 
-    def had(self, tenant: Tenant) -> float:
-        return self._had[tenant.sheet.slot]
+    def had(self, tenant: TenantUsage) -> float:
+        return self._had[tenant.rows.slot]
 
-    def first(self) -> Tenant:
+    def first(self) -> TenantUsage:
         return min(self.waiting, key=self.had)
 
     def pop(self) -> T:
@@ -44,18 +44,18 @@ class FairQueue(Generic[T]):
             del self.waiting[tenant]
         return items.popleft()
 
-    def charge(self, tenant: Tenant, seconds: float) -> None:
-        self._had[tenant.sheet.slot] += seconds / tenant.weight
+    def charge(self, tenant: TenantUsage, seconds: float) -> None:
+        self._had[tenant.rows.slot] += seconds / tenant.weight
         if not self.waiting:  # Time that nobody else wanted is no debt.
             self._level = max(self._level, self.had(tenant))
 
-    def debit(self, tenant: Tenant, seconds: float) -> None:
+    def debit(self, tenant: TenantUsage, seconds: float) -> None:
         """Charges for work that was done for a tenant outside its turns."""
         self._cap_credit(tenant)
-        self._had[tenant.sheet.slot] += seconds / tenant.weight
+        self._had[tenant.rows.slot] += seconds / tenant.weight
 
-    def _cap_credit(self, tenant: Tenant) -> None:
-        slot = tenant.sheet.slot
+    def _cap_credit(self, tenant: TenantUsage) -> None:
+        slot = tenant.rows.slot
         if self._weights.get(slot) != (weight := tenant.weight):
             self._weights[slot] = weight
             self.credit = _CREDIT_SECONDS / max(self._weights.values())

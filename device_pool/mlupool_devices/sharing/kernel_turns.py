@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import NamedTuple, Protocol
 
 from mlupool_devices.sharing.fair_queue import FairQueue
-from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.tenants import TenantUsage
 
 _SHORTEST_SLICE_SECONDS = 0.002
 _GAP_SECONDS = 0.001
@@ -18,7 +18,7 @@ _MOST_MISSES = 3
 class Preemptible(Protocol):
     """What runs one tenant's kernels, one at a time."""
 
-    tenant: Tenant
+    tenant: TenantUsage
 
     def pause(self) -> None: ...
     def resume(self) -> None:
@@ -53,7 +53,7 @@ class KernelTurns:
         self._loop = asyncio.get_running_loop()
         self._gaps: defaultdict[int, _Gaps] = defaultdict(_Gaps)
         self._running: Preemptible | None = None
-        self._latest: Tenant | None = None
+        self._latest: TenantUsage | None = None
         """Who has the device, or had it last."""
         self._started = self._charged_until = 0.0
         self._idles = False
@@ -63,7 +63,7 @@ class KernelTurns:
     async def acquire(self, runner: Preemptible) -> None:
         """Returns when the runner may start. However this ends, `release` must follow."""
         tenant, now = runner.tenant, perf_counter()
-        gaps = self._gaps[tenant.sheet.slot]
+        gaps = self._gaps[tenant.rows.slot]
         gaps.misses = 0 if now - gaps.began <= _GAP_SECONDS else gaps.misses + 1
         if tenant is self._latest and not (self._running or self.queue.waiting):
             self._running, self._started, self._charged_until = runner, now, now
@@ -74,7 +74,7 @@ class KernelTurns:
         await granted
 
     def release(self, runner: Preemptible) -> None:
-        gaps = self._gaps[runner.tenant.sheet.slot]
+        gaps = self._gaps[runner.tenant.rows.slot]
         if runner is self._running:
             self._charge()
             self._running = None
@@ -122,7 +122,7 @@ class KernelTurns:
         """How much longer to wait for the latest tenant. When the wait ends, that tenant pays for it."""
         if not (tenant := self._latest):
             return 0
-        queue, gaps = self.queue, self._gaps[tenant.sheet.slot]
+        queue, gaps = self.queue, self._gaps[tenant.rows.slot]
         gap = min(perf_counter() - gaps.began, _GAP_SECONDS)
         if gap < _GAP_SECONDS and gaps.misses < _MOST_MISSES and queue.had(tenant) < queue.had(queue.first()):
             self._idles = True

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Self, TypeAlias
 
 from mlupool_devices.ipc import shared_files
-from mlupool_proto.limits import MAX_TENANTS
+from mlupool_proto.types.limits import MAX_TENANTS
 
 Row: TypeAlias = "memoryview[float]"
 
@@ -18,7 +18,7 @@ OWNER, WEIGHT, SECONDS, LAUNCHES, FAULTS = range(5)
 HOLDINGS = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES, RECORDS, CACHED = range(5, 13)
 """The columns that end with the device's process.
 
-RECORDS is the bytes that a device takes to remember prepared launches, queues and spoiled results. CACHED is the
+RECORDS is the bytes that a device takes to remember prepared launches, queues and poisoned results. CACHED is the
 bytes of what it keeps only to make repeats cheap.
 """
 PID, ARENA_FD = range(14, 16)
@@ -52,17 +52,17 @@ class Ledger:
         return self.rows(MAX_TENANTS)[:-1]
 
 
-class Sheet:
+class AccountRows:
     """One account's rows. A slot outlives its accounts, so a row counts only if it bears the account's serial."""
 
     def __init__(self, ledger: Ledger, slot: int, serial: int) -> None:
         self.slot = slot
         self.serial = serial
-        *self.rows, self.limits = ledger.rows(slot)
+        *self.by_device, self.limits = ledger.rows(slot)
         self._fd = ledger.fd
 
     def total(self, column: int) -> float:
-        return sum([row[column] for row in self.rows if row[OWNER] == self.serial])
+        return sum([row[column] for row in self.by_device if row[OWNER] == self.serial])
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ from time import perf_counter, thread_time
 from typing import Any
 
 from mlupool_devices.sharing.fair_queue import FairQueue
-from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.tenants import TenantUsage
 from mlupool_devices.sharing.usage import ContextUsage
 
 _ALONE_SECONDS = 0.001
@@ -28,17 +28,17 @@ class Slices:
         self._loop = asyncio.get_running_loop()
         self._queue: FairQueue[Callable[[], object]] = FairQueue()
         self._scheduled = False
-        self._latest: Tenant | None = None
+        self._latest: TenantUsage | None = None
         self._shared_until = self._cpu_at_start = 0.0
 
-    def admits(self, tenant: Tenant) -> bool:
+    def admits(self, tenant: TenantUsage) -> bool:
         """Whether the tenant is alone and has nothing waiting, and so need not `ask`."""
         return tenant is self._latest and not (self.shared or self._scheduled)
 
     def has_a_line(self) -> bool:
         return bool(self._queue.waiting)
 
-    def ask(self, tenant: Tenant, job: Callable[[], object]) -> None:
+    def ask(self, tenant: TenantUsage, job: Callable[[], object]) -> None:
         """Calls the job in the tenant's turn."""
         self._queue.push(tenant, job)
         if not self._scheduled:
@@ -86,7 +86,7 @@ class Slices:
             except BaseException as interruption:
                 resume = partial(work.throw, interruption)
 
-    def _turn(self, tenant: Tenant) -> asyncio.Future[None]:
+    def _turn(self, tenant: TenantUsage) -> asyncio.Future[None]:
         turn = self._loop.create_future()
         self.ask(tenant, lambda: None if turn.cancelled() else turn.set_result(None))
         return turn

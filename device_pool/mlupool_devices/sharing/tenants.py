@@ -4,14 +4,14 @@ import asyncio
 import math
 
 from mlupool_devices.sharing import ledger
-from mlupool_devices.sharing.ledger import OWNER, RECORDS, Ledger, Sheet
-from mlupool_proto.errors import OutOfMemory
+from mlupool_devices.sharing.ledger import OWNER, RECORDS, AccountRows, Ledger
+from mlupool_proto.types.errors import OutOfMemory
 
 
-class Tenant:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self.limits = sheet.limits
+class TenantUsage:
+    def __init__(self, rows: AccountRows) -> None:
+        self.rows = rows
+        self.limits = rows.limits
         self.row = ledger.blank_row()
         """Its row in the ledger, or a private one if its account was closed and another has the slot."""
         self.overdrawn: object = None
@@ -26,14 +26,14 @@ class Tenant:
     def left(self, column: int) -> float:
         """What the quota leaves, over the whole pool: infinite without one, and negative if it was lowered."""
         limit = self.limits[column]
-        return limit if limit == math.inf else limit - self.sheet.total(column)
+        return limit if limit == math.inf else limit - self.rows.total(column)
 
     def take(self, column: int, amount: int) -> bool:
         """Adds to what it holds, if its quota allows."""
         if self.limits[column] == math.inf:
             self.row[column] += amount
             return True
-        with self.sheet.locked():
+        with self.rows.locked():
             if fits := amount <= self.left(column):
                 self.row[column] += amount
         return fits
@@ -54,14 +54,14 @@ class Tenants:
     def __init__(self, book: Ledger, device: int) -> None:
         self._ledger = book
         self._device = device
-        self._by_slot: dict[int, Tenant] = {}
+        self._by_slot: dict[int, TenantUsage] = {}
 
-    def find(self, slot: int, serial: int) -> Tenant:
+    def find(self, slot: int, serial: int) -> TenantUsage:
         known = self._by_slot.get(slot)
-        if known and known.sheet.serial == serial:
+        if known and known.rows.serial == serial:
             return known
-        tenant = Tenant(Sheet(self._ledger, slot, serial))
-        row = tenant.sheet.rows[self._device]
+        tenant = TenantUsage(AccountRows(self._ledger, slot, serial))
+        row = tenant.rows.by_device[self._device]
         if serial > row[OWNER]:
             if known:
                 known.row = ledger.blank_row()

@@ -4,11 +4,11 @@ from time import perf_counter
 
 from mlupool_devices.ipc.reports import ContextReport
 from mlupool_devices.sharing.ledger import FAULTS, LAUNCHES, SECONDS
-from mlupool_devices.sharing.tenants import Tenant
+from mlupool_devices.sharing.tenants import TenantUsage
 
 
 class ContextUsage:
-    def __init__(self, key: int, tenant: Tenant) -> None:
+    def __init__(self, key: int, tenant: TenantUsage) -> None:
         self.key = key
         self.tenant = tenant
         self.memory = self.launches = 0
@@ -52,7 +52,7 @@ class DeviceUsage:
         self._past_seconds = 0.0
         self._past_launches = 0
 
-    def open(self, key: int, tenant: Tenant) -> ContextUsage:
+    def open(self, key: int, tenant: TenantUsage) -> ContextUsage:
         usage = self._by_key[key] = ContextUsage(key, tenant)
         return usage
 

@@ -13,9 +13,9 @@ from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_devices.timing import alarms
 from mlupool_devices.timing.engines import Engine, Job
-from mlupool_proto import roofline
-from mlupool_proto.errors import Fault
-from mlupool_proto.regions import Region
+from mlupool_proto.declare import roofline
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Result, Times
 
 

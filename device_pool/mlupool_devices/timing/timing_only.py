@@ -10,9 +10,9 @@ from mlupool_devices.launching.launches import Launches
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.timing.modelled import ModelledContext
-from mlupool_proto.enums import Status
-from mlupool_proto.errors import Refused
-from mlupool_proto.regions import Region
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Watch
 
 

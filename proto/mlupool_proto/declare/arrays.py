@@ -8,18 +8,18 @@ from functools import cache
 from itertools import count, takewhile
 from typing import Any, cast
 
-from mlupool_proto import interrupts
 from mlupool_proto.declare.declarations import Operator, Uses
 from mlupool_proto.declare.expressions import Deduced, Expression, Scope, new_scope
 from mlupool_proto.declare.parameters import Extended, Input, Ints, Outputs, Parameter, Setting
 from mlupool_proto.declare.rules import Shapes
 from mlupool_proto.declare.tables import Table
 from mlupool_proto.declare.values import C_INT, POINTER, POINTERS, short_names, takes_numbers
-from mlupool_proto.enums import DataType
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MAX_HOST_ARRAY
-from mlupool_proto.models import Model
-from mlupool_proto.tensors import Shape, tensor_spec
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.enums import DataType
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_HOST_ARRAY
+from mlupool_proto.types.models import Model
+from mlupool_proto.types.tensors import Shape, tensor_spec
 
 _NOT_NULL = 1
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from mlupool_proto.tensors import Shape
+from mlupool_proto.types.tensors import Shape
 
 Array = NDArray[Any]
 

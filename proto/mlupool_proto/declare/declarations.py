@@ -8,8 +8,9 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
-from mlupool_proto import libraries, wire
+from mlupool_proto.declare import libraries
 from mlupool_proto.declare.expressions import Expression, Scope, member_name, new_scope
+from mlupool_proto.declare.libraries import MLUOP, Library
 from mlupool_proto.declare.messages import Codec
 from mlupool_proto.declare.parameters import (
     Extended,
@@ -26,12 +27,12 @@ from mlupool_proto.declare.parameters import (
 from mlupool_proto.declare.rules import NOT_SUPPORTED, Rule
 from mlupool_proto.declare.tables import Table
 from mlupool_proto.declare.values import POINTER, POINTERS, ValueType, check_list_length
-from mlupool_proto.enums import DataType, Status
-from mlupool_proto.errors import Refused
-from mlupool_proto.libraries import MLUOP, Library
-from mlupool_proto.limits import MAX_RANK
-from mlupool_proto.models import Model
-from mlupool_proto.tensors import Shape, TensorSpec, jointly_dense, tensor_spec
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.enums import DataType, Status
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_RANK
+from mlupool_proto.types.models import Model
+from mlupool_proto.types.tensors import Shape, TensorSpec, jointly_dense, tensor_spec
 from mlupool_proto.v1.launch_pb2 import Launch
 
 _LAUNCH_FIELDS = {field.name: field.number for field in Launch.DESCRIPTOR.fields}

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool_proto import dtypes
 from mlupool_proto.declare import contents
 from mlupool_proto.declare.arrays import accept_setting, array_form
 from mlupool_proto.declare.declarations import Operator
 from mlupool_proto.declare.expressions import Deduced, Expression, Scope, new_scope
 from mlupool_proto.declare.parameters import Input
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import MAX_RANK
-from mlupool_proto.models import MLU590, Model
-from mlupool_proto.tensors import Shape, tensor_spec
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import MAX_RANK
+from mlupool_proto.types.models import MLU590, Model
+from mlupool_proto.types.tensors import Shape, tensor_spec
 
 _EXTENT = 8
 _AXES = (64, 64)

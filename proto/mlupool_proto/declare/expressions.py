@@ -11,10 +11,10 @@ from functools import cached_property
 from types import CodeType
 from typing import Any, Generic, TypeVar
 
-from mlupool_proto import interrupts
-from mlupool_proto.enums import ENUMS, DataType, TensorLayout
-from mlupool_proto.errors import Refused
-from mlupool_proto.tensors import TensorSpec, jointly_dense
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.enums import ENUMS, DataType, TensorLayout
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import TensorSpec, jointly_dense
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from google.protobuf.message import Message
 
-from mlupool_proto import wire
 from mlupool_proto.declare.expressions import Scope
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import unchanged
+from mlupool_proto.encoding import wire
 
 _REMEMBERED = 1024
 _LONGEST_REMEMBERED = 1024

@@ -21,9 +21,9 @@ from mlupool_proto.declare.values import (
     check_list_length,
     scalar_type,
 )
-from mlupool_proto.enums import DataType, TensorLayout
-from mlupool_proto.errors import Refused
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.types.enums import DataType, TensorLayout
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.tensors import TensorSpec
 
 T = TypeVar("T")
 

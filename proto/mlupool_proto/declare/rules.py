@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, ClassVar
 from mlupool_proto.declare.expressions import Expression, Scope, member_name
 from mlupool_proto.declare.parameters import Ints, Scalar, Tensor, Workspace
 from mlupool_proto.declare.tables import Test
-from mlupool_proto.enums import DataType, Status, TensorLayout
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.types.enums import DataType, Status, TensorLayout
+from mlupool_proto.types.tensors import TensorSpec
 
 if TYPE_CHECKING:
     from mlupool_proto.declare.declarations import Declaration

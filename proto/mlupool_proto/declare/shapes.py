@@ -4,9 +4,9 @@ Each word is an axis: a name, which the first tensor to use it defines (unless i
 `_` for any extent; or an expression without spaces. One word may be `*NAME`, for any number of axes.
 """
 
-from mlupool_proto import interrupts
 from mlupool_proto.declare.expressions import Expression, Scope
-from mlupool_proto.tensors import Shape
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.tensors import Shape
 
 
 class Pattern:

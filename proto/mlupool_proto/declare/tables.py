@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from mlupool_proto import interrupts
 from mlupool_proto.declare.expressions import Expression, Scope
-from mlupool_proto.errors import Refused
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Refused
 
 if TYPE_CHECKING:
     from mlupool_proto.declare.declarations import Declaration

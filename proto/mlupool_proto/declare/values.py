@@ -9,10 +9,10 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, SupportsIndex
 
-from mlupool_proto import interrupts
-from mlupool_proto.errors import Malformed, Refused
-from mlupool_proto.limits import MAX_HOST_ARRAY, MAX_RANK, MAX_STRING, MAX_TENSOR_LIST
-from mlupool_proto.tensors import TensorSpec
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Malformed, Refused
+from mlupool_proto.types.limits import MAX_HOST_ARRAY, MAX_RANK, MAX_STRING, MAX_TENSOR_LIST
+from mlupool_proto.types.tensors import TensorSpec
 from mlupool_proto.v1 import tensor_pb2
 
 

@@ -7,8 +7,8 @@ import grpc
 from grpc import StatusCode
 
 from mlupool_devices.pool import Pool
-from mlupool_proto import injections
-from mlupool_proto.errors import Refused
+from mlupool_proto.protocol import injections
+from mlupool_proto.types.errors import Refused
 from mlupool_proto.v1 import injection_pb2
 from mlupool_proto.v1.injection_pb2 import (
     ClearInjectionsRequest,

@@ -9,7 +9,7 @@ import grpc
 from google.protobuf.message import Message
 from grpc import StatusCode
 
-from mlupool_proto.errors import Refused
+from mlupool_proto.types.errors import Refused
 from mlupool_server.rpcs import SMALL_REQUEST_BYTES, Refusal, Rpc, parse, refusing
 from mlupool_server.tenancy.identity import Tenants
 from mlupool_server.tenancy.tenants import Tenant

@@ -4,7 +4,7 @@ import os
 import socket
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
-from mlupool_proto import owner_keys
+from mlupool_proto.protocol import owner_keys
 from mlupool_server.configuration.config import Config
 from mlupool_server.configuration.errors import BadConfig
 

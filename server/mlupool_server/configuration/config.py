@@ -24,10 +24,10 @@ from pydantic import (
 
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Quota
-from mlupool_proto import injections
-from mlupool_proto.errors import Refused
-from mlupool_proto.limits import KIB, MAX_CONTEXTS, MAX_DEVICES, MAX_TENANTS, MIB
-from mlupool_proto.models import MLU590, MODELS, TIMINGS, Model
+from mlupool_proto.protocol import injections
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import KIB, MAX_CONTEXTS, MAX_DEVICES, MAX_TENANTS, MIB
+from mlupool_proto.types.models import MLU590, MODELS, TIMINGS, Model
 from mlupool_server.configuration.errors import BadConfig
 
 

@@ -12,10 +12,10 @@ from google.protobuf.message import DecodeError
 from grpc import StatusCode
 
 from mlupool_devices.ipc.channel import LARGE_BYTES
-from mlupool_proto import fields
-from mlupool_proto.errors import Malformed, Unavailable
-from mlupool_proto.limits import MAX_BATCH_BYTES, PROTOCOL_VERSION
-from mlupool_proto.resending import SERVER_HEADER, TELL_HEADER
+from mlupool_proto.encoding import fields
+from mlupool_proto.protocol.resending import SERVER_HEADER, TELL_HEADER
+from mlupool_proto.types.errors import Malformed, Unavailable
+from mlupool_proto.types.limits import MAX_BATCH_BYTES, PROTOCOL_VERSION
 from mlupool_proto.v1 import pool_pb2
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Envelope, Open, Welcome
 from mlupool_server.contexts.context import Context

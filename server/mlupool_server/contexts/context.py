@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 from grpc import StatusCode
 
-from mlupool_proto.resending import Received
+from mlupool_proto.protocol.resending import Received
 from mlupool_proto.v1.pool_pb2 import Open, Resume
 from mlupool_server.connections import STOPPED_SECONDS, Liveness
 from mlupool_server.contexts.device_links import DeviceLinks

@@ -8,7 +8,7 @@ from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.ipc.reports import ContextReport
 from mlupool_devices.pool import Device
 from mlupool_devices.sharing.accounts import Account
-from mlupool_proto.errors import Error, Malformed, Unavailable
+from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 from mlupool_server.contexts.outbox import Outbox
 from mlupool_server.contexts.placement import Grant

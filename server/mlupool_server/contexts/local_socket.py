@@ -11,9 +11,9 @@ from contextlib import asynccontextmanager, suppress
 from google.protobuf.message import DecodeError
 
 from mlupool_devices.ipc import shared_files
-from mlupool_proto import frames
-from mlupool_proto.errors import Error
-from mlupool_proto.limits import LOCAL_SOCKET_PREFIX, STAGING_BYTES
+from mlupool_proto.encoding import frames
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import LOCAL_SOCKET_PREFIX, STAGING_BYTES
 from mlupool_proto.v1.pool_pb2 import Claim
 from mlupool_server.contexts.context import Context, Contexts
 from mlupool_server.listening import accept, accepting

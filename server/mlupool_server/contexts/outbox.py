@@ -9,8 +9,8 @@ from operator import attrgetter
 
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.sharing.accounts import Account
-from mlupool_proto.limits import KIB, MAX_UNCONFIRMED_BYTES
-from mlupool_proto.resending import Sent
+from mlupool_proto.protocol.resending import Sent
+from mlupool_proto.types.limits import KIB, MAX_UNCONFIRMED_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 
 _SHORT = 1024

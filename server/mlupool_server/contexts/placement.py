@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from grpc import StatusCode
 
 from mlupool_devices.pool import Device
-from mlupool_proto.errors import Unavailable
-from mlupool_proto.limits import MAX_WAIT_SECONDS
+from mlupool_proto.types.errors import Unavailable
+from mlupool_proto.types.limits import MAX_WAIT_SECONDS
 from mlupool_proto.v1.pool_pb2 import Open
 from mlupool_server.rpcs import Refusal
 from mlupool_server.tenancy.callers import Caller

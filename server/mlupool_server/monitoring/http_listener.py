@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
-from mlupool_proto.limits import KIB
+from mlupool_proto.types.limits import KIB
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.errors import BadConfig
 from mlupool_server.listening import accept, accepting, bound

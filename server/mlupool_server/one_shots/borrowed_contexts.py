@@ -9,10 +9,10 @@ from typing import Any
 
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.pool import Device
-from mlupool_proto import wire
-from mlupool_proto.errors import Error, Unavailable
-from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
-from mlupool_proto.plans import Plan
+from mlupool_proto.encoding import wire
+from mlupool_proto.protocol.plans import Plan
+from mlupool_proto.types.errors import Error, Unavailable
+from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Call, Command, Operand, Result
 from mlupool_server.one_shots.messages import KEPT_PLAN_BYTES
 from mlupool_server.receiving.pace import Pace

@@ -12,14 +12,15 @@ from google.protobuf.descriptor import Descriptor
 from google.protobuf.message import Message
 from numpy.typing import NDArray
 
-from mlupool_proto import dtypes, elements, wire
 from mlupool_proto.declare import Ints, WideFloat
 from mlupool_proto.declare.arrays import ArrayForm
-from mlupool_proto.errors import Malformed, Refused
-from mlupool_proto.limits import KIB, MAX_RANK
-from mlupool_proto.models import Model
-from mlupool_proto.plans import Plan, Returned
-from mlupool_proto.tensors import Shape
+from mlupool_proto.encoding import wire
+from mlupool_proto.protocol.plans import Plan, Returned
+from mlupool_proto.types import dtypes, elements
+from mlupool_proto.types.errors import Malformed, Refused
+from mlupool_proto.types.limits import KIB, MAX_RANK
+from mlupool_proto.types.models import Model
+from mlupool_proto.types.tensors import Shape
 from mlupool_proto.v1.pool_pb2 import Result
 from mlupool_proto.v1.tensor_pb2 import Tensor
 

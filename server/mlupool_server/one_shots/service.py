@@ -9,13 +9,13 @@ from typing import Any
 import grpc
 from grpc import StatusCode
 
-from mlupool_proto import catalog
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.errors import Error, Malformed, Unavailable
-from mlupool_proto.libraries import Library
-from mlupool_proto.limits import MAX_ONE_SHOT_BYTES
-from mlupool_proto.one_shot_metadata import MODEL, SHAPES_ONLY, TIMED, TIMES, format_times
+from mlupool_proto.declare.libraries import Library
+from mlupool_proto.libraries import catalog
+from mlupool_proto.protocol.one_shot_metadata import MODEL, SHAPES_ONLY, TIMED, TIMES, format_times
+from mlupool_proto.types.errors import Error, Malformed, Unavailable
+from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES
 from mlupool_server.contexts.placement import Slot
 from mlupool_server.one_shots.messages import Call
 from mlupool_server.rpcs import Refusal, Rpc, parse, refusing

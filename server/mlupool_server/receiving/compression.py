@@ -8,7 +8,7 @@ import asyncio
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
-from mlupool_proto.limits import KIB
+from mlupool_proto.types.limits import KIB
 
 # No valid message starts as gzip does. Those of `deflate` could start one, but then its checksum would not hold.
 HEADERS = (b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda")

@@ -16,7 +16,7 @@ from typing import Any, Self
 
 from grpc import StatusCode
 
-from mlupool_proto.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server.receiving import compression
 from mlupool_server.receiving.metering import (
     CALL_OVERHEAD,

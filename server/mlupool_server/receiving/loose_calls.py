@@ -6,7 +6,7 @@ A client can keep such a call for ever, by not reading its answer.
 from collections import Counter
 from typing import Any
 
-from mlupool_proto.limits import MAX_CONTEXTS
+from mlupool_proto.types.limits import MAX_CONTEXTS
 from mlupool_server.receiving.metering import connection_to
 
 _MOST = 3 * MAX_CONTEXTS

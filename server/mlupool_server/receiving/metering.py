@@ -11,7 +11,7 @@ import struct
 import time
 from contextlib import suppress
 
-from mlupool_proto.limits import KIB, MAX_CONTEXTS, MIB
+from mlupool_proto.types.limits import KIB, MAX_CONTEXTS, MIB
 from mlupool_server.sockets import Peers, peer_endpoint
 
 # Of Linux's struct tcp_info: tcpi_bytes_acked and tcpi_bytes_received.

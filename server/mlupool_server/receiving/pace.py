@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import ClassVar
 
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 
 # So much of a tenant's work in a row earns a pause.
 _BURST_SECONDS = 0.005

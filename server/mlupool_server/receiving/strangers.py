@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from grpc import StatusCode
 
-from mlupool_proto.limits import MAX_CONTEXTS, MIB
+from mlupool_proto.types.limits import MAX_CONTEXTS, MIB
 from mlupool_server.receiving.intake import Arrival, Intake
 from mlupool_server.receiving.loose_calls import count_loose
 from mlupool_server.rpcs import Refusal, Rpc

@@ -6,8 +6,8 @@ from functools import partial
 from grpc import StatusCode
 
 from mlupool_devices.sharing.accounts import Accounts
-from mlupool_proto import tokens
-from mlupool_proto.limits import MAX_CONTEXTS, MAX_DEVICES
+from mlupool_proto.protocol import tokens
+from mlupool_proto.types.limits import MAX_CONTEXTS, MAX_DEVICES
 from mlupool_server.configuration import config
 from mlupool_server.rpcs import Refusal, Rpc, header
 from mlupool_server.tenancy.callers import Caller, Calls, interrupt_withdrawn

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from grpc import StatusCode
 
-from mlupool_proto import frames, owner_keys
+from mlupool_proto.encoding import frames
+from mlupool_proto.protocol import owner_keys
 from mlupool_server.rpcs import Refusal, Rpc, header
 from mlupool_server.sockets import Endpoint, Peers, endpoint, own_sockets, peer_endpoint
 

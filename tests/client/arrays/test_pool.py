@@ -10,8 +10,8 @@ import pytest
 import mlupool
 from mlupool import mluop
 from mlupool.transport.link import Link
-from mlupool_proto import wire
-from mlupool_proto.limits import MAX_PREPARED, MAX_READ_BYTES, MIB
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.limits import MAX_PREPARED, MAX_READ_BYTES, MIB
 from tests.operators.checks import faults, refused
 from tests.support import raw
 from tests.support.servers import Server, eventually

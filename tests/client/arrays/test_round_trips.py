@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import mlupool
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support import raw
 from tests.support.servers import Server, frozen
 

@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from mlupool import cli
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.operators.table import every_operator, form_of
 
 BOXES = np.array([[0, 0, 10, 10], [1, 1, 10, 10], [20, 20, 30, 30]])

@@ -11,7 +11,7 @@ import pytest
 import mlupool
 from mlupool import cnrt, mluop
 from mlupool.transport.transfers import INLINE_BYTES
-from mlupool_proto.limits import MIB, STAGING_BYTES
+from mlupool_proto.types.limits import MIB, STAGING_BYTES
 from tests.support.c_style import (
     download,
     fails,

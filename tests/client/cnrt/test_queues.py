@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from mlupool import cnrt, mluop
-from mlupool_proto.limits import MAX_QUEUES
+from mlupool_proto.types.limits import MAX_QUEUES
 from tests.support.c_style import (
     describe,
     download,

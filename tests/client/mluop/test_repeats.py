@@ -10,7 +10,7 @@ from mlupool import cnrt, mluop
 from mlupool.mluop import MLUOP_COMPUTATION_FAST as FAST
 from mlupool.mluop import MLUOP_LAYOUT_NHWC as NHWC
 from mlupool.mluop import MLUOP_STATUS_BAD_PARAM as BAD_PARAM
-from mlupool_proto.limits import MAX_PREPARED
+from mlupool_proto.types.limits import MAX_PREPARED
 from tests.support.c_style import describe, download, fails, handle_and_queue, held, ok, tensor, upload
 
 pytestmark = pytest.mark.usefixtures("runtime")

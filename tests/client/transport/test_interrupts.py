@@ -21,8 +21,8 @@ import mlupool
 from mlupool import cnrt, cvimath, kneron, megdnn, mluop
 from mlupool.arrays import memory
 from mlupool.transport import transfers
-from mlupool_proto import interrupts
-from mlupool_proto.limits import MIB
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.limits import MIB
 from tests.support.c_style import download, fails, handle_and_queue, held, ok, pattern, tensor, upload
 from tests.support.servers import frozen
 

@@ -37,5 +37,5 @@ def test_no_import_escapes_the_key():
 
 def test_an_operator_s_key_leaves_out_other_operators():
     found = sources.dependencies("mlupool_devices.kernels.mluop.boxes.nms")
-    assert {"mlupool_proto.mluop.boxes.nms", "mlupool_proto.dtypes"} <= set(found)
+    assert {"mlupool_proto.libraries.mluop.boxes.nms", "mlupool_proto.types.dtypes"} <= set(found)
     assert not [name for name in found if "regions" in name.split(".")[2:] or "megdnn" in name]

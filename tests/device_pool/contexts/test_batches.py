@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlupool_devices.contexts.batches import Batch, cut
-from mlupool_proto import wire
+from mlupool_proto.encoding import wire
 from mlupool_proto.v1.pool_pb2 import AttachRequest
 
 PIECES = [

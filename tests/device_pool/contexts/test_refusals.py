@@ -1,4 +1,4 @@
-"""A refused call spoils only its own results, and a limit on what a device remembers costs a program nothing."""
+"""A refused call poisons only its own results, and a limit on what a device remembers costs a program nothing."""
 
 import struct
 
@@ -7,7 +7,7 @@ import pytest
 
 from mlupool_devices.sharing import ledger
 from mlupool_devices.sharing.accounts import Quota
-from mlupool_proto.limits import MAX_FIELDS, MAX_PREPARED, MIB
+from mlupool_proto.types.limits import MAX_FIELDS, MAX_PREPARED, MIB
 from tests.support.device_contexts import DeviceContext
 from tests.support.raw import A, B, C, abs_launch, region
 
@@ -54,7 +54,7 @@ def prepare(id, length):
     ],
     ids=["unprepared", "operands", "queue", "refused prepare", "inline", "too many prepared"],
 )
-def test_a_refused_call_spoils_only_its_outputs(run, context, commands, reason):
+def test_a_refused_call_poisons_only_its_outputs(run, context, commands, reason):
     async def test():
         context.send(*commands)
         assert reason in (await context.ask(read=region(B, 16))).error.reason
@@ -78,7 +78,7 @@ def test_a_launch_whose_signature_was_evicted_still_runs(run, context, account):
     async def test():
         context.send(*(prepare(id, 4) for id in range(2, MAX_PREPARED)))
         await context.do(mark={})
-        assert account.sheet.total(ledger.CACHED) <= account.sheet.limits[ledger.CACHED] < 16 * MIB
+        assert account.rows.total(ledger.CACHED) <= account.rows.limits[ledger.CACHED] < 16 * MIB
         result = await context.do(call={"id": 1, "operands": [{"data": OLD}, {}]})
         assert result.data == [struct.pack("<4f", 1, 2, 3, 4)]
 
@@ -92,9 +92,9 @@ def test_cached_launches_are_not_charged_for_their_tensors(run, context, account
         await context.do(allocate={"address": B, "size": MIB})
         await context.do(**prepare(2, MIB // 16))
         await context.do(relaunch=struct.pack("<4Q", 2, 0, B, B))
-        before = account.sheet.total(ledger.CACHED)
+        before = account.rows.total(ledger.CACHED)
         await context.do(relaunch=struct.pack("<4Q", 2, 0, B, B + MIB // 2))
-        assert before < account.sheet.total(ledger.CACHED) < MIB // 16
+        assert before < account.rows.total(ledger.CACHED) < MIB // 16
 
     run(test())
 

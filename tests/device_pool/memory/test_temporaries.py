@@ -13,7 +13,7 @@ from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.memory.temporaries import Need, Temporaries
 from mlupool_devices.sharing.accounts import Accounts, Quota
 from mlupool_devices.sharing.tenants import Tenants
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from tests.support.servers import eventually
 
 FREE = 4096 * MIB
@@ -27,10 +27,10 @@ def host(monkeypatch):
 
     def kernel(device, size, account=None, at_least=0):
         """The reservation for a kernel that works in place on `size` bytes."""
-        sheet = (account or accounts.open(Quota())).sheet
+        rows = (account or accounts.open(Quota())).rows
         sleepers.append(sleeper := psutil.Popen(["sleep", "60"], stdin=subprocess.DEVNULL))
         eventually(lambda: sleeper.status() == psutil.STATUS_SLEEPING)
-        tenant = Tenants(accounts.ledger, device).find(sheet.slot, sheet.serial)
+        tenant = Tenants(accounts.ledger, device).find(rows.slot, rows.serial)
         temporaries = Temporaries(devices[device], tenant, sleeper.pid)
         temporaries.reserve(Need(size, repeatable=False, at_least=at_least))
         return temporaries

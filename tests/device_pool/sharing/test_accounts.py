@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from mlupool_devices.sharing.accounts import Quota, Usage
-from mlupool_proto.errors import Unavailable
-from mlupool_proto.limits import KIB, MAX_TENANTS, MIB
+from mlupool_proto.types.errors import Unavailable
+from mlupool_proto.types.limits import KIB, MAX_TENANTS, MIB
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 from tests.support.device_contexts import DeviceContext, until
 from tests.support.raw import A, B, abs_launch

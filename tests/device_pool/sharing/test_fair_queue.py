@@ -8,9 +8,9 @@ import pytest
 from mlupool_devices.sharing.fair_queue import FairQueue
 
 
-class Tenant:
+class TenantUsage:
     def __init__(self, slot, weight, seconds=0.001):
-        self.sheet, self.weight, self.seconds = SimpleNamespace(slot=slot), weight, seconds
+        self.rows, self.weight, self.seconds = SimpleNamespace(slot=slot), weight, seconds
 
 
 def serve(queue, turns):
@@ -32,13 +32,13 @@ def queue_of(*tenants):
 
 
 def test_time_goes_by_weight_whatever_the_number_and_length_of_the_items():
-    one, two, four = Tenant(0, 1, 0.02), Tenant(1, 2), Tenant(2, 4, 0.003)
+    one, two, four = TenantUsage(0, 1, 0.02), TenantUsage(1, 2), TenantUsage(2, 4, 0.003)
     had = serve(queue_of(*[one] * 50, two, four), 5000)
     assert [had[two] / had[one], had[four] / had[one]] == pytest.approx([2, 4], rel=0.02)
 
 
 def test_an_idle_tenant_goes_next_but_has_saved_up_nothing():
-    busy, late = Tenant(0, 1), Tenant(1, 1)
+    busy, late = TenantUsage(0, 1), TenantUsage(1, 1)
     serve(queue := queue_of(busy), 10_000)
     queue.push(late, late)
     assert queue.first() is late
@@ -46,7 +46,7 @@ def test_an_idle_tenant_goes_next_but_has_saved_up_nothing():
 
 
 def test_a_new_weight_counts_from_the_next_turn():
-    first, second = Tenant(0, 1), Tenant(1, 1)
+    first, second = TenantUsage(0, 1), TenantUsage(1, 1)
     serve(queue := queue_of(first, second), 1000)
     second.weight = 3
     assert serve(queue, 1000)[second] == pytest.approx(0.75, rel=0.01)

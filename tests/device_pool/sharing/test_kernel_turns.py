@@ -20,7 +20,7 @@ class VirtualTime(selectors.SelectSelector):
         return []
 
 
-class Tenant:
+class TenantUsage:
     """A tenant and its runner in one. It launches batches of kernels for ever, and thinks between batches."""
 
     def __init__(self, weight, kernel, batch=1, thinks=0, restart=0):
@@ -36,7 +36,7 @@ class Tenant:
         self._timer = self._left = None
 
     async def launch_for_ever(self, turns, slot):
-        self.sheet, self._loop = SimpleNamespace(slot=slot), asyncio.get_running_loop()
+        self.rows, self._loop = SimpleNamespace(slot=slot), asyncio.get_running_loop()
         self._paused = False
         while True:
             await asyncio.sleep(self.thinks)
@@ -108,7 +108,7 @@ def share(monkeypatch):
 def test_a_heavy_tenant_keeps_its_share_of_its_solo_rate_beside_long_kernels(
     share, long, kernel, batch, thinks
 ):
-    heavy, light = Tenant(10, kernel, batch, thinks), Tenant(1, long)
+    heavy, light = TenantUsage(10, kernel, batch, thinks), TenantUsage(1, long)
     share(light, heavy)
     solo = kernel * batch / (kernel * batch + thinks)
     assert heavy.had / solo > HEAVY_SHARE - 0.01
@@ -117,27 +117,27 @@ def test_a_heavy_tenant_keeps_its_share_of_its_solo_rate_beside_long_kernels(
 
 
 def test_long_kernels_share_by_weight_with_few_switches(share):
-    share(*(tenants := [Tenant(weight, 1000) for weight in (1, 2, 4)]))
+    share(*(tenants := [TenantUsage(weight, 1000) for weight in (1, 2, 4)]))
     assert [7 * one.had for one in tenants] == pytest.approx([1, 2, 4], rel=0.03)
     assert sum(one.pauses for one in tenants) < 100 * SECONDS
 
 
 def test_the_lightest_tenant_goes_at_once_while_it_uses_less_than_its_share(share):
-    share(Tenant(10, 1000), light := Tenant(1, 0.001, thinks=0.05))
+    share(TenantUsage(10, 1000), light := TenantUsage(1, 0.001, thinks=0.05))
     assert light.longest_launch < 0.002
 
 
 def test_long_gaps_are_left_to_others(share):
-    share(heavy := Tenant(10, 0.001, thinks=0.004), light := Tenant(1, 0.2))
+    share(heavy := TenantUsage(10, 0.001, thinks=0.004), light := TenantUsage(1, 0.2))
     assert heavy.had + light.had > 0.99
 
 
 def test_short_gaps_cause_no_switch_and_their_tenant_pays_for_them(share):
-    share(gappy := Tenant(1, 0.00005, thinks=0.0009), steady := Tenant(1, 0.2))
+    share(gappy := TenantUsage(1, 0.00005, thinks=0.0009), steady := TenantUsage(1, 0.2))
     assert steady.had > 0.47
     assert steady.pauses < gappy.had * SECONDS / gappy.kernel / 5
 
 
 def test_restarts_come_out_of_the_share_of_their_tenant(share):
-    share(restarting := Tenant(1, 0.01, restart=0.03), steady := Tenant(1, 0.001))
+    share(restarting := TenantUsage(1, 0.01, restart=0.03), steady := TenantUsage(1, 0.001))
     assert steady.had / restarting.had == pytest.approx(4, rel=0.05)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.errors import Refused
-from mlupool_proto.mluop.boxes.prior_box import PriorBox
-from mlupool_proto.models import MLU370_X4, MLU590
+from mlupool_proto.libraries.mluop.boxes.prior_box import PriorBox
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.models import MLU370_X4, MLU590
 from tests.operators.checks import assert_close, faults, refused
 
 VARIANCES = [0.125, 0.25, 0.5, 1]

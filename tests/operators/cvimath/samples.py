@@ -1,7 +1,7 @@
 import numpy as np
 from ml_dtypes import bfloat16
 
-from mlupool_proto.cvimath import tables
+from mlupool_proto.libraries.cvimath import tables
 
 
 def _shape(large):

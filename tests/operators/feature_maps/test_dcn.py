@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mlupool import cnrt, mluop
-from mlupool_proto.layouts import ARRAY, NCHW, NHWC
+from mlupool_proto.types.layouts import ARRAY, NCHW, NHWC
 from tests.operators.checks import assert_close, assert_status, refused
 from tests.operators.feature_maps.references import assert_gradients, tents
 from tests.operators.feature_maps.samples import convolution, for_weights, without

@@ -3,8 +3,8 @@ import pytest
 
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal
-from mlupool_proto.dtypes import INT32
-from mlupool_proto.layouts import NCHW
+from mlupool_proto.types.dtypes import INT32
+from mlupool_proto.types.layouts import NCHW
 from tests.operators.checks import faults
 from tests.operators.feature_maps.samples import chosen_pixels
 from tests.support.c_style import describe, download, handle_and_queue, ok, tensor

@@ -3,10 +3,10 @@ import pytest
 
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.contents import normal
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.errors import Refused
-from mlupool_proto.mluop.feature_maps.psamask import PsamaskForward
-from mlupool_proto.models import MLU370_X4, MLU590
+from mlupool_proto.libraries.mluop.feature_maps.psamask import PsamaskForward
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.models import MLU370_X4, MLU590
 from tests.operators.checks import faults, refused
 from tests.operators.feature_maps.references import assert_gradients
 

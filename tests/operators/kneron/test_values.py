@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from mlupool_proto import catalog
+from mlupool_proto.libraries import catalog
 from tests.operators.checks import refused
 from tests.operators.table import both_sizes, run, samples
 

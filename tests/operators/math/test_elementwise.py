@@ -4,9 +4,9 @@ from ml_dtypes import bfloat16
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool_proto.mluop.math.elementwise import Abs
-from mlupool_proto.models import MLU370_X4, MLU590
-from mlupool_proto.tensors import tensor_spec
+from mlupool_proto.libraries.mluop.math.elementwise import Abs
+from mlupool_proto.types.models import MLU370_X4, MLU590
+from mlupool_proto.types.tensors import tensor_spec
 from tests.operators.checks import assert_close, assert_status, refused
 from tests.support.c_style import describe, download, handle_and_queue, ok, upload
 from tests.support.servers import Server

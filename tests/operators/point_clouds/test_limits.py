@@ -2,8 +2,8 @@
 
 import pytest
 
-from mlupool_proto import dtypes
-from mlupool_proto.models import MLU370_X4, MLU590
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.models import MLU370_X4, MLU590
 from tests.operators.checks import refused
 from tests.operators.table import form_of
 

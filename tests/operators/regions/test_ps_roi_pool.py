@@ -3,7 +3,7 @@ import pytest
 
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal, regions
-from mlupool_proto.layouts import NHWC
+from mlupool_proto.types.layouts import NHWC
 from tests.operators.checks import assert_close, faults, refused
 from tests.operators.regions.references import finite_differences, pixels_of_bins, rounded
 from tests.operators.regions.samples import extents

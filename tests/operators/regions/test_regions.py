@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mlupool import cnrt, mluop
-from mlupool_proto.layouts import NHWC
+from mlupool_proto.types.layouts import NHWC
 from tests.operators.checks import assert_close, faults
 from tests.operators.table import assert_identical, inputs_of, run, samples, with_inputs
 from tests.support.c_style import describe, download, handle_and_queue, ok, tensor, upload

@@ -5,7 +5,7 @@ import pytest
 
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal, regions
-from mlupool_proto.layouts import ARRAY, NCHW, NHWC
+from mlupool_proto.types.layouts import ARRAY, NCHW, NHWC
 from tests.operators.checks import assert_close, assert_status, refused
 from tests.operators.regions.references import finite_differences, sample_positions, tents
 from tests.operators.regions.samples import extents

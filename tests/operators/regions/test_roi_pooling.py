@@ -4,7 +4,7 @@ import pytest
 import mlupool
 from mlupool import mluop
 from mlupool_proto.declare.contents import normal, regions
-from mlupool_proto.layouts import ARRAY, NCHW, NHWC
+from mlupool_proto.types.layouts import ARRAY, NCHW, NHWC
 from tests.operators.checks import assert_close, assert_status
 from tests.operators.regions.references import distinct, finite_differences, pixels_of_bins, rounded
 from tests.operators.regions.samples import extents

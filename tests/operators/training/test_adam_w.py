@@ -4,8 +4,8 @@ from ml_dtypes import bfloat16
 
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal
-from mlupool_proto.dtypes import BFLOAT16, FLOAT
-from mlupool_proto.models import MLU370_X4
+from mlupool_proto.types.dtypes import BFLOAT16, FLOAT
+from mlupool_proto.types.models import MLU370_X4
 from tests.operators.checks import assert_close, refused
 from tests.operators.table import form_of
 from tests.operators.training import references

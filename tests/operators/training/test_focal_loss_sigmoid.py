@@ -3,8 +3,8 @@ import pytest
 
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal
-from mlupool_proto.dtypes import FLOAT, HALF, INT32
-from mlupool_proto.models import MLU370_X4, MLU590
+from mlupool_proto.types.dtypes import FLOAT, HALF, INT32
+from mlupool_proto.types.models import MLU370_X4, MLU590
 from tests.operators.checks import assert_close, refused
 from tests.operators.table import form_of
 from tests.operators.training.references import focal_loss, wide

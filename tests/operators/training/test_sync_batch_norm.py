@@ -3,7 +3,7 @@ import pytest
 
 from mlupool import cnrt, mluop
 from mlupool_proto.declare.contents import normal
-from mlupool_proto.layouts import ARRAY, NC, NCHW, NLC
+from mlupool_proto.types.layouts import ARRAY, NC, NCHW, NLC
 from tests.operators.checks import assert_close, assert_status, faults, refused
 from tests.operators.training.references import batch_norm, channels, gradient, wide
 from tests.operators.training.samples import positive

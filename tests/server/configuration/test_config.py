@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mlupool_proto import tokens
+from mlupool_proto.protocol import tokens
 from mlupool_server.configuration import certificates, config
 from mlupool_server.configuration.addresses import check_address
 from mlupool_server.configuration.errors import BadConfig

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from grpc import StatusCode
 
-from mlupool_proto import wire
-from mlupool_proto.frames import FrameReader, frame, header
-from mlupool_proto.limits import MAX_BATCH_BYTES, MIB, STAGING_BYTES
+from mlupool_proto.encoding import wire
+from mlupool_proto.encoding.frames import FrameReader, frame, header
+from mlupool_proto.types.limits import MAX_BATCH_BYTES, MIB, STAGING_BYTES
 from mlupool_proto.v1.pool_pb2 import (
     CAUSE_FAULT,
     CAUSE_MALFORMED,

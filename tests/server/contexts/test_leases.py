@@ -13,7 +13,7 @@ import mlupool
 from mlupool import admin
 from mlupool.transport.channels import Target
 from mlupool_devices.sharing.accounts import Accounts, Quota
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Open
 from mlupool_server.configuration import config
 from mlupool_server.connections import Liveness

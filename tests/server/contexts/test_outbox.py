@@ -7,7 +7,7 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.limits import MIB
 from mlupool_server.contexts.outbox import _STALL_SECONDS
 from tests.support import raw
 from tests.support.servers import eventually, resident

@@ -2,10 +2,11 @@
 
 import asyncio
 
-from mlupool_proto import catalog, dtypes
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.models import MLU590
-from mlupool_proto.plans import Plan
+from mlupool_proto.libraries import catalog
+from mlupool_proto.protocol.plans import Plan
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse
 from mlupool_server.one_shots.borrowed_contexts import _Borrowed
 from mlupool_server.receiving.pace import Pace

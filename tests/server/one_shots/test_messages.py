@@ -5,10 +5,10 @@ from io import BytesIO
 import numpy as np
 import pytest
 
-from mlupool_proto import catalog
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.limits import MIB
-from mlupool_proto.models import MLU590
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.mluop_service_pb2 import AbsRequest, AbsResponse
 from mlupool_proto.v1.pool_pb2 import Result
 from mlupool_server.one_shots.messages import Call

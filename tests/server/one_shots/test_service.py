@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlupool
-from mlupool_proto import catalog
 from mlupool_proto.declare.arrays import array_form
-from mlupool_proto.errors import Error
-from mlupool_proto.limits import MAX_ONE_SHOT_BYTES, MIB
-from mlupool_proto.models import MLU590
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.megdnn_service_pb2 import FillRequest, FillResponse
 from mlupool_proto.v1.mluop_service_pb2 import RoiAlignForwardRequest
 from mlupool_server.one_shots import messages

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from grpc import Compression, StatusCode
 
-from mlupool_proto import wire
-from mlupool_proto.limits import MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.limits import MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse
 from mlupool_server.receiving.compression import Inflater
 from tests.support import raw

@@ -10,8 +10,8 @@ import pytest
 from grpc import StatusCode
 
 from mlupool.transport import transfers
-from mlupool_proto.limits import MIB
-from mlupool_proto.regions import Region
+from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.admin_pb2 import EvictContextRequest, GetStatusResponse
 from tests.support import http2, raw
 from tests.support.costs import cost_to

@@ -6,9 +6,9 @@ import time
 import numpy as np
 import pytest
 
-from mlupool_proto import wire
-from mlupool_proto.limits import MIB
-from mlupool_proto.one_shot_metadata import SHAPES_ONLY
+from mlupool_proto.encoding import wire
+from mlupool_proto.protocol.one_shot_metadata import SHAPES_ONLY
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.mluop_service_pb2 import AbsResponse
 from mlupool_proto.v1.tensor_pb2 import Tensor
 from mlupool_server.receiving.pace import Pace

@@ -5,8 +5,8 @@ from grpc import StatusCode
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 
-from mlupool_proto.limits import MIB
-from mlupool_proto.resending import TELL_HEADER
+from mlupool_proto.protocol.resending import TELL_HEADER
+from mlupool_proto.types.limits import MIB
 from tests.support import http2, raw
 from tests.support.costs import cost_to
 from tests.support.servers import Server

@@ -9,9 +9,9 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from mlupool_devices.kernels.halves import from_bfloat16
 from mlupool_devices.kernels.jit import inlined
-from mlupool_proto.cvimath.bf16 import INFINITY, LARGEST, NAN
+from mlupool_devices.kernels.simd.halves import from_bfloat16
+from mlupool_proto.libraries.cvimath.bf16 import INFINITY, LARGEST, NAN
 
 # Contiguous arrays, by element and rank: H is the bits of bf16, U a byte, W a word of 32 bits.
 H1 = Annotated[NDArray[np.uint16], types.uint16[::1]]

@@ -14,7 +14,7 @@ from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.cvimath.arithmetic import H1
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.cvimath.tables import HALF, ONE, SIZE, Entries
+from mlupool_proto.libraries.cvimath.tables import HALF, ONE, SIZE, Entries
 
 Loop = Callable[..., None]
 """A compiled function of (start, stop, inputs..., output, channels, plane, tables..., settings...)."""

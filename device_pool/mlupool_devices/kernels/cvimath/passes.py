@@ -9,11 +9,19 @@ from numba import carray, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from mlupool_devices.kernels.addresses import AHEAD, LINE, address_of, fetch_run, intrinsic, move_run, pointer
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.cvimath.arithmetic import H1, emit_narrow
 from mlupool_devices.kernels.jit import inlined
-from mlupool_devices.kernels.streams import WORTH_STREAMING
-from mlupool_proto.cvimath.tables import SIZE
+from mlupool_devices.kernels.simd.addresses import (
+    AHEAD,
+    LINE,
+    address_of,
+    fetch_run,
+    intrinsic,
+    move_run,
+    pointer,
+)
+from mlupool_proto.libraries.cvimath.tables import SIZE
 
 BLOCK = 256
 PERMUTES = "+avx512bw" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")

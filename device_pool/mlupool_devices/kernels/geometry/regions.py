@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes, threads
-from mlupool_devices.kernels.addresses import address_of, fetch_run
+from mlupool_devices.kernels import threads
 from mlupool_devices.kernels.binding import Array
 from mlupool_devices.kernels.jit import F2, L1, inlined
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.addresses import address_of, fetch_run
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.limits import MIB
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.limits import MIB
 
 _STRIP = 16
 _BAND_BYTES = 3 * MIB

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array
 from mlupool_devices.kernels.geometry import bilinear, regions
 from mlupool_devices.kernels.jit import D2, D4, F2, F4, L1, L2, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
 
 # A region along one axis: the start of the first bin, the size of a bin, and the samples in each.

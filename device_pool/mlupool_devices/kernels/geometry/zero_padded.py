@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.jit import F2, inlined
-from mlupool_devices.kernels.lanes import Lanes
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.lanes import Lanes
 
 _OUTSIDE = -1
 _ZERO, _ONE = np.float32(0), np.float32(1)

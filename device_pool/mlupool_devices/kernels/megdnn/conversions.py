@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlupool_devices.kernels import halves
+from mlupool_devices.kernels.algorithms.elements import in_step
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
-from mlupool_devices.kernels.elements import in_step
-from mlupool_devices.kernels.halves import Bits
 from mlupool_devices.kernels.jit import F1, I1, compiled, inlined
 from mlupool_devices.kernels.megdnn.pieces import Step, by_elements
-from mlupool_devices.kernels.streams import WORTH_STREAMING
-from mlupool_proto.dtypes import BFLOAT16, BOOL, FLOAT, HALF, INT32
-from mlupool_proto.megdnn.types import INTEGERS
+from mlupool_devices.kernels.simd import halves
+from mlupool_devices.kernels.simd.halves import Bits
+from mlupool_proto.libraries.megdnn.types import INTEGERS
+from mlupool_proto.types.dtypes import BFLOAT16, BOOL, FLOAT, HALF, INT32
 
 _BELOW_HALF = np.nextafter(np.float32(0.5), np.float32(0))
 # Float32 holds every integer up to this one.

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from mlupool_devices.kernels.jit import inlined
-from mlupool_devices.kernels.transcendental import exp, log, multiply_add, polynomial
+from mlupool_devices.kernels.simd.transcendental import exp, log, multiply_add, polynomial
 
 Fit = tuple[np.float32, ...]
 """The middle of an interval, 2 over its width, and the coefficients for that interval mapped to [-1, 1]."""

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.elements import at_once
 from mlupool_devices.kernels.binding import Array, Bound
-from mlupool_devices.kernels.elements import at_once
 from mlupool_devices.kernels.threads import spread
 
 Step = Callable[..., object]

@@ -13,7 +13,11 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from mlupool_devices.kernels.addresses import (
+from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.binding import Array, Bound
+from mlupool_devices.kernels.jit import L1, L2, compiled, inlined
+from mlupool_devices.kernels.simd.addresses import (
     LINE,
     fetch,
     intrinsic,
@@ -24,17 +28,13 @@ from mlupool_devices.kernels.addresses import (
     pointer,
     store,
 )
-from mlupool_devices.kernels.binding import Array, Bound
-from mlupool_devices.kernels.copies import copying, in_turn
-from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF
-from mlupool_devices.kernels.halves import from_bfloat16, from_half, sum_of_halves, to_bfloat16, to_half
-from mlupool_devices.kernels.jit import L1, L2, compiled, inlined
-from mlupool_devices.kernels.streams import WORTH_STREAMING
+from mlupool_devices.kernels.simd.floats import BFLOAT16, FLOAT, HALF
+from mlupool_devices.kernels.simd.halves import from_bfloat16, from_half, sum_of_halves, to_bfloat16, to_half
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
-from mlupool_proto import dtypes
-from mlupool_proto.errors import Fault
-from mlupool_proto.megdnn.types import INT16
-from mlupool_proto.tensors import Axis, Shape, merged
+from mlupool_proto.libraries.megdnn.types import INT16
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.tensors import Axis, Shape, merged
 
 # What is done at a place: one of these two, or an addition in the type of that number.
 _GET, _SET = -2, -1

@@ -4,7 +4,7 @@ from ml_dtypes import bfloat16
 
 from mlupool import megdnn
 from mlupool.megdnn import dtype
-from mlupool_proto import dtypes
+from mlupool_proto.types import dtypes
 from tests.operators.checks import refused
 from tests.support.megdnn import place, read
 

@@ -2,7 +2,7 @@
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.launching.float_status import FloatStatus
-from mlupool_proto.ascend.status import flags
+from mlupool_proto.libraries.ascend.status import flags
 
 
 @kernel(flags.AllocFloatStatus)

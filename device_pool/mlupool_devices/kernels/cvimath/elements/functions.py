@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numba import carray
 
-from mlupool_devices.kernels.addresses import address_of
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, narrow_as, rounded, value
 from mlupool_devices.kernels.cvimath.lookups import (
@@ -31,11 +30,12 @@ from mlupool_devices.kernels.cvimath.passes import (
     room,
 )
 from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.simd.addresses import address_of
+from mlupool_devices.kernels.simd.transcendental import exp
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transcendental import exp
-from mlupool_proto.cvimath import tables
-from mlupool_proto.cvimath.bf16 import NAN, to_bits
-from mlupool_proto.cvimath.elements.functions import (
+from mlupool_proto.libraries.cvimath import tables
+from mlupool_proto.libraries.cvimath.bf16 import NAN, to_bits
+from mlupool_proto.libraries.cvimath.elements.functions import (
     Atan2FastDegreeEmit,
     Atan2MergeEmit,
     AtanEmit,
@@ -43,7 +43,7 @@ from mlupool_proto.cvimath.elements.functions import (
     EmitSigmoid,
     EmitSqrt,
 )
-from mlupool_proto.cvimath.tables import BELOW_ONE, HALF
+from mlupool_proto.libraries.cvimath.tables import BELOW_ONE, HALF
 
 _RECIPROCAL = tables.RECIPROCAL, tables.RECIPROCAL_MANTISSA
 _SIDES = tables.INVERT, tables.SIGN

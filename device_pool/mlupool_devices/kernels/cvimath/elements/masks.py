@@ -18,10 +18,16 @@ from mlupool_devices.kernels.cvimath.lookups import (
 from mlupool_devices.kernels.cvimath.passes import by_blocks, look_up
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.cvimath import tables
-from mlupool_proto.cvimath.bf16 import INFINITY
-from mlupool_proto.cvimath.elements.masks import Emit0Idx, Emit01RevertInput, EmitMask, EmitNegIdx, EmitPosIdx
-from mlupool_proto.cvimath.enums import CvmMaskType
+from mlupool_proto.libraries.cvimath import tables
+from mlupool_proto.libraries.cvimath.bf16 import INFINITY
+from mlupool_proto.libraries.cvimath.elements.masks import (
+    Emit0Idx,
+    Emit01RevertInput,
+    EmitMask,
+    EmitNegIdx,
+    EmitPosIdx,
+)
+from mlupool_proto.libraries.cvimath.enums import CvmMaskType
 
 _GT, _GE, _EQ, _LT, _LE = map(int, CvmMaskType)
 _MINUS_ZERO, _MAGNITUDE = 0x8000, 0x7FFF

@@ -12,8 +12,8 @@ from mlupool_devices.kernels.cvimath.arithmetic import U1, U2
 from mlupool_devices.kernels.cvimath.passes import write
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.cvimath.images import pixels
-from mlupool_proto.errors import Fault
+from mlupool_proto.libraries.cvimath.images import pixels
+from mlupool_proto.types.errors import Fault
 
 _BLOCK = 512
 _MOST_COUNT = 127

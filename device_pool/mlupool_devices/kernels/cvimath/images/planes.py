@@ -10,13 +10,13 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from mlupool_devices.kernels.addresses import LINE, address_of, fetch
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import passes
 from mlupool_devices.kernels.cvimath.arithmetic import H2, H3, U2, U3, narrow_as, sign_bit, value, whole
 from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.simd.addresses import LINE, address_of, fetch
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.cvimath.images.planes import ReduceHwMul, Upsample2d
+from mlupool_proto.libraries.cvimath.images.planes import ReduceHwMul, Upsample2d
 
 StridedBits = Annotated[NDArray[np.uint16], types.uint16[:]]
 StridedBytes = Annotated[NDArray[np.uint8], types.uint8[:]]

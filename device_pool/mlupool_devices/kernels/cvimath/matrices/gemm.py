@@ -11,7 +11,7 @@ from mlupool_devices.kernels.cvimath.arithmetic import H2, U2, U3, W2, narrow_as
 from mlupool_devices.kernels.cvimath.tiles import COLUMNS, ROWS
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.cvimath.matrices.gemm import Gemm
+from mlupool_proto.libraries.cvimath.matrices.gemm import Gemm
 
 # A block's sums and a stretch of its operands fit in a core's cache together.
 _HEIGHT, _WIDTH, _DEPTH = 43 * ROWS, 4 * COLUMNS, 256

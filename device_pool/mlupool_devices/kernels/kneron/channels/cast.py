@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from mlupool_devices.kernels.algorithms.copies import copying
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying
 from mlupool_devices.kernels.jit import F3, compiled
-from mlupool_devices.kernels.streams import WORTH_STREAMING
+from mlupool_devices.kernels.simd.transposes import transpose
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transposes import transpose
-from mlupool_proto.kneron.channels.cast import HCW, HWC, Cast
+from mlupool_proto.libraries.kneron.channels.cast import HCW, HWC, Cast
 
 _PIXELS = 256
 

@@ -4,9 +4,9 @@ from itertools import product
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.copies import copying
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying
-from mlupool_proto.kneron.channels.orders import ChannelShuffle, ChannelSplit, Roll
+from mlupool_proto.libraries.kneron.channels.orders import ChannelShuffle, ChannelSplit, Roll
 
 
 @staged_kernel(ChannelShuffle)

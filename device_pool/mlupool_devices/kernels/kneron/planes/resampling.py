@@ -12,7 +12,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.addresses import (
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.simd.addresses import (
     AHEAD,
     fetch_run,
     intrinsic,
@@ -22,11 +25,8 @@ from mlupool_devices.kernels.addresses import (
     pointer,
     zero,
 )
-from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.jit import compiled, inlined
-from mlupool_devices.kernels.streams import WORTH_STREAMING
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.kneron.planes.resampling import DownSample, SpaceToDepth, UpsampleZeroFill
+from mlupool_proto.libraries.kneron.planes.resampling import DownSample, SpaceToDepth, UpsampleZeroFill
 
 _BUFFER = 4096
 _LANES = 8

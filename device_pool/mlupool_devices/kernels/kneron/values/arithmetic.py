@@ -6,11 +6,11 @@ from math import prod
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
-from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
-from mlupool_proto.kneron.values.arithmetic import Invsqrt, Scale
+from mlupool_proto.libraries.kneron.values.arithmetic import Invsqrt, Scale
 
 _NO_BIAS = np.empty(0, np.float32)
 

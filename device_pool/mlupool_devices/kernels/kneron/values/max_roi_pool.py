@@ -8,7 +8,7 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, L2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.kneron.values.max_roi_pool import MaxRoiPool
+from mlupool_proto.libraries.kneron.values.max_roi_pool import MaxRoiPool
 
 
 @staged_kernel(MaxRoiPool)

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.streams import BLOCK, fetch_block, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.megdnn.conversions import in_float32
 from mlupool_devices.kernels.megdnn.pieces import by_elements
-from mlupool_devices.kernels.streams import BLOCK, fetch_block, store
-from mlupool_proto.megdnn.arithmetic.constants import AddUpdate, PowC
-from mlupool_proto.megdnn.types import FLOATS
+from mlupool_proto.libraries.megdnn.arithmetic.constants import AddUpdate, PowC
+from mlupool_proto.libraries.megdnn.types import FLOATS
 
 _EPSILON = 2.0**-23
 _ONE, _INFINITY = np.float32(1), np.float32(np.inf)

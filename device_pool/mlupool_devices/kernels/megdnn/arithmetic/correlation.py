@@ -7,7 +7,7 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, F2, F4, L1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.megdnn.arithmetic.correlation import (
+from mlupool_proto.libraries.megdnn.arithmetic.correlation import (
     Correlation,
     CorrelationBackwardData1,
     CorrelationBackwardData2,

@@ -10,22 +10,30 @@ from llvmlite import ir
 from numba import extending, typeof, types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.addresses import AHEAD, fetch_run, keeping, move_run, pointer, scratch, store
+from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.floats import narrowed, size_of, widened
 from mlupool_devices.kernels.jit import L1, compiled, inlined
 from mlupool_devices.kernels.megdnn.conversions import in_float32, is_flat, round_away
 from mlupool_devices.kernels.megdnn.gauss import erf, erfc, inverse
 from mlupool_devices.kernels.megdnn.pieces import by_elements
-from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING
+from mlupool_devices.kernels.simd.addresses import (
+    AHEAD,
+    fetch_run,
+    keeping,
+    move_run,
+    pointer,
+    scratch,
+    store,
+)
+from mlupool_devices.kernels.simd.floats import narrowed, size_of, widened
+from mlupool_devices.kernels.simd.transcendental import exp, log, log1p
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transcendental import exp, log, log1p
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.errors import Fault
-from mlupool_proto.megdnn.arithmetic.elemwise import Elemwise
-from mlupool_proto.megdnn.modes import TRAITS
-from mlupool_proto.megdnn.modes import ElemwiseMode as Mode
-from mlupool_proto.megdnn.types import FLOATS
+from mlupool_proto.libraries.megdnn.arithmetic.elemwise import Elemwise
+from mlupool_proto.libraries.megdnn.modes import TRAITS
+from mlupool_proto.libraries.megdnn.modes import ElemwiseMode as Mode
+from mlupool_proto.libraries.megdnn.types import FLOATS
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.errors import Fault
 
 Formula = Callable[..., Any]
 

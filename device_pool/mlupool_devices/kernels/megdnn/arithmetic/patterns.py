@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.copies import in_turn
+from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import in_turn
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.megdnn.conversions import Kind, assign
 from mlupool_devices.kernels.megdnn.pieces import by_elements
-from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, store
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.megdnn.arithmetic.patterns import Eye, Fill, Linspace
-from mlupool_proto.megdnn.types import INTEGERS
+from mlupool_proto.libraries.megdnn.arithmetic.patterns import Eye, Fill, Linspace
+from mlupool_proto.libraries.megdnn.types import INTEGERS
 
 _PIECE = 1 << 15
 

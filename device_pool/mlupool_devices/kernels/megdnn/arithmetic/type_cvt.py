@@ -2,7 +2,7 @@
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting
-from mlupool_proto.megdnn.arithmetic.type_cvt import TypeCvt
+from mlupool_proto.libraries.megdnn.arithmetic.type_cvt import TypeCvt
 
 
 @staged_kernel(TypeCvt, widen=False)

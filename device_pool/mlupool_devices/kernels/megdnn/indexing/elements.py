@@ -2,11 +2,11 @@
 
 from functools import partial
 
+from mlupool_devices.kernels.algorithms.copies import in_turn
+from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import in_turn
-from mlupool_devices.kernels.elements import clear
 from mlupool_devices.kernels.megdnn.selections import Lookup, Selection, updating
-from mlupool_proto.megdnn.indexing.elements import (
+from mlupool_proto.libraries.megdnn.indexing.elements import (
     IndexingOneHot,
     IndexingRemap,
     IndexingRemapBackward,

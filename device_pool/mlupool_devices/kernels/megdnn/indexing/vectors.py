@@ -6,7 +6,7 @@ from typing import Any
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.selections import Lookup, Selection, updating
 from mlupool_proto.declare import Operator
-from mlupool_proto.megdnn.indexing import vectors as declared
+from mlupool_proto.libraries.megdnn.indexing import vectors as declared
 
 _Select = Callable[[Array, list[Array], Sequence[int]], Selection]
 

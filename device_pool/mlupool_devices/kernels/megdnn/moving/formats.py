@@ -6,11 +6,11 @@ from math import prod
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.elements import map_elements
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying, in_turn
-from mlupool_devices.kernels.elements import map_elements
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting
-from mlupool_proto.megdnn.moving.formats import Rearrangement, RelayoutFormat, RelayoutFormatMode
+from mlupool_proto.libraries.megdnn.moving.formats import Rearrangement, RelayoutFormat, RelayoutFormatMode
 
 _Span = tuple[int, int, int, int]
 """The length of an axis' blocks, the first block, how many, and the places in each."""

@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.copies import copying
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying
-from mlupool_proto.megdnn.moving.layouts import Relayout, Transpose
+from mlupool_proto.libraries.megdnn.moving.layouts import Relayout, Transpose
 
 
 @staged_kernel(Transpose, widen=False)

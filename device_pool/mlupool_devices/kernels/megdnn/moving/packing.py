@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels.addresses import keeping, move_run, zero
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import I1, L2, compiled
-from mlupool_devices.kernels.streams import WORTH_STREAMING
+from mlupool_devices.kernels.simd.addresses import keeping, move_run, zero
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.megdnn.moving.packing import ParamPackConcat
+from mlupool_proto.libraries.megdnn.moving.packing import ParamPackConcat
+from mlupool_proto.types.errors import Fault
 
 _STRETCH = 4096
 

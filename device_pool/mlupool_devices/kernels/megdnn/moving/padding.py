@@ -5,13 +5,13 @@ from itertools import product
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.copies import copying, in_turn
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying, in_turn
 from mlupool_devices.kernels.megdnn.conversions import Kind, assign
 from mlupool_devices.kernels.megdnn.selections import summing
 from mlupool_proto.declare import Operator
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.megdnn.moving.padding import Padding, PaddingBackward, PaddingMode
+from mlupool_proto.libraries.megdnn.moving.padding import Padding, PaddingBackward, PaddingMode
+from mlupool_proto.types.dtypes import FLOAT
 
 
 @staged_kernel(Padding, widen=False)

@@ -2,9 +2,9 @@
 
 from itertools import accumulate, pairwise
 
+from mlupool_devices.kernels.algorithms.copies import copying
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying
-from mlupool_proto.megdnn.moving.parts import Concat, Split
+from mlupool_proto.libraries.megdnn.moving.parts import Concat, Split
 
 
 @staged_kernel(Concat, widen=False)

@@ -4,17 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
-from mlupool_devices.kernels.addresses import AHEAD
+from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import copying, in_turn
-from mlupool_devices.kernels.elements import clear
 from mlupool_devices.kernels.jit import F1, F2, L1, compiled, inlined
 from mlupool_devices.kernels.megdnn.selections import summing
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.addresses import AHEAD
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.dtypes import FLOAT
-from mlupool_proto.megdnn.moving.repeats import Repeat, RepeatBackward, Tile, TileBackward
-from mlupool_proto.tensors import Axis, Shape, merged
+from mlupool_proto.libraries.megdnn.moving.repeats import Repeat, RepeatBackward, Tile, TileBackward
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.tensors import Axis, Shape, merged
 
 # Rows of these lengths are summed in registers, so many rows at a time.
 _SHORT, _BATCH = range(8, 256), 16

@@ -9,7 +9,7 @@ from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, I3, compiled, inlined
 from mlupool_devices.kernels.megdnn.pieces import around, by_lines
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.megdnn.reductions.argmxx import Argmax, Argmin
+from mlupool_proto.libraries.megdnn.reductions.argmxx import Argmax, Argmin
 
 _TILE = 1024
 # In fewer elements than this, NumPy's own cost for each call or row outweighs its vector loops.

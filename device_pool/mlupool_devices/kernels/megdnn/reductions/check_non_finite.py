@@ -7,7 +7,7 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import I1, compiled
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.megdnn.reductions.check_non_finite import CheckNonFinite
+from mlupool_proto.libraries.megdnn.reductions.check_non_finite import CheckNonFinite
 
 _EXPONENT = 0xFF << 23
 _STRETCHES = 4

@@ -8,7 +8,7 @@ from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, compiled
 from mlupool_devices.kernels.megdnn.pieces import around, by_lines
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.megdnn.reductions.cumsum import Cumsum
+from mlupool_proto.libraries.megdnn.reductions.cumsum import Cumsum
 
 _TILE = 1024
 

@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from mlupool_devices.kernels.addresses import AHEAD, fetch_run, intrinsic, keeping, load, scratch, store
+from mlupool_devices.kernels.algorithms.copies import in_turn
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.copies import in_turn
-from mlupool_devices.kernels.floats import BFLOAT16, FLOAT, HALF, read, size_of, widened
 from mlupool_devices.kernels.jit import F3, compiled, inlined
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting, nearest_int32
 from mlupool_devices.kernels.megdnn.pieces import around, by_lines
+from mlupool_devices.kernels.simd.addresses import AHEAD, fetch_run, intrinsic, keeping, load, scratch, store
+from mlupool_devices.kernels.simd.floats import BFLOAT16, FLOAT, HALF, read, size_of, widened
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
-from mlupool_proto.dtypes import INT32
-from mlupool_proto.megdnn.reductions.reduce import Reduce, ReduceDataType
-from mlupool_proto.megdnn.reductions.reduce import ReduceMode as Mode
-from mlupool_proto.megdnn.types import FLOATS
+from mlupool_proto.libraries.megdnn.reductions.reduce import Reduce, ReduceDataType
+from mlupool_proto.libraries.megdnn.reductions.reduce import ReduceMode as Mode
+from mlupool_proto.libraries.megdnn.types import FLOATS
+from mlupool_proto.types.dtypes import INT32
 
 _SUM, _SUM_SQR, _PRODUCT, _MIN, _MAX, _MEAN = np.array(list(Mode), np.int64)
 _STARTS = (0.0, 0.0, 1.0, np.inf, -np.inf, 0.0)

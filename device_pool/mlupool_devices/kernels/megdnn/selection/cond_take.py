@@ -7,8 +7,8 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto import dtypes
-from mlupool_proto.megdnn.selection.cond_take import CondTake, CondTakeMode
+from mlupool_proto.libraries.megdnn.selection.cond_take import CondTake, CondTakeMode
+from mlupool_proto.types import dtypes
 
 _BLOCK = 1 << 17
 _COMPARISONS = [np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal]

@@ -10,9 +10,9 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import I2, L1, L2, compiled, inlined
 from mlupool_devices.kernels.megdnn.pieces import by_lines
-from mlupool_proto.dtypes import BFLOAT16, FLOAT, HALF
-from mlupool_proto.errors import Fault
-from mlupool_proto.megdnn.sorting.rows import Argsort, ArgsortBackward, ArgsortOrder, TopK, TopKMode
+from mlupool_proto.libraries.megdnn.sorting.rows import Argsort, ArgsortBackward, ArgsortOrder, TopK, TopKMode
+from mlupool_proto.types.dtypes import BFLOAT16, FLOAT, HALF
+from mlupool_proto.types.errors import Fault
 
 _INFINITY_BITS: dict[int, int] = {FLOAT: 0x7F800000, HALF: 0x7C00, BFLOAT16: 0x7F80}
 # If no more than one element in so many is wanted, a heap finds them.

@@ -7,7 +7,7 @@ from mlupool_devices.kernels.geometry import upright_boxes
 from mlupool_devices.kernels.geometry.upright_boxes import Box
 from mlupool_devices.kernels.jit import F1, F2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.boxes.bbox_overlaps import BboxOverlaps
+from mlupool_proto.libraries.mluop.boxes.bbox_overlaps import BboxOverlaps
 
 _ROWS, _COLUMNS = 128, 1024
 _ABOVE_ZERO = np.finfo(np.float32).smallest_subnormal

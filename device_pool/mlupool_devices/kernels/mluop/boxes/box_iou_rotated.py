@@ -4,7 +4,7 @@ from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import box_tree, quadrilaterals, upright_boxes
 from mlupool_devices.kernels.jit import D2, F1, F2, L1, compiled
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.boxes.box_iou_rotated import BoxIouRotated
+from mlupool_proto.libraries.mluop.boxes.box_iou_rotated import BoxIouRotated
 
 
 @kernel(BoxIouRotated)

@@ -10,8 +10,10 @@ from numpy.typing import NDArray
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F2, F3, I1, I2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.boxes.diff_iou_rotated_sort_vertices import DiffIouRotatedSortVerticesForward
+from mlupool_proto.libraries.mluop.boxes.diff_iou_rotated_sort_vertices import (
+    DiffIouRotatedSortVerticesForward,
+)
+from mlupool_proto.types.errors import Fault
 
 Flags = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Vertex = tuple[np.float32, np.float32, np.float32]

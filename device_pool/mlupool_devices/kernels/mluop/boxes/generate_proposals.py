@@ -8,9 +8,9 @@ from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import suppression
 from mlupool_devices.kernels.geometry.upright_boxes import at_least, at_most
 from mlupool_devices.kernels.jit import F1, F2, L1, compiled
-from mlupool_devices.kernels.lanes import prefetch
+from mlupool_devices.kernels.simd.lanes import prefetch
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.boxes.generate_proposals import GenerateProposalsV2, considered
+from mlupool_proto.libraries.mluop.boxes.generate_proposals import GenerateProposalsV2, considered
 
 _MOST_GROWTH = math.log(1000 / 16)
 _AHEAD = 8

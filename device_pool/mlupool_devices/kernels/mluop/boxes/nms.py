@@ -8,8 +8,8 @@ from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import quadrilaterals, suppression
 from mlupool_devices.kernels.jit import F2, L1, compiled
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.enums import NmsAlgo, NmsBoxPointMode, NmsOutputMode
-from mlupool_proto.mluop.boxes.nms import Nms, NmsDescriptor
+from mlupool_proto.libraries.mluop.boxes.nms import Nms, NmsDescriptor
+from mlupool_proto.types.enums import NmsAlgo, NmsBoxPointMode, NmsOutputMode
 
 _SEEN_FROM_ABOVE = [0, 1, 3, 4, 6]
 _NONE = np.empty(0, np.int64)

@@ -2,7 +2,7 @@
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import quadrilaterals, suppression
-from mlupool_proto.mluop.boxes.nms_rotated import NmsRotated
+from mlupool_proto.libraries.mluop.boxes.nms_rotated import NmsRotated
 
 
 @kernel(NmsRotated)

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import quadrilaterals, suppression
-from mlupool_proto.mluop.boxes.poly_nms import PolyNms
+from mlupool_proto.libraries.mluop.boxes.poly_nms import PolyNms
 
 
 @kernel(PolyNms)

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from mlupool_devices.kernels.addresses import repeat_start
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry.upright_boxes import at_least, at_most
 from mlupool_devices.kernels.jit import F1, F2, compiled
+from mlupool_devices.kernels.simd.addresses import repeat_start
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.boxes.prior_box import PriorBox
+from mlupool_proto.libraries.mluop.boxes.prior_box import PriorBox
+from mlupool_proto.types.errors import Fault
 
 
 @kernel(PriorBox)

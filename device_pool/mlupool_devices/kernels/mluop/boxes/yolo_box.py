@@ -5,9 +5,9 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry.upright_boxes import at_least, at_most
 from mlupool_devices.kernels.jit import F1, F2, F3, F4, I2, compiled, inlined
+from mlupool_devices.kernels.simd.transcendental import exp
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transcendental import exp
-from mlupool_proto.mluop.boxes.yolo_box import YoloBox
+from mlupool_proto.libraries.mluop.boxes.yolo_box import YoloBox
 
 _OBJECTNESS, _CLASSES = 4, 5
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.columns import NO_COLUMN, take_columns
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.columns import NO_COLUMN, take_columns
 from mlupool_devices.kernels.jit import I1, I2, compiled
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.feature_maps.active_rotated_filter import ActiveRotatedFilterForward
+from mlupool_proto.libraries.mluop.feature_maps.active_rotated_filter import ActiveRotatedFilterForward
+from mlupool_proto.types.errors import Fault
 
 
 @kernel(ActiveRotatedFilterForward, widen=False)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F1, F2, F5, L1, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.feature_maps.carafe import CarafeBackward, CarafeForward
+from mlupool_proto.libraries.mluop.feature_maps.carafe import CarafeBackward, CarafeForward
 
 
 @kernel(CarafeForward)

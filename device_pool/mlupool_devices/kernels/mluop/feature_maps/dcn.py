@@ -8,13 +8,18 @@ import math
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import clear
 from mlupool_devices.kernels.geometry import zero_padded
 from mlupool_devices.kernels.jit import F2, F3, F4, L2, compiled
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.feature_maps.dcn import DCNBackwardData, DCNBackwardWeight, DCNDescriptor, DCNForward
+from mlupool_proto.libraries.mluop.feature_maps.dcn import (
+    DCNBackwardData,
+    DCNBackwardWeight,
+    DCNDescriptor,
+    DCNForward,
+)
 
 _BLOCK_FLOATS = 1 << 19
 _LEAST_BLOCK, _MOST_BLOCK = 64, 512

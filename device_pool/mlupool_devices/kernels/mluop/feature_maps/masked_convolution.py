@@ -2,11 +2,14 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.columns import NO_COLUMN, put_columns, take_columns
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.columns import NO_COLUMN, put_columns, take_columns
 from mlupool_devices.kernels.jit import I1, compiled
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.feature_maps.masked_convolution import MaskedCol2imForward, MaskedIm2colForward
+from mlupool_proto.libraries.mluop.feature_maps.masked_convolution import (
+    MaskedCol2imForward,
+    MaskedIm2colForward,
+)
+from mlupool_proto.types.errors import Fault
 
 
 @kernel(MaskedIm2colForward, widen=False)

@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
-from mlupool_devices.kernels.addresses import fetch_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import zero_padded
 from mlupool_devices.kernels.jit import F2, F3, F4, L2, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.addresses import fetch_row
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.feature_maps.ms_deform_attn import MsDeformAttnBackward, MsDeformAttnForward
+from mlupool_proto.libraries.mluop.feature_maps.ms_deform_attn import (
+    MsDeformAttnBackward,
+    MsDeformAttnForward,
+)
+from mlupool_proto.types.errors import Fault
 
 _HEIGHT, _WIDTH, _START = range(3)
 _QUERIES_AHEAD = 4

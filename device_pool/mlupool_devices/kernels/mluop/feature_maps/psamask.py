@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.addresses import LINE, fetch_run, move_run, zero
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F2, F3, compiled, inlined
+from mlupool_devices.kernels.simd.addresses import LINE, fetch_run, move_run, zero
+from mlupool_devices.kernels.simd.transposes import transpose
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transposes import transpose
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.feature_maps.psamask import PsamaskBackward, PsamaskForward
+from mlupool_proto.libraries.mluop.feature_maps.psamask import PsamaskBackward, PsamaskForward
+from mlupool_proto.types.errors import Fault
 
 # The pixels that are transposed together.
 _BLOCK = 64

@@ -1,11 +1,11 @@
 """Copies a group of one frame at a time, as bytes."""
 
-from mlupool_devices.kernels.addresses import move_run, zero
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import I2, compiled
-from mlupool_devices.kernels.streams import WORTH_STREAMING
+from mlupool_devices.kernels.simd.addresses import move_run, zero
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.feature_maps.tin_shift import TinShiftBackward, TinShiftForward
+from mlupool_proto.libraries.mluop.feature_maps.tin_shift import TinShiftBackward, TinShiftForward
 
 
 @kernel(TinShiftForward, widen=False)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.elements import in_pieces
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.elements import in_pieces
-from mlupool_proto.enums import LogBase
-from mlupool_proto.mluop.math.elementwise import Abs, Log
+from mlupool_proto.libraries.mluop.math.elementwise import Abs, Log
+from mlupool_proto.types.enums import LogBase
 
 _LOGARITHMS = {LogBase.MLUOP_LOG_E: np.log, LogBase.MLUOP_LOG_2: np.log2, LogBase.MLUOP_LOG_10: np.log10}
 

@@ -8,12 +8,12 @@ import numpy as np
 from numba import types
 from scipy import fft as transforms
 
-from mlupool_devices.kernels import stockham
+from mlupool_devices.kernels.algorithms import stockham
+from mlupool_devices.kernels.algorithms.stockham import FORWARD, FROM_REAL, INVERSE, TO_REAL
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import compiled
-from mlupool_devices.kernels.stockham import FORWARD, FROM_REAL, INVERSE, TO_REAL
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.math.fft import ExecFFT, is_real
+from mlupool_proto.libraries.mluop.math.fft import ExecFFT, is_real
 
 _Matrices = Annotated[Array, types.complex64[:, :, ::1]]
 

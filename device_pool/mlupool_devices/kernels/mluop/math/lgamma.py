@@ -5,11 +5,11 @@ import math
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
+from mlupool_devices.kernels.algorithms.streams import apply, mapping
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import L1, compiled, inlined
-from mlupool_devices.kernels.streams import apply, mapping
-from mlupool_devices.kernels.transcendental import log, polynomial
-from mlupool_proto.mluop.math.lgamma import Lgamma
+from mlupool_devices.kernels.simd.transcendental import log, polynomial
+from mlupool_proto.libraries.mluop.math.lgamma import Lgamma
 
 _HALF, _ONE, _TWO = map(np.float32, (0.5, 1, 2))
 _STIRLING_FROM = np.float32(4.5)

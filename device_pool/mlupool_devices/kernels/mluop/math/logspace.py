@@ -5,7 +5,7 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import D1, F1, I1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.math.logspace import Logspace
+from mlupool_proto.libraries.mluop.math.logspace import Logspace
 
 _ROW = 1024
 _ROUNDING = 1e-14  # Bounds the relative error of a power that fits an int32.

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import groups
-from mlupool_devices.kernels.addresses import LINE, fetch_row
+from mlupool_devices.kernels.algorithms import groups
+from mlupool_devices.kernels.algorithms.elements import clear, fill_during
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import clear, fill_during
 from mlupool_devices.kernels.jit import F2, I1, I2, L1, compiled
-from mlupool_devices.kernels.lanes import prefetch
-from mlupool_proto.enums import ReduceMode
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.point_clouds.dynamic_point_to_voxel import (
+from mlupool_devices.kernels.simd.addresses import LINE, fetch_row
+from mlupool_devices.kernels.simd.lanes import prefetch
+from mlupool_proto.libraries.mluop.point_clouds.dynamic_point_to_voxel import (
     DynamicPointToVoxelBackward,
     DynamicPointToVoxelForward,
 )
+from mlupool_proto.types.enums import ReduceMode
+from mlupool_proto.types.errors import Fault
 
 _DIGIT_BITS = 11
 

@@ -9,7 +9,7 @@ from mlupool_devices.kernels.geometry.cuboids import Point
 from mlupool_devices.kernels.geometry.point_tree import LEAF, Trees
 from mlupool_devices.kernels.jit import F3, I3, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.point_clouds.neighbours import BallQuery, ThreeNNForward
+from mlupool_proto.libraries.mluop.point_clouds.neighbours import BallQuery, ThreeNNForward
 
 Shell = tuple[Point, np.float32, np.float32]
 """A centre, and the squares of the inner and the outer radius."""

@@ -7,7 +7,7 @@ from mlupool_devices.kernels.geometry import box_tree, cuboids, point_tree
 from mlupool_devices.kernels.geometry.point_tree import LEAF, Trees
 from mlupool_devices.kernels.jit import F2, I1, L1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.point_clouds.points_in_boxes import PointsInBoxes
+from mlupool_proto.libraries.mluop.point_clouds.points_in_boxes import PointsInBoxes
 
 _MARGIN = 1e-5
 _NO_BOX = np.uint32(2**32 - 1)

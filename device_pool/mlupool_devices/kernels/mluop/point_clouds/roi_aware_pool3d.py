@@ -2,16 +2,19 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import clear
 from mlupool_devices.kernels.geometry import cuboids, point_tree
 from mlupool_devices.kernels.geometry.cuboids import Point
 from mlupool_devices.kernels.geometry.point_tree import Trees
 from mlupool_devices.kernels.jit import F1, F2, F3, I2, I3, L1, compiled, inlined
-from mlupool_devices.kernels.lanes import prefetch
+from mlupool_devices.kernels.simd.lanes import prefetch
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.point_clouds.roi_aware_pool3d import RoiAwarePool3dBackward, RoiAwarePool3dForward
+from mlupool_proto.libraries.mluop.point_clouds.roi_aware_pool3d import (
+    RoiAwarePool3dBackward,
+    RoiAwarePool3dForward,
+)
+from mlupool_proto.types.errors import Fault
 
 _MOST_PARTS = 4
 _LEAST_VOXELS = 4096

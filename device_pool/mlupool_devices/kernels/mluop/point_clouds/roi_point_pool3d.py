@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.addresses import repeat_start
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import cuboids, point_tree
 from mlupool_devices.kernels.geometry.point_tree import Trees
 from mlupool_devices.kernels.jit import F3, F4, I2, compiled
+from mlupool_devices.kernels.simd.addresses import repeat_start
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.point_clouds.roi_point_pool3d import RoiPointPool3d
+from mlupool_proto.libraries.mluop.point_clouds.roi_point_pool3d import RoiPointPool3d
 
 _earliest_in_box = point_tree.earliest_search(cuboids.reaches, cuboids.holds)
 

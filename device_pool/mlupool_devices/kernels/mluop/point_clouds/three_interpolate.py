@@ -7,18 +7,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F3, I3, compiled
-from mlupool_devices.kernels.lanes import WIDTH
-from mlupool_devices.kernels.streams import WORTH_STREAMING
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.lanes import WIDTH
+from mlupool_devices.kernels.simd.transposes import transpose
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transposes import transpose
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.point_clouds.three_interpolate import (
+from mlupool_proto.libraries.mluop.point_clouds.three_interpolate import (
     ThreeInterpolateBackward,
     ThreeInterpolateForward,
 )
+from mlupool_proto.types.errors import Fault
 
 _RUN = 256
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import groups
+from mlupool_devices.kernels.algorithms import groups
+from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import clear
 from mlupool_devices.kernels.jit import I1, I2, compiled
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.point_clouds.voxel_pooling import VoxelPoolingForward
+from mlupool_proto.libraries.mluop.point_clouds.voxel_pooling import VoxelPoolingForward
 
 
 @kernel(VoxelPoolingForward)

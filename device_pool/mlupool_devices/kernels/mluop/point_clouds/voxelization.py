@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import numbering
+from mlupool_devices.kernels.algorithms import numbering
+from mlupool_devices.kernels.algorithms.elements import fill_during
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.elements import fill_during
 from mlupool_devices.kernels.jit import F1, F2, I1, I2, L1, L2, compiled
-from mlupool_devices.kernels.lanes import prefetch
+from mlupool_devices.kernels.simd.lanes import prefetch
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.point_clouds.voxelization import Voxelization
+from mlupool_proto.libraries.mluop.point_clouds.voxelization import Voxelization
+from mlupool_proto.types.errors import Fault
 
 _AHEAD = 32
 

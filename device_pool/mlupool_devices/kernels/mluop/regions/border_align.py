@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions
 from mlupool_devices.kernels.jit import F2, F4, I2, I4, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.regions.border_align import BorderAlignBackward, BorderAlignForward
+from mlupool_proto.libraries.mluop.regions.border_align import BorderAlignBackward, BorderAlignForward
+from mlupool_proto.types.errors import Fault
 
 
 @kernel(BorderAlignForward)

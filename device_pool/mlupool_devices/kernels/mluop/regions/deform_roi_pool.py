@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions, upright
 from mlupool_devices.kernels.jit import D2, D4, F4, L1, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.regions.deform_roi_pool import DeformRoiPoolBackward, DeformRoiPoolForward
+from mlupool_proto.libraries.mluop.regions.deform_roi_pool import DeformRoiPoolBackward, DeformRoiPoolForward
 
 # The two ways to weigh an axis for a derivative: along it, or along the other.
 _SLOPE, _LEVEL = range(2)

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import regions
 from mlupool_devices.kernels.jit import F2, F4, I1, I3, I4, L1, compiled
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.regions.ps_roi_pool import PsRoiPoolBackward, PsRoiPoolForward
+from mlupool_proto.libraries.mluop.regions.ps_roi_pool import PsRoiPoolBackward, PsRoiPoolForward
+from mlupool_proto.types.errors import Fault
 
 _USUAL = np.empty((0, 0, 0, 0), np.int32)
 

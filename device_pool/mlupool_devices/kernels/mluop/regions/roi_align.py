@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions, upright
 from mlupool_devices.kernels.jit import D2, F2, F4, L1, compiled
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.regions.roi_align import RoiAlignBackward, RoiAlignForward
+from mlupool_proto.libraries.mluop.regions.roi_align import RoiAlignBackward, RoiAlignForward
 
 _LOWEST = np.finfo(np.float32).min
 # An argmax_y of -1 marks a bin with no maximum. In half, a y below this may become that.

@@ -4,12 +4,15 @@ import math
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions
 from mlupool_devices.kernels.jit import D1, D2, F2, F4, L1, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.regions.roi_align_rotated import RoiAlignRotatedBackward, RoiAlignRotatedForward
+from mlupool_proto.libraries.mluop.regions.roi_align_rotated import (
+    RoiAlignRotatedBackward,
+    RoiAlignRotatedForward,
+)
 
 # A region's centre and turn, the size of a bin, and the samples across and down each bin.
 _X, _Y, _COS, _SIN, _WIDTH, _HEIGHT, _ACROSS, _DOWN = range(8)

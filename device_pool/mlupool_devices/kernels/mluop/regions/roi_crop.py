@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions, zero_padded
 from mlupool_devices.kernels.jit import F2, F4, compiled, inlined
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.regions.roi_crop import RoiCropBackward, RoiCropForward
+from mlupool_proto.libraries.mluop.regions.roi_crop import RoiCropBackward, RoiCropForward
 
 
 @kernel(RoiCropForward)

@@ -8,7 +8,7 @@ from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import regions
 from mlupool_devices.kernels.jit import F1, F2, F4, I1, I2, I4, L1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.regions.roi_pooling import RoiPoolingBackward, RoiPoolingForward
+from mlupool_proto.libraries.mluop.regions.roi_pooling import RoiPoolingBackward, RoiPoolingForward
 
 
 @kernel(RoiPoolingForward)

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions
 from mlupool_devices.kernels.jit import F2, F3, F4, compiled
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.regions.rotated_feature_align import (
+from mlupool_proto.libraries.mluop.regions.rotated_feature_align import (
     RotatedFeatureAlignBackward,
     RotatedFeatureAlignForward,
 )

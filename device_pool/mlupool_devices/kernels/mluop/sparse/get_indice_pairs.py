@@ -6,13 +6,13 @@ Most taps of most sites meet nothing. A Bloom filter, small enough for the cache
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from mlupool_devices.kernels import numbering
+from mlupool_devices.kernels.algorithms import numbering
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import I1, I2, I3, L1, L2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.sparse.get_indice_pairs import GetIndicePairs, SparseConvolutionDescriptor
-from mlupool_proto.tensors import row_major
+from mlupool_proto.libraries.mluop.sparse.get_indice_pairs import GetIndicePairs, SparseConvolutionDescriptor
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.tensors import row_major
 
 _NONE = -1
 _FILTER_BITS_PER_SITE = 32

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F2, F3, F4, I1, I2, I3, L1, L2, compiled, inlined
-from mlupool_devices.kernels.lanes import WIDTH, Lanes
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.lanes import WIDTH, Lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.layouts import NCDHW, NCHW, NDHWC, NHWC
-from mlupool_proto.mluop.sparse.indice_convolution import (
+from mlupool_proto.libraries.mluop.sparse.indice_convolution import (
     IndiceConvolutionBackwardData,
     IndiceConvolutionBackwardFilter,
     IndiceConvolutionForward,
 )
+from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.layouts import NCDHW, NCHW, NDHWC, NHWC
 
 _TILE = 4
 # Output rows that stay in the second cache while every tap adds to them, and pairs whose rows fit the first.

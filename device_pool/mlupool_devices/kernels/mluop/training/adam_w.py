@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.halves import Bits, from_bfloat16, to_bfloat16
 from mlupool_devices.kernels.jit import F1, compiled
-from mlupool_devices.kernels.streams import BLOCK, WORTH_STREAMING, fetch_block, store
+from mlupool_devices.kernels.simd.halves import Bits, from_bfloat16, to_bfloat16
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.training.adam_w import AdamW
+from mlupool_proto.libraries.mluop.training.adam_w import AdamW
 
 _ONE = np.float32(1)
 

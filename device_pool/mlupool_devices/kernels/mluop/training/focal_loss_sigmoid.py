@@ -7,9 +7,12 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F1, I1, compiled, inlined
+from mlupool_devices.kernels.simd.transcendental import exp, log1p
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transcendental import exp, log1p
-from mlupool_proto.mluop.training.focal_loss_sigmoid import FocalLossSigmoidBackward, FocalLossSigmoidForward
+from mlupool_proto.libraries.mluop.training.focal_loss_sigmoid import (
+    FocalLossSigmoidBackward,
+    FocalLossSigmoidForward,
+)
 
 # Logits at a time, so that the second look finds them in the cache.
 _BLOCK = 1 << 13

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
+from mlupool_devices.kernels.algorithms.streams import row_destination, stream_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F1, F2, I1, compiled
-from mlupool_devices.kernels.streams import row_destination, stream_row
+from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.mluop.training.moe_dispatch import (
+from mlupool_proto.libraries.mluop.training.moe_dispatch import (
     MoeDispatchBackwardData,
     MoeDispatchBackwardGate,
     MoeDispatchForward,

@@ -7,13 +7,13 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F1, F3, L2, compiled, inlined
+from mlupool_devices.kernels.simd.transcendental import exp, log1p
 from mlupool_devices.kernels.threads import spread
-from mlupool_devices.kernels.transcendental import exp, log1p
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.training.mutual_information import (
+from mlupool_proto.libraries.mluop.training.mutual_information import (
     MutualInformationBackward,
     MutualInformationForward,
 )
+from mlupool_proto.types.errors import Fault
 
 _IMPOSSIBLE = np.float32(-np.inf)
 # A diagonal is padded to a multiple of this, which leaves its loop no scalar remainder.

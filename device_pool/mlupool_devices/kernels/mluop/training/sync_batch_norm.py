@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from mlupool_devices.kernels import lanes
-from mlupool_devices.kernels.addresses import AHEAD
+from mlupool_devices.kernels.algorithms.streams import row_destination, stream_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import D1, D2, F1, F2, compiled, inlined
-from mlupool_devices.kernels.streams import row_destination, stream_row
+from mlupool_devices.kernels.simd import lanes
+from mlupool_devices.kernels.simd.addresses import AHEAD
 from mlupool_devices.kernels.threads import spread
-from mlupool_proto.errors import Fault
-from mlupool_proto.mluop.training.sync_batch_norm import (
+from mlupool_proto.libraries.mluop.training.sync_batch_norm import (
     SyncBatchNormBackwardElemt,
     SyncBatchNormBackwardElemtV2,
     SyncBatchNormBackwardReduce,
@@ -17,6 +16,7 @@ from mlupool_proto.mluop.training.sync_batch_norm import (
     SyncBatchNormGatherStatsWithCounts,
     SyncBatchNormStats,
 )
+from mlupool_proto.types.errors import Fault
 
 # Sums run in float32 over so many rows, and in float64 beyond.
 _RUN = 32

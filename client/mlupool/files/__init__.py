@@ -1,6 +1,0 @@
-"""Arrays to and from users' files: .npy, .npz, JSON and CSV."""
-
-from mlupool.files.reader import is_text, read_array
-from mlupool.files.writer import check_writable, write_arrays
-
-__all__ = ["check_writable", "is_text", "read_array", "write_arrays"]

@@ -1,0 +1,1 @@
+"""What watches or drives a program's work: the sanitizer, recordings, replays, case files and the load generator."""

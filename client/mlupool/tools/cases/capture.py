@@ -1,0 +1,153 @@
+"""gen_case: which launches become case files, and with how much of their data."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlupool import logs
+from mlupool.tools.cases import elements, number_in, writer
+from mlupool.tools.cases.forms import BY_OPERATOR, Form
+from mlupool.tools.cases.writer import Entry
+from mlupool_proto.declare import Operator
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import Error
+
+log = logs.logger("mlupool.mluop")
+
+WITH_DATA, SHOW = 2, 3
+_HEX = 2
+
+
+class Launch(NamedTuple):
+    """What an API knows of a call."""
+
+    call: Operator
+    read: Callable[[str], NDArray[np.uint8] | None]
+    """Waits for the work so far, and gives the bytes of a tensor, if they can be had. May raise Error."""
+    device: int
+    round_mode: int = 0
+
+
+class Capture:
+    """Reads the variables when a mode is set. No failure here changes what the call does."""
+
+    def __init__(self, mode: int) -> None:
+        self._mode = mode
+        self._base = os.getenv("MLUOP_GEN_CASE_DIR", "")
+        self._dump = number_in("MLUOP_GEN_CASE_DUMP_DATA")
+        self._in_side_files = number_in("MLUOP_GEN_CASE_DUMP_DATA_FILE") == 1
+        self._with_outputs = number_in("MLUOP_GEN_CASE_DUMP_DATA_OUTPUT") > 0
+        self._names = [name.strip() for name in (os.getenv("MLUOP_GEN_CASE_OP_NAME") or "all").split(";")]
+
+    def wants(self, python_name: str) -> bool:
+        return python_name in BY_OPERATOR and self._mode_of(BY_OPERATOR[python_name]) > 0
+
+    @contextmanager
+    def around(self, launch: Launch) -> Iterator[None]:
+        """The file is whole before the launch, so that it is there if the launch brings the program down."""
+        form = BY_OPERATOR[launch.call.python_name]
+        finish = None
+        if launch.call.idle or launch.call.clears:
+            pass
+        elif (mode := self._mode_of(form)) == SHOW:
+            _show(form, launch.call)
+        else:
+            with _logged(f"cannot write the case of {form.op_name}"):
+                finish = self._write(form, launch, mode)
+        yield
+        if finish and self._with_outputs:
+            with _logged(f"cannot save the outputs of {form.op_name}"):
+                finish()
+
+    def _mode_of(self, form: Form) -> int:
+        by_sign = {"": self._mode, "+": WITH_DATA, "-": 0}
+        for listed in self._names:
+            name = listed.lstrip("+-")
+            if name in (form.op_name, form.python_name):
+                return by_sign.get(listed.removesuffix(name), 0)
+        others_too = self._names == ["all"] or any(name.startswith(("+", "-")) for name in self._names)
+        return self._mode if others_too else 0
+
+    def _write(self, form: Form, launch: Launch, mode: int) -> Callable[[], None]:
+        """Returns what adds the outputs' values."""
+        folder = Path(self._base, "gen_case", form.op_name).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
+        when = f"{datetime.now():%Y%m%d_%H_%M_%S_%f}"
+        path = folder / f"{form.op_name}_{when}_tid{threading.get_native_id()}_device{launch.device}.prototxt"
+        entries = list(enumerate(writer.entries(form, launch.call)))
+
+        def write_ending(file: TextIO, saved: dict[int, str]) -> None:
+            for index, entry in entries:
+                if entry.side == "output":
+                    file.write(writer.opening(entry) + saved.get(index, "") + "}\n")
+            file.write(writer.closing(form, launch.call, launch.round_mode))
+
+        def finish() -> None:
+            saved = {
+                index: _save(path, index, entry, data)
+                for index, entry in entries
+                if entry.side == "output" and (data := launch.read(str(entry.name))) is not None
+            }
+            with path.open("r+") as file:
+                file.seek(inputs_end)
+                write_ending(file, saved)
+
+        with path.open("x") as file:
+            file.write(writer.heading(form))
+            for index, entry in entries:
+                if entry.side == "input":
+                    file.write(writer.opening(entry))
+                    data = self._input_data(form, launch, entry) if mode == WITH_DATA else None
+                    if data is None:
+                        file.write(writer.random_data(form, launch.call, entry))
+                    elif self._in_side_files:
+                        file.write(_save(path, index, entry, data))
+                    else:
+                        file.writelines(elements.lines(data, entry.spec.dtype, in_hex=self._dump == _HEX))
+                    file.write("}\n")
+            inputs_end = file.tell()
+            write_ending(file, {})
+        log.info("[gen_case] Generate %s", path)
+        return finish
+
+    def _input_data(self, form: Form, launch: Launch, entry: Entry) -> NDArray[np.uint8] | None:
+        if entry.name and entry.spec.count and (self._dump or form.flags(entry.name)):
+            with _logged(f"{entry.name} of {form.op_name} gets random data, as it cannot be read"):
+                return launch.read(entry.name)
+        return None
+
+
+def _save(case: Path, index: int, entry: Entry, data: NDArray[np.uint8]) -> str:
+    """Writes a side file, and gives the line that names it."""
+    path = case.with_name(f"{case.stem}_data{index}_{entry.side}")
+    path.write_bytes(data.data)
+    return f'  path: "{path.name}"\n'
+
+
+def _show(form: Form, call: Operator) -> None:
+    """The line is all that the mode is for, so it appears in a Python program that has set up no logging."""
+    tensors = " ".join(writer.opening(entry) + "}" for entry in writer.entries(form, call))
+    line = f"[gen_case] [tid {threading.get_native_id()}] Show [{form.op_name}] {' '.join(tensors.split())}"
+    if log.isEnabledFor(logging.INFO) and log.hasHandlers():
+        log.info("%s", line)
+    elif log.level <= logging.INFO:
+        with interrupts.suppress(OSError):
+            print(line, file=sys.stderr)
+
+
+@contextmanager
+def _logged(what: str) -> Iterator[None]:
+    try:
+        yield
+    except (Error, OSError, MemoryError) as error:
+        interrupts.reraise()
+        log.error("[gen_case] %s: %s", what, error)

@@ -1,0 +1,209 @@
+"""Requests on contexts. Each tenant has one, with a lane to each device, on which launches are pipelined."""
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from threading import Lock
+from time import monotonic
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from mlupool.tools.load.sessions.errands import Errands
+from mlupool.tools.load.sessions.ready import Check, Phase, ReadyCopy, ReadyLaunch, make_ready
+from mlupool.tools.load.steps import Variant
+from mlupool.tools.load.workload import Done, Failure, Outcome
+from mlupool.transport.carrier import Inbox, Reply
+from mlupool.transport.channels import Target
+from mlupool.transport.connection import Connection
+from mlupool.transport.link import Link
+from mlupool_proto.types.errors import Error, Unavailable
+from mlupool_proto.v1.pool_pb2 import Result
+
+# Their results fit a socket's buffers, so the thread that reads them can send without waiting for itself.
+_LAUNCHES_UNDER_WAY = 4096
+# Behind this many, a request is left to the link's own thread, which can wait for a device that has stopped reading.
+_FLUSHED_REQUESTS = 32
+_REOPEN_SECONDS = 0.5
+
+
+class Contexts:
+    def __init__(
+        self, variants: Sequence[Variant], targets: Mapping[str | None, Target], shapes_only: bool
+    ) -> None:
+        self._tenants = {
+            name: _Tenant(target, [one if one.tenant == name else None for one in variants], shapes_only)
+            for name, target in targets.items()
+        }
+        self._lanes = [self._tenants[variant.tenant].lanes for variant in variants]
+        self._checks = not shapes_only
+        self.room = max(1, _LAUNCHES_UNDER_WAY // max(len(variant.steps) for variant in variants))
+
+    def start(self, request: int, check: bool, done: Done) -> None:
+        """On the device where this worker has the fewest under way, and among equals in turn."""
+        lanes = self._lanes[request]
+        lanes.rotate()
+        _Request(min(tuple(lanes), key=_Lane.load), request, check and self._checks, done).begin()
+
+    def close(self) -> None:
+        for tenant in self._tenants.values():
+            tenant.close()
+
+
+class _Opened(NamedTuple):
+    link: Link
+    reader: Errands
+    """Reads the link's results. Links over gRPC share one."""
+    phases: list[list[Phase]]
+    """For each variant."""
+
+
+class _Tenant:
+    def __init__(self, target: Target, variants: Sequence[Variant | None], shapes_only: bool) -> None:
+        self._target = target
+        self._variants = variants
+        self._shapes_only = shapes_only
+        self._connection = Connection(target)
+        self._opening = Lock()
+        self._closed = False
+        self._readers: WeakKeyDictionary[Inbox, Errands] = WeakKeyDictionary()
+        self.lanes = deque(_Lane(self, device) for device in range(len(self._connection.devices)))
+
+    def open(self, device: int) -> _Opened:
+        with self._opening:
+            if self._connection.lost and not self._closed:
+                self._connection.close()
+                self._connection = Connection(self._target)
+            if device >= len(self._connection.devices):
+                raise Unavailable(f"the pool no longer has {device + 1} devices")
+            link = self._connection.link(device)
+            reader = self._readers.setdefault(link.carrier.inbox, Errands())
+        try:
+            return _Opened(link, reader, make_ready(link, self._variants, self._shapes_only))
+        except Error as error:
+            link.end(error)
+            raise
+
+    def close(self) -> None:
+        self._closed = True
+        self._connection.close()
+
+
+class _Lane:
+    """One device of a tenant's context."""
+
+    def __init__(self, tenant: _Tenant, device: int) -> None:
+        self.requests: set[_Request] = set()
+        self.waiter = Errands()
+        """Runs what has to wait: copies, checks and reopening."""
+        self._tenant = tenant
+        self._device = device
+        self._tried = 0.0
+        self.opened = tenant.open(device)
+
+    def load(self) -> int:
+        return len(self.requests)
+
+    def reopen(self) -> None:
+        """As a program would after losing its device."""
+        if self.opened.link.lost and monotonic() > self._tried + _REOPEN_SECONDS:
+            try:
+                self.opened = self._tenant.open(self._device)
+            finally:
+                self._tried = monotonic()
+        self.opened.link.check()
+
+
+class _Request:
+    """Moves from phase to phase on whichever thread ends one."""
+
+    def __init__(self, lane: _Lane, number: int, check: bool, done: Done) -> None:
+        self._lane = lane
+        self._number = number
+        self._done = done
+        self._checks: list[Check] | None = [] if check else None
+        self._queued = self._executed = 0.0
+        lane.requests.add(self)
+
+    def begin(self) -> None:
+        self._link, self._reader, ready = self._lane.opened
+        if self._link.lost:
+            self._lane.waiter.submit(self._begin_again)
+        else:
+            self._phases = iter(ready[self._number])
+            self._advance()
+
+    def _begin_again(self) -> None:
+        try:
+            self._lane.reopen()
+        except Error as error:
+            self._end(error)
+        else:
+            self.begin()
+
+    def _advance(self) -> None:
+        match phase := next(self._phases, None):
+            case list():
+                self._launch(phase)
+            case ReadyCopy():
+                self._lane.waiter.submit(self._copy, phase)
+            case None:
+                self._end(None)
+
+    def _copy(self, copy: ReadyCopy) -> None:
+        try:
+            copy.run()
+        except Error as error:
+            self._end(error)
+        else:
+            if self._checks is not None:
+                self._checks.append(copy.check)
+            self._advance()
+
+    def _launch(self, launches: list[ReadyLaunch]) -> None:
+        results: list[Result] = []
+        count = len(launches)
+
+        def on_result(result: Result) -> None:
+            results.append(result)
+            if len(results) == count:
+                self._launched(results)
+
+        try:
+            replies = [self._link.owe(on_result) for _ in launches]
+        except Error as error:
+            self._lane.waiter.submit(self._end, error)
+        else:
+            entries = [one.entries(reply, self._checks) for one, reply in zip(launches, replies, strict=True)]
+            self._link.send_together(b"".join(entries), now=self._lane.load() <= _FLUSHED_REQUESTS)
+            self._reader.submit(_read, self._link.carrier.inbox, replies)
+
+    def _launched(self, results: list[Result]) -> None:
+        for result in results:
+            if result.HasField("error"):
+                return self._end(Error.from_message(result.error))
+        executed = sum(result.times.ended - result.times.started for result in results)
+        self._queued += (results[-1].times.ended - results[0].times.arrived - executed) / 1e9
+        self._executed += executed / 1e9
+        return self._advance()
+
+    def _end(self, error: Error | None) -> None:
+        self._lane.requests.discard(self)
+        outcome = Outcome(monotonic(), self._queued, self._executed, Failure.of(error) if error else None)
+        if self._checks:
+            self._lane.waiter.submit(self._check, self._checks, outcome)
+        else:
+            self._done(outcome)
+
+    def _check(self, checks: list[Check], outcome: Outcome) -> None:
+        failure, checked = outcome.failure, outcome.failure is None
+        for check in checks:
+            try:
+                found = check()
+            except Error as error:
+                found, checked = Failure.of(error), False
+            failure = failure or found
+        self._done(outcome._replace(failure=failure, checked=checked))
+
+
+def _read(inbox: Inbox, replies: list[Reply]) -> None:
+    for reply in replies:
+        inbox.wait(reply)

@@ -1,0 +1,200 @@
+"""Requests as one-shot calls, each of which carries its inputs and results.
+
+They go through a private part of grpcio, as its futures take more of the generator's time than the calls do.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from queue import SimpleQueue
+from threading import Thread
+from time import monotonic
+from typing import Any
+
+import grpc
+import numpy as np
+from grpc._cython import cygrpc
+from numpy.typing import NDArray
+
+from mlupool.tools.load.steps import Launch, Variant
+from mlupool.tools.load.workload import WRONG, Done, Failure, LoadError, Outcome
+from mlupool.transport.channels import Target
+from mlupool_proto.declare import Ints, Operator, WideFloat
+from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.declare.examples import Example
+from mlupool_proto.protocol import one_shot_metadata
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.enums import Status
+from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
+
+_ROOM = 1000
+_ROOM_BYTES = 512 * MIB
+_OPTIONS = {"grpc.enable_channelz": 0}
+_CODES = {code.value[0]: code.name for code in grpc.StatusCode}
+
+
+def encode(example: Example, inputs: Mapping[str, NDArray[Any]]) -> tuple[str, bytes, Callable[[bytes], Any]]:
+    """The method of the example's one-shot call, its request, and what parses its response."""
+    form, name, library = array_form(example.operator), example.operator.__name__, example.operator.library
+    fields = form.gather(
+        {
+            key: {"dtype": dtypes.from_numpy(array.dtype), "dims": array.shape, "data": array.tobytes()}
+            for key, array in inputs.items()
+        }
+    )
+    for setting in form.settings:
+        if (value := example.settings.get(setting.name)) is not None:
+            field = setting.message_field() if isinstance(setting, WideFloat) else setting
+            fields[field.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
+    messages = library.one_shot_messages()
+    request = getattr(messages, f"{name}Request")(**fields).SerializeToString()
+    return f"/{library.service}/{name}", request, getattr(messages, f"{name}Response").FromString
+
+
+def response_arrays(operator: type[Operator], response: Any) -> dict[str, NDArray[Any]]:
+    """The results of a successful call, by name. Raises ValueError for a tensor that its shape does not fit."""
+    arrays = {}
+    for name, tensor in array_form(operator).response_tensors(response).items():
+        dtype = dtypes.to_numpy(tensor.dtype)
+        flat = np.array(tensor.values, dtype) if tensor.values else np.frombuffer(tensor.data, dtype)
+        arrays[name] = flat.reshape(tensor.dims)
+    return arrays
+
+
+class Encoded:
+    """A launch as a request, with its method and the way to read its response."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
+        method, self.request, self.parse = encode(launch.example, launch.inputs or {})
+        self.method = method.encode()
+        if len(self.request) > MAX_ONE_SHOT_BYTES:
+            name = launch.example.operator.__name__
+            raise LoadError(
+                f"the inputs of {name} pass the {MAX_ONE_SHOT_BYTES // MIB} MiB of a one-shot call"
+            )
+
+    def verify(self, response: Any) -> Failure | None:
+        operator = self.launch.example.operator
+        try:
+            return self.launch.verify(response_arrays(operator, response))
+        except KeyError as error:
+            return Failure(WRONG, f"{error.args[0]} of {operator.full_name} is missing")
+        except ValueError as error:
+            return Failure(WRONG, f"a result of {operator.full_name}: {error}")
+
+
+@dataclass(slots=True)
+class _Request:
+    calls: Sequence[Encoded]
+    done: Done
+    responses: list[Any] | None
+    """Kept only for a check."""
+    step: int = 0
+    queued: float = 0.0
+    executed: float = 0.0
+
+
+class _Channel:
+    """A tenant's connection, and the thread that takes its responses."""
+
+    def __init__(self, target: Target, shapes_only: bool) -> None:
+        self._public = target.channel(_OPTIONS)
+        self._core = self._public._channel  # type: ignore[attr-defined]
+        self._handle = cache(self._core.get_registered_call_handle)
+        asks = [one_shot_metadata.TIMED, *([one_shot_metadata.SHAPES_ONLY] if shapes_only else [])]
+        self._metadata = (*target.metadata, *((key, "1") for key in asks))
+        self._closed = False
+        self._under_way: SimpleQueue[bool] = SimpleQueue()
+        """True for each call, then False. With no call under way, `close` frees the queue that a poll would be in."""
+        Thread(target=self._receive, daemon=True).start()
+
+    def send(self, request: _Request) -> None:
+        call = request.calls[request.step]
+        operations = (
+            cygrpc.SendInitialMetadataOperation(self._metadata, 0),
+            cygrpc.SendMessageOperation(call.request, 0),
+            cygrpc.SendCloseFromClientOperation(0),
+            cygrpc.ReceiveInitialMetadataOperation(0),
+            cygrpc.ReceiveMessageOperation(0),
+            cygrpc.ReceiveStatusOnClientOperation(0),
+        )
+        with suppress(ValueError):  # The channel has been closed.
+            self._core.integrated_call(
+                0,
+                call.method,
+                None,
+                None,
+                None,
+                None,
+                ((operations, request),),
+                None,
+                self._handle(call.method),
+            )
+            self._under_way.put(True)
+
+    def close(self) -> None:
+        self._closed = True
+        self._public.close()
+        self._under_way.put(False)
+
+    def _receive(self) -> None:
+        while self._under_way.get():
+            event = self._core.next_call_event()
+            if not self._closed:
+                *_, message, status = event.batch_operations
+                self._advance(event.tag, message, status)
+
+    def _advance(self, request: _Request, message: Any, status: Any) -> None:
+        ended = monotonic()
+        if code := status.code():
+            return request.done(Outcome(ended, failure=Failure(_CODES[code], status.details())))
+        response = request.calls[request.step].parse(message.message() or b"")
+        if response.status:
+            return request.done(
+                Outcome(ended, failure=Failure(Status(response.status).name, response.reason))
+            )
+        for key, value in status.trailing_metadata():
+            if key == one_shot_metadata.TIMES:
+                times = one_shot_metadata.parse_times(value)
+                request.queued += (times.started - times.arrived) / 1e9
+                request.executed += (times.ended - times.started) / 1e9
+        if request.responses is not None:
+            request.responses.append(response)
+        request.step += 1
+        if request.step < len(request.calls):
+            return self.send(request)
+        failure = None
+        if request.responses:
+            failure = next(filter(None, map(Encoded.verify, request.calls, request.responses)), None)
+        return request.done(
+            Outcome(ended, request.queued, request.executed, failure, bool(request.responses))
+        )
+
+
+class OneShots:
+    """The steps of a request follow one another."""
+
+    def __init__(
+        self, variants: Sequence[Variant], targets: Mapping[str | None, Target], shapes_only: bool
+    ) -> None:
+        self._channels = {tenant: _Channel(target, shapes_only) for tenant, target in targets.items()}
+        encode = cache(Encoded)
+        self._requests = [
+            (
+                self._channels[variant.tenant],
+                [encode(step) for step in variant.steps if isinstance(step, Launch)],
+            )
+            for variant in variants
+        ]
+        largest = max(len(call.request) for _, calls in self._requests for call in calls)
+        self.room = min(_ROOM, _ROOM_BYTES // max(largest, 1))
+
+    def start(self, request: int, check: bool, done: Done) -> None:
+        channel, calls = self._requests[request]
+        channel.send(_Request(calls, done, [] if check and calls[0].launch.expected else None))
+
+    def close(self) -> None:
+        for channel in self._channels.values():
+            channel.close()

@@ -1,0 +1,66 @@
+"""The steps of a request, with their data and the results that they should have."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mlupool.tools.load.workload import WRONG, Failure
+from mlupool_proto.declare.examples import Example
+
+# Of an output's largest element. Two hosts may round differently.
+_TOLERANCE = 1e-4
+_HALF_TOLERANCE = 1e-2
+
+
+@dataclass(frozen=True, eq=False)
+class Launch:
+    example: Example
+    inputs: dict[str, NDArray[Any]] | None
+    """None for a pool that is only timed."""
+    expected: dict[str, NDArray[Any]] | None
+
+    def verify(self, results: dict[str, NDArray[Any]]) -> Failure | None:
+        for name, wanted in (self.expected or {}).items():
+            if fault := _difference(results[name], wanted):
+                return Failure(WRONG, f"{name} of {self.example.operator.full_name} {fault}")
+        return None
+
+
+@dataclass(frozen=True)
+class Copy:
+    size: int
+    up: bool
+
+    def content(self) -> NDArray[np.uint8]:
+        return np.frombuffer(np.random.default_rng(self.size).bytes(self.size), np.uint8).reshape(1, -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One request, exactly as it is sent."""
+
+    name: str
+    weight: float
+    tenant: str | None
+    steps: Sequence[Launch | Copy]
+
+
+def _difference(found: NDArray[Any], wanted: NDArray[Any]) -> str | None:
+    if (found.shape, found.dtype) != (wanted.shape, wanted.dtype):
+        return f"is {found.dtype}{list(found.shape)}, but should be {wanted.dtype}{list(wanted.shape)}"
+    if found.tobytes() == wanted.tobytes():
+        return None
+    if wanted.dtype.kind in "biu":
+        wrong = found != wanted
+    else:
+        tolerance = _HALF_TOLERANCE if wanted.itemsize == 2 else _TOLERANCE
+        wide_found, wide_wanted = found.astype(np.complex128), wanted.astype(np.complex128)
+        scale = np.abs(wide_wanted[np.isfinite(wide_wanted)]).max(initial=0)
+        wrong = ~np.isclose(wide_found, wide_wanted, rtol=0, atol=tolerance * scale, equal_nan=True)
+    if not wrong.any():
+        return None
+    place = np.argwhere(wrong)[0].tolist()
+    return f"has {found[*place]} at {place}, but should have {wanted[*place]}"

@@ -1,0 +1,103 @@
+"""A scenario as a workload for one pool."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from threading import Semaphore
+
+import mlupool
+from mlupool.tools.load import pools
+from mlupool.tools.load.scenario import Scenario
+from mlupool.tools.load.sessions.contexts import Contexts
+from mlupool.tools.load.sessions.one_shots import OneShots
+from mlupool.tools.load.steps import Launch, Variant
+from mlupool.tools.load.variants import Variants
+from mlupool.tools.load.workload import LoadError, Session, Subject
+from mlupool.transport import embedded
+from mlupool.transport.channels import Target
+from mlupool.variables import pool_address, pool_name
+
+_CONTEXTS, _ONE_SHOTS = "contexts", "one-shot calls"
+_PRIMING_SECONDS = 180
+
+
+@dataclass(frozen=True)
+class Traffic:
+    subject: Subject
+    variants: Sequence[Variant]
+    address: str
+    tokens: dict[str | None, str | None] = field(repr=False)
+    """By tenant."""
+    shapes_only: bool
+
+    @property
+    def mix(self) -> list[tuple[str, float]]:
+        return [(variant.name, variant.weight) for variant in self.variants]
+
+    def targets(self) -> dict[str | None, Target]:
+        return {tenant: Target.from_environment(self.address, token) for tenant, token in self.tokens.items()}
+
+    def open(self) -> Session:
+        session: Session
+        if self.subject.way == _ONE_SHOTS:
+            # The thread that waits for responses then reads the socket itself, which saves three wake-ups a call.
+            os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
+            session = OneShots(self.variants, self.targets(), self.shapes_only)
+        else:
+            session = Contexts(self.variants, self.targets(), self.shapes_only)
+        if not self.shapes_only:
+            self._prime(session)
+        return session
+
+    def _prime(self, session: Session) -> None:
+        """Gives each device each request, so that no measured one waits for a kernel to be compiled or loaded."""
+        ended, width = Semaphore(0), min(len(self.subject.devices), session.room)
+        for number, variant in enumerate(self.variants):
+            for _ in range(width):
+                session.start(number, False, lambda _: ended.release())
+            if not all(ended.acquire(timeout=_PRIMING_SECONDS) for _ in range(width)):
+                raise LoadError(f"the pool did not answer a first {variant.name!r} in {_PRIMING_SECONDS} s")
+
+
+def prepare(
+    name: str, scenario: Scenario, address: str | None, *, one_shot: bool, check: bool, seed: int
+) -> Traffic:
+    """With no address here or in MLUPOOL_ADDRESS, for the embedded server."""
+    tokens = {request.tenant: _token(scenario, request.tenant) for request in scenario.request}
+    pool, address = pool_name(address), pool_address(address) or embedded.address()
+    models, timing_only = pools.survey(Target.from_environment(address, token) for token in tokens.values())
+
+    with ExitStack() as stack:
+        if timing_only or not check:
+            reference = None
+            checking = (
+                f"Results were not checked: {'the pool is timing-only' if timing_only else '--check is 0'}."
+            )
+        else:
+            trusted = stack.enter_context(embedded.unconfigured()) if sys.platform == "linux" else address
+            token = next(iter(tokens.values())) if trusted == address else ""
+            reference = stack.enter_context(mlupool.connect(trusted, token=token, model="", exclusive=False))
+            whose = "the same server at rest" if trusted == address else "a private server on this host"
+            checking = f"A sample of results was compared with those of {whose}."
+        variants = Variants(seed, reference, data=one_shot or not timing_only).of(scenario)
+
+    if one_shot:
+        variants = list(map(_without_copies, variants))
+    subject = Subject(name, pool, _ONE_SHOTS if one_shot else _CONTEXTS, models, checking)
+    return Traffic(subject, variants, address, tokens, timing_only)
+
+
+def _token(scenario: Scenario, tenant: str | None) -> str | None:
+    if tenant is None:
+        return None
+    if not (token := os.getenv(scenario.tenants[tenant].token_env)):
+        raise LoadError(f"the variable that token_env names for {tenant} is not set, and must hold its token")
+    return token
+
+
+def _without_copies(variant: Variant) -> Variant:
+    if not (launches := [step for step in variant.steps if isinstance(step, Launch)]):
+        raise LoadError(f"the request {variant.name!r} has only copies, which one-shot calls cannot make")
+    return replace(variant, steps=launches)

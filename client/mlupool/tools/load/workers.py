@@ -1,0 +1,134 @@
+"""The processes that send the load. They only time requests, and leave the statistics to their parent."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from threading import Thread
+from time import monotonic
+from typing import Any, Self
+
+from mlupool.tools.errors import CommandError
+from mlupool.tools.load.driver import Driver
+from mlupool.tools.load.samples import Batch, Effort
+from mlupool.tools.load.schedules import Schedule
+from mlupool.tools.load.workload import LoadError, Workload
+from mlupool_proto.host import polling
+from mlupool_proto.types.errors import Error
+
+_OPEN_SECONDS = 600  # It may have to wait for kernels to be compiled.
+_LEAD_SECONDS = 0.05
+_SPARE_SECONDS = 120
+_SWITCH_SECONDS = 0.0005
+
+
+class Workers:
+    """Each opens the workload, and runs a `driver` on it for each stage. Any other than `Driver` has its interface."""
+
+    def __init__(self, workload: Workload, count: int, driver: Callable[..., Any] = Driver) -> None:
+        self._driver = driver
+        self._workload = workload
+        self._count = count
+        self._pipes: list[Connection] = []
+        self._processes: list[Any] = []
+
+    def __enter__(self) -> Self:
+        spawner = multiprocessing.get_context("spawn")
+        for _ in range(self._count):
+            ours, theirs = spawner.Pipe()
+            process = spawner.Process(target=_work, args=(theirs,), daemon=True)
+            with _interrupts_ignored():
+                process.start()
+            theirs.close()
+            self._pipes.append(ours)
+            self._processes.append(process)
+        for pipe in self._pipes:
+            pipe.send((self._workload, self._driver))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for process, pipe in zip(self._processes, self._pipes, strict=True):
+            process.kill()
+            process.join()
+            pipe.close()
+
+    def prepare(self) -> None:
+        """Returns when each worker has a session with nothing under way."""
+        for pipe in self._pipes:
+            pipe.send(None)
+        for _ in self._messages(monotonic() + _OPEN_SECONDS):
+            pass
+
+    def offer(self, schedule: Schedule, timeout: float) -> tuple[float, Iterator[Batch | Effort]]:
+        """When the warm-up will end, by `time.monotonic`, and the workers' reports as they come."""
+        zero = monotonic() + _LEAD_SECONDS + schedule.load.warm_up
+        for number, pipe in enumerate(self._pipes):
+            pipe.send((replace(schedule, worker=number, workers=self._count), zero, timeout))
+        return zero, self._messages(zero + schedule.load.duration + timeout + _SPARE_SECONDS)
+
+    def _messages(self, deadline: float) -> Iterator[Any]:
+        """Each worker ends its answer with None."""
+        speaking: list[Any] = list(self._pipes)
+        while speaking:
+            ready: list[Any] = wait(speaking, deadline - monotonic())
+            if not ready:
+                raise LoadError("the pool has kept a worker process waiting for minutes")
+            for pipe in ready:
+                try:
+                    message = pipe.recv()
+                except (EOFError, ConnectionError):
+                    raise LoadError("a worker process has died") from None
+                if isinstance(message, LoadError):
+                    raise message
+                if message is None:
+                    speaking.remove(pipe)
+                else:
+                    yield message
+
+
+@contextmanager
+def _interrupts_ignored() -> Iterator[None]:
+    """A worker inherits this, so Ctrl-C is for the parent alone even while the worker loads its modules."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _work(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows passes none on.
+    Thread(target=_end_with_parent, daemon=True).start()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    polling.POLL_SECONDS = 0  # Or waiting would look like work, and take a core from a pool on this host.
+    with suppress(EOFError, ConnectionError):
+        try:
+            _obey(pipe, *pipe.recv())
+        except (CommandError, Error, OSError) as error:
+            pipe.send(LoadError(str(error)))
+            pipe.poll(None)  # Or the parent could find the worker dead before it has read why.
+
+
+def _obey(pipe: Connection, workload: Workload, make_driver: Callable[..., Driver]) -> None:
+    session = None
+    while True:
+        order = pipe.recv()
+        session = session or workload.open()
+        if order:
+            driver = make_driver(session, *order)
+            for report in driver.run():
+                pipe.send(report)
+            if driver.left_work:  # It must not weigh on the next stage.
+                Thread(target=session.close, daemon=True).start()
+                session = None
+        pipe.send(None)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,110 @@
+"""What a command does: its name, its data, and the operator that it runs on which tensors."""
+
+import struct
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from mlupool_proto.declare import Operator
+from mlupool_proto.host import interrupts
+from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import MAX_PREPARED
+from mlupool_proto.types.models import Model
+from mlupool_proto.v1.launch_pb2 import Launch
+from mlupool_proto.v1.pool_pb2 import Allocate, Command, Operand, Write
+
+ACTIONS = {
+    "mark": "sync or notifier",
+    "read": "copy to host",
+    "write": "copy to device",
+    "copy": "copy on device",
+    "fill": "fill",
+}
+"""What timelines and reports both call the commands."""
+
+_ID_AND_QUEUE = struct.Struct("<QQ")
+
+
+def data_holders(command: Command) -> list[Allocate | Write | Operand]:
+    """The parts of a command that can hold a program's data."""
+    match command.WhichOneof("action"):
+        case "allocate":
+            return [command.allocate]
+        case "write":
+            return [command.write]
+        case "call":
+            return list(command.call.operands)
+    return []
+
+
+def operator_name(launch: Launch) -> str | None:
+    try:
+        return catalog.open_launch(launch)[0].full_name
+    except Error:
+        interrupts.reraise()
+        return None
+
+
+class Kind:
+    """A checked launch, whatever its pointers."""
+
+    def __init__(self, call: Operator) -> None:
+        self.call = call
+
+    @cached_property
+    def shapes(self) -> str:
+        """As in "x: float32[2, 3], y: float32[2, 3]"."""
+        specs = self.call.specs.items()
+        return ", ".join(f"{name}: {dtypes.to_numpy(spec.dtype)}{list(spec.dims)}" for name, spec in specs)
+
+
+class Launched(NamedTuple):
+    kind: Kind
+    queue: int
+    command: Command
+
+    def addresses(self) -> dict[str, int]:
+        """Where each tensor is, or 0 for one that travels with the command or its result."""
+        call, command = self.kind.call, self.command
+        if command.HasField("call"):
+            return {name: one.address for name, one in zip(call.specs, command.call.operands, strict=False)}
+        pointers: Sequence[int] = call.addresses(vars(call))
+        if packed := command.relaunch or command.watch.relaunch:
+            pointers = struct.unpack_from(f"<{len(packed) // 8}Q", packed)[2:]
+        by_name = dict(zip(call.pointers, pointers, strict=False))
+        return {name: by_name.get(call.tensors[name].pointer, 0) for name in call.specs}
+
+
+class Launches:
+    """Must be shown all of a link's commands, in order."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._prepared: dict[int, Kind | None] = {}
+
+    def follow(self, command: Command, action: str | None) -> Launched | None:
+        """None for a command that launches nothing, or that the device will refuse."""
+        kind, queue = None, command.queue
+        if action == "relaunch" or action == "watch":
+            if len(packed := command.relaunch or command.watch.relaunch) >= _ID_AND_QUEUE.size:
+                id, queue = _ID_AND_QUEUE.unpack_from(packed)
+                kind = self._prepared.get(id)
+        elif action == "call":
+            kind = self._prepared.get(command.call.id)
+        elif action == "launch":
+            kind = self._checked(command.launch)
+        elif action == "prepare" and len(self._prepared) < MAX_PREPARED:
+            self._prepared[command.prepare.id] = self._checked(command.prepare.launch)
+        elif action == "forget":
+            self._prepared.pop(command.forget, None)
+        return Launched(kind, queue, command) if kind else None
+
+    def _checked(self, launch: Launch) -> Kind | None:
+        try:
+            operator, message = catalog.open_launch(launch)
+            return Kind(operator.checked(operator.decode(message), self._model))
+        except Error:
+            interrupts.reraise()
+            return None

@@ -1,0 +1,205 @@
+"""One recorded link, played on a context of its own."""
+
+import random
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+from time import monotonic
+
+from mlupool.tools.load.workload import WRONG, Failure
+from mlupool.tools.recording.commands import ACTIONS, operator_name
+from mlupool.tools.replay import stand_ins
+from mlupool.tools.replay.checker import Checker, Source
+from mlupool.transport.carrier import Reply
+from mlupool.transport.connection import Connection
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.errors import Error, Malformed, Unavailable
+from mlupool_proto.types.limits import MAX_PREPARED, MIB
+from mlupool_proto.v1.pool_pb2 import Command, Result
+from mlupool_proto.v1.recording_pb2 import Record
+
+KINDS = ACTIONS | {
+    "allocate": "allocation",
+    "free": "free",
+    "end": "last work of a context",
+    "other": "other",
+}
+"""What requests are counted as, by action, beside the operators' names."""
+
+_FIRST_TICKET = 1 << 62  # Above those of the recording.
+_WORK = frozenset(("relaunch", "launch", "call", "watch", "write", "read", "copy", "fill"))
+_TIMED_PER_BATCH = 16
+_UNREAD_TIMES = 256
+_MAX_OWED = 1 << 16
+_MAX_UNCLAIMED_BYTES = 256 * MIB
+_INSPECT = wire.command(at_once=True, inspect={})
+
+
+@dataclass(slots=True)
+class Request:
+    """A command whose result the program waited for. Times are by `time.monotonic`."""
+
+    kind: str | None
+    """None for the transport's own."""
+    due: float
+    sent: float
+    sources: list[Source] = field(default_factory=list)
+    ended: float = 0.0
+    executed: float = 0.0
+    """The device's seconds on the link's work since the request before."""
+    failure: Failure | None = None
+    checked: bool = False
+
+
+class Lane:
+    """The program's commands go as they were recorded, with their addresses, ids and tickets."""
+
+    def __init__(
+        self, connection: Connection, tolerance: float | None, *, has_data: bool, shapes_only: bool
+    ) -> None:
+        self._connection = connection
+        self.link = connection.link(0)
+        self.link.ids = count(_FIRST_TICKET)
+        self._checker = None if tolerance is None else Checker(self.link.model, tolerance)
+        self._stand_ins = None if has_data or shapes_only else stand_ins.StandIns(self.link.model)
+        self._shapes_only = shapes_only
+        self._owed: dict[int, tuple[Request, Reply]] = {}
+        self._holds: set[int] = set()
+        self._operators: dict[int, str | None] = {}
+        self._failed_as_recorded = False
+        # The thread that reads results writes the first of each pair, and the one that plays the second.
+        self._executed = self._counted = 0.0
+        self._received = self._claimed = 0
+        self._unread = 0
+
+    def send(self, record: Record, due: float) -> None:
+        """Raises Error if the link is lost."""
+        link, commands = self.link, record.sent.commands
+        if record.omitted:
+            stand_ins.put_zeros(record)
+        # Timing a launch costs more than a tiny one does, so a batch's share of the device comes from a sample.
+        timed = set(random.sample(range(len(commands)), min(len(commands), _TIMED_PER_BATCH)))
+        weight, now = len(commands) / max(len(timed), 1), monotonic()
+        for index, command in enumerate(commands):
+            action = command.WhichOneof("action")
+            sources = self._checker.follow(command, action) if self._checker else []
+            if action != "relaunch":
+                self._follow(command, action)
+            command.timed = is_timed = index in timed and action in _WORK
+            if command.ticket:
+                self._expect(command, Request(self._kind(command, action), due, now, sources), weight)
+            elif is_timed:
+                command.ticket, command.unasked = next(link.ids), True
+                link.owe(self._counter(weight), command.ticket)
+                self._unread += 1
+            if self._stand_ins:
+                for write in self._stand_ins.follow(command, action):
+                    link.submit(write)
+                link.submit(command.SerializeToString())
+        if not self._stand_ins:
+            link.send(record.sent.SerializeToString())
+        link.flush()
+        if self._unread > _UNREAD_TIMES:  # A device stops when its results are not read.
+            self._unread = 0
+            link.ask(_INSPECT)
+
+    def wait(self, recorded: Result) -> Request | None:
+        if (owed := self._owed.pop(recorded.ticket, None)) is None:
+            return None
+        request, reply = owed
+        with suppress(Error):
+            self.link.wait(reply)
+        assert reply.result is not None
+        self._claimed += reply.result.ByteSize()
+        self._unread = 0
+        self._judge(request, reply.result, recorded)
+        if request.kind is None and not request.failure:
+            return None
+        return self._with_work(request)
+
+    def finish(self, due: float) -> Request:
+        """Lets the queued work end, as it had time to in the recording."""
+        request = Request(KINDS["end"], due, monotonic())
+        try:
+            for hold in self._holds:
+                self.link.submit(wire.command(release=hold))
+            self.link.submit(wire.command(join={}))
+            self.link.ask(wire.command(mark={}))
+        except Error as error:
+            if not self._failed_as_recorded:
+                request.failure = Failure.of(error)
+        request.ended = monotonic()
+        return self._with_work(request)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _follow(self, command: Command, action: str | None) -> None:
+        if action == "prepare" and len(self._operators) < MAX_PREPARED:
+            self._operators[command.prepare.id] = operator_name(command.prepare.launch)
+        elif action == "forget":
+            self._operators.pop(command.forget, None)
+        elif action == "allocate" and not self._checker:
+            command.allocate.zeroed = False
+        elif action == "hold":
+            self._holds.add(command.ticket)
+        elif action == "release":
+            self._holds.discard(command.release)
+
+    def _kind(self, command: Command, action: str | None) -> str | None:
+        if action == "call":
+            return self._operators.get(command.call.id) or KINDS["other"]
+        if action == "launch":
+            return operator_name(command.launch) or KINDS["other"]
+        return (
+            None
+            if action in ("pace", "hold", "watch", "prepare")
+            else KINDS.get(action or "", KINDS["other"])
+        )
+
+    def _expect(self, command: Command, request: Request, weight: float) -> None:
+        if max(len(self._owed), len(self._holds)) >= _MAX_OWED or command.ticket in self._owed:
+            self.link.end(
+                Malformed(f"the recording reuses a ticket, or awaits more than {_MAX_OWED} results")
+            )
+        count_work = self._counter(weight)
+
+        def on_result(result: Result) -> None:
+            request.ended = monotonic()
+            count_work(result)
+            self._received += result.ByteSize()
+            if self._received - self._claimed > _MAX_UNCLAIMED_BYTES:
+                self.link.end(
+                    Malformed(f"the recording leaves over {_MAX_UNCLAIMED_BYTES} bytes of results unread")
+                )
+
+        command.shapes_only = self._shapes_only
+        self._owed[command.ticket] = request, self.link.owe(on_result, command.ticket)
+
+    def _counter(self, weight: float) -> Callable[[Result], None]:
+        def count_work(result: Result) -> None:
+            self._executed += weight * (result.times.ended - result.times.started) / 1e9
+
+        return count_work
+
+    def _with_work(self, request: Request) -> Request:
+        executed = self._executed
+        request.executed, self._counted = executed - self._counted, executed
+        return request
+
+    def _judge(self, request: Request, got: Result, recorded: Result) -> None:
+        """A failure that the program met too is what it should be."""
+        request.checked = bool(self._checker and request.kind)
+        if got.HasField("error"):
+            error = Error.from_message(got.error)
+            if got.error.cause == recorded.error.cause and not isinstance(error, Unavailable):
+                self._failed_as_recorded = True
+            else:
+                request.failure = Failure.of(error)
+        elif self._checker and recorded.HasField("error"):
+            request.failure = Failure(
+                WRONG, f"a call succeeded that had failed: {recorded.error.reason:.300}"
+            )
+        elif self._checker and (difference := self._checker.difference(got, recorded, request.sources)):
+            request.failure = Failure(WRONG, difference)

@@ -1,0 +1,70 @@
+"""One copy of a recording, played in its own order and at its own pace."""
+
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from time import monotonic, sleep
+
+from mlupool.tools.recording.format import Reader
+from mlupool.tools.replay.lanes import Lane, Request
+from mlupool.tools.replay.script import Script, events
+from mlupool_proto.types.errors import Error
+
+
+class Player:
+    """A batch leaves when it is due, but never before a result that the program had when it sent it.
+
+    The clock stands still while a context opens or closes. At an infinite speed, a batch is due when it can leave.
+    """
+
+    def __init__(self, script: Script, speed: float, open_lane: Callable[[bool], Lane]) -> None:
+        self.busy_since: float | None = None
+        """While it waits for the pool, by `time.monotonic`."""
+        self._script = script
+        self._speed = speed
+        self._open_lane = open_lane
+        self._lanes: dict[int, Lane] = {}
+        self._zero = 0.0
+
+    def play(self, zero: float, report: Callable[[Request], None]) -> None:
+        """Raises FileError, or Error if a context cannot be opened."""
+        self._zero = zero
+        with Reader(self._script.path) as reader, ExitStack() as stack:
+            stack.callback(self._close_all)
+            for event, record in events(reader):
+                if event == "result":
+                    self.busy_since = monotonic()
+                    if request := self._lanes[record.link].wait(record.result):
+                        report(request)
+                    continue
+                due = self._wait_until(record.time / 1e9 - self._script.start)
+                if event == "sent":
+                    with suppress(Error):  # The link is lost, which its requests and its end report.
+                        self._lanes[record.link].send(record, due)
+                elif event == "opened":
+                    began = monotonic()
+                    self._lanes[record.link] = self._open_lane(self._script.has_data)
+                    self._zero += monotonic() - began
+                else:
+                    report(self._lanes[record.link].finish(due))
+                    began = monotonic()
+                    self._lanes.pop(record.link).close()
+                    self._zero += monotonic() - began
+            due = self._wait_until(self._script.seconds)
+            for lane in self._lanes.values():
+                report(lane.finish(due))
+
+    def _wait_until(self, seconds: float) -> float:
+        self.busy_since = None
+        if self._speed == float("inf"):
+            due = max(monotonic(), self._zero)
+        else:
+            due = self._zero + max(seconds, 0) / self._speed
+        if (early := due - monotonic()) > 0:
+            sleep(early)
+        self.busy_since = monotonic()
+        return due
+
+    def _close_all(self) -> None:
+        self.busy_since = None
+        while self._lanes:
+            self._lanes.popitem()[1].close()

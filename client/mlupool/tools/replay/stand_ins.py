@@ -1,0 +1,89 @@
+"""Data for a recording that has none. Zeros would make some operators fault, and give others too little to do."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mlupool.tools.recording.commands import Kind, Launches, data_holders
+from mlupool.transport import transfers
+from mlupool_proto.declare import Operator, contents
+from mlupool_proto.declare.expressions import Expression, new_scope
+from mlupool_proto.encoding import wire
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Error
+from mlupool_proto.types.limits import KIB
+from mlupool_proto.types.models import Model
+from mlupool_proto.types.regions import Region
+from mlupool_proto.v1.pool_pb2 import Command
+from mlupool_proto.v1.recording_pb2 import Record
+
+_LARGEST = 256 * KIB
+_REMEMBERED, _KINDS = 1024, 128
+
+
+def put_zeros(record: Record) -> None:
+    """Gives the commands as many bytes as the program sent."""
+    holders = (holder for command in record.sent.commands for holder in data_holders(command))
+    for holder, size in zip(holders, record.omitted, strict=False):
+        if size:
+            holder.data = bytes(size)
+
+
+class StandIns:
+    """Gives boxes, indices and the like the contents of their operator's example. Must be shown every command."""
+
+    def __init__(self, model: Model) -> None:
+        self._launches = Launches(model)
+        self._random = np.random.default_rng(0)
+        self._filled: set[int] = set()
+        """The addresses of tensors that a launch or a stand-in has written since the program last did."""
+        self._made: WeakKeyDictionary[Kind, dict[str, bytes | None]] = WeakKeyDictionary()
+
+    def follow(self, command: Command, action: str | None) -> list[bytes]:
+        """Edits the data in a command, and gives the commands that must go before it."""
+        if action == "write":
+            start, region = command.write.region.address, command.write.region
+            end = start + max(region.rows, 1) * max(region.pitch, region.size)
+            self._filled -= {address for address in self._filled if start <= address < end}
+        elif action == "free":
+            self._filled.discard(command.free)
+        if (launched := self._launches.follow(command, action)) is None:
+            return []
+        if len(self._filled) > _REMEMBERED:
+            self._filled.clear()
+        call, writes = launched.kind.call, []
+        for index, (name, address) in enumerate(launched.addresses().items()):
+            if (
+                name not in call.outputs
+                and address not in self._filled
+                and (data := self._data(launched.kind, name))
+            ):
+                if address:
+                    rows = np.frombuffer(data, np.uint8)[None]
+                    write = transfers.write_command(Region(address, len(data)), rows)
+                    writes.append(write + wire.command(queue=launched.queue))
+                elif action == "call" and len(command.call.operands[index].data) == len(data):
+                    command.call.operands[index].data = data
+            if address:
+                self._filled.add(address)
+        return writes
+
+    def _data(self, kind: Kind, name: str) -> bytes | None:
+        if len(self._made) > _KINDS:
+            self._made.clear()
+        made = self._made.setdefault(kind, {})
+        if name not in made:
+            made[name] = self._make(kind.call, name)
+        return made[name]
+
+    def _make(self, call: Operator, name: str) -> bytes | None:
+        spec, text = call.specs[name], call.example.get(name)
+        if not (isinstance(text, str) and spec.contiguous and 0 < spec.bytes <= _LARGEST):
+            return None
+        scope = vars(call) | vars(contents) | new_scope({"random": self._random, "shape": spec.dims})
+        try:
+            array = np.empty(spec.dims, dtypes.to_numpy(spec.dtype))
+            array[...] = Expression(text)(scope)
+        except (Error, NameError, TypeError, ValueError, MemoryError):  # An example need not suit every call.
+            return None
+        return array.tobytes()

@@ -1,0 +1,217 @@
+"""What the C-style API tells the sanitizer. No event waits for a device while it holds the lock."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import struct
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from threading import RLock
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mlupool.launching.prepared import Prepared
+from mlupool.tools.sanitizer.allocations import Step
+from mlupool.tools.sanitizer.callers import caller
+from mlupool.tools.sanitizer.clocks import Clock, Timeline
+from mlupool.tools.sanitizer.device_memory import DeviceMemory, Located, overwrites_only_outputs
+from mlupool.tools.sanitizer.host_memory import HostMemory
+from mlupool.tools.sanitizer.last_work import LastWork
+from mlupool.tools.sanitizer.leaks import Leaks
+from mlupool.tools.sanitizer.operands import Footprint, Placed, Role, block, rows
+from mlupool.tools.sanitizer.order import Awaited, Order
+from mlupool.tools.sanitizer.reports import Reports
+from mlupool.tools.sanitizer.spans import Spans
+from mlupool.transport.link import Link
+from mlupool_proto.declare import Operator
+from mlupool_proto.encoding import wire
+from mlupool_proto.types.errors import Fault, Unavailable
+from mlupool_proto.v1.pool_pb2 import CAUSE_FAULT, Result
+
+if TYPE_CHECKING:
+    from mlupool.cnrt.ends import End
+    from mlupool.cnrt.notifiers import Notifier
+    from mlupool.cnrt.runtime import Device, Queue, Runtime
+
+
+class Sanitizer:
+    def __init__(self) -> None:
+        self.reports = Reports()
+        self.last_work = LastWork(self.reports)
+        self._device_memory = DeviceMemory(self.reports)
+        self._host_memory = HostMemory(self.reports)
+        self._leaks = Leaks()
+        self._lock = RLock()
+        self._order = Order()
+        self._footprints: WeakKeyDictionary[Operator, Footprint] = WeakKeyDictionary()
+        self._has_warned = False
+        self._process: int | None = os.getpid()
+
+    # Lifetimes
+
+    def connected(self, runtime: Runtime) -> None:
+        self.last_work.runtime = runtime
+        atexit.register(self.last_work.finish)  # After the connection's handler, and so it runs before that.
+
+    def made(self, thing: Hashable, kind: str = "", device: Device | None = None) -> None:
+        with self._lock:
+            self._leaks.add(thing, kind or type(thing).__name__, caller(), device.ordinal if device else None)
+
+    def destroyed(self, thing: Hashable) -> None:
+        with self._lock:
+            self._leaks.discard(thing)
+
+    def allocated(self, device: Device, address: int, size: int) -> None:
+        with self._lock:
+            self._device_memory.allocate(device.ordinal, address, size, caller())
+
+    def freeing(self, address: int) -> None:
+        with self._lock:
+            self._device_memory.free(address, caller())
+
+    def freed_host(self, address: int, size: int) -> None:
+        with self._lock:
+            self._leaks.discard(address)
+            self._host_memory.free(Spans(address, address + size), caller())
+
+    def reset(self, device: Device) -> None:
+        with self._lock:
+            self._see(self._order.clock(device.ordinal))
+            self._leaks.reset(device.ordinal)
+            resetter = caller()
+            for allocation in self._device_memory.live():
+                if allocation.device == device.ordinal:
+                    self._device_memory.drop(allocation, resetter)
+
+    def finish(self) -> bool:
+        """Ends the checks, and says whether there were errors. Only the first call does, and none in a fork."""
+        if self._process != os.getpid():
+            return False
+        self.last_work.finish()
+        with self._lock:
+            self._process = None
+            self._leaks.report(self.reports, self._device_memory.live())
+            self.reports.sum_up()
+        return bool(self.reports.counts["error"])
+
+    # Order
+
+    def placed(self, notifier: Notifier, queue: Queue) -> None:
+        with self._lock:
+            self._order.placements[notifier] = self._order.timeline(queue).now()
+
+    def queued_wait(self, notifier: Notifier, queue: Queue) -> None:
+        with self._lock:
+            self._step(queue).timeline.wait_for(self._order.placements.get(notifier, {}))
+
+    @contextmanager
+    def waiting_for(self, awaited: Awaited) -> Iterator[None]:
+        with self._lock:
+            clock = self._order.clock(awaited)
+        try:
+            yield
+        except (Fault, Unavailable):  # After either, no queued work runs.
+            self._see(clock)
+            raise
+        self._see(clock)
+
+    def queued_host_function(self, queue: Queue) -> AbstractContextManager[None]:
+        """Gives what goes around the function as it runs: it is the host's code, and may tell the other threads."""
+        with self._lock:
+            return self._in_host_function(self._order.timeline(queue).now())
+
+    @contextmanager
+    def _in_host_function(self, clock: Clock) -> Iterator[None]:
+        self._see(clock)
+        with self.last_work.host_function():
+            yield
+
+    # Work
+
+    def check_bounds(self, name: str, pointer: int, size: int) -> None:
+        """For a copy or a fill, which a bad pointer stops before it is an event."""
+        operand = block(name, Role.INPUT if name == "src" else Role.OUTPUT, size)
+        with self._lock:
+            self._device_memory.locate(Step(caller(), self._order.host, 0), Placed(operand, pointer))
+
+    def copying(self, target: End, source: End, queue: Queue | None = None, *, watch: bool = False) -> None:
+        ends = {"src": (Role.INPUT, source), "dst": (Role.OUTPUT, target)}
+        devices = [end.device for end in (target, source) if not isinstance(end, np.ndarray)]
+        with self._lock, self._transfer(queue, devices) as step:
+            placed = []
+            for name, (role, end) in ends.items():
+                if isinstance(end, np.ndarray):
+                    self._host_memory.use(step, name, role, end, watch=watch)
+                else:
+                    placed.append(Placed(rows(name, role, end.region), end.region.address))
+            self._device_memory.use(self._locate(step, placed))
+
+    def filling(self, device: Device, pointer: int, size: int, queue: Queue | None = None) -> None:
+        placed = Placed(block("ptr", Role.OUTPUT, size), int(pointer))
+        with self._lock, self._transfer(queue, [device]) as step:
+            self._device_memory.use(self._locate(step, [placed]))
+
+    def launching(self, call: Operator, queue: Queue, pointers: Sequence[int]) -> tuple[list[Located], bool]:
+        """Checks a launch. Gives its operands, and its Watch.inputs_watched."""
+        with self._lock:
+            if (footprint := self._footprints.get(call)) is None:
+                footprint = self._footprints[call] = Footprint(call)
+            placed = footprint.place(dict(zip(call.pointers, pointers, strict=True)))
+            located = self._locate(self._step(queue), placed, queue.device.ordinal)
+            for operand, needed in footprint.shortfalls:
+                self._device_memory.short_workspace(located, operand, needed)
+            inputs_watched = overwrites_only_outputs(located)
+            self._device_memory.use(located, footprint.in_place)
+        return located, inputs_watched
+
+    def launch(self, prepared: Prepared, queue: Queue, pointers: Sequence[int]) -> None:
+        """Checks a launch and sends it. Until one has made NaN or infinity, the device watches each."""
+        link = queue.device.link
+        located, inputs_watched = self.launching(prepared.call, queue, pointers)
+        if self._has_warned:
+            link.send(prepared.relaunch(queue.id, *pointers))
+            return
+        words = struct.pack(f"<{2 + len(pointers)}Q", prepared.id, queue.id, *pointers)
+        command = wire.command(watch={"relaunch": words, "inputs_watched": inputs_watched})
+        link.post(command, partial(self._watched, link, located))
+        link.throttle()
+
+    def _watched(self, link: Link, located: list[Located], result: Result) -> None:
+        if result.HasField("error") and result.error.cause != CAUSE_FAULT:  # Only a fault sticks by itself.
+            link.note(wire.command(at_once=True, fail=result.error.reason))
+        for allocation, use in located if result.not_finite else ():
+            if use.operand.name == result.not_finite and not self._has_warned:
+                self._has_warned = True
+                sentence = f"{use}, {use.spans} of {allocation.name}, with NaN or infinity from finite inputs"
+                self.reports.warning("not finite", sentence, use.step.caller, allocation)
+
+    def _locate(self, step: Step, placed: Iterable[Placed], device: int | None = None) -> list[Located]:
+        return [found for one in placed if (found := self._device_memory.locate(step, one, device))]
+
+    def _step(self, queue: Queue) -> Step:
+        return _advance(self._order.busy(queue))
+
+    @contextmanager
+    def _transfer(self, queue: Queue | None, devices: Iterable[Device]) -> Iterator[Step]:
+        """A blocking one has no queue. It follows the default queues: CNRT does not promise to wait for more."""
+        if queue:
+            yield self._step(queue)
+            return
+        for device in devices:
+            self._order.host.wait_for(self._order.timeline(device.default_queue).now())
+        yield _advance(self._order.host)
+        self._see(self._order.host.now())
+
+    def _see(self, clock: Clock) -> None:
+        with self._lock:
+            self._order.see(clock)
+            self._host_memory.settle()
+
+
+def _advance(timeline: Timeline) -> Step:
+    timeline.steps += 1
+    return Step(caller(), timeline, timeline.steps)

@@ -1,0 +1,1 @@
+"""Loops that the kernels of several operators share."""

@@ -1,0 +1,95 @@
+"""The point-wise spatial attention of PSANet."""
+
+from mlupool_proto.declare import (
+    BAD_PARAM,
+    Contiguous,
+    Countable,
+    DoneIfEmpty,
+    Dtypes,
+    Input,
+    Layouts,
+    Need,
+    Operator,
+    Output,
+    Pointers,
+    Scalar,
+    Shapes,
+    Supported,
+    term,
+)
+from mlupool_proto.declare.rules import Rule
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.layouts import NHWC
+
+_MASKS, _PAIRS = "N H W h_mask*w_mask", "N H W H*W"
+_TYPE = "0 collects: a pixel's row holds its own mask. 1 distributes: it holds what every mask says of it."
+_HEIGHT, _WIDTH = "The rows of a mask.", "The columns of a mask."
+_DIFFERENCES = (
+    "A psa_type other than 0 or 1 is a fault. The real library succeeds, and writes nothing.",
+    "Negative mask sizes are refused. The real library takes two whose product is right.",
+)
+
+
+@term
+def psamask_bytes(height: int, width: int, mask_size: int, psa_type: int) -> int:
+    """The least on-chip memory that the library can work in: for a row of pixels, or for 16 pixels."""
+
+    def padded(count: int, unit: int) -> int:
+        return count + -count % unit
+
+    copies = 2 if psa_type else 1
+    row = padded(width * mask_size, 32) + copies * padded(width, 16) * padded(height * width, 16)
+    sixteen = 16 * (padded(mask_size, 32) + copies * padded(height * width, 32))
+    return 4 * min(row, sixteen)
+
+
+def _checks(input: str) -> tuple[Rule, ...]:
+    return (
+        Shapes(),
+        Layouts(),
+        Dtypes(),
+        Contiguous(status=BAD_PARAM),
+        Countable(status=BAD_PARAM),
+        DoneIfEmpty(input),
+        Pointers(),
+        Supported("psamask_bytes(H, W, h_mask * w_mask, psa_type) <= device.nram", "a core's memory"),
+        DoneIfEmpty(),
+        Need("h_mask > 0 and w_mask > 0"),
+    )
+
+
+class PsamaskForward(Operator):
+    """Lays each pixel's mask over the map, centred on that pixel, which gives a value for each pair of pixels.
+
+    A mask's centre is at `(size - 1) // 2`. Pairs that no mask reaches are 0.
+    """
+
+    psa_type = Scalar(int, _TYPE, default=0)
+    x = Input(FLOAT, _MASKS, "A mask for each pixel, row by row.", layout=NHWC)
+    h_mask = Scalar(int, _HEIGHT)
+    w_mask = Scalar(int, _WIDTH)
+    y = Output(FLOAT, _PAIRS, "The value of each pair.", layout=NHWC)
+
+    checks = _checks("x")
+    example = {"N": 1, "H": 12, "W": 12, "h_mask": "2 * H - 1", "w_mask": "2 * W - 1"}
+    only_moves = True
+    flops = "y.count"
+    worst_flops = f"{flops} + 20 * N * H * H * W"
+    differences = _DIFFERENCES
+
+
+class PsamaskBackward(Operator):
+    """Gives the gradient of PsamaskForward's masks, which is 0 where they lie outside the map."""
+
+    psa_type = Scalar(int, _TYPE, default=0)
+    dy = Input(FLOAT, _PAIRS, "The gradient of each pair.", layout=NHWC)
+    h_mask = Scalar(int, _HEIGHT)
+    w_mask = Scalar(int, _WIDTH)
+    dx = Output(FLOAT, _MASKS, "The gradient of the masks.", layout=NHWC)
+
+    checks = _checks("dy")
+    example = PsamaskForward.example
+    only_moves = True
+    flops = "dx.count"
+    worst_flops = f"{flops} + 20 * N * H * H * W"
+    differences = _DIFFERENCES

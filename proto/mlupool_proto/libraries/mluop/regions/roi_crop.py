@@ -1,0 +1,90 @@
+"""Bilinear sampling of feature maps on given grids."""
+
+from mlupool_proto.declare import (
+    Contiguous,
+    Countable,
+    Dtypes,
+    Input,
+    Layouts,
+    Need,
+    NotEmpty,
+    Operator,
+    Option,
+    Output,
+    Pointers,
+    Ranks,
+    Shapes,
+)
+from mlupool_proto.declare.rules import Rule
+from mlupool_proto.types.dtypes import FLOAT
+from mlupool_proto.types.layouts import NHWC
+
+_GRID = "The points, as (y, x), with -1 and 1 at the centres of the outer pixels."
+
+
+def _checks(batch: str) -> tuple[Rule, ...]:
+    return (
+        Dtypes(),
+        Ranks(),
+        Layouts(),
+        Contiguous(),
+        Shapes(),
+        Countable(),
+        NotEmpty(),
+        Pointers(),
+        Need(f"R % {batch} == 0", "each map has as many grids"),
+    )
+
+
+class RoiCropForward(Operator):
+    """Samples the feature maps at the points of each grid. Consecutive grids share a map.
+
+    Pixels outside the map count as 0, and a point that is not finite gives 0.
+    """
+
+    input = Input(FLOAT, "B H W C", "The feature maps.", layout=NHWC)
+    grid = Input(FLOAT, "R P Q 2", _GRID)
+    output = Output(FLOAT, "R P Q C", "The samples.", layout=NHWC)
+
+    checks = _checks("B")
+    example = {
+        "B": 1,
+        "H": 38,
+        "W": 50,
+        "C": 64,
+        "R": 64,
+        "P": 7,
+        "Q": 7,
+        "grid": "random.uniform(-1, 1, shape)",
+    }
+    flops = "8 * R * P * Q * (C + 16)"
+    worst_flops = flops
+    differences = (
+        "Grids that do not divide evenly among the maps are refused. The real library runs past the last map.",
+    )
+
+
+class RoiCropBackward(Operator):
+    """Takes the gradient of RoiCropForward's samples back to the feature maps."""
+
+    grad_output = Input(FLOAT, "R P Q C", "The gradient of the samples.", layout=NHWC)
+    grid = Input(FLOAT, "R P Q 2", _GRID)
+    batch = Option(int, "The number of feature maps.", default=1)
+    height = Option(int, "The rows of a feature map.")
+    width = Option(int, "The columns of a feature map.")
+    grad_input = Output(FLOAT, "batch height width C", "The gradient of the feature maps.", layout=NHWC)
+
+    checks = _checks("batch")
+    example = {
+        "batch": 1,
+        "height": 38,
+        "width": 50,
+        "C": 64,
+        "R": 64,
+        "P": 7,
+        "Q": 7,
+        "grid": "random.uniform(-1, 1, shape)",
+    }
+    flops = RoiCropForward.flops
+    worst_flops = flops
+    differences = RoiCropForward.differences

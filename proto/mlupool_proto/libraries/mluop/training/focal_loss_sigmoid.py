@@ -1,0 +1,116 @@
+"""RetinaNet's loss, which discounts the classes that a model already gets right."""
+
+from mlupool_proto.declare import (
+    BAD_PARAM,
+    Contiguous,
+    Countable,
+    DoneIfEmpty,
+    Dtypes,
+    Input,
+    Operator,
+    Output,
+    Pointers,
+    Scalar,
+    Shapes,
+    Supported,
+    term,
+)
+from mlupool_proto.types.dtypes import FLOATS, HALF, INT32
+from mlupool_proto.types.enums import ComputationPreference, LossReduction
+
+_PREFER = "The trade of speed for precision, which changes nothing here."
+_PRECISE = ComputationPreference.MLUOP_COMPUTATION_HIGH_PRECISION
+_REDUCTION = "How to combine the losses. Only none is supported."
+_UNREDUCED = LossReduction.MLUOP_LOSS_REDUCTION_NONE
+_INPUT = "Each sample's logit for each class."
+_TARGET = "Each sample's class, or C for the background."
+_WEIGHT = "Scales the whole row of each sample of a class."
+_WEIGHED = "weight is not None and weight.count > 0"
+_ALPHA = "The weight of a sample's own class. The others have 1 - alpha."
+_GAMMA = "The power of the error that scales the cross entropy."
+
+_UNLIMITED = "Logits of any size work. The real library's must be within 20 of zero, or 5 for half."
+
+
+@term
+def most_focal_classes(nram: int, dtype: int, weighed: bool) -> int:
+    """The longest row for which the library finds room in a core: ten float buffers, and one of weights."""
+    alignment = 256 if dtype == HALF else 128
+    room = nram - 14 * alignment - 8
+    if not weighed:
+        return room // 40
+    classes = (room - 128) // 44
+    return classes - classes % (alignment // 4)
+
+
+class FocalLossSigmoidForward(Operator):
+    """Gives the focal loss of each logit.
+
+    With p the sigmoid of a logit, it is -alpha (1 - p)^gamma log(p) for the sample's own class, and
+    -(1 - alpha) p^gamma log(1 - p) for the others. A target that is no class makes them all others, with weight 1.
+    """
+
+    prefer = Scalar(ComputationPreference, _PREFER, fixed=_PRECISE)
+    reduction = Scalar(LossReduction, _REDUCTION, fixed=_UNREDUCED)
+    input = Input(FLOATS, "N C", _INPUT)
+    target = Input(INT32, "N", _TARGET)
+    weight = Input("input", "C", _WEIGHT, only_if=_WEIGHED)
+    alpha = Scalar(float, _ALPHA, default=0.25)
+    gamma = Scalar(float, _GAMMA, default=2.0)
+    output = Output("input", "N C", "The losses.")
+
+    checks = (
+        Supported("prefer != MLUOP_COMPUTATION_ULTRAHIGH_PRECISION"),
+        Supported("reduction == MLUOP_LOSS_REDUCTION_NONE"),
+        Supported("not gamma < 0"),
+        Shapes(),
+        Dtypes(),
+        Countable("input", status=BAD_PARAM),
+        DoneIfEmpty("input"),
+        Pointers("weight"),
+        Contiguous("weight"),
+        Pointers(),
+        Contiguous(),
+    )
+    example = {
+        "N": 1000,
+        "C": 80,
+        "input": "normal(random, *shape)",
+        "target": "random.integers(C + 1, size=shape)",
+    }
+    flops = "40 * N * (C + 1)"
+    worst_flops = flops
+    differences = (_UNLIMITED,)
+
+
+class FocalLossSigmoidBackward(Operator):
+    """Gives the derivative of each focal loss by its logit. It takes no incoming gradient."""
+
+    prefer = Scalar(ComputationPreference, _PREFER, fixed=_PRECISE)
+    reduction = Scalar(LossReduction, _REDUCTION, fixed=_UNREDUCED)
+    input = Input(FLOATS, "N C", _INPUT)
+    target = Input(INT32, "N", _TARGET)
+    weight = Input("input", "C", _WEIGHT, only_if=_WEIGHED)
+    alpha = Scalar(float, _ALPHA, default=0.25)
+    gamma = Scalar(float, _GAMMA, default=2.0)
+    grad_input = Output("input", "N C", "The derivatives.")
+
+    checks = (
+        Shapes(),
+        Contiguous(status=BAD_PARAM),
+        Dtypes(),
+        Supported("prefer == MLUOP_COMPUTATION_HIGH_PRECISION"),
+        Supported("reduction == MLUOP_LOSS_REDUCTION_NONE"),
+        Supported("not (gamma < 0 or gamma > 10000)"),
+        Pointers("weight"),
+        Supported(
+            "C <= most_focal_classes(device.nram, input.dtype, weight is not None)",
+            "a row must fit a core's memory",
+        ),
+        DoneIfEmpty("input"),
+        Pointers(),
+    )
+    example = FocalLossSigmoidForward.example
+    flops = "40 * N * (C + 1)"
+    worst_flops = flops
+    differences = (_UNLIMITED,)
