@@ -23,11 +23,15 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.transport", description=__doc__)
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=list(SYSTEMS), help="default: all")
     parser.add_argument("--workloads", nargs="+", choices=workloads, default=workloads, help="default: all")
+    parser.add_argument("--quick", action="store_true", help="only launches on the same host, with no peer")
     parser.add_argument("--rounds", type=int, default=3, help="default: 3")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every sample to this file")
     options = parser.parse_args()
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if options.quick:
+        options.systems = ["mlupool-local", "kernels"]
+        options.workloads = [key for key in options.workloads if key not in ("64mib", STARTUP)]
     return options
 
 

@@ -29,5 +29,6 @@ SYSTEMS = {
     "bare-grpc": System("a bare gRPC stream", "bare_grpc"),
     "bare-tcp": System("a bare TCP socket", "bare_socket", {"tcp": True}),
     "bare-unix": System("a bare Unix socket", "bare_socket", {"tcp": False}),
+    "kernels": System("the kernel alone", "kernels_alone"),
     "memcpy": System("memcpy", "memcpy"),
 }

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from benchmarks.tables import Row, table, verdict
 from benchmarks.transport.lineup import SYSTEMS
 from benchmarks.transport.results import STARTUP, Results, Series
-from benchmarks.transport.targets import FIRST_RESULT_SECONDS, IMPORT_RATIO, TARGETS
+from benchmarks.transport.targets import (
+    FIRST_RESULT_SECONDS,
+    IMPORT_RATIO,
+    RUNNER_ROUND_TRIPS,
+    SLOWDOWNS,
+    TARGETS,
+)
 from benchmarks.transport.workloads import BULK_MIB, WORKLOADS
 
 FROM_SECONDS = {
@@ -47,6 +53,22 @@ def speed_targets(results: Results) -> Iterator[Row]:
             yield [*names, f"{ratio:.2f}x", f"at least {target.ratio:g}x", verdict(ratio >= target.ratio)]
 
 
+def own_targets(results: Results) -> Iterator[Row]:
+    """The mixed loops beside the plain one, and the runner's cost beside a round trip."""
+    medians = {(key, name): series.median for key, row in results.items() for name, series in row.items()}
+    for (key, name), seconds in medians.items():
+        if key in SLOWDOWNS and ("pipelined", name) in medians:
+            against, ratio, most = "the plain loop", seconds / medians["pipelined", name], SLOWDOWNS[key]
+        elif medians.keys() >= {(key, "kernels"), ("wait", name)}:
+            added = seconds - medians[key, "kernels"]
+            against, ratio = f"a round trip; adds {1e6 * added:.0f} µs", added / medians["wait", name]
+            most = RUNNER_ROUND_TRIPS
+        else:
+            continue
+        goal = [f"at most {most}x", verdict(ratio <= most)] if name == "mlupool-local" else ["-", "-"]
+        yield [WORKLOADS[key].title, SYSTEMS[name].title, against, f"{ratio:.2f}x", *goal]
+
+
 def startup_targets(programs: dict[str, Series]) -> Iterator[Row]:
     ours, base = programs.get("import mlupool"), programs.get("import grpc, numpy")
     if ours and base:
@@ -72,7 +94,7 @@ def render(results: Results) -> str:
         table(["fresh process", "time (ms)"], ([name, cell(row, "ms")] for name, row in programs.items())),
         table(
             ["workload", "system", "against", "measured", "target", "verdict"],
-            [*speed_targets(results), *startup_targets(programs)],
+            [*speed_targets(results), *own_targets(results), *startup_targets(programs)],
         ),
     ]
     return "\n\n".join(filter(None, tables))

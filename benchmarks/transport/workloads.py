@@ -1,4 +1,4 @@
-"""The five workloads and their data, the same for every system."""
+"""The workloads and their data, the same for every system."""
 
 import math
 import random
@@ -9,11 +9,16 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks.sweep.jobs import Job
+from mlupool_proto.libraries import catalog
+
 Floats = NDArray[np.float32]
 Shape = tuple[int, ...]
 
 ELEMENTS = 1024
 BULK_MIB = 64
+MIB_ELEMENTS = 1 << 18
+PAIRS = 12_000
 INPUTS: Floats = np.random.default_rng(0).standard_normal((100, ELEMENTS), dtype=np.float32)
 SHAPES: list[Shape] = [(1 << bits, ELEMENTS >> bits) for bits in range(10)]
 # Each pair of buffer and shape once; neighbours share neither.
@@ -51,6 +56,27 @@ def new_shapes(count: int) -> list[Shape]:
     return [*(partial.pop() for _ in range(count - 1)), full.pop()]
 
 
+@cache
+def runner_jobs() -> dict[str, Job]:
+    """Launches that are too large for the device's own process, by workload."""
+    large = Job(catalog.find("abs"), {"S": (MIB_ELEMENTS,)}, 0)
+    large.arrays["x"] *= -1
+    return {"runner-abs": large, "runner-nms": Job(catalog.find("nms"), {"N": 300}, 0)}
+
+
+def _kept_boxes() -> NDArray[np.int32]:
+    """What the NMS of `runner_jobs` writes into an output of zeros: the indices that it keeps, best first."""
+    job = runner_jobs()["runner-nms"]
+    boxes, kept = job.arrays["boxes"], []
+    areas = np.prod(boxes[:, 2:] - boxes[:, :2], axis=1)
+    for box in np.argsort(-job.arrays["confidence"], kind="stable"):
+        sides = np.minimum(boxes[kept, 2:], boxes[box, 2:]) - np.maximum(boxes[kept, :2], boxes[box, :2])
+        shared = np.prod(sides.clip(0), axis=1)
+        if (shared / (areas[kept] + areas[box] - shared) <= 0.5).all():
+            kept.append(box)
+    return np.pad(np.int32(kept), (0, len(boxes) - len(kept)))
+
+
 def take(output: Floats) -> Floats:
     """Its contents, which it then loses."""
     result = output.copy()
@@ -85,13 +111,23 @@ def _first() -> Floats:
     return np.abs(INPUTS[0])
 
 
+def _loop(title: str, expected: Floats, step: int = len(ROTATION)) -> Workload:
+    return Workload(title, "/s", lambda: np.abs(expected), step, limit=5_000_000)
+
+
 WORKLOADS = {
-    "pipelined": Workload(
-        "pipelined launches", "/s", lambda: np.abs(INPUTS), step=len(ROTATION), limit=5_000_000
-    ),
+    "pipelined": _loop("pipelined launches", INPUTS),
+    "malloc": _loop("a malloc and free in each 1,000", INPUTS),
+    "large": _loop("a launch of 1 MiB in each 1,000", np.append(INPUTS, np.resize(INPUTS, MIB_ELEMENTS))),
+    "pairs": _loop("12,000 pairs of pointers", INPUTS, PAIRS),
+    "arrays": _loop("the NumPy API on device arrays", INPUTS[-1]),
     # There are about 90,000 shapes to take.
     "new-shape": Workload("pipelined, new shapes", "/s", _first, step=250, limit=40_000),
     "wait": Workload("launch and wait", "µs", _first, step=20),
+    "runner-abs": Workload(
+        "Abs of 1 MiB and wait", "µs", lambda: -runner_jobs()["runner-abs"].arrays["x"], step=20
+    ),
+    "runner-nms": Workload("NMS of 300 boxes and wait", "µs", _kept_boxes, step=20),
     "4kib": Workload("4 KiB in and out", "µs", _first, step=20, warm_up=1.2),
     "64mib": Workload("64 MiB up and down", "MiB/s", bulk, limit=200),
 }
