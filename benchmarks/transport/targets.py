@@ -29,7 +29,7 @@ TARGETS = [
     Target("64mib", "mlupool-local", 0.5, ("memcpy",)),
 ]
 
-SLOWDOWNS = {"malloc": 2, "large": 2, "pairs": 4, "arrays": 6}
+SLOWDOWNS = {"malloc": 2, "large": 2, "pairs": 4, "pairs-shapes": 4, "arrays": 6}
 """On the same host, how many times slower than the plain pipelined loop each of these may be."""
 RUNNER_ROUND_TRIPS = 2
 """What a launch through the runner may add to its kernel's own time, in same-host round trips."""

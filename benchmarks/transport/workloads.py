@@ -120,6 +120,7 @@ WORKLOADS = {
     "malloc": _loop("a malloc and free in each 1,000", INPUTS),
     "large": _loop("a launch of 1 MiB in each 1,000", np.append(INPUTS, np.resize(INPUTS, MIB_ELEMENTS))),
     "pairs": _loop("12,000 pairs of pointers", INPUTS, PAIRS),
+    "pairs-shapes": _loop("12,000 pairs, each in all 10 shapes", INPUTS, PAIRS * len(SHAPES)),
     "arrays": _loop("the NumPy API on device arrays", INPUTS[-1]),
     # There are about 90,000 shapes to take.
     "new-shape": Workload("pipelined, new shapes", "/s", _first, step=250, limit=40_000),

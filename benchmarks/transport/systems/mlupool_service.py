@@ -79,6 +79,7 @@ def launches() -> dict[str, list[Case]]:
         for shift in reversed(range(len(inputs)))
         for index, y in enumerate(targets)
     ]
+    pairs_in_shapes = [(desc, x, y) for desc in descs for _, x, y in pairs]
 
     def pipelined(turns: list[tuple[Any, int, int]], between: Callable[[], None], count: int) -> None:
         for _ in range(count // len(turns)):
@@ -115,6 +116,9 @@ def launches() -> dict[str, list[Case]]:
         "malloc": [Case("C style", partial(pipelined, rotation, malloc_and_free), lambda: drain(outputs))],
         "large": [Case("C style", partial(pipelined, rotation, large_launch), drain_both)],
         "pairs": [Case("C style", partial(pipelined, pairs, lambda: None), lambda: drain(outputs))],
+        "pairs-shapes": [
+            Case("C style", partial(pipelined, pairs_in_shapes, lambda: None), lambda: drain(outputs))
+        ],
         "new-shape": [Case("C style", new_shape, lambda: drain(outputs[:1]))],
         "wait": [Case("C style", wait, lambda: drain(outputs[:1]))],
     }
