@@ -3,11 +3,9 @@
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from functools import partial
-from itertools import count
-from operator import call
+from itertools import count, repeat
 from queue import SimpleQueue
 from threading import RLock, Thread
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -68,7 +66,6 @@ class Link:
         self._submitting = RLock()
         """Held for a command that ends a batch. Hundreds of threads, each one past the pace, would fill a backlog."""
         self._alarm: SimpleQueue[None] = SimpleQueue()
-        self._ring = partial(self._alarm.put, None)
         self._noticed: set[str] = set()
         carrier.deliver = self._deliver
         Thread(target=self._tick, name="mlupool-batches", daemon=True).start()
@@ -98,13 +95,14 @@ class Link:
             self._pending.append(wire.entry(command))
             self._rouse()
 
-    def destructor(self, entry: bytes) -> Callable[[], object]:
-        """What an object with a `__del__` slot puts there, so that its end queues a `wire.entry`.
+    def destructor(self, entry: bytes, then: Iterator[object] | None = None) -> Callable[[], object]:
+        """A function for an object's `__del__` slot. Each call queues a `wire.entry`, and then advances `then`.
 
-        It runs no Python code. Python would drop the exception of a signal handler that ran in such code, and the
-        command with it, and at exit the code's globals may be gone.
+        It is built from iterators so that it runs no Python code. Python would drop the exception of a signal
+        handler that ran in such code, and the command with it, and at exit the code's globals may be gone.
         """
-        return partial(any, map(call, (partial(self._pending.append, entry), self._ring)))
+        queue, ring = map(self._pending.append, repeat(entry)), map(self._alarm.put, repeat(None))
+        return zip(queue, ring, then or repeat(None), strict=False).__next__
 
     def doubtful_free(self, address: int, *, at_once: bool = False) -> bytes:
         """The command that frees what an interrupted call may have allocated. Its ticket makes a miss no fault."""
