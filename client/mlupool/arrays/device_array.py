@@ -4,36 +4,55 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import partialmethod
 from math import prod
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool.transport.carrier import Reply
 from mlupool_proto.types.errors import Refused
 
-if TYPE_CHECKING:
-    from mlupool.arrays.memory import Memory
-    from mlupool.transport.carrier import Reply
+
+class Block:
+    """A range of device addresses, which one array after another can occupy."""
+
+    __slots__ = ("address", "encoded", "release")
+
+    def __init__(self, address: int) -> None:
+        self.address = address
+        self.encoded = address.to_bytes(8, "little")
+        self.release: Callable[[], object]
+        """The occupant's destructor. It queues the `free` command, and then offers the block for reuse."""
+
+
+class Owner(Protocol):
+    """What an array needs of the `Memory` that made it."""
+
+    def download(self, array: "DeviceArray") -> NDArray[Any]: ...
 
 
 class DeviceArray:
-    """Immutable, and freed with its last reference. The work that fills it may still be queued.
+    """An immutable array in device memory, freed with its last reference. The work that fills it may still be queued.
 
     Conversions, comparisons and iteration wait for that work, and act on a copy on the host as NumPy does.
     """
 
-    __slots__ = ("__del__", "address", "dtype", "memory", "reads", "shape")
+    __slots__ = ("__del__", "block", "dtype", "memory", "reads", "shape")
     __del__: Callable[[], object]
     """Set by `Memory.allocate`."""
     __hash__ = object.__hash__  # By identity, as for a PyTorch tensor.
 
-    def __init__(self, memory: "Memory", address: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    def __init__(self, memory: Owner, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self.memory = memory
-        self.address = address
+        self.block = block
         self.shape = shape
         self.dtype = dtype
         self.reads: Sequence[Reply] = ()
-        """Its bytes, if they were asked for ahead."""
+        """The replies that will bring its bytes, if `Memory.read_ahead` has asked for them."""
+
+    @property
+    def address(self) -> int:
+        return self.block.address
 
     @property
     def ndim(self) -> int:

@@ -1,14 +1,17 @@
 """The memory of a NumPy-style context. Everything runs in the default queue, so nothing waits to allocate."""
 
 import weakref
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import repeat
 from math import prod
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool.arrays.device_array import DeviceArray
+from mlupool.arrays.device_array import Block, DeviceArray
 from mlupool.transport import transfers
 from mlupool.transport.carrier import Reply
 from mlupool.transport.connection import Connection
@@ -22,37 +25,54 @@ from mlupool_proto.types.tensors import Shape
 
 # Over a network, a copy of up to this size waits its turn in the queue, and so needs no round trip of its own.
 _QUEUED_BYTES = 8 * MIB
-_FREE = wire.entry(wire.free(0))[:-8]  # Up to the address.
+_FREE = wire.entry(wire.free(0))[:-8]  # The bytes before the address.
+_SPARE_BLOCKS = 128  # In each size class.
 
 T = TypeVar("T")
 
 
 class Memory:
-    """The context ends with `close`, or when nothing can use it any more."""
+    """Makes, fills and reads one context's device arrays. The context ends with `close`, or with this object.
+
+    A new array takes the address of the array of its size class that died last. So a loop's `call` and `free`
+    commands repeat byte for byte, and the device need not decode them again. No stale pointer can result, as a
+    program holds arrays and never their addresses.
+    """
 
     def __init__(self, connection: Connection, device: int) -> None:
         self.link = connection.link(device)
         self.welcome = connection.welcome
         self.close = weakref.finalize(self, connection.close)
         self.is_remote = self.link.carrier.staging is None
+        self._capacity = self.link.model.memory
         self._queued_bytes = _QUEUED_BYTES if self.is_remote else INLINE_BYTES
+        self._spare_blocks: defaultdict[int, deque[Block]] = defaultdict(partial(deque, (), _SPARE_BLOCKS))
+        """The blocks whose `free` has been queued, by size class: the bit length of a size in bytes."""
 
     def reserve(self, size: int, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
         """An array with an address, but with no memory until `allocate`."""
-        if size > self.link.model.memory:
-            raise OutOfMemory(f"cannot allocate {size} bytes: the device has {self.link.model.memory}")
-        return DeviceArray(self, self.link.addresses.reserve(size), shape, dtype)
+        if size > self._capacity:
+            raise OutOfMemory(f"cannot allocate {size} bytes: the device has {self._capacity}")
+        if spare := self._spare_blocks[size.bit_length()]:
+            block = spare.pop()  # CPython runs no other thread and no handler between the test and this call.
+        else:
+            block = Block(self.link.addresses.reserve(1 << size.bit_length()))
+            block.release = self.link.destructor(_FREE + block.encoded, map(spare.append, repeat(block)))
+        return DeviceArray(self, block, shape, dtype)
 
     def allocate(self, arrays: Sequence[DeviceArray], send: Callable[[bytes], T], command: bytes) -> T:
-        """Sends the command that allocates the arrays. Each then frees its memory, even if this is interrupted."""
-        link = self.link
+        """Sends the command that allocates the arrays, and gives each a destructor.
+
+        After an interrupt nobody knows whether the command was sent. The arrays then get a `free` that may
+        miss, and their addresses are never used again.
+        """
         try:
             outcome = send(command)
             for array in arrays:
-                array.__del__ = link.destructor(_FREE + array.address.to_bytes(8, "little"))
+                array.__del__ = array.block.release
         except BaseException:
             for array in () if has_failed() else arrays:
-                array.__del__ = link.destructor(wire.entry(link.doubtful_free(array.address)))
+                array.__del__ = self.link.destructor(wire.entry(self.link.doubtful_free(array.address)))
             raise
         return outcome
 
@@ -105,7 +125,3 @@ class Memory:
         if region.size <= MAX_READ_BYTES:
             return [self.link.post(transfers.read_command(region))]
         return [reply for piece in region.pieces(MAX_READ_BYTES) for reply in self._read(region.part(*piece))]
-
-
-def from_bytes(data: bytes, shape: Shape, dtype: np.dtype[Any]) -> NDArray[Any]:
-    return np.ndarray(shape, dtype, bytearray(data))

@@ -3,6 +3,7 @@
 import copy
 import operator
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -60,3 +61,34 @@ def test_a_pool_in_a_global_ends_in_silence(server, ending):
 def test_an_array_is_a_key_by_its_identity(pool):
     first, second = pool.to_device([1, 2]), pool.to_device([1, 2])
     assert {first: 1, second: 2}[first] == 1
+
+
+def test_a_loop_reuses_the_addresses_of_its_dead_arrays(fresh):
+    y, addresses = fresh.to_device(np.float32([2**16])), set()
+    for expected in (256, 16, 4, 2):
+        y = fresh.ops.sqrt(y)
+        addresses.add(y.address)
+        assert y.numpy() == pytest.approx(expected, 1e-3)
+    assert len(addresses) == 2
+
+
+def test_a_reused_address_keeps_nothing_of_a_failed_call(fresh):
+    maps = fresh.to_device(np.ones((1, 4, 4, 1), "f"))
+    failed = fresh.ops.roi_align_forward(maps, [[5, 0, 0, 1, 1]], pooled_height=1, pooled_width=1)
+    address, spoiled = failed.address, fresh.ops.abs(failed)
+    del failed
+    good = fresh.to_device(np.float32([3]))
+    assert (good.address, good.numpy()) == (address, 3)
+    with pytest.raises(mlupool.Fault):
+        spoiled.numpy()
+
+
+def test_threads_never_share_an_address(fresh):
+    def work(number):
+        y = fresh.to_device(np.float32([-number]))
+        for _ in range(2000):
+            y = fresh.ops.abs(y)
+        return float(y)
+
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(work, range(8))) == list(range(8))

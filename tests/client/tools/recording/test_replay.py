@@ -56,6 +56,17 @@ def test_a_stored_recording_of_format_1_still_replays(replay):
     assert "Checked: 7. Wrong: 0." in result.output
 
 
+def test_a_loop_that_reuses_addresses_replays(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("MLUPOOL_RECORD", str(path := tmp_path / "run.rec"))
+    with mlupool.connect(server.address) as pool:
+        for number in range(1, 9):
+            assert pool.ops.abs(pool.to_device(np.full(number, -number, "f"))).numpy()[0] == number
+    monkeypatch.delenv("MLUPOOL_RECORD")
+    frees = [one.free for record in records(path) for one in record.sent.commands if one.free]
+    assert len(set(frees)) < len(frees)
+    assert [failures(play(path, server)) for _ in range(2)] == [[], []]
+
+
 def test_old_bytes_past_a_counted_result_do_not_fail_a_replay(server, tmp_path, monkeypatch):
     """Over a network, all of a small result's room is read, before its count is known."""
     monkeypatch.setenv("MLUPOOL_LOCAL", "0")
