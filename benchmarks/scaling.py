@@ -56,7 +56,7 @@ def _links(carrier: str, devices: int, contexts: int) -> Iterator[list[Link]]:
     os.environ["MLUPOOL_LOCAL"] = CARRIERS[carrier]
     with ExitStack() as stack:
         wishes = [Open(ordinal=number % devices) for number in range(contexts)]
-        yield [stack.enter_context(closing(Connection(wish=wish))).link(0) for wish in wishes]
+        yield [stack.enter_context(closing(Connection(opening=wish))).link(0) for wish in wishes]
 
 
 def _prepare(link: Link, operator: str, length: int, reference: Callable[..., object] | None) -> bytes:

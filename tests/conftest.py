@@ -7,8 +7,7 @@ import pytest
 from hypothesis import settings
 
 import mlupool
-from mlupool import cnrt
-from mlupool.tools import sanitizer
+from mlupool import cnrt, observers
 from mlupool.tools.sanitizer.events import Sanitizer
 from tests.support.c_library import Libraries
 from tests.support.commands import MLUPOOL
@@ -73,7 +72,7 @@ def libraries(sdk):
 @pytest.fixture
 def reported(runtime, monkeypatch, capsys):
     """Turns the sanitizer on, and gives a function for the first line of each new report."""
-    monkeypatch.setattr(sanitizer, "active", Sanitizer())
+    monkeypatch.setattr(observers, "active", (Sanitizer(),))
     return lambda: re.findall(r"^mlupool sanitizer: ((?:error|warning): .*)", capsys.readouterr().err, re.M)
 
 

@@ -5,7 +5,7 @@
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.pool import Pool, connect
-from mlupool.failures import last_error
+from mlupool.errors import last_error
 from mlupool.injecting import inject
 from mlupool_proto.types.errors import Denied, Error, Fault, Malformed, OutOfMemory, Refused, Unavailable
 

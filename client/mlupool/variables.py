@@ -19,6 +19,11 @@ def switch(variable: str) -> bool | None:
     return value.lower() in _ON
 
 
+def digits(variable: str) -> int:
+    """A number as the real library reads one: anything but digits is 0."""
+    return int(value) if (value := text(variable)).isdecimal() else 0
+
+
 def pool_address(given: str | None = None) -> str:
     """The one given, or else MLUPOOL_ADDRESS. It is empty for the embedded server."""
     return (given or "").strip() or text("MLUPOOL_ADDRESS")

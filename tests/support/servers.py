@@ -14,7 +14,7 @@ from unittest import mock
 
 import psutil
 
-from mlupool.cnrt import runtime
+from mlupool.runtime import context as runtime
 
 SERVE = (sys.executable, "-m", "mlupool", "serve")
 

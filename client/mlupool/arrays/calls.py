@@ -1,18 +1,18 @@
 """Runs an operator on arrays, as one command."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 from weakref import ref
 
 import numpy as np
 
+from mlupool import observers
 from mlupool.arrays import inputs
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory
 from mlupool.arrays.recipes import Array, Recipe
 from mlupool.launching import keys
-from mlupool.tools import cases
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries import catalog
@@ -22,6 +22,8 @@ from mlupool_proto.types.errors import Error, Refused
 from mlupool_proto.v1.pool_pb2 import Result
 
 _RECIPES = 2048
+
+observers.start_capture_if_asked()
 
 
 class Calls:
@@ -51,11 +53,10 @@ class Calls:
             except Error as error:
                 interrupts.reraise()
                 raise error.within(form.operator.c_name) from None
-        if cases.active and cases.active.wants(name):
-            from mlupool.tools.cases.from_arrays import captured
-
-            return captured(cases.active, recipe.call, recipe.run, arrays)
-        return recipe.run(arrays)
+        run: Callable[[list[Any]], Sequence[Any]] = recipe.run
+        for observer in observers.active:
+            run = observer.array_call(recipe.call, run)
+        return run(arrays)
 
     def _accept(self, form: ArrayForm, values: list[Any], settings: list[Any]) -> list[Array | None]:
         arrays: list[Array | None] = []

@@ -72,7 +72,7 @@ class Memory:
                 array.__del__ = array.block.release
         except BaseException:
             for array in () if has_failed() else arrays:
-                array.__del__ = self.link.destructor(wire.entry(self.link.doubtful_free(array.address)))
+                array.__del__ = self.link.destructor(wire.entry(self.link.free_if_allocated(array.address)))
             raise
         return outcome
 

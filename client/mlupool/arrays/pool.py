@@ -8,9 +8,9 @@ from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.inputs import HostArray
 from mlupool.arrays.memory import Memory
 from mlupool.generated.libraries import Libraries
+from mlupool.transport import placement
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
-from mlupool.transport.wishes import wish
 from mlupool_proto.encoding import wire
 
 
@@ -81,7 +81,7 @@ def connect(
     """
     target = Target.from_environment(address, token)
     connection = Connection(
-        target, wish(count=1, ordinal=device, model=model, exclusive=exclusive, wait=wait)
+        target, placement.request(count=1, ordinal=device, model=model, exclusive=exclusive, wait=wait)
     )
     try:
         return Pool(Memory(connection, 0))

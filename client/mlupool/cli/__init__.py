@@ -12,7 +12,7 @@ from typer.core import TyperGroup
 
 from mlupool.cli import admin, documents, load, replay, run, status
 from mlupool.cli.parsing import Command
-from mlupool.tools.errors import CommandError
+from mlupool.errors import CommandError
 from mlupool.transport.embedded import SERVER_COMMAND
 from mlupool_proto.host.terminals import printable
 from mlupool_proto.protocol import tokens

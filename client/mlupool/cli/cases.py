@@ -3,10 +3,10 @@
 from contextlib import closing
 from pathlib import Path
 
+from mlupool.errors import FileError
 from mlupool.tools.cases import runner
 from mlupool.tools.cases.folders import cases_in
-from mlupool.tools.errors import FileError
-from mlupool.transport import wishes
+from mlupool.transport import placement
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
 from mlupool_proto.host.terminals import printable
@@ -18,7 +18,7 @@ def run(paths: list[Path], address: str | None, memory_limit: int) -> bool:
     counts = dict.fromkeys(("passed", "ran", "failed"), 0)
     files = [file for path in paths for file in (cases_in(path) if path.is_dir() else [path])]
     for path in files:
-        with closing(Connection(Target.from_environment(address), wishes.wish(count=1))) as connection:
+        with closing(Connection(Target.from_environment(address), placement.request(count=1))) as connection:
             try:
                 compared, faults = runner.run(path, connection.link(0), memory_limit)
             except Unavailable:

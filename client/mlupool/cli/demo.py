@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool.tools.errors import CommandError
+from mlupool.errors import CommandError
 from mlupool.variables import pool_name
 
 Floats = NDArray[np.float32]

@@ -8,7 +8,7 @@ import typer
 
 import mlupool
 import mlupool_proto
-from mlupool.tools.errors import CommandError
+from mlupool.errors import CommandError
 from mlupool_proto.declare import libraries
 
 _MANUAL = Path(mlupool.__file__).with_name("manual")

@@ -11,8 +11,7 @@ import typer
 
 from mlupool.cli import reporting
 from mlupool.cli.reporting import DAY, FAILED, conclude, option
-from mlupool.tools.errors import FileError
-from mlupool.tools.recording import RECORD
+from mlupool.errors import FileError
 
 _FOR_CASES = {"paths", "address", "check", "memory_limit"}
 _FILES = "Recordings; or case files, and folders of them."
@@ -81,7 +80,7 @@ def command(
         raise FileError("a report would overwrite the recording")
     outputs.check()
     baseline = files.read(compare) if compare else None
-    os.environ.pop(RECORD, None)  # It often still names the very file.
+    os.environ.pop("MLUPOOL_RECORD", None)  # It often still names the very file.
     with reporting.watcher() as progress:
         report = runs.run(paths, address, settings, progress)
     conclude(report, outputs, baseline)

@@ -13,7 +13,7 @@ import mlupool
 from mlupool.arrays import columns, inputs
 from mlupool.cli import files
 from mlupool.cli.parsing import Command
-from mlupool.tools.errors import CommandError
+from mlupool.errors import CommandError
 from mlupool.tools.operator_names import dashed, find
 from mlupool_proto.declare import Input, Ints, libraries, prose
 from mlupool_proto.declare.arrays import ArrayForm, array_form

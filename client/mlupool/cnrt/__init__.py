@@ -4,6 +4,7 @@ Out-parameters follow the status in the result, and are None or 0 after a failur
 integer, host memory is any contiguous buffer, and None is NULL.
 """
 
+from mlupool import observers as _observers
 from mlupool.cnrt.casts import *
 from mlupool.cnrt.copies import *
 from mlupool.cnrt.devices import *
@@ -13,3 +14,5 @@ from mlupool.cnrt.properties import *
 from mlupool.cnrt.queues import *
 from mlupool.cnrt.statuses import *
 from mlupool.generated.cnrt_constants import *
+
+_observers.start_sanitizer_if_asked()

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from mlupool.cnrt.members import member
 from mlupool.cnrt.pointers import Pointer, host_bytes
-from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
+from mlupool.cnrt.statuses import SUCCESS, runtime_call
+from mlupool.runtime.context import Failure
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.cnrt_enums import cnrtDataType_V2_t as Type

@@ -1,12 +1,11 @@
 """Copies and fills. A blocking one first waits for the device's queues; an asynchronous one runs in its queue."""
 
+from mlupool import observers
 from mlupool.cnrt import ends, moves
-from mlupool.cnrt.ends import End, OnDevice
 from mlupool.cnrt.pointers import Pointer, device_of
 from mlupool.cnrt.queues import cnrtQueue_t
-from mlupool.cnrt.runtime import Device, find_queue, runtime
-from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool.tools import sanitizer
+from mlupool.cnrt.statuses import SUCCESS, runtime_call
+from mlupool.runtime.context import Device, End, Failure, OnDevice, Queue, find_queue, runtime
 from mlupool_proto.declare.values import C_INT64, C_SIZE
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtMemTransDir_t as Direction
@@ -109,10 +108,8 @@ def cnrtMemcpyPeerAsync(
 def cnrtMemset(ptr: Pointer, value: int, bytes: int) -> cnrtRet_t:
     """Sets each byte to the low eight bits of `value`, and waits."""
     if size := C_SIZE.accept("bytes", bytes):
-        device, command = device_of("ptr", ptr, size), _fill(ptr, value, size)
-        if sanitizer.active:
-            sanitizer.active.filling(device, ptr, size)
-        moves.after_queues(device, command)
+        device = device_of("ptr", ptr, size)
+        moves.after_queues(device, _fill(device, ptr, value, size, None))
     return SUCCESS
 
 
@@ -122,15 +119,15 @@ def cnrtMemsetAsync(ptr: Pointer, value: int, bytes: int, queue: cnrtQueue_t) ->
     found = find_queue(queue)
     if size := C_SIZE.accept("bytes", bytes):
         _check_device("ptr", device_of("ptr", ptr, size), "queue's device", found.device.ordinal)
-        command = _fill(ptr, value, size) + wire.command(queue=found.id)
-        if sanitizer.active:
-            sanitizer.active.filling(found.device, ptr, size, found)
-        found.device.link.submit(command)
+        found.device.link.submit(_fill(found.device, ptr, value, size, found) + wire.command(queue=found.id))
     return SUCCESS
 
 
-def _fill(ptr: int | None, value: int, size: int) -> bytes:
-    return wire.command(fill={"address": ptr, "size": size, "value": C_INT64.accept("value", value) & 0xFF})
+def _fill(device: Device, ptr: Pointer, value: int, size: int, queue: Queue | None) -> bytes:
+    byte = C_INT64.accept("value", value) & 0xFF
+    for observer in observers.active:
+        observer.filling(device, int(ptr), size, queue)
+    return wire.command(fill={"address": ptr, "size": size, "value": byte})
 
 
 def _peers(dst: int, dstDev: int, src: int, srcDev: int, size: int) -> tuple[End, End] | None:

@@ -1,10 +1,10 @@
 """Choosing, waiting for and resetting a device."""
 
-from mlupool.cnrt import runtime as state
+from mlupool import observers
 from mlupool.cnrt.members import member
-from mlupool.cnrt.runtime import current_device, current_ordinal, runtime
-from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool.tools import sanitizer
+from mlupool.cnrt.statuses import SUCCESS, runtime_call
+from mlupool.runtime import context as state
+from mlupool.runtime.context import Failure, current_device, current_ordinal, runtime
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtDeviceFlags_t, cnrtRet_t
 
@@ -53,7 +53,7 @@ def cnrtGetDevice() -> tuple[cnrtRet_t, int]:
 def cnrtSyncDevice() -> cnrtRet_t:
     """Waits for all of this process's queues on the current device, and reports any fault."""
     device = current_device()
-    with sanitizer.waiting_for(device.ordinal):
+    with observers.waiting_for(device.ordinal):
         device.link.submit(JOIN)
         device.link.ask(device.default_queue.mark)
     return SUCCESS

@@ -1,14 +1,10 @@
 """The two ends of a copy, checked against its direction."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mlupool.cnrt.members import find_member
 from mlupool.cnrt.pointers import Pointer, device_of, host_bytes, is_address
-from mlupool.cnrt.runtime import Device
-from mlupool.cnrt.statuses import Failure
-from mlupool.transport.transfers import Rows
+from mlupool.runtime.context import End, Failure, OnDevice
 from mlupool_proto.declare.values import C_SIZE
 from mlupool_proto.types.cnrt_enums import cnrtMemTransDir_t as Direction
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
@@ -23,14 +19,6 @@ _ON_DEVICE: dict[int, tuple[bool, bool]] = {
     Direction.cnrtMemcpyHostToHost: (False, False),
     Direction.cnrtMemcpyPeerToPeer: (True, True),
 }
-
-
-class OnDevice(NamedTuple):
-    device: Device
-    region: Region
-
-
-End = OnDevice | Rows
 
 
 def linear(dst: Pointer, src: Pointer, size: int, direction: int) -> tuple[End, End] | None:

@@ -4,12 +4,12 @@ import mmap
 from dataclasses import dataclass
 from threading import RLock
 
+from mlupool import observers
 from mlupool.cnrt.devices import JOIN
 from mlupool.cnrt.pointers import Pointer, allocation_at, host_bytes, is_address
 from mlupool.cnrt.queues import INSPECT
-from mlupool.cnrt.runtime import Device, current_device, current_ordinal
-from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
-from mlupool.tools import sanitizer
+from mlupool.cnrt.statuses import SUCCESS, runtime_call
+from mlupool.runtime.context import Device, Failure, current_device, current_ordinal
 from mlupool.transport.link import has_failed
 from mlupool_proto.declare.values import C_SIZE, POINTER
 from mlupool_proto.encoding import wire
@@ -56,11 +56,11 @@ def cnrtMalloc(bytes: int) -> tuple[cnrtRet_t, int]:
     try:
         with device.lock:
             device.allocations.add(address, (address, size))
-        if sanitizer.active:
-            sanitizer.active.allocated(device, address, size)
+        for observer in observers.active:
+            observer.allocated(device, address, size)
     except BaseException:
         _unlist(device, address)
-        link.note(link.doubtful_free(address, at_once=True))
+        link.submit_nowait(link.free_if_allocated(address, at_once=True))
         raise
     return SUCCESS, address
 
@@ -70,8 +70,8 @@ def cnrtFree(ptr: int | None) -> cnrtRet_t:
     """Waits for the work queued on the allocation's device, and frees it. NULL does nothing."""
     if not (address := POINTER.accept("ptr", ptr)):
         return SUCCESS
-    if sanitizer.active:
-        sanitizer.active.freeing(address)
+    for observer in observers.active:
+        observer.freeing(address)
     if (found := allocation_at(address)) and found.start == address:
         link = found.device.link
         try:
@@ -82,8 +82,8 @@ def cnrtFree(ptr: int | None) -> cnrtRet_t:
         except BaseException:
             if not has_failed():
                 _unlist(found.device, address)
-                link.note(JOIN)
-                link.note(link.doubtful_free(address))
+                link.submit_nowait(JOIN)
+                link.submit_nowait(link.free_if_allocated(address))
             raise
     reason = f"ptr is {address:#x}, which is not the start of a live allocation"
     raise Failure(cnrtRet_t.cnrtErrorCndrvFuncCall, reason)
@@ -115,8 +115,8 @@ def cnrtHostMalloc(bytes: int) -> tuple[cnrtRet_t, memoryview]:
         raise Failure(cnrtRet_t.cnrtErrorSysNoMem, f"the host cannot allocate {size} bytes") from None
     with _pinning:
         _pinned.add(host_address(memory), memory[:size])
-    if sanitizer.active:
-        sanitizer.active.made(host_address(memory), "host allocation")
+    for observer in observers.active:
+        observer.allocated(None, host_address(memory), size)
     return SUCCESS, memory[:size]
 
 
@@ -130,8 +130,8 @@ def cnrtFreeHost(ptr: Pointer) -> cnrtRet_t:
                     cnrtRet_t.cnrtErrorCndrvFuncCall, "ptr is not from cnrtHostMalloc, or was freed"
                 )
             size = len(_pinned.remove(address))
-        if sanitizer.active:
-            sanitizer.active.freed_host(address, size)
+        for observer in observers.active:
+            observer.freed_host(address, size)
     return SUCCESS
 
 

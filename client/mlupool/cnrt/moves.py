@@ -4,12 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from mlupool.cnrt import host_work
+from mlupool import observers
 from mlupool.cnrt.devices import JOIN
-from mlupool.cnrt.ends import End, OnDevice
-from mlupool.cnrt.runtime import Device, Queue, runtime
-from mlupool.cnrt.statuses import Failure
-from mlupool.tools import sanitizer
+from mlupool.runtime import host_work
+from mlupool.runtime.context import Device, End, Failure, OnDevice, Queue, runtime
 from mlupool.transport import transfers
 from mlupool.transport.transfers import INLINE_BYTES, Rows
 from mlupool_proto.encoding import wire
@@ -30,12 +28,8 @@ def after_queues(device: Device, command: bytes) -> Result:
 
 
 def copy_and_wait(target: End, source: End) -> None:
-    if sanitizer.active:
-        sanitizer.active.copying(target, source)
-    devices = {end.device for end in (target, source) if isinstance(end, OnDevice)}
-    # A queued step that will write the host buffer must do so before the buffer is read.
-    may_read_now = isinstance(source, OnDevice) or not host_work.host_writers
-    if len(devices) == 1 and may_read_now and (command := _one_command(target, source)):
+    devices = _devices(target, source)
+    if command := _begin(target, source, None):
         result = after_queues(devices.pop(), command)
         if not isinstance(target, OnDevice):
             transfers.store(target, result)
@@ -46,7 +40,7 @@ def copy_and_wait(target: End, source: End) -> None:
 
 
 def queue_copy(target: End, source: End, queue: Queue) -> None:
-    devices = {end.device for end in (target, source) if isinstance(end, OnDevice)}
+    devices = _devices(target, source)
     if not devices:
         raise Failure(cnrtRet_t.cnrtErrorMemcpyDirectionInvalid, "a copy from host to host cannot be queued")
     within_device = isinstance(target, OnDevice) and len(devices) == 1
@@ -60,10 +54,7 @@ def queue_copy(target: End, source: End, queue: Queue) -> None:
             "the pool is timing-only and runs no kernels, so it cannot give the contents of device memory"
         )
         raise Failure(cnrtRet_t.cnrtErrorArgsInvalid, reason)
-    if sanitizer.active:
-        sanitizer.active.copying(target, source, queue, watch=not host_work.user_functions)
-    may_read_now = isinstance(source, OnDevice) or not host_work.host_writers
-    if devices == {queue.device} and may_read_now and (command := _one_command(target, source)):
+    if command := _begin(target, source, queue):
         command += wire.command(queue=queue.id)
         if isinstance(target, OnDevice):
             queue.device.link.submit(command)
@@ -72,6 +63,22 @@ def queue_copy(target: End, source: End, queue: Queue) -> None:
     else:
         tokens = [] if isinstance(target, OnDevice) else [host_work.host_writers]
         queue.host_work.add(partial(_copy_now, target, source), *tokens)
+
+
+def _devices(*ends: End) -> set[Device]:
+    return {end.device for end in ends if isinstance(end, OnDevice)}
+
+
+def _begin(target: End, source: End, queue: Queue | None) -> bytes | None:
+    """Tells the observers of a copy, and gives the one command that does it, if one can."""
+    for observer in observers.active:
+        observer.copying(target, source, queue)
+    devices = _devices(target, source)
+    if len(devices) != 1 or (queue and queue.device not in devices):
+        return None
+    # A queued step that will write the host buffer must do so before the buffer is read.
+    may_read_now = isinstance(source, OnDevice) or not host_work.host_writers
+    return _one_command(target, source) if may_read_now else None
 
 
 def _one_command(target: End, source: End) -> bytes | None:
@@ -103,7 +110,7 @@ def _queue_read(command: bytes, target: Rows, source: End, queue: Queue) -> None
             transfers.store(target, result)
         host_work.host_writers.discard(store)
         if result.HasField("error"):
-            queue.device.link.note(wire.command(at_once=True, fail=result.error.reason))
+            queue.device.link.submit_nowait(wire.command(at_once=True, fail=result.error.reason))
 
     try:
         host_work.host_writers.add(store)
@@ -116,7 +123,7 @@ def _queue_read(command: bytes, target: Rows, source: End, queue: Queue) -> None
 
 def _is_wanted(target: End, source: End) -> bool:
     """The sanitizer lets queued copies run at a program's exit, when their host memory may be gone."""
-    return not sanitizer.active or sanitizer.active.last_work.may_copy(target, source)
+    return not observers.active or all(observer.may_copy(target, source) for observer in observers.active)
 
 
 def _copy_now(target: End, source: End) -> None:

@@ -3,10 +3,10 @@
 from functools import partial
 from typing import TypeAlias
 
+from mlupool import observers
 from mlupool.cnrt.queues import INSPECT, cnrtQueue_t
-from mlupool.cnrt.runtime import Device, current_device, find_queue, runtime
-from mlupool.cnrt.statuses import NOT_READY, SUCCESS, Failure, runtime_call
-from mlupool.tools import sanitizer
+from mlupool.cnrt.statuses import NOT_READY, SUCCESS, runtime_call
+from mlupool.runtime.context import Device, Failure, current_device, find_queue, runtime
 from mlupool.transport.carrier import Reply
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.encoding import wire
@@ -38,8 +38,12 @@ class Notifier:
         self.queue_id = 0
         """The queue that it was in."""
         self.destroyed = False
-        if sanitizer.active:
-            sanitizer.active.made(self, device=device)
+        for observer in observers.active:
+            observer.created(self, device)
+
+    def wait(self, placed: Reply) -> Result:
+        with observers.waiting_for(self):
+            return self.device.link.wait(placed)
 
 
 cnrtNotifier_t: TypeAlias = Notifier | None
@@ -55,13 +59,11 @@ def _live(notifier: object, name: str = "notifier") -> Notifier:
 
 
 def _reached(notifier: Notifier, placed: Reply, name: str) -> Result:
-    link = notifier.device.link
     if placed.result is None:
-        link.ask(INSPECT)  # Any result that was sent before this one has now been read.
+        notifier.device.link.ask(INSPECT)  # Any result that was sent before this one has now been read.
     if placed.result is None:
         raise Failure(NOT_READY, f"{name} has not been reached")
-    with sanitizer.waiting_for(notifier):
-        return link.wait(placed)
+    return notifier.wait(placed)
 
 
 @runtime_call(None)
@@ -82,8 +84,8 @@ def cnrtNotifierCreateWithFlags(flags: int) -> tuple[cnrtRet_t, Notifier]:
 def cnrtNotifierDestroy(notifier: cnrtNotifier_t) -> cnrtRet_t:
     """Returns at once. Queues that wait for the notifier still do."""
     _live(notifier).destroyed = True
-    if sanitizer.active:
-        sanitizer.active.destroyed(notifier)
+    for observer in observers.active:
+        observer.destroyed(notifier)
     return SUCCESS
 
 
@@ -96,8 +98,8 @@ def cnrtPlaceNotifier(notifier: cnrtNotifier_t, queue: cnrtQueue_t) -> cnrtRet_t
             f"notifier is of device {notifier.device.ordinal}, and queue of device {found.device.ordinal}"
         )
         raise Failure(cnrtRet_t.cnrtErrorDevice, reason)
-    if sanitizer.active:
-        sanitizer.active.placed(notifier, found)
+    for observer in observers.active:
+        observer.placed(notifier, found)
     notifier.placed, notifier.queue_id = found.device.link.post(found.mark), found.id
     found.device.link.throttle()
     return SUCCESS
@@ -108,8 +110,7 @@ def cnrtWaitNotifier(notifier: cnrtNotifier_t) -> cnrtRet_t:
     """Waits until the latest placement is reached, if there was one."""
     notifier = _live(notifier)
     if notifier.placed:
-        with sanitizer.waiting_for(notifier):
-            notifier.device.link.wait(notifier.placed)
+        notifier.wait(notifier.placed)
     return SUCCESS
 
 
@@ -128,8 +129,8 @@ def cnrtQueueWaitNotifier(notifier: cnrtNotifier_t, queue: cnrtQueue_t, flag: in
     notifier, found = _live(notifier), find_queue(queue)
     if C_INT.accept("flag", flag):
         raise Refused(f"flag is {flag}, but must be 0")
-    if sanitizer.active:
-        sanitizer.active.queued_wait(notifier, found)
+    for observer in observers.active:
+        observer.queued_wait(notifier, found)
     if notifier.placed and found.device is notifier.device:
         found.device.link.submit(wire.command(queue=found.id, wait_for=notifier.placed.ticket))
     elif notifier.placed:

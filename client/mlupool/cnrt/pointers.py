@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool.cnrt.runtime import Device, runtime
-from mlupool.tools import sanitizer
+from mlupool import observers
+from mlupool.runtime.context import Device, runtime
 from mlupool_proto.host import interrupts
 from mlupool_proto.types import elements
 from mlupool_proto.types.errors import Refused
@@ -49,8 +49,8 @@ def device_of(name: str, pointer: Pointer, span: int) -> Device:
     """The device that holds `span` bytes from the pointer, all in one allocation."""
     if not is_address(pointer) or not pointer:
         raise Refused(f"{name} is {described(pointer)}, but must point to device memory")
-    if sanitizer.active:
-        sanitizer.active.check_bounds(name, int(pointer), span)
+    for observer in observers.active:
+        observer.resolving(name, int(pointer), span)
     if (found := allocation_at(int(pointer))) is None:
         raise Refused(f"{name} is {pointer:#x}, which is in no live allocation of this process")
     if (end := int(pointer) - found.start + span) > found.size:

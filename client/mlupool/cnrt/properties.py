@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from mlupool.cnrt.members import find_member
-from mlupool.cnrt.runtime import runtime
-from mlupool.cnrt.statuses import SUCCESS, Failure, runtime_call
+from mlupool.cnrt.statuses import SUCCESS, runtime_call
+from mlupool.runtime.context import Failure, runtime
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.types.cnrt_enums import cnrtDeviceAttr_t as Attr
 from mlupool_proto.types.cnrt_enums import cnrtRet_t

@@ -1,13 +1,12 @@
 """Queues: each runs its work in order, and they interleave."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from typing import Any, TypeAlias
 
-from mlupool.cnrt import host_work
-from mlupool.cnrt.runtime import LEGACY, PER_THREAD, Queue, current_device, find_queue
-from mlupool.cnrt.statuses import NOT_READY, SUCCESS, Failure, runtime_call, this_thread
-from mlupool.tools import sanitizer
+from mlupool import observers
+from mlupool.cnrt.statuses import NOT_READY, SUCCESS, runtime_call
+from mlupool.runtime import host_work
+from mlupool.runtime.context import LEGACY, PER_THREAD, Failure, Queue, current_device, find_queue
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
@@ -58,8 +57,8 @@ def cnrtQueueCreateWithPriority(flags: int, priority: int) -> tuple[cnrtRet_t, Q
 
 def _create(priority: int) -> Queue:
     queue = current_device().create_queue(priority)
-    if sanitizer.active:
-        sanitizer.active.made(queue, device=queue.device)
+    for observer in observers.active:
+        observer.created(queue, queue.device)
     return queue
 
 
@@ -78,8 +77,7 @@ def cnrtDeviceGetQueuePriorityRange() -> tuple[cnrtRet_t, int, int]:
 def cnrtQueueSync(queue: cnrtQueue_t) -> cnrtRet_t:
     """Waits for the queue's work. After a fault on its device, gives cnrtErrorQueue until cnrtDeviceReset."""
     found = find_queue(queue)
-    with sanitizer.waiting_for(found):
-        found.device.link.ask(found.mark)
+    found.wait_for(found.mark)
     return SUCCESS
 
 
@@ -88,7 +86,7 @@ def cnrtQueueQuery(queue: cnrtQueue_t) -> cnrtRet_t:
     """Gives cnrtErrorNotReady while the queue has unfinished work."""
     found = find_queue(queue)
     link = found.device.link
-    with sanitizer.waiting_for(found):
+    with observers.waiting_for(found):
         state, faults = link.post(INSPECT), link.post(_MARK_AT_ONCE)
         if found.id in link.wait(state).busy_queues:
             raise Failure(NOT_READY, "the queue has unfinished work")
@@ -102,8 +100,8 @@ def cnrtQueueDestroy(queue: cnrtQueue_t) -> cnrtRet_t:
     if not isinstance(queue, Queue):
         raise Refused(f"queue is {queue!r:.80}, but only a created queue can be destroyed")
     queue.device.destroy_queue(find_queue(queue), may_wait=True)
-    if sanitizer.active:
-        sanitizer.active.destroyed(queue)
+    for observer in observers.active:
+        observer.destroyed(queue)
     return SUCCESS
 
 
@@ -116,11 +114,11 @@ def cnrtInvokeHostFunc(queue: cnrtQueue_t, fn: cnrtHostFn_t, userData: Any) -> c
     if not callable(fn):
         raise Refused(f"fn is {fn!r:.80}, but must be a function")
     found = find_queue(queue)
-    watching = sanitizer.active.queued_host_function(found) if sanitizer.active else nullcontext()
+    watching = observers.nested([observer.queued_host_function(found) for observer in observers.active])
 
     def call() -> None:
         with watching:
-            this_thread.in_host_function = True
+            host_work.this_thread.in_host_function = True
             fn(userData)
 
     found.host_work.add(call, host_work.host_writers, host_work.user_functions)

@@ -8,10 +8,11 @@ from functools import partial, wraps
 from itertools import starmap
 from typing import Any, ParamSpec, TypeVar, cast
 
-from mlupool import failures, logs
-from mlupool.cnrt import host_work
+from mlupool import logs, observers
 from mlupool.cnrt.members import find_member
-from mlupool.tools import sanitizer
+from mlupool.errors import report
+from mlupool.runtime import host_work
+from mlupool.runtime.context import Failure
 from mlupool.transport import forks
 from mlupool_proto.host import interrupts
 from mlupool_proto.types import errors
@@ -75,18 +76,8 @@ _NESTED = (
 )
 
 
-class Failure(Exception):
-    """A refusal that has a code of its own."""
-
-    def __init__(self, code: cnrtRet_t, reason: str) -> None:
-        super().__init__(reason)
-        self.code = code
-        self.reason = reason
-
-
 class _Thread(threading.local):
     last_error = SUCCESS
-    in_host_function = False
 
 
 this_thread = _Thread()
@@ -101,7 +92,7 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
             try:
                 if forks.forked:
                     forks.check()
-                if this_thread.in_host_function:
+                if host_work.this_thread.in_host_function:
                     raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, "a host function must not call CNRT")
                 if host_work.all_steps and interrupts.is_nested():
                     raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, _NESTED)
@@ -111,10 +102,10 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
             except (Failure, errors.Error) as error:
                 interrupts.reraise()
                 code = this_thread.last_error = _code_of(error)
-                if sanitizer.active and not isinstance(error, Failure | errors.Refused):
-                    sanitizer.active.last_work.returned_faults.add(error.reason)
+                for observer in observers.active:
+                    observer.failed(error)
                 if code != NOT_READY:
-                    failures.report(function.__name__, error.reason, log)
+                    report(function.__name__, error.reason, log)
                 return cast(R, (code, *failed) if failed else code)
 
         return call

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mlupool import failures, logs
+from mlupool import logs
 from mlupool.cvimath.arguments import instance
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
+from mlupool.errors import report
 from mlupool.launching import launches
 from mlupool_proto.declare.expressions import Expression, new_scope
 from mlupool_proto.declare.parameters import Setting
@@ -24,9 +25,7 @@ def launch_regular(operator: type[CvimathOperator], context: Any, key: Any, **ar
         scope = new_scope({name: _accepted(operator, name, value) for name, value in arguments.items()})
         for status, text in operator.statuses:
             if not (condition := Expression(text))(scope):
-                failures.report(
-                    operator.c_name, f"{condition.facts(scope)}, but the rule is {condition}", log
-                )
+                report(operator.c_name, f"{condition.facts(scope)}, but the rule is {condition}", log)
                 return status
         for name, one in operator.parameters.items():
             if isinstance(one, Scratch) and scope[name].bytes < (needed := one.size(scope)):

@@ -4,15 +4,15 @@ A launch travels whole the first time, and is prepared the second. After that `r
 """
 
 import struct
-from collections.abc import Hashable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache, partial
 from typing import Any
 
-from mlupool.cnrt.runtime import Queue, find_queue
-from mlupool.cnrt.statuses import Failure, this_thread
+from mlupool import observers
 from mlupool.launching import keys
 from mlupool.launching.prepared import Prepared, is_new
-from mlupool.tools import sanitizer
+from mlupool.runtime.context import Failure, Queue, find_queue
+from mlupool.runtime.host_work import refuse_in_host_function
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.parameters import Setting, Tensor, Workspace
@@ -89,37 +89,36 @@ def deduce(operator: type[Operator], arguments: Mapping[str, Any]) -> Operator:
         raise error.within(operator.c_name) from None
 
 
-def submit(operator: type[Operator], queue: Queue, key: Any, values: Mapping[str, Any]) -> int | None:
-    """As `launch`, for values that are already those of `Operator.checked`."""
+def submit(
+    operator: type[Operator], queue: Queue, key: Any, values: Mapping[str, Any], round_mode: int = 0
+) -> int | None:
+    """As `launch`, for values that are already those of `Operator.checked`. Only observers read `round_mode`."""
     link = queue.device.link
     link.check()
-    if sanitizer.active:
+    if watching := observers.active and [one for one in observers.active if one.wants(operator)]:
         key = (None, key)  # No fast path finds it there, so every call comes this way.
-    if (prepared := link.prepared.get(key)) is None:
-        call = operator.checked(values, link.model)
-        if (host := operator.host_count) and (call.idle or host.only_if(vars(call))):
-            return 0 if call.idle else _wait_for_count(call, queue)
-        if call.idle:
-            return None
-        if not sanitizer.active and is_new(link, key):
-            link.submit(_command(call, queue.id))
-            return None
-        prepared = Prepared(link, call).keep(key)
-    pointers = operator.addresses(values)
-    if sanitizer.active:
-        sanitizer.active.launch(prepared, queue, pointers)
+    send: Callable[[], int | None]
+    prepared = link.prepared.get(key)
+    call = prepared.call if prepared else operator.checked(values, link.model)
+    if not prepared and call.idle:
+        return 0 if operator.host_count else None
+    if not prepared and (host := operator.host_count) and host.only_if(vars(call)):
+        refuse_in_host_function()
+        send = partial(_wait_for_count, call, queue)
+    elif not (prepared or watching) and is_new(link, key):
+        send = partial(link.submit, _command(call, queue.id))
     else:
-        link.send(prepared.relaunch(queue.id, *pointers))
-    return None
+        prepared = prepared or Prepared(link, call).keep(key)
+        send = partial(link.send, prepared.relaunch(queue.id, *operator.addresses(values)))
+    if not watching:
+        return send()
+    observed = observers.Launch(call, values, queue, round_mode, prepared.id if prepared else None, send)
+    with observers.nested([one.launching(observed) for one in watching]):
+        return observed.send()
 
 
 def _wait_for_count(call: Operator, queue: Queue) -> int:
-    if this_thread.in_host_function:
-        raise Refused("a host function must not wait for the device")
-    if sanitizer.active:
-        sanitizer.active.launching(call, queue, call.addresses(vars(call)))
-    with sanitizer.waiting_for(queue):
-        return queue.device.link.ask(_command(call, queue.id)).counts[0]
+    return queue.wait_for(_command(call, queue.id)).counts[0]
 
 
 def _command(call: Operator, queue: int) -> bytes:

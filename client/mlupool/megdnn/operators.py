@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Self, TypeVar
 
 from mlupool.cnrt import cnrtErrorNoMem, cnrtQueue_t, cnrtRet_t
-from mlupool.failures import last_error
+from mlupool.errors import last_error
 from mlupool.launching import launches
 from mlupool.launching.structs import Struct
 from mlupool.megdnn.dtype import DType

@@ -3,12 +3,11 @@
 from contextlib import ExitStack
 
 from mlupool import cnrt
-from mlupool.cnrt.runtime import find_queue
-from mlupool.cnrt.statuses import Failure
 from mlupool.generated import megdnn as generated
 from mlupool.megdnn.dtype import DType
 from mlupool.megdnn.operators import Handle
 from mlupool.megdnn.tensors import TensorFormat, TensorLayout, TensorND
+from mlupool.runtime.context import Failure, find_queue
 from mlupool_proto.libraries.megdnn.moving.formats import RelayoutFormatMode as Mode
 
 __all__ = ["Relayout", "RelayoutFormat", "RelayoutForward"]

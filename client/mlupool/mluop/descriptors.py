@@ -4,7 +4,6 @@ from typing import Any
 
 from mlupool.mluop.objects import Opaque, live
 from mlupool.mluop.statuses import FAILURES, SUCCESS, status_of
-from mlupool.tools import sanitizer
 from mlupool_proto.declare import Descriptor
 from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.libraries import catalog
@@ -24,8 +23,7 @@ class OperatorDescriptor(Opaque):
         if (declared := _declared(type(self))).starts_set:
             settings = [one for one in declared.parameters.values() if isinstance(one, Setting)]
             self.value = declared.checked({setting.name: setting.default for setting in settings})
-        if sanitizer.active:
-            sanitizer.active.made(self)
+        super().__init__()
 
     def update(self, **values: Any) -> None:
         """Changes some of the settings. If they are refused, the old ones stay."""

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from mlupool.cnrt.members import member
 from mlupool.cnrt.queues import cnrtQueue_t
-from mlupool.cnrt.runtime import Device, Queue, current_device, runtime
 from mlupool.mluop.objects import Opaque, as_member, live
 from mlupool.mluop.statuses import SUCCESS, library_call
-from mlupool.tools import sanitizer
+from mlupool.runtime.context import Device, Queue, current_device, runtime
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.types.enums import AtomicsMode, QuantizeRoundMode, Status
 from mlupool_proto.types.errors import Refused
@@ -45,8 +44,7 @@ class Handle(Opaque):
         self.value = _State(device)
         self.target: Queue | None = None
         """Where the last launch went, if the next would go there too."""
-        if sanitizer.active:
-            sanitizer.active.made(self)
+        super().__init__()
 
     def find_device(self) -> Device:
         if (device := runtime().device(self.value.device.ordinal)) is not self.value.device:

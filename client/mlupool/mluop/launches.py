@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mlupool import observers
 from mlupool.launching.keys import Exact, is_plain
 from mlupool.launching.launches import submit
 from mlupool.mluop.descriptors import OperatorDescriptor
@@ -13,13 +14,14 @@ from mlupool.mluop.handles import Handle
 from mlupool.mluop.objects import live
 from mlupool.mluop.statuses import FAILURES, SUCCESS, status_of
 from mlupool.mluop.tensors import TensorDescriptor
-from mlupool.tools import cases
 from mlupool_proto.declare import Operator, Query
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import POINTER, TENSOR, ValueType
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types.enums import Status
 from mlupool_proto.types.errors import Refused
+
+observers.start_capture_if_asked()
 
 
 def launch(name: str, handle: object, *arguments: object) -> Status:
@@ -53,14 +55,7 @@ def _launch(operator: type[Operator], handle: Handle, arguments: Sequence[Any]) 
     parts: list[Hashable] = [operator.python_name]
     values = _accept(operator.fields, arguments, parts)
     key = tuple(parts)
-    if (capture := cases.active) and capture.wants(operator.python_name):
-        from mlupool.tools.cases.from_pointers import capturing
-
-        call = operator.checked(values, queue.device.link.model)
-        with capturing(capture, call, queue, handle.value.round_mode):
-            count = submit(operator, queue, (None, key), values)  # Under a key that no fast path looks up.
-    else:
-        count = submit(operator, queue, key, values)
+    count = submit(operator, queue, key, values, handle.value.round_mode)
     if count is not None and (host := operator.host_count):
         arguments[list(values).index(host.stored_in)].stored[host.name] = count
 

@@ -2,11 +2,11 @@
 
 from numbers import Integral
 
+from mlupool import observers
 from mlupool.cnrt.members import find_member
-from mlupool.cnrt.runtime import forget_repeats
 from mlupool.mluop.log import log
 from mlupool.mluop.statuses import SUCCESS, library_call
-from mlupool.tools import cases
+from mlupool.runtime.context import forget_repeats
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.enums import DataType, Status
@@ -54,5 +54,5 @@ def mluOpSetGenCaseMode(mode: int) -> None:
     if not isinstance(mode, Integral) or not 0 <= number <= 3:
         number = int(number > 0)
         log.warning("mluOpSetGenCaseMode: mode is %r, which acts as %d", mode, number)
-    cases.set_mode(number)
+    observers.set_capture_mode(number)
     forget_repeats()

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import TypeVar
 
+from mlupool import observers
 from mlupool.cnrt.members import find_member
 from mlupool.cnrt.pointers import described
-from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT, ValueType
 from mlupool_proto.types.enums import Status
 from mlupool_proto.types.errors import Refused
@@ -15,10 +15,15 @@ from mlupool_proto.types.errors import Refused
 class Opaque:
     __slots__ = ()
 
+    def __init__(self) -> None:
+        """A subclass calls this last, once nothing can fail."""
+        for observer in observers.active:
+            observer.created(self)
+
     def end(self) -> None:
         """Deletes every attribute, so that no cached launch can be found through the object."""
-        if sanitizer.active:
-            sanitizer.active.destroyed(self)
+        for observer in observers.active:
+            observer.destroyed(self)
         for kind in type(self).__mro__:
             for name in vars(kind).get("__slots__", ()):
                 delattr(self, name)

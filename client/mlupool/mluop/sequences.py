@@ -6,7 +6,6 @@ from mlupool.cnrt.pointers import Pointer, host_bytes
 from mlupool.mluop.objects import Opaque, as_member, at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call
 from mlupool.mluop.tensors import Ints
-from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_FLOAT, C_INT, C_INT64S, C_INTS
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.enums import DataType, SeqDataLayout, Status
@@ -41,8 +40,7 @@ class SeqDataDescriptor(Opaque):
     def __init__(self) -> None:
         self.value = _Sequences()
         self.position, self.scale = 0, 1.0
-        if sanitizer.active:
-            sanitizer.active.made(self)
+        super().__init__()
 
 
 def _live(seq_data_desc: object) -> SeqDataDescriptor:

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar, cast
 
-from mlupool import failures
-from mlupool.cnrt.statuses import Failure
+from mlupool.errors import report
 from mlupool.mluop.log import log
+from mlupool.runtime.context import Failure
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.enums import Status
 from mlupool_proto.types.errors import Error
@@ -24,7 +24,7 @@ def status_of(function: str, error: Error | Failure) -> Status:
     The runtime's own refusals, such as a dead queue, are bad parameters here.
     """
     interrupts.reraise()
-    failures.report(function, error.reason.removeprefix(f"{function}: "), log)
+    report(function, error.reason.removeprefix(f"{function}: "), log)
     return error.status if isinstance(error, Error) else Status.MLUOP_STATUS_BAD_PARAM
 
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from mlupool.mluop.objects import Opaque, at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call
 from mlupool.mluop.tensors import Ints, TensorDescriptor
-from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_INT, C_INTS, POINTER
 from mlupool_proto.types.enums import DataType, Status, TensorLayout
 from mlupool_proto.types.errors import Refused
@@ -33,8 +32,7 @@ class TensorSetDescriptor(Opaque):
         self.dims = dims
         self.value: defaultdict[Shape, TensorDescriptor] = defaultdict(TensorDescriptor)
         """The members that have been used, by index."""
-        if sanitizer.active:
-            sanitizer.active.made(self)
+        super().__init__()
 
     def end(self) -> None:
         for member in self.value.values():

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from mlupool.mluop.objects import Opaque, as_member, at_least, first, live
 from mlupool.mluop.statuses import SUCCESS, library_call, status_of
-from mlupool.tools import sanitizer
 from mlupool_proto.declare.values import C_FLOAT, C_INT, C_INT64S, C_INTS, ValueType
 from mlupool_proto.types.dtypes import FLOAT
 from mlupool_proto.types.enums import DataType, PointerMode, Status, TensorLayout
@@ -54,8 +53,7 @@ class TensorDescriptor(Opaque):
 
     def __init__(self) -> None:
         self.reset()
-        if sanitizer.active:
-            sanitizer.active.made(self)
+        super().__init__()
 
     def reset(self) -> None:
         self.value = _NEW

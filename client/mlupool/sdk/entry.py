@@ -3,10 +3,9 @@
 import atexit
 from collections.abc import Callable
 
-from mlupool.cnrt import host_work
+from mlupool import observers
 from mlupool.sdk import c_types, calls, log
 from mlupool.sdk.prototypes import signatures
-from mlupool.tools import sanitizer
 from mlupool.transport import embedded
 
 
@@ -30,9 +29,6 @@ def finish() -> bool:
 
     The interpreter is not finalized, as the program's other threads may be inside it.
     """
-    if sanitizer.active:
-        # A host function that is still queued may read what a copy brings, so the program must have kept that.
-        sanitizer.active.last_work.host_memory_is_gone = not host_work.user_functions
-    failed = bool(sanitizer.active and sanitizer.active.finish())
+    failures = [observer.c_program_exiting() for observer in observers.active]
     atexit._run_exitfuncs()
-    return failed
+    return any(failures)

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mlupool import mluop, variables
+from mlupool.errors import CommandError
 from mlupool.sdk import headers, shims
-from mlupool.tools.errors import CommandError
 
 _NATIVE = Path(__file__).with_name("native")
 _SKELETON = Path(__file__).with_name("skeleton")

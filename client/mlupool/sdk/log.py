@@ -4,8 +4,8 @@ import logging
 import os
 from collections.abc import Callable
 
-from mlupool.cnrt.runtime import chosen_ordinal
 from mlupool.mluop.log import log, switch
+from mlupool.runtime.context import chosen_ordinal
 from mlupool.sdk.signatures import Signature
 
 _FILE = "mlu_op_auto_log"

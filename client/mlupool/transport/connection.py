@@ -4,12 +4,12 @@ import atexit
 import secrets
 from threading import Lock
 
-from mlupool.tools import recording
-from mlupool.transport import forks, local, wishes
+from mlupool import observers
+from mlupool.transport import forks, local, placement
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier
 from mlupool.transport.channels import Target, refuse_if_nested
-from mlupool.transport.link import Link, TappedLink
+from mlupool.transport.link import InterceptedLink, Link
 from mlupool.transport.stream import Stream
 from mlupool.variables import switch
 from mlupool_proto.types.errors import Error, Unavailable
@@ -18,13 +18,15 @@ from mlupool_proto.v1.pool_pb2 import Open
 
 
 class Connection:
-    def __init__(self, target: Target | None = None, wish: Open | None = None) -> None:
+    def __init__(self, target: Target | None = None, opening: Open | None = None) -> None:
         """What is left out comes from the environment."""
         forks.check()
         refuse_if_nested()
-        self._tappings = recording.tappings()
+        self._interceptors = observers.interceptors()
         self._may_be_local = switch("MLUPOOL_LOCAL") is not False
-        self._stream = Stream(target or Target.from_environment(), wishes.wish() if wish is None else wish)
+        self._stream = Stream(
+            target or Target.from_environment(), placement.request() if opening is None else opening
+        )
         self._links: dict[int, Link] = {}
         self._linking = Lock()
         self.welcome = self._stream.welcome
@@ -48,10 +50,10 @@ class Connection:
             direct = local.claim(self.welcome, device, lifeline) if lifeline and self._may_be_local else None
             if direct:
                 forks.track(direct)
-            carrier: Carrier = direct or self._stream.lane(device)
-            for tap in self._tappings:
-                carrier = tap(carrier, device, model)
-            kind = TappedLink if self._tappings else Link
+            carrier: Carrier = direct or self._stream.carrier(device)
+            for observer in self._interceptors:
+                carrier = observer.intercept(carrier, device, model)
+            kind = InterceptedLink if self._interceptors else Link
             self._links[device] = link = kind(carrier, model, self._spaces[device])
         if self.lost:
             link.end(self.lost)

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from itertools import count, repeat
 from queue import SimpleQueue
 from threading import RLock, Thread
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from mlupool import logs
 from mlupool.transport.address_space import AddressSpace
@@ -20,16 +20,13 @@ from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 from mlupool_proto.types.models import Model
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
-if TYPE_CHECKING:
-    from mlupool.launching.prepared import Prepared
-
 log = logs.logger()
 
 _BATCH_COMMANDS = 1024
 _BATCH_BYTES = 512 * KIB  # A batch gets one `pace` at most, so its size must be bounded too.
 _LARGE_COMMAND = 16 * KIB
-_TICK_SECONDS = 0.0008
-_IDLE_TICKS = 16
+_FLUSH_SECONDS = 0.0008
+_IDLE_PERIODS = 16
 
 # Together these bound what a flood can queue, well below the point where the device would stop reading.
 _PACE_BYTES = 128 * KIB
@@ -45,36 +42,36 @@ class Link:
         self.carrier = carrier
         self.model = model
         self.addresses = addresses
-        self.prepared: dict[tuple[Any, ...], Prepared] = {}
+        self.prepared: dict[tuple[Any, ...], Any] = {}
         """Checked launches by their arguments. Emptied when the link ends, so that a hit proves it alive."""
         self.seen: set[int] = set()
         self.ids = count(1)
         self.lost: Error | None = None
         self.staging_lock = RLock()
         self._pending: list[bytes] = []
-        self._due = 1
+        self._flush_at = 1
         """How many pending commands call for `throttle`: one while the ticker sleeps."""
         self._submitted = 0
         """The bytes given to `submit` since the last flush."""
         self._behind = False
         """Calls for `throttle` too, as the ticker can keep the batches of a slower flood from ever filling."""
-        self._owed: dict[int, Reply] = {}
+        self._outstanding: dict[int, Reply] = {}
         self._paces: deque[Reply] = deque()
         self._unpaced = 0
         self._batches = 0
         self._sending = RLock()
         self._submitting = RLock()
         """Held for a command that ends a batch. Hundreds of threads, each one past the pace, would fill a backlog."""
-        self._alarm: SimpleQueue[None] = SimpleQueue()
-        self._noticed: set[str] = set()
+        self._wakeups: SimpleQueue[None] = SimpleQueue()
+        self._logged_notices: set[str] = set()
         carrier.deliver = self._deliver
-        Thread(target=self._tick, name="mlupool-batches", daemon=True).start()
+        Thread(target=self._flush_periodically, name="mlupool-batches", daemon=True).start()
 
     def send(self, entry: bytes) -> None:
         """Queues a short `wire.entry` that has no ticket. This is all that a repeated launch costs."""
         pending = self._pending
         pending.append(entry)
-        if len(pending) >= self._due or self._behind:
+        if len(pending) >= self._flush_at or self._behind:
             self.throttle()
 
     def submit(self, command: bytes) -> None:
@@ -89,11 +86,11 @@ class Link:
             self.flush()
             self.throttle()
 
-    def note(self, command: bytes) -> None:
+    def submit_nowait(self, command: bytes) -> None:
         """Queues a command without taking a lock or waiting."""
         if not self.lost:
             self._pending.append(wire.entry(command))
-            self._rouse()
+            self._wake_flusher()
 
     def destructor(self, entry: bytes, then: Iterator[object] | None = None) -> Callable[[], object]:
         """A function for an object's `__del__` slot. Each call queues a `wire.entry`, and then advances `then`.
@@ -101,10 +98,10 @@ class Link:
         It is built from iterators so that it runs no Python code. Python would drop the exception of a signal
         handler that ran in such code, and the command with it, and at exit the code's globals may be gone.
         """
-        queue, ring = map(self._pending.append, repeat(entry)), map(self._alarm.put, repeat(None))
-        return zip(queue, ring, then or repeat(None), strict=False).__next__
+        queue, wake = map(self._pending.append, repeat(entry)), map(self._wakeups.put, repeat(None))
+        return zip(queue, wake, then or repeat(None), strict=False).__next__
 
-    def doubtful_free(self, address: int, *, at_once: bool = False) -> bytes:
+    def free_if_allocated(self, address: int, *, at_once: bool = False) -> bytes:
         """The command that frees what an interrupted call may have allocated. Its ticket makes a miss no fault."""
         return wire.command(ticket=next(self.ids), at_once=at_once, free=address)
 
@@ -117,25 +114,25 @@ class Link:
         A caller that must know the `ticket` beforehand takes it from `ids`.
         """
         self._unpaced += size
-        reply = self._expect(command, on_result, ticket)
-        self._rouse()
+        reply = self._request(command, on_result, ticket)
+        self._wake_flusher()
         return reply
 
     def post_chunk(self, *parts: bytes | memoryview) -> Reply:
         """Sends a command of a bulk copy, which paces itself, in a batch of its own and with one copy."""
-        reply = self.owe(None)
+        reply = self.expect(None)
         batch = b"".join([wire.entry_opening(sum(map(len, parts)), reply.ticket), *parts])
         with self._sending:
             self.carrier.put(self.carrier.wrap(batch))
             self.carrier.push()
         return reply
 
-    def owe(self, on_result: OnResult, ticket: int = 0) -> Reply:
+    def expect(self, on_result: OnResult, ticket: int = 0) -> Reply:
         """The reply to a command with that ticket, or a new one, which the caller then sends."""
         ticket = ticket or next(self.ids)
-        self._owed[ticket] = reply = Reply(ticket, on_result)
+        self._outstanding[ticket] = reply = Reply(ticket, on_result)
         if self.lost:
-            self._owed.pop(ticket, None)
+            self._outstanding.pop(ticket, None)
             raise self.lost.again()
         return reply
 
@@ -145,11 +142,11 @@ class Link:
         if now:
             self.flush()
         else:
-            self._rouse()
+            self._wake_flusher()
 
     def ask(self, command: bytes) -> Result:
         """Runs a command and waits for it. Raises its error."""
-        return self.wait(self._expect(command, None))
+        return self.wait(self._request(command, None))
 
     def allocate(self, address: int, size: int, *, at_once: bool = False) -> None:
         """Waits to learn whether the device has room. If the wait is interrupted, nothing stays allocated."""
@@ -157,7 +154,7 @@ class Link:
             self.ask(wire.command(at_once=at_once, allocate={"address": address, "size": size}))
         except BaseException:
             if not has_failed():
-                self.note(self.doubtful_free(address, at_once=at_once))
+                self.submit_nowait(self.free_if_allocated(address, at_once=at_once))
             raise
 
     def wait(self, reply: Reply) -> Result:
@@ -171,9 +168,9 @@ class Link:
     def throttle(self) -> None:
         """Sends what is due, and waits while the device is far behind."""
         self.check()
-        if len(self._pending) >= self._due:
+        if len(self._pending) >= self._flush_at:
             self.flush()
-            self._rouse()
+            self._wake_flusher()
         while len(paces := list(self._paces)) > _PACES and paces[-_PACES - 1].result is None:
             self.wait(paces[-_PACES - 1])
         self._behind = False
@@ -214,15 +211,15 @@ class Link:
         if not self.lost:
             self.abandon(error)
             self.carrier.close()
-            self._alarm.put(None)
+            self._wakeups.put(None)
             self.carrier.inbox.wake()
 
     def abandon(self, error: Error) -> None:
         self.lost = error
         self.prepared.clear()
         self._pending.clear()
-        for ticket in list(self._owed):
-            self._settle(Result(ticket=ticket, error=error.to_message()))
+        for ticket in list(self._outstanding):
+            self._complete(Result(ticket=ticket, error=error.to_message()))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(
@@ -230,8 +227,8 @@ class Link:
             "pass the address, and connect in the other process"
         )
 
-    def _expect(self, command: bytes, on_result: OnResult, ticket: int = 0) -> Reply:
-        reply = self.owe(on_result, ticket)
+    def _request(self, command: bytes, on_result: OnResult, ticket: int = 0) -> Reply:
+        reply = self.expect(on_result, ticket)
         self._pending.append(wire.entry_opening(len(command), reply.ticket) + command)
         return reply
 
@@ -240,65 +237,65 @@ class Link:
         while self._paces and self._paces[0].result is not None:
             self._paces.popleft()
         with interrupts.suppress(Error):
-            self._paces.append(self._expect(_PACE, None))
+            self._paces.append(self._request(_PACE, None))
         self._behind = len(self._paces) > _PACES
 
     def _deliver(self, response: AttachResponse) -> None:
         for result in response.results[:]:  # A list, as a field's iterator is slow to end.
-            self._settle(result)
-        if (notice := response.notice) and notice not in self._noticed:
-            self._noticed.add(notice)
+            self._complete(result)
+        if (notice := response.notice) and notice not in self._logged_notices:
+            self._logged_notices.add(notice)
             log.warning("mlupool: %s", notice)
         if response.HasField("lost"):
             self.end(Error.from_message(response.lost))
 
-    def _settle(self, result: Result) -> None:
-        if reply := self._owed.get(result.ticket):
+    def _complete(self, result: Result) -> None:
+        if reply := self._outstanding.get(result.ticket):
             if reply.on_result:
                 reply.on_result(result)
             reply.result = result
-            self._owed.pop(reply.ticket, None)
+            self._outstanding.pop(reply.ticket, None)
 
-    def _rouse(self) -> None:
-        if self._due == 1:
-            self._due = _BATCH_COMMANDS
-            self._alarm.put(None)
+    def _wake_flusher(self) -> None:
+        if self._flush_at == 1:
+            self._flush_at = _BATCH_COMMANDS
+            self._wakeups.put(None)
 
-    def _tick(self) -> None:
+    def _flush_periodically(self) -> None:
         while not self.lost:
-            soon = time.monotonic() + _IDLE_TICKS * _TICK_SECONDS
-            self._alarm.get()
+            soon = time.monotonic() + _IDLE_PERIODS * _FLUSH_SECONDS
+            self._wakeups.get()
             # Idle ticks save an alarm only if the next command comes soon, as this one may have.
-            patience = _IDLE_TICKS if time.monotonic() < soon else 0
+            patience = _IDLE_PERIODS if time.monotonic() < soon else 0
             idle, seen = 0, self._batches
             while idle < patience and not self.lost:
-                time.sleep(_TICK_SECONDS)
-                self._silence()
+                time.sleep(_FLUSH_SECONDS)
+                self._drain_wakeups()
                 if self._pending:
                     self.flush()
                 idle, seen = (idle + 1 if seen == self._batches else 0), self._batches
-            self._silence()
-            self._due = 1
+            self._drain_wakeups()
+            self._flush_at = 1
             self.flush()  # What came while senders still counted on a tick.
         with self._sending:
             self.carrier.release()
 
-    def _silence(self) -> None:
+    def _drain_wakeups(self) -> None:
         """Every destructor rings the alarm, even while the ticker is awake."""
-        for _ in range(self._alarm.qsize()):
-            self._alarm.get()
+        for _ in range(self._wakeups.qsize()):
+            self._wakeups.get()
 
 
-class TappedLink(Link):
+class InterceptedLink(Link):
     """A recorder or a timeline cannot take a signal handler's call in the midst of another."""
 
     def send(self, entry: bytes) -> None:
         self._refuse_if_busy()
         super().send(entry)
 
-    def owe(self, on_result: OnResult, ticket: int = 0) -> Reply:
+    def expect(self, on_result: OnResult, ticket: int = 0) -> Reply:
         self._refuse_if_busy()
-        return super().owe(on_result, ticket)
+        return super().expect(on_result, ticket)
 
     def _refuse_if_busy(self) -> None:
         if self.holds_lock() and interrupts.is_nested():

@@ -31,29 +31,29 @@ _CLOSE = AttachRequest(close=True).SerializeToString()
 
 
 class Stream:
-    def __init__(self, target: Target, wish: Open) -> None:
+    def __init__(self, target: Target, opening: Open) -> None:
         self.target = target
         self.lost: Unavailable | None = None
-        self.inbox = Inbox(self._read_one, self._ring)
+        self.inbox = Inbox(self._read_one, self._wake_reader)
         self.requests: SimpleQueue[bytes | None] = SimpleQueue()
         """None only wakes the thread that sends them."""
         self._sending = Lock()
         self._sent = Sent()
         self._received = Received()
-        self._lanes: dict[int, Lane] = {}
+        self._carriers: dict[int, StreamCarrier] = {}
         self._resets: list[int] = []
         """The devices whose responses are about dropped state, once for each reset not yet confirmed."""
         self._resetting = RLock()
         self._responses: deque[AttachResponse | None] = deque()
         """Ends with None once the stream has. Only a thread that waits takes from it."""
-        self._bell: SimpleQueue[None] = SimpleQueue()
+        self._wakeups: SimpleQueue[None] = SimpleQueue()
         self._on_loss: Callable[[Unavailable], None] = ignore
         self._route: list[tuple[str, str]] = []
         allocator.keep_freed_buffers()
         # Even on a Unix socket: a client that was stopped in a debugger may wake to find its own ping overdue.
-        wish.resumable = True
+        opening.resumable = True
         try:
-            self._attachment = attach(target, wish)
+            self._attachment = attach(target, opening)
         except Ending as ending:
             if ending.code == StatusCode.OUT_OF_RANGE:
                 raise Refused(ending.reason) from None
@@ -66,9 +66,9 @@ class Stream:
         self._on_loss = on_loss
         self._carry(self._attachment)
 
-    def lane(self, device: int) -> "Lane":
-        self._lanes[device] = lane = Lane(self, device)
-        return lane
+    def carrier(self, device: int) -> "StreamCarrier":
+        self._carriers[device] = carrier = StreamCarrier(self, device)
+        return carrier
 
     def reset(self, device: int) -> None:
         with self._resetting:
@@ -170,17 +170,17 @@ class Stream:
 
     def _announce(self, response: AttachResponse | None) -> None:
         self._responses.append(response)
-        self._ring()
+        self._wake_reader()
 
-    def _ring(self) -> None:
-        if self._bell.empty():
-            self._bell.put(None)
+    def _wake_reader(self) -> None:
+        if self._wakeups.empty():
+            self._wakeups.put(None)
 
     def _read_one(self) -> None:
         responses = self._responses
         try:
             if not responses:
-                self._bell.get(timeout=_PROBE_SECONDS if self.target.is_unix else None)
+                self._wakeups.get(timeout=_PROBE_SECONDS if self.target.is_unix else None)
         except Empty:
             interrupts.reraise()
             self._probe()
@@ -188,11 +188,11 @@ class Stream:
             return
         if (response := responses[0]) is None:
             assert self.lost
-            for lane in list(self._lanes.values()):
-                lane.deliver(AttachResponse(lost=self.lost.to_message()))
+            for carrier in list(self._carriers.values()):
+                carrier.deliver(AttachResponse(lost=self.lost.to_message()))
             return
         if not response.reset and response.device not in self._resets:
-            self._lanes[response.device].deliver(response)
+            self._carriers[response.device].deliver(response)
         if responses and responses[0] is response:  # Unless a signal handler's call has read on.
             del responses[0]
             if response.reset:
@@ -206,7 +206,7 @@ class Stream:
             self._attachment.cancel()
 
 
-class Lane:
+class StreamCarrier:
     """One device's share of the stream."""
 
     staging: mmap.mmap | None = None

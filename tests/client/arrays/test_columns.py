@@ -7,7 +7,7 @@ import pytest
 
 from mlupool.arrays import columns
 from mlupool.cli.files import read_array
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 from tests.operators.table import every_operator, form_of
 
 OVERLAPS, ROTATED, NMS = "bbox_overlaps.bbox1", "box_iou_rotated.bbox1", "nms.boxes"

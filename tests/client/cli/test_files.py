@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mlupool.cli.files import check_writable, read_array, write_arrays
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 
 TABLE = [[1.5, 2], [-3, 4.25]]
 

@@ -9,7 +9,7 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, cvimath, kneron, megdnn, mluop
-from mlupool.cnrt.runtime import current_device
+from mlupool.runtime.context import current_device
 from tests.support.c_style import download, ok, upload
 
 X = np.float32([[1, 2, 3], [4, 5, 6]])

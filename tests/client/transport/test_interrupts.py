@@ -20,6 +20,7 @@ import pytest
 import mlupool
 from mlupool import cnrt, cvimath, kneron, megdnn, mluop
 from mlupool.arrays import memory
+from mlupool.runtime import host_work
 from mlupool.transport import transfers
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import MIB
@@ -184,7 +185,7 @@ def test_queued_work_and_a_sync_anywhere(small_chunks):
         ok(cnrt.cnrtInvokeHostFunc(queue, ran.append, number))
         ok(cnrt.cnrtQueueSync(queue))
         assert ran == list(range(number + 1))
-    assert result.tolist() == [1, 2] and not (cnrt.host_work.host_writers or cnrt.host_work.user_functions)
+    assert result.tolist() == [1, 2] and not (host_work.host_writers or host_work.user_functions)
 
 
 def test_a_call_on_arrays_anywhere():

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mlupool.cli.files.table import STARTS_AS_NUMBER, named_columns, parse_number, parse_table
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 
 TABLES = (".csv", ".tsv", ".txt")
 MAX_RANK = 32

@@ -9,7 +9,7 @@ from reprlib import repr as brief
 import numpy as np
 
 from mlupool.arrays.columns import are_meaningful, select
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 from mlupool_proto.types.errors import Refused
 
 Lines = list[tuple[int, str]]

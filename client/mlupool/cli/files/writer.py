@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 
 # NumPy's formats lack these types, and hold them exactly in wider ones.
 _STORED_AS = {"bfloat16": "float32", "complex32": "complex64"}

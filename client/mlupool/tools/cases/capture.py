@@ -4,21 +4,26 @@ import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool import logs
-from mlupool.tools.cases import elements, number_in, writer
+from mlupool import logs, observers
+from mlupool.runtime.host_work import refuse_in_host_function
+from mlupool.tools.cases import elements, memory, writer
 from mlupool.tools.cases.forms import BY_OPERATOR, Form
 from mlupool.tools.cases.writer import Entry
+from mlupool.variables import digits
 from mlupool_proto.declare import Operator
+from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.host import interrupts
+from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Error
 
 log = logs.logger("mlupool.mluop")
@@ -26,9 +31,11 @@ log = logs.logger("mlupool.mluop")
 WITH_DATA, SHOW = 2, 3
 _HEX = 2
 
+Arrays = Sequence[Any]
+
 
 class Launch(NamedTuple):
-    """What an API knows of a call."""
+    """A launch to capture, whether its tensors are behind device pointers or are arrays."""
 
     call: Operator
     read: Callable[[str], NDArray[np.uint8] | None]
@@ -37,22 +44,59 @@ class Launch(NamedTuple):
     round_mode: int = 0
 
 
-class Capture:
-    """Reads the variables when a mode is set. No failure here changes what the call does."""
+class Capture(observers.Observer):
+    """Writes case files in one mode, by the variables as they were when it was set. It never makes a launch fail."""
 
     def __init__(self, mode: int) -> None:
         self._mode = mode
         self._base = os.getenv("MLUOP_GEN_CASE_DIR", "")
-        self._dump = number_in("MLUOP_GEN_CASE_DUMP_DATA")
-        self._in_side_files = number_in("MLUOP_GEN_CASE_DUMP_DATA_FILE") == 1
-        self._with_outputs = number_in("MLUOP_GEN_CASE_DUMP_DATA_OUTPUT") > 0
+        self._dump = digits("MLUOP_GEN_CASE_DUMP_DATA")
+        self._in_side_files = digits("MLUOP_GEN_CASE_DUMP_DATA_FILE") == 1
+        self._with_outputs = digits("MLUOP_GEN_CASE_DUMP_DATA_OUTPUT") > 0
         self._names = [name.strip() for name in (os.getenv("MLUOP_GEN_CASE_OP_NAME") or "all").split(";")]
 
-    def wants(self, python_name: str) -> bool:
-        return python_name in BY_OPERATOR and self._mode_of(BY_OPERATOR[python_name]) > 0
+    def wants(self, operator: type[Operator]) -> bool:
+        return operator.full_name in BY_OPERATOR and self._mode_of(BY_OPERATOR[operator.full_name]) > 0
+
+    def launching(self, launch: observers.Launch) -> observers.Scope:
+        queue, link = launch.queue, launch.queue.device.link
+        call = type(launch.call).checked(launch.values, link.model)  # With this launch's own pointers.
+
+        def read(name: str) -> NDArray[np.uint8]:
+            """Uses the link directly: the sanitizer would take a queue's wait for a sync, and miss a race."""
+            refuse_in_host_function()
+            link.ask(queue.mark)
+            return memory.download(link, memory.region_of(call, name, vars(call)[name]))
+
+        return self._around(Launch(call, read, queue.device.ordinal, launch.round_mode))
+
+    def array_call(self, call: Operator, run: Callable[[Arrays], Arrays]) -> Callable[[Arrays], Arrays]:
+        return partial(self._run_on_arrays, call, run) if self.wants(type(call)) else run
+
+    def _run_on_arrays(self, call: Operator, run: Callable[[Arrays], Arrays], inputs: Arrays) -> Arrays:
+        form, scope = array_form(type(call)), vars(call)
+        known = {tensor.name: array for tensor, array in zip(form.inputs, inputs, strict=True)}
+        for name, output in call.outputs.items():
+            if output.partial and scope[name] is not None:  # It starts as zeros.
+                known[name] = np.zeros([0] * scope[name].rank)
+
+        def read(name: str) -> NDArray[np.uint8] | None:
+            """A result that was cut to its valid length gets zeros for the rest."""
+            if (array := known.get(name)) is None:
+                return None
+            whole = np.zeros(scope[name].dims, dtypes.to_numpy(scope[name].dtype))
+            whole[tuple(map(slice, array.shape))] = np.asarray(array)
+            return whole.reshape(-1).view(np.uint8)
+
+        with self._around(Launch(call, read, device=0)):
+            results = run(inputs)
+            for result, array in zip(form.results, results, strict=True):
+                if array is not None:
+                    known[result.pointer] = array
+        return results
 
     @contextmanager
-    def around(self, launch: Launch) -> Iterator[None]:
+    def _around(self, launch: Launch) -> Iterator[None]:
         """The file is whole before the launch, so that it is there if the launch brings the program down."""
         form = BY_OPERATOR[launch.call.python_name]
         finish = None
@@ -124,6 +168,9 @@ class Capture:
             with _logged(f"{entry.name} of {form.op_name} gets random data, as it cannot be read"):
                 return launch.read(entry.name)
         return None
+
+
+start = Capture
 
 
 def _save(case: Path, index: int, entry: Entry, data: NDArray[np.uint8]) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 from mlupool.tools.recording.format import MAGIC, is_recording
 
 _CASE = re.compile(r"\.(prototxt|pbtxt|txtpb|textproto|pb)(\.(txt|gz|bz2|xz|zst|zip))?$", re.I)

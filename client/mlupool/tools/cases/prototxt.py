@@ -9,7 +9,7 @@ from ast import literal_eval
 from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 
 T = TypeVar("T")
 

@@ -5,12 +5,12 @@ from itertools import combinations, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from mlupool.errors import FileError
 from mlupool.tools.cases import enums, prototxt
 from mlupool.tools.cases.forms import BY_OP_NAME, UNUSED, Field, Form
 from mlupool.tools.cases.prototxt import Block
 from mlupool.tools.cases.tensors import CaseTensor
 from mlupool.tools.cases.writer import NOT_VENDOR
-from mlupool.tools.errors import FileError
 from mlupool.tools.recording.format import is_recording
 from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.expressions import Expression, new_scope

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool.errors import FileError
 from mlupool.tools.cases import elements, memory, reader, scores
 from mlupool.tools.cases.prototxt import integer
 from mlupool.tools.cases.reader import Case
-from mlupool.tools.errors import FileError
 from mlupool.transport import transfers
 from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire

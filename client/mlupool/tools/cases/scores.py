@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool.errors import FileError
 from mlupool.tools.cases.prototxt import Block, number, one_of
-from mlupool.tools.errors import FileError
 
 Numbers = NDArray[np.float64]
 

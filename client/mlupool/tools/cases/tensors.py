@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool.errors import FileError
 from mlupool.tools.cases import elements, enums, randoms
 from mlupool.tools.cases.prototxt import Block, integer, number, one_of, string
-from mlupool.tools.errors import FileError
 from mlupool_proto.declare.values import C_INT64
 from mlupool_proto.types.enums import DataType, TensorLayout
 from mlupool_proto.types.limits import MAX_RANK, MIB

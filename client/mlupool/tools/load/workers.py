@@ -12,7 +12,7 @@ from threading import Thread
 from time import monotonic
 from typing import Any, Self
 
-from mlupool.tools.errors import CommandError
+from mlupool.errors import CommandError
 from mlupool.tools.load.driver import Driver
 from mlupool.tools.load.samples import Batch, Effort
 from mlupool.tools.load.schedules import Schedule

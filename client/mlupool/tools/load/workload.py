@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from mlupool.tools.errors import CommandError
+from mlupool.errors import CommandError
 from mlupool_proto.types.errors import Error
 
 WRONG = "wrong result"

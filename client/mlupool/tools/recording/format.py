@@ -8,7 +8,7 @@ from zlib import crc32
 
 from google.protobuf.message import DecodeError, Message
 
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 from mlupool_proto.types.limits import MAX_BATCH_BYTES
 from mlupool_proto.v1.recording_pb2 import Record, RecordingHeader
 

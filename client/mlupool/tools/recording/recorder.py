@@ -3,10 +3,11 @@
 import time
 from itertools import count
 
-from mlupool.tools.recording import RECORD, format
+from mlupool.observers import Observer
+from mlupool.tools.recording import format
 from mlupool.tools.recording.commands import data_holders
 from mlupool.tools.recording.destination import Destination, once
-from mlupool.tools.recording.tap import Tap
+from mlupool.tools.recording.interceptor import Interceptor
 from mlupool.transport.carrier import Carrier
 from mlupool.variables import switch
 from mlupool_proto.host import interrupts
@@ -16,20 +17,20 @@ from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Read, Result, Wri
 from mlupool_proto.v1.recording_pb2 import Record, RecordingHeader, Sent
 
 
-class Recorder:
+class Recorder(Observer):
     def __init__(self, path: str) -> None:
         self.has_data = switch("MLUPOOL_RECORD_DATA") is not False
-        self._destination = Destination(RECORD, path)
+        self._destination = Destination("MLUPOOL_RECORD", path)
         self._started = time.monotonic_ns()
         self._links = count(1)
         self.last_batches: dict[int, int] = {}
         """For each link, the number of the last batch that was written."""
         self._write(format.opening(RecordingHeader(has_data=self.has_data, started=time.time_ns())))
 
-    def tap(self, carrier: Carrier, device: int, model: Model) -> Carrier:
+    def intercept(self, carrier: Carrier, device: int, model: Model) -> Carrier:
         link = next(self._links)
         self.add(Record(link=link, opened={"device": device, "model": model.name}))
-        return _Tap(carrier, self, link)
+        return _Interceptor(carrier, self, link)
 
     def add(self, record: Record, batch: int | None = None) -> None:
         record.time = time.monotonic_ns() - self._started
@@ -50,14 +51,14 @@ class Recorder:
             destination.fail(error.strerror)
 
 
-recorder_at = once(Recorder)
+start = once(Recorder)
 
 
-class _Tap(Tap):
+class _Interceptor(Interceptor):
     def __init__(self, inner: Carrier, recorder: Recorder, link: int) -> None:
         super().__init__(inner)
         self._recorder, self._link = recorder, link
-        self._owed: dict[int, slice | None] = {}
+        self._outstanding: dict[int, slice | None] = {}
         """By ticket, with the part of the staging buffer that will hold the data."""
         self._buffer = inner.staging
 
@@ -66,31 +67,33 @@ class _Tap(Tap):
         record = Record(link=self._link, sent=batch)
         for command, copy in zip(batch.commands, record.sent.commands, strict=True):
             if command.ticket:
-                self._owed[command.ticket] = None
+                self._outstanding[command.ticket] = None
             if command.WhichOneof("action") in ("allocate", "write", "read", "call"):
-                self._note_data(command, copy, record)
+                self._record_data(command, copy, record)
         if recorder.last_batches.get(self._link) != number:
             recorder.add(record, number)
 
     def incoming(self, response: AttachResponse) -> None:
         for result in response.results:
-            if result.ticket in self._owed:
-                record = Record(link=self._link, result=self._as_recorded(result, self._owed[result.ticket]))
+            if result.ticket in self._outstanding:
+                record = Record(
+                    link=self._link, result=self._as_recorded(result, self._outstanding[result.ticket])
+                )
                 self._recorder.add(record)
-                del self._owed[result.ticket]
+                del self._outstanding[result.ticket]
 
     def close(self) -> None:
         self._recorder.add(Record(link=self._link, closed={}))
         self._recorder.last_batches.pop(self._link, None)
         super().close()
 
-    def _note_data(self, command: Command, copy: Command, record: Record) -> None:
+    def _record_data(self, command: Command, copy: Command, record: Record) -> None:
         has_data = self._recorder.has_data
         if has_data and command.allocate.size > len(command.allocate.data):
             # Otherwise bytes that a program reads but never wrote would differ from run to run.
             command.allocate.zeroed = copy.allocate.zeroed = True
         if command.read.HasField("staged_at"):
-            self._owed[command.ticket] = _staged(command.read)
+            self._outstanding[command.ticket] = _staged(command.read)
             copy.read.ClearField("staged_at")
         if self._buffer and command.write.HasField("staged_at"):
             copy.write.ClearField("staged_at")

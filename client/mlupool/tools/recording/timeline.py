@@ -7,10 +7,10 @@ from itertools import count
 from threading import RLock, Thread
 from typing import NamedTuple
 
-from mlupool.tools.recording import TRACE
+from mlupool.observers import Observer
 from mlupool.tools.recording.commands import ACTIONS, Launches
 from mlupool.tools.recording.destination import Destination, once
-from mlupool.tools.recording.tap import Tap
+from mlupool.tools.recording.interceptor import Interceptor
 from mlupool.transport.carrier import Carrier, Reply
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import DEFAULT_QUEUE
@@ -28,11 +28,11 @@ _NAMES = ACTIONS | {"wait_for": "wait for notifier", "hold": "host work"}
 _ORDERING = ("mark", "wait_for", "hold")
 
 
-class Timeline:
+class Timeline(Observer):
     """The file is whole JSON after every write, so a program that is killed leaves one that opens."""
 
     def __init__(self, path: str) -> None:
-        self._destination = Destination(TRACE, path)
+        self._destination = Destination("MLUPOOL_TRACE", path)
         self.started = time.monotonic_ns()
         self.ids = count(1)
         """For processes and threads, which in the trace stand for devices and queues."""
@@ -40,8 +40,8 @@ class Timeline:
         self._writing = RLock()
         self._append(_OPENING)
 
-    def tap(self, carrier: Carrier, device: int, model: Model) -> Carrier:
-        return _Tap(carrier, self, f"device {device} ({model.name})", model)
+    def intercept(self, carrier: Carrier, device: int, model: Model) -> Carrier:
+        return _Interceptor(carrier, self, f"device {device} ({model.name})", model)
 
     def add(self, events: list[str]) -> None:
         with self._writing:
@@ -59,7 +59,7 @@ class Timeline:
             self._destination.fail(error.strerror)
 
 
-timeline_at = once(Timeline)
+start = once(Timeline)
 
 
 class _Step(NamedTuple):
@@ -77,7 +77,7 @@ class _Track:
         self.free_at = 0
 
 
-class _Tap(Tap):
+class _Interceptor(Interceptor):
     """Asks the device for each step's times, with a ticket of its own where the program has none."""
 
     def __init__(self, inner: Carrier, timeline: Timeline, name: str, model: Model) -> None:

@@ -14,7 +14,7 @@ from mlupool.tools.load.workload import LoadError, Outcome, Subject
 from mlupool.tools.replay.lanes import KINDS, Lane, Request
 from mlupool.tools.replay.player import Player
 from mlupool.tools.replay.script import Script
-from mlupool.transport import wishes
+from mlupool.transport import placement
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
 from mlupool_proto.libraries import catalog
@@ -49,7 +49,7 @@ class Replay:
 
     def open_lane(self, has_data: bool) -> Lane:
         """On the least loaded device."""
-        connection = Connection(Target.from_environment(self.address), wishes.wish(count=1))
+        connection = Connection(Target.from_environment(self.address), placement.request(count=1))
         try:
             return Lane(connection, self.tolerance, has_data=has_data, shapes_only=self.shapes_only)
         except BaseException:

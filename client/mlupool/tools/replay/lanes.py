@@ -91,7 +91,7 @@ class Lane:
                 self._expect(command, Request(self._kind(command, action), due, now, sources), weight)
             elif is_timed:
                 command.ticket, command.unasked = next(link.ids), True
-                link.owe(self._counter(weight), command.ticket)
+                link.expect(self._counter(weight), command.ticket)
                 self._unread += 1
             if self._stand_ins:
                 for write in self._stand_ins.follow(command, action):
@@ -175,7 +175,7 @@ class Lane:
                 )
 
         command.shapes_only = self._shapes_only
-        self._owed[command.ticket] = request, self.link.owe(on_result, command.ticket)
+        self._owed[command.ticket] = request, self.link.expect(on_result, command.ticket)
 
     def _counter(self, weight: float) -> Callable[[Result], None]:
         def count_work(result: Result) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 from mlupool.tools.recording.commands import operator_name
 from mlupool.tools.recording.format import Reader
-from mlupool.tools.recording.tap import LARGEST_BATCH
+from mlupool.tools.recording.interceptor import LARGEST_BATCH
 from mlupool_proto.types.limits import MAX_CONTEXTS
 from mlupool_proto.v1.recording_pb2 import Record
 

@@ -17,7 +17,9 @@ _OTHER_LIBRARIES = tuple(
 )
 _INSIDE = (
     *_OTHER_LIBRARIES,
-    *(f"{_CLIENT / name}/" for name in ("cnrt", "generated", "launching", "mluop", "sdk", "tools/sanitizer")),
+    *(f"{_CLIENT / name}/" for name in ("cnrt", "generated", "launching", "mluop", "runtime", "sdk")),
+    str(Path(__file__).parent),
+    str(_CLIENT / "observers.py"),
     contextlib.contextmanager.__code__.co_filename,
 )
 

@@ -1,20 +1,20 @@
 """What the C-style API tells the sanitizer. No event waits for a device while it holds the lock."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import struct
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from threading import RLock
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mlupool.launching.prepared import Prepared
+from mlupool.observers import UNOBSERVED, Launch, Observer, Scope
+from mlupool.runtime import host_work
+from mlupool.runtime.context import Device, End, Queue, Runtime
+from mlupool.tools.sanitizer import exits
 from mlupool.tools.sanitizer.allocations import Step
 from mlupool.tools.sanitizer.callers import caller
 from mlupool.tools.sanitizer.clocks import Clock, Timeline
@@ -29,16 +29,11 @@ from mlupool.tools.sanitizer.spans import Spans
 from mlupool.transport.link import Link
 from mlupool_proto.declare import Operator
 from mlupool_proto.encoding import wire
-from mlupool_proto.types.errors import Fault, Unavailable
+from mlupool_proto.types.errors import Error, Fault, Refused, Unavailable
 from mlupool_proto.v1.pool_pb2 import CAUSE_FAULT, Result
 
-if TYPE_CHECKING:
-    from mlupool.cnrt.ends import End
-    from mlupool.cnrt.notifiers import Notifier
-    from mlupool.cnrt.runtime import Device, Queue, Runtime
 
-
-class Sanitizer:
+class Sanitizer(Observer):
     def __init__(self) -> None:
         self.reports = Reports()
         self.last_work = LastWork(self.reports)
@@ -57,17 +52,20 @@ class Sanitizer:
         self.last_work.runtime = runtime
         atexit.register(self.last_work.finish)  # After the connection's handler, and so it runs before that.
 
-    def made(self, thing: Hashable, kind: str = "", device: Device | None = None) -> None:
+    def created(self, thing: Hashable, device: Device | None = None) -> None:
         with self._lock:
-            self._leaks.add(thing, kind or type(thing).__name__, caller(), device.ordinal if device else None)
+            self._leaks.add(thing, type(thing).__name__, caller(), device.ordinal if device else None)
 
     def destroyed(self, thing: Hashable) -> None:
         with self._lock:
             self._leaks.discard(thing)
 
-    def allocated(self, device: Device, address: int, size: int) -> None:
+    def allocated(self, device: Device | None, address: int, size: int) -> None:
         with self._lock:
-            self._device_memory.allocate(device.ordinal, address, size, caller())
+            if device:
+                self._device_memory.allocate(device.ordinal, address, size, caller())
+            else:
+                self._leaks.add(address, "host allocation", caller(), None)
 
     def freeing(self, address: int) -> None:
         with self._lock:
@@ -87,6 +85,18 @@ class Sanitizer:
                 if allocation.device == device.ordinal:
                     self._device_memory.drop(allocation, resetter)
 
+    def failed(self, error: Exception) -> None:
+        if isinstance(error, Error) and not isinstance(error, Refused):
+            self.last_work.returned_faults.add(error.reason)
+
+    def may_copy(self, target: End, source: End) -> bool:
+        return self.last_work.may_copy(target, source)
+
+    def c_program_exiting(self) -> bool:
+        # A host function that is still queued may read what a copy brings, so the program must have kept that.
+        self.last_work.host_memory_is_gone = not host_work.user_functions
+        return self.finish()
+
     def finish(self) -> bool:
         """Ends the checks, and says whether there were errors. Only the first call does, and none in a fork."""
         if self._process != os.getpid():
@@ -100,11 +110,11 @@ class Sanitizer:
 
     # Order
 
-    def placed(self, notifier: Notifier, queue: Queue) -> None:
+    def placed(self, notifier: Hashable, queue: Queue) -> None:
         with self._lock:
             self._order.placements[notifier] = self._order.timeline(queue).now()
 
-    def queued_wait(self, notifier: Notifier, queue: Queue) -> None:
+    def queued_wait(self, notifier: Hashable, queue: Queue) -> None:
         with self._lock:
             self._step(queue).timeline.wait_for(self._order.placements.get(notifier, {}))
 
@@ -119,7 +129,7 @@ class Sanitizer:
             raise
         self._see(clock)
 
-    def queued_host_function(self, queue: Queue) -> AbstractContextManager[None]:
+    def queued_host_function(self, queue: Queue) -> Scope:
         """Gives what goes around the function as it runs: it is the host's code, and may tell the other threads."""
         with self._lock:
             return self._in_host_function(self._order.timeline(queue).now())
@@ -132,13 +142,14 @@ class Sanitizer:
 
     # Work
 
-    def check_bounds(self, name: str, pointer: int, size: int) -> None:
+    def resolving(self, name: str, pointer: int, size: int) -> None:
         """For a copy or a fill, which a bad pointer stops before it is an event."""
         operand = block(name, Role.INPUT if name == "src" else Role.OUTPUT, size)
         with self._lock:
             self._device_memory.locate(Step(caller(), self._order.host, 0), Placed(operand, pointer))
 
-    def copying(self, target: End, source: End, queue: Queue | None = None, *, watch: bool = False) -> None:
+    def copying(self, target: End, source: End, queue: Queue | None) -> None:
+        watch = bool(queue) and not host_work.user_functions
         ends = {"src": (Role.INPUT, source), "dst": (Role.OUTPUT, target)}
         devices = [end.device for end in (target, source) if not isinstance(end, np.ndarray)]
         with self._lock, self._transfer(queue, devices) as step:
@@ -150,13 +161,18 @@ class Sanitizer:
                     placed.append(Placed(rows(name, role, end.region), end.region.address))
             self._device_memory.use(self._locate(step, placed))
 
-    def filling(self, device: Device, pointer: int, size: int, queue: Queue | None = None) -> None:
-        placed = Placed(block("ptr", Role.OUTPUT, size), int(pointer))
+    def filling(self, device: Device, pointer: int, size: int, queue: Queue | None) -> None:
+        placed = Placed(block("ptr", Role.OUTPUT, size), pointer)
         with self._lock, self._transfer(queue, [device]) as step:
             self._device_memory.use(self._locate(step, [placed]))
 
-    def launching(self, call: Operator, queue: Queue, pointers: Sequence[int]) -> tuple[list[Located], bool]:
-        """Checks a launch. Gives its operands, and its Watch.inputs_watched."""
+    def wants(self, operator: type[Operator]) -> bool:
+        return True
+
+    def launching(self, launch: Launch) -> Scope:
+        """Until a launch has made NaN or infinity, each goes as a `watch`, so the device looks for them."""
+        call, queue = launch.call, launch.queue
+        pointers = call.addresses(launch.values)
         with self._lock:
             if (footprint := self._footprints.get(call)) is None:
                 footprint = self._footprints[call] = Footprint(call)
@@ -166,23 +182,19 @@ class Sanitizer:
                 self._device_memory.short_workspace(located, operand, needed)
             inputs_watched = overwrites_only_outputs(located)
             self._device_memory.use(located, footprint.in_place)
-        return located, inputs_watched
+        if launch.prepared_id and not self._has_warned:
+            words = struct.pack(f"<{2 + len(pointers)}Q", launch.prepared_id, queue.id, *pointers)
+            command = wire.command(watch={"relaunch": words, "inputs_watched": inputs_watched})
+            launch.send = partial(self._watch, queue.device.link, command, located)
+        return UNOBSERVED
 
-    def launch(self, prepared: Prepared, queue: Queue, pointers: Sequence[int]) -> None:
-        """Checks a launch and sends it. Until one has made NaN or infinity, the device watches each."""
-        link = queue.device.link
-        located, inputs_watched = self.launching(prepared.call, queue, pointers)
-        if self._has_warned:
-            link.send(prepared.relaunch(queue.id, *pointers))
-            return
-        words = struct.pack(f"<{2 + len(pointers)}Q", prepared.id, queue.id, *pointers)
-        command = wire.command(watch={"relaunch": words, "inputs_watched": inputs_watched})
+    def _watch(self, link: Link, command: bytes, located: list[Located]) -> None:
         link.post(command, partial(self._watched, link, located))
         link.throttle()
 
     def _watched(self, link: Link, located: list[Located], result: Result) -> None:
         if result.HasField("error") and result.error.cause != CAUSE_FAULT:  # Only a fault sticks by itself.
-            link.note(wire.command(at_once=True, fail=result.error.reason))
+            link.submit_nowait(wire.command(at_once=True, fail=result.error.reason))
         for allocation, use in located if result.not_finite else ():
             if use.operand.name == result.not_finite and not self._has_warned:
                 self._has_warned = True
@@ -210,6 +222,12 @@ class Sanitizer:
         with self._lock:
             self._order.see(clock)
             self._host_memory.settle()
+
+
+def start() -> Sanitizer:
+    sanitizer = Sanitizer()
+    exits.fail_if(sanitizer.finish)
+    return sanitizer
 
 
 def _advance(timeline: Timeline) -> Step:

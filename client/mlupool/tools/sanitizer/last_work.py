@@ -1,14 +1,12 @@
 """The work that is still queued when a program exits. It runs to its end, as its faults are the program's bugs."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mlupool.runtime.context import End, Runtime
 from mlupool.tools.sanitizer.host_memory import is_mapped
 from mlupool.tools.sanitizer.reports import Reports
 from mlupool.tools.sanitizer.spans import Spans
@@ -16,10 +14,6 @@ from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Error, Unavailable
-
-if TYPE_CHECKING:
-    from mlupool.cnrt.ends import End
-    from mlupool.cnrt.runtime import Runtime
 
 HOST_FUNCTION_SECONDS = 5
 """How long an exit waits for one host function, which may itself be waiting for the program."""

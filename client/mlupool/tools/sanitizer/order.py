@@ -1,18 +1,14 @@
 """The clocks of a program's queues and notifiers, and how far the host has seen them get."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, TypeAlias
+from collections.abc import Hashable
+from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
+from mlupool.runtime.context import Queue
 from mlupool.tools.sanitizer.clocks import Clock, Timeline
 
-if TYPE_CHECKING:
-    from mlupool.cnrt.notifiers import Notifier
-    from mlupool.cnrt.runtime import Queue
-
-Awaited: TypeAlias = "Queue | Notifier | int"
-"""A number stands for all the queues of the device with that ordinal."""
+Awaited: TypeAlias = Hashable
+"""A queue, a notifier, or the ordinal of a device, which stands for all of that device's queues."""
 
 
 class Order:

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mlupool
+from mlupool.errors import FileError
 from mlupool.tools.cases import prototxt, randoms, reader, scores
-from mlupool.tools.errors import FileError
 from mlupool_proto.types.models import MLU590
 from tests.support.outside import program
 

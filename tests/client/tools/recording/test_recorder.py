@@ -7,7 +7,7 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool.cnrt.runtime import current_device
+from mlupool.runtime.context import current_device
 from mlupool.tools.replay import script
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
@@ -251,6 +251,6 @@ def test_a_recording_holds_no_token_secret_or_address(tmp_path, monkeypatch):
 def test_nothing_is_loaded_while_the_variables_are_unset(server):
     source = """
         mlupool.connect().ops.abs([1.0]), mluop.mluOpAbs(handle_and_queue()[0], *2 * tensor(np.float32([1])))
-        print([name for name in sys.modules if name.startswith(("mlupool.tools.cases.", "mlupool.tools.recording."))])
+        print([name for name in sys.modules if name.startswith("mlupool.tools")])
     """
     assert programs.run(source, **server.environment())[0] == ["[]"]

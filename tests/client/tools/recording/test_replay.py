@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mlupool
-from mlupool.tools.errors import FileError
+from mlupool.errors import FileError
 from mlupool.tools.recording import format
 from mlupool.tools.replay import script
 from mlupool_proto.types.limits import FIRST_ADDRESS, MAX_READ_BYTES

@@ -7,7 +7,7 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool.cnrt.runtime import current_device
+from mlupool.runtime.context import current_device
 from mlupool_proto.encoding import wire
 from tests.support import programs
 from tests.support.c_style import (

@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from mlupool import cnrt, mluop
-from mlupool.tools import sanitizer
+from mlupool import cnrt, mluop, observers
 from tests.support.c_style import describe, download, ok, tensor, upload, upload_to
 
 
@@ -122,7 +121,7 @@ def make_one_of_each():
 
 def test_leaks(reported):
     make_one_of_each()
-    assert sanitizer.active.finish()
+    assert observers.active[0].finish()
     assert [report.removeprefix("error: leak: nothing ") for report in reported()] == [
         "freed allocation 1 and 1 more, of 24 bytes",
         *(
@@ -134,7 +133,7 @@ def test_leaks(reported):
 
 def test_each_leak_names_the_call_that_made_it(reported, capsys):
     make_one_of_each()
-    sanitizer.active.finish()
+    observers.active[0].finish()
     assert re.findall(r"(\w*) was called at \S*test_memory.py", capsys.readouterr().err) == [
         "mluOpCreate",
         "mluOpCreateNmsDescriptor",
@@ -147,5 +146,5 @@ def test_each_leak_names_the_call_that_made_it(reported, capsys):
 def test_a_reset_ends_what_the_device_held(kinds):
     make_one_of_each()
     ok(cnrt.cnrtDeviceReset())
-    sanitizer.active.finish()
+    observers.active[0].finish()
     assert kinds() == ["leak"] * 3

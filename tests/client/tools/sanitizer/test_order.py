@@ -5,8 +5,7 @@ import threading
 import numpy as np
 import pytest
 
-from mlupool import cnrt, mluop
-from mlupool.tools import sanitizer
+from mlupool import cnrt, mluop, observers
 from tests.support.c_style import (
     describe,
     download,
@@ -198,8 +197,8 @@ def test_a_long_run_keeps_little(on, kinds):
     arena = ok(cnrt.cnrtMalloc(4 * count))
     for index in range(count):
         on.a.abs(on.x, arena + 4 * index, desc)
-    *_, read, written = sanitizer.active._device_memory.live()
+    *_, read, written = observers.active[0]._device_memory.live()
     assert [len(uses) for one in (read, written) for uses in one._uses.values() if len(uses) > 1] == [1024]
     assert str(written.written) == f"bytes 0 to {4 * count}"
     on.a.sync()
-    assert (kinds(), sanitizer.active._order._busy) == ([], set())
+    assert (kinds(), observers.active[0]._order._busy) == ([], set())

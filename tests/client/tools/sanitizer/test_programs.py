@@ -44,7 +44,8 @@ def test_an_example_and_its_mend(run, kind):
 def test_when_it_is_off_it_is_not_loaded(run, word):
     done = run(sys.executable, "-X", "importtime", "race.py", sanitize=word)
     assert done.returncode == 0
-    assert re.findall(r"mlupool.tools.sanitizer\S*", done.stderr) == ["mlupool.tools.sanitizer"]
+    assert "mlupool.observers" in done.stderr
+    assert "mlupool.tools" not in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -116,7 +117,7 @@ LAST_LAUNCH = """
 import threading, time
 import numpy as np
 from mlupool import cnrt, mluop
-from mlupool.sanitizer import last_work
+from mlupool.tools.sanitizer import last_work
 last_work.HOST_FUNCTION_SECONDS = 0.5
 _, handle = mluop.mluOpCreate()
 descs = [mluop.mluOpCreateTensorDescriptor()[1] for _ in range(3)]

@@ -168,7 +168,7 @@ class _Request:
                 self._launched(results)
 
         try:
-            replies = [self._link.owe(on_result) for _ in launches]
+            replies = [self._link.expect(on_result) for _ in launches]
         except Error as error:
             self._lane.waiter.submit(self._end, error)
         else:

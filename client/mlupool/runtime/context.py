@@ -3,15 +3,15 @@
 import sys
 import threading
 from collections.abc import Callable
+from typing import NamedTuple
 
-from mlupool import variables
-from mlupool.cnrt.host_work import HostWork
-from mlupool.cnrt.statuses import Failure
-from mlupool.cnrt.visible import visible_devices
-from mlupool.tools import sanitizer
+from mlupool import observers, variables
+from mlupool.runtime.host_work import HostWork
+from mlupool.runtime.visible import visible_devices
 from mlupool.transport import forks
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import Link
+from mlupool.transport.transfers import Rows
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.encoding import wire
 from mlupool_proto.host.addresses import AddressMap
@@ -19,12 +19,22 @@ from mlupool_proto.host.interrupts import suppress
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
 from mlupool_proto.types.errors import Error, Refused, Unavailable
 from mlupool_proto.types.limits import DEFAULT_QUEUE, FIRST_QUEUE, MAX_QUEUES
-from mlupool_proto.v1.pool_pb2 import Welcome
+from mlupool_proto.types.regions import Region
+from mlupool_proto.v1.pool_pb2 import Result, Welcome
 
 PER_THREAD, LEGACY = 1, 2
 
 _CREATE_HANDLE = wire.command(create_handle={})
 _DESTROY_HANDLE = wire.command(destroy_handle={})
+
+
+class Failure(Exception):
+    """A refusal that has a CNRT code of its own."""
+
+    def __init__(self, code: cnrtRet_t, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+        self.reason = reason
 
 
 class Queue:
@@ -40,6 +50,11 @@ class Queue:
         """For repeated launches alone. It is deleted with the queue, which is how they notice."""
         self.mark = wire.command(queue=id, mark={})
         self.host_work = HostWork(device.link, id)
+
+    def wait_for(self, command: bytes) -> Result:
+        """Runs one of this queue's commands and waits for it, and so for all the work before it."""
+        with observers.waiting_for(self):
+            return self.device.link.ask(command)
 
 
 class Device:
@@ -106,12 +121,21 @@ class Device:
             self.link.ask(command)
         else:
             self.link.check()
-            self.link.note(command)
+            self.link.submit_nowait(command)
 
     def _end(self, command: bytes, is_limited: bool) -> None:
         """Under a limit, returns once the tenant's other contexts could take the place."""
         with suppress(Error):  # A context that is lost holds nothing.
             self._make(command, is_limited)
+
+
+class OnDevice(NamedTuple):
+    device: Device
+    region: Region
+
+
+End = OnDevice | Rows
+"""The source or the destination of a copy."""
 
 
 class _Owner:
@@ -141,8 +165,8 @@ class Runtime:
         self.devices: dict[int, Device] = {}
         """Those that are in use."""
         self.flags: dict[int, int] = {}
-        if sanitizer.active:
-            sanitizer.active.connected(self)
+        for observer in observers.active:
+            observer.connected(self)
 
     def ordinal(self, name: str, value: int) -> int:
         ordinal: int = C_INT.accept(name, value)
@@ -165,8 +189,8 @@ class Runtime:
         with _lock:
             if device := self.devices.pop(ordinal, None):
                 device.link.end(Refused("the device was reset"))
-                if sanitizer.active:
-                    sanitizer.active.reset(device)
+                for observer in observers.active:
+                    observer.reset(device)
                 device.queues.add(device.default_queue)  # Only a reset destroys it.
                 for queue in list(device.queues):
                     device.destroy_queue(queue)

@@ -13,7 +13,7 @@ LARGEST_BATCH = MAX_BATCH_BYTES - KIB
 _GROWTH = 32  # The most that `outgoing` may add to a command.
 
 
-class Tap:
+class Interceptor:
     def __init__(self, inner: Carrier) -> None:
         self.inbox = inner.inbox
         self.staging: mmap.mmap | None = inner.staging

@@ -15,7 +15,7 @@ N = TypeVar("N", int, float)
 _WAIT_SECONDS = 30.0
 
 
-def wish(
+def request(
     *,
     count: int | None = None,
     ordinal: int | None = None,

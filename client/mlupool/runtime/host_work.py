@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable
-from threading import RLock, Thread
+from threading import RLock, Thread, local
 from typing import NamedTuple
 
 from mlupool.transport.carrier import Reply
 from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
-from mlupool_proto.types.errors import Error
+from mlupool_proto.types.errors import Error, Refused
 
 # A hold is a few bytes to send and far more to keep. Paced by its length alone, a flood of them would
 # make the device stop reading, and it would never see the release that lets it go on.
@@ -20,6 +20,19 @@ host_writers: set[object] = set()
 """A token for each queued step that may yet write host memory. While there is one, no buffer is read early."""
 user_functions: set[object] = set()
 """A token for each queued host function. One may wait for the program, so a blocking copy must not wait for it."""
+
+
+class _Thread(local):
+    in_host_function = False
+
+
+this_thread = _Thread()
+
+
+def refuse_in_host_function() -> None:
+    """Call before waiting for a device, whose queue may be held for this very thread."""
+    if this_thread.in_host_function:
+        raise Refused("a host function must not wait for the device")
 
 
 class _Step(NamedTuple):
@@ -75,7 +88,7 @@ class HostWork:
             step.work()
         except BaseException as cause:
             reason = cause.reason if isinstance(cause, Error) else f"a host function raised {cause!r:.400}"
-            link.note(wire.command(at_once=True, fail=reason))
+            link.submit_nowait(wire.command(at_once=True, fail=reason))
         finally:
             self._end(step.hold.ticket, step.tokens)
             link.flush()
@@ -83,4 +96,4 @@ class HostWork:
     def _end(self, ticket: int, tokens: tuple[set[object], ...]) -> None:
         for pending in tokens:
             pending.discard((self, ticket))
-        self._link.note(wire.command(release=ticket))
+        self._link.submit_nowait(wire.command(release=ticket))
