@@ -1,6 +1,6 @@
 """The server's command line, which `mlupool serve` hands its arguments to.
 
-It imports the rest only when it needs it, so that the first device's process has a head start.
+Most imports are deferred, so that the first device's process starts first and loads its code while the front does.
 """
 
 import argparse
@@ -45,12 +45,13 @@ def _parse() -> argparse.Namespace:
     add("--no-warm-up", action="store_true", help="compile each kernel only when it is first called")
     add("--check", action="store_true", help="check the configuration, and exit")
     add("--precompile", action="store_true", help="compile every kernel into the installation, and exit")
-    # Listens where only this user can connect, and ends when its standard input does.
+    # For the server that a client starts: a private socket, and an exit when standard input ends.
     add("--embedded", action="store_true", help=argparse.SUPPRESS)
     return parser.parse_args()
 
 
 def _overrides(options: argparse.Namespace) -> dict[str, Any]:
+    """The configuration keys that the command line sets."""
     group = _given(count=options.devices, model=options.model)
     return _given(
         listen=options.listen,
@@ -104,7 +105,7 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     options = _parse()
     style: logs.Style = options.log_format or ("text" if sys.stderr.isatty() else "json")
-    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or each failed handshake would write a line.
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Otherwise gRPC logs each failed handshake.
     logs.start("embedded" if options.embedded else style)
     try:
         if options.check:

@@ -9,18 +9,15 @@ import grpc
 
 from mlupool_proto.declare import libraries
 from mlupool_proto.host import allocator
+from mlupool_proto.protocol.injections import parse as parse_injection
 from mlupool_proto.types.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES, MIB
-from mlupool_server import health, reflection
-from mlupool_server.admin import injections
-from mlupool_server.admin import service as admin
 from mlupool_server.configuration.certificates import Certificates
-from mlupool_server.connections import PING_OPTIONS
-from mlupool_server.contexts import attach
 from mlupool_server.contexts.local_socket import local_socket
-from mlupool_server.listening import listen_at, listen_privately
-from mlupool_server.one_shots import service as one_shots
-from mlupool_server.receiving.intake import WINDOW_BYTES
-from mlupool_server.rpcs import Refusal, Rpc, refusing
+from mlupool_server.flow_control.intake import WINDOW_BYTES
+from mlupool_server.network.listening import listen_at, listen_privately
+from mlupool_server.network.liveness import PING_OPTIONS
+from mlupool_server.rpcs import Handler, Refusal, Rpc, stream_handler
+from mlupool_server.services import admin, attach, health, injections, one_shots, reflection
 from mlupool_server.state import State
 
 _GRACE_SECONDS = 1
@@ -28,8 +25,8 @@ _GRACE_SECONDS = 1
 _OPTIONS = {
     "grpc.so_reuseport": 0,
     "grpc.max_receive_message_length": MAX_ONE_SHOT_BYTES,
-    "grpc.per_message_decompression": 0,  # See receiving/compression.py.
-    # With probes, the window of every call on a connection grows as far as its client cares to drive it.
+    "grpc.per_message_decompression": 0,  # See flow_control/compression.py.
+    # With BDP probes, a client could grow the flow-control window of its RPCs without bound.
     "grpc.http2.bdp_probe": 0,
     "grpc.http2.lookahead_bytes": WINDOW_BYTES,
     "grpc.http2.max_frame_size": MIB,
@@ -40,14 +37,15 @@ _OPTIONS = {
 
 
 class Front:
+    """A running gRPC server. Clients should connect to `address`."""
+
     def __init__(self, state: State, address: str, services: list[str]) -> None:
         self.address = address
-        """The one that clients should use."""
-        self.health = health.Health(state.strangers, services)
+        self.health = health.Health(state.anonymous, services)
         self._state = state
 
     async def drain(self) -> None:
-        """Takes no new work, and returns when the rest has ended or has had its grace period."""
+        """Refuses new work, and returns when running work has ended or `drain_seconds` have passed."""
         self._state.placement.close()
         self.health.stop_serving()
         with suppress(TimeoutError):
@@ -55,10 +53,10 @@ class Front:
 
 
 class _NoSuchMethod(grpc.GenericRpcHandler):
-    """Stands in for gRPC's own answer, so that such calls are counted too."""
+    """Replaces gRPC's own UNIMPLEMENTED answer, so that `count_unowned` sees these RPCs too."""
 
-    def service(self, _: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[bytes, bytes]":
-        return grpc.stream_stream_rpc_method_handler(refusing(self._refuse))
+    def service(self, _: grpc.HandlerCallDetails) -> Handler:
+        return stream_handler(self._refuse)
 
     async def _refuse(self, _: Rpc) -> None:
         raise Refusal(grpc.StatusCode.UNIMPLEMENTED, "this server has no such method")
@@ -71,8 +69,11 @@ def _is_not_lost_client(record: logging.LogRecord) -> bool:
 
 @asynccontextmanager
 async def serving(state: State, address: str | None, tls: Certificates | None) -> AsyncIterator[Front]:
-    """Serves at an address, or at a private one."""
+    """Serves at `address`, or with None on a socket that only this user can reach."""
     allocator.keep_freed_buffers()
+    faults = injections.Injections(state.pool, state.tenants)
+    for text in state.config.inject:
+        faults.add(parse_injection(text))
     logging.getLogger("grpc._cython.cygrpc").addFilter(_is_not_lost_client)
     options = {**_OPTIONS, **PING_OPTIONS}
     server = grpc.aio.server(options=list(options.items()), maximum_concurrent_rpcs=8 * MAX_CONTEXTS)
@@ -88,7 +89,7 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
         services = {
             attach.SERVICE: attach.handlers(state, socket_name),
             admin.SERVICE: admin.handlers(state),
-            injections.SERVICE: state.injections.handlers(),
+            injections.SERVICE: faults.handlers(),
             health.SERVICE: front.health.handlers(),
             reflection.SERVICE: reflection.handlers(state, [*own, health.SERVICE, reflection.SERVICE]),
         }
@@ -105,6 +106,6 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
             sweeping.cancel()
             state.placement.close()
             front.health.stop_serving()
-            # Calls that gRPC has to cancel make it tell every client of an error, which they log.
+            # Ends the streams first: if gRPC has to cancel any, it sends every client an error, which they log.
             state.contexts.end_all("the server was shut down")
             await server.stop(_GRACE_SECONDS)

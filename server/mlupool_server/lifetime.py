@@ -1,4 +1,4 @@
-"""A server from its start to its end."""
+"""Starts a server's parts in order, waits for a signal, and stops them."""
 
 import asyncio
 import gc
@@ -18,9 +18,9 @@ from mlupool_proto.protocol import owner_keys
 from mlupool_server.configuration.addresses import check_address
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.config import load
-from mlupool_server.configuration.reloading import Reloader
 from mlupool_server.front import serving
-from mlupool_server.listening import holding_socket_path
+from mlupool_server.network.listening import holding_socket_path
+from mlupool_server.reloading import Reloader
 from mlupool_server.state import State
 from mlupool_server.tenancy.owner import Owner
 
@@ -53,7 +53,7 @@ async def serve(
                 tasks.append(asyncio.create_task(state.liveness.watch()))
             if file:
                 tasks.append(asyncio.create_task(Reloader(file, overrides, state, tls).watch()))
-            gc.freeze()  # Or each full collection would stall every call while it walks all that was loaded.
+            gc.freeze()  # Otherwise each full collection stalls every RPC while it walks all loaded code.
             where = f"{front.address}, with metrics at {url}/metrics" if url else front.address
             log.info("serving on %s", where, extra=event("start", address=front.address, http=url))
             with suppress(BrokenPipeError):  # Whoever started it has already gone.

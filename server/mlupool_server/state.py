@@ -1,17 +1,15 @@
-"""What a running server knows, and how that changes with time and with its configuration."""
+"""The state that a running server's handlers share. Only the event loop's thread changes it."""
 
 import asyncio
 from collections import Counter
 
 from mlupool_devices.pool import Pool
-from mlupool_proto.protocol import injections
-from mlupool_server.admin.injections import Injections
 from mlupool_server.configuration.config import Config
-from mlupool_server.connections import Liveness
 from mlupool_server.contexts.context import Contexts
 from mlupool_server.contexts.placement import Placement
+from mlupool_server.flow_control.anonymous import AnonymousRpcs
+from mlupool_server.network.liveness import Liveness
 from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
-from mlupool_server.receiving.strangers import Strangers
 from mlupool_server.tenancy.identity import Tenants
 from mlupool_server.tenancy.owner import Owner
 from mlupool_server.tenancy.tenants import Tenant
@@ -24,19 +22,16 @@ class State:
     def __init__(self, pool: Pool, config: Config, owner: Owner | None) -> None:
         self.pool = pool
         self.tenants = Tenants(pool.accounts, owner)
-        self.strangers = Strangers()
+        self.anonymous = AnonymousRpcs()
         self.liveness = Liveness()
         self.placement = Placement(pool.devices, config.contexts)
         self.contexts = Contexts(self.placement)
         self.borrowed = BorrowedContexts()
-        self.injections = Injections(pool, self.tenants)
         self.reloads = Counter[str]()
         """By result: ok or failed."""
         self.is_config_stale = False
         """Whether the latest reload failed."""
         self.configure(config)
-        for text in config.inject:
-            self.injections.add(injections.parse(text))
 
     def configure(self, config: Config) -> None:
         self.config = config
@@ -49,17 +44,17 @@ class State:
         self.placement.advance()
 
     def is_contended(self, tenant: Tenant) -> bool:
-        """For each one-shot call: whether another tenant has lately used the front, or has a context."""
+        """Whether another tenant has a context or has lately used the front. Notes that `tenant` is using it."""
         contexts = self.contexts.by_secret.values()
-        return tenant.pace.is_contended() or any(one.tenant is not tenant for one in contexts)
+        return tenant.pacer.is_contended() or any(one.tenant is not tenant for one in contexts)
 
     async def sweep(self) -> None:
-        """Ends what is idle, until it is cancelled."""
+        """Ends idle contexts periodically, until it is cancelled."""
         while True:
             await asyncio.sleep(_SWEEP_SECONDS)
             self.borrowed.close_idle()
             for tenant in self.tenants.by_name.values():
-                tenant.holdings.stalled()
+                tenant.one_shot_budget.stalled()  # Keeps the connections' measurements fresh.
             self.contexts.end_idle(self.config.idle_seconds, self.liveness)
 
     async def emptied(self) -> None:

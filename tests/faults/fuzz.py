@@ -27,8 +27,7 @@ with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "m
     from mlupool_proto.types import dtypes
     from mlupool_proto.v1.pool_pb2 import AttachRequest
     from mlupool_server.configuration import config
-    from mlupool_server.contexts import attach
-    from mlupool_server.one_shots import service as one_shots
+    from mlupool_server.services import attach, one_shots
     from mlupool_server.state import State
 
     OPERATORS = list(catalog.every_operator().values())

@@ -15,7 +15,7 @@ import mlupool
 from mlupool_proto.types.limits import MAX_CONTEXTS
 from mlupool_proto.types.models import MODELS
 from mlupool_server.configuration.errors import BadConfig
-from mlupool_server.listening import listen_at
+from mlupool_server.network.listening import listen_at
 from tests.support import long_kernels, programs, raw
 from tests.support.hosts import needs_ipv6
 from tests.support.servers import SERVE, Server, eventually, is_gone

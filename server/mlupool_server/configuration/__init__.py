@@ -1,1 +1,1 @@
-"""What a server is told, at its start and while it runs."""
+"""The server's configuration: its TOML file, and the addresses and certificates that the file names."""

@@ -25,6 +25,7 @@ def check_address(config: Config) -> None:
 
 
 def _check_protection(config: Config, address: str) -> None:
+    """An address beyond loopback needs both tenants and TLS."""
     remedies = []
     if not config.tenants:
         remedies.append("identity (add a [tenants.NAME] table with a hash from `mlupool token`)")
@@ -37,7 +38,7 @@ def _check_protection(config: Config, address: str) -> None:
 
 
 def resolve(address: str) -> tuple[list[IPv4Address | IPv6Address], int]:
-    """Every address that a client may take the host for, in an order that all servers share; and the port."""
+    """The host's IP addresses and the port. They are sorted, so that competing servers bind in the same order."""
     host, _, port = address.rpartition(":")
     if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
         raise BadConfig(f"cannot listen on {address!r}: an address is host:port or unix:path")

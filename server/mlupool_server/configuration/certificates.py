@@ -12,41 +12,43 @@ from mlupool_server.configuration.errors import BadConfig
 
 
 class Loaded(NamedTuple):
+    """The TLS files, read and checked."""
+
     for_grpc: grpc.ServerCertificateConfiguration
     for_http: ssl.SSLContext
-    """It takes a client that has no certificate, as a probe has none."""
+    """Accepts a client with no certificate, as health probes have none."""
     chain: bytes
     digest: bytes
-    """Of all the files."""
+    """A hash of all the files, to detect a change."""
 
 
 class Certificates:
     def __init__(self, tls: Tls) -> None:
         self.current = read(tls)
-        """Each new connection is made with what this holds then."""
+        """Used for each new connection. A reload replaces it."""
         self._is_mutual = tls.client_ca is not None
         self._issued: list[grpc.ServerCredentials] = []
-        """gRPC keeps only a bare pointer to each."""
+        """Keeps the credentials alive, as gRPC holds only a raw pointer to each."""
 
     def credentials(self) -> grpc.ServerCredentials:
-        """For one listening address.
+        """The credentials for one listening address, which follow `current`.
 
-        gRPC asks for news at each connection. Any answer but None makes it free its TLS state, with no regard for a
-        handshake that another thread is starting, which can crash the process. So it hears only of real changes.
+        gRPC calls `changed` at each connection. Any answer but None makes it free its TLS state, even under a handshake
+        that another thread is starting, which can crash the process. So only real changes are reported.
         """
-        told = self.current
+        reported = self.current
 
-        def news() -> Any:  # gRPC documents None, but its stubs leave that out.
-            nonlocal told
-            before, told = told, self.current
-            return None if told.digest == before.digest else told.for_grpc
+        def changed() -> Any:  # gRPC documents None, but its stubs leave that out.
+            nonlocal reported
+            before, reported = reported, self.current
+            return None if reported.digest == before.digest else reported.for_grpc
 
-        self._issued.append(grpc.dynamic_ssl_server_credentials(told.for_grpc, news, self._is_mutual))
+        self._issued.append(grpc.dynamic_ssl_server_credentials(reported.for_grpc, changed, self._is_mutual))
         return self._issued[-1]
 
 
 def read(tls: Tls) -> Loaded:
-    """gRPC takes bad files in silence and then fails each handshake, so OpenSSL looks at them first."""
+    """Raises BadConfig. OpenSSL checks the files, as gRPC would accept bad ones and then fail each handshake."""
     certificate, key = _content("certificate", tls.certificate), _content("key", tls.key)
     authority = _content("client_ca", tls.client_ca) if tls.client_ca else None
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -1,4 +1,4 @@
-"""What a server can be told: the keys of its TOML file, with their defaults and rules."""
+"""The schema of the server's TOML file: its keys, with their defaults and rules."""
 
 import difflib
 import os
@@ -31,7 +31,7 @@ from mlupool_proto.types.models import MLU590, MODELS, TIMINGS, Model
 from mlupool_server.configuration.errors import BadConfig
 
 
-def _written_as(pattern: str, rule: str) -> BeforeValidator:
+def _matching(pattern: str, rule: str) -> BeforeValidator:
     def check(value: object) -> object:
         if isinstance(value, str) and not re.fullmatch(pattern, value):
             raise ValueError(rule)
@@ -40,8 +40,8 @@ def _written_as(pattern: str, rule: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context or ".", os.path.expanduser(path))  # noqa: PTH111 (it leaves an unknown user be)
+def _relative_to_config(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context or ".", os.path.expanduser(path))  # noqa: PTH111 (it keeps an unknown ~user)
 
 
 Count = Annotated[int, Field(ge=1, le=1 << 31)]
@@ -49,12 +49,12 @@ Seconds = Annotated[float, Field(ge=0, le=1e9)]
 Size = Annotated[
     ByteSize,
     Field(ge=4 * KIB, le=1 << 60),
-    _written_as(r"(?i)\d+(\.\d+)? ?([kmgt]i?)?b", 'a size is a number of bytes, or text such as "8 GiB"'),
+    _matching(r"(?i)\d+(\.\d+)? ?([kmgt]i?)?b", 'a size is a number of bytes, or text such as "8 GiB"'),
 ]
-File = Annotated[Path, Field(strict=False), AfterValidator(_beside_the_file)]
-Digest = Annotated[str, _written_as(r"sha256:[0-9a-f]{64}", "not a hash that `mlupool token` printed")]
-Endpoint = Annotated[str, _written_as(r"(?a)(?!unix:).+:\d{1,5}", "an address for HTTP is host:port")]
-Name = Annotated[str, _written_as(r"(?a)[\w.-]{1,64}", "a name has 1 to 64 letters, digits and `_.-`")]
+File = Annotated[Path, Field(strict=False), AfterValidator(_relative_to_config)]
+Digest = Annotated[str, _matching(r"sha256:[0-9a-f]{64}", "not a hash that `mlupool token` printed")]
+Endpoint = Annotated[str, _matching(r"(?a)(?!unix:).+:\d{1,5}", "an address for HTTP is host:port")]
+Name = Annotated[str, _matching(r"(?a)[\w.-]{1,64}", "a name has 1 to 64 letters, digits and `_.-`")]
 
 
 class Table(BaseModel):
@@ -70,8 +70,8 @@ Rate = Annotated[float, Field(ge=1, le=1e24)]
 Share = Annotated[float, Field(ge=1e-6, le=1)]
 
 
-class OwnModel(Table):
-    """What is left out is as in the model that it is `like`."""
+class CustomModel(Table):
+    """A device model that the file defines. Figures left out come from the built-in model that it is `like`."""
 
     like: Annotated[Literal["MLU590", "MLU370-X4"], BeforeValidator(lambda name: str(name).upper())] = (
         "MLU590"
@@ -96,7 +96,7 @@ class Tls(Table):
     client_ca: File | None = None
 
 
-class Tenant(Table):
+class TenantConfig(Table):
     tokens: list[Digest] = []
     subjects: list[str] = []
     admin: bool = False
@@ -128,13 +128,13 @@ class Config(Table):
     host_memory: Size | None = None
     warm_up: bool = True
     timing: Literal["host", "modelled", "only"] = "host"
-    models: dict[Annotated[Name, AfterValidator(str.upper)], OwnModel] = {}
+    models: dict[Annotated[Name, AfterValidator(str.upper)], CustomModel] = {}
     inject: list[str] = []
     contexts: Annotated[int, Field(ge=1, le=MAX_CONTEXTS)] = MAX_CONTEXTS
     lease_seconds: Seconds = 10
     idle_seconds: Seconds | None = None
     drain_seconds: Seconds = 30
-    tenants: Annotated[dict[Name, Tenant], Field(max_length=MAX_TENANTS // 2)] = {}
+    tenants: Annotated[dict[Name, TenantConfig], Field(max_length=MAX_TENANTS // 2)] = {}
 
     @model_validator(mode="after")
     def _check_devices(self) -> Self:
@@ -191,7 +191,7 @@ class Config(Table):
 
 
 RELOADED = {"tls", "tenants", "contexts", "lease_seconds", "idle_seconds", "drain_seconds"}
-"""The keys that a running server takes up."""
+"""The keys that a reload applies. The others need a restart."""
 
 
 def load(file: Path | None, overrides: Mapping[str, Any]) -> Config:
@@ -210,26 +210,24 @@ def load(file: Path | None, overrides: Mapping[str, Any]) -> Config:
         raise BadConfig(f"{place}it is not valid TOML: {error}") from None
 
 
-def _describe(mistake: Mapping[str, Any]) -> str:
-    """Leaves out the value, which may be a token."""
-    parts = [
-        f"[{part}]" if isinstance(part, int) else f".{part}" for part in mistake["loc"] if part != "[key]"
-    ]
+def _describe(error: Mapping[str, Any]) -> str:
+    """One of pydantic's errors as a line of text. Leaves out the value, which may be a token."""
+    parts = [f"[{part}]" if isinstance(part, int) else f".{part}" for part in error["loc"] if part != "[key]"]
     key = "".join(parts).removeprefix(".")
-    rule: str = mistake["msg"].removeprefix("Value error, ")
-    if mistake["type"] == "extra_forbidden":
-        rule = f"there is no such key{_hint(*mistake['loc'])}"
-    elif (key, mistake["type"]) == ("devices", "list_type"):
+    rule: str = error["msg"].removeprefix("Value error, ")
+    if error["type"] == "extra_forbidden":
+        rule = f"there is no such key{_hint(*error['loc'])}"
+    elif (key, error["type"]) == ("devices", "list_type"):
         rule = "write `[[devices]]`, and under it a line such as `count = 2`"
     return f"{key}: {rule}" if key else rule
 
 
 def _hint(*place: str) -> str:
-    """For an unknown key, which is the last part of `place`."""
+    """A suggestion for an unknown key. `place` is the key's path in the file."""
     tables: dict[str, type[Table]] = {
         "devices": DeviceGroup,
-        "models": OwnModel,
-        "tenants": Tenant,
+        "models": CustomModel,
+        "tenants": TenantConfig,
         "tls": Tls,
     }
     if place[-1] in Config.model_fields.keys() - tables:

@@ -1,5 +1,5 @@
-"""Apart from `config.py`, so that the command line can catch this before it has loaded pydantic."""
+"""BadConfig has its own module so that the command line can catch it without loading pydantic."""
 
 
 class BadConfig(Exception):
-    """The server cannot run as it was told to. The text names the key and the remedy."""
+    """The server cannot run with this configuration. The text names the key and the remedy."""

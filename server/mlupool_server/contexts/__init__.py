@@ -1,1 +1,1 @@
-"""A client's hold on devices: its stream, its lease and its placement."""
+"""The front's side of a context: which devices it has, its connections to them, and its lease."""

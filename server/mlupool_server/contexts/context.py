@@ -1,4 +1,4 @@
-"""The live contexts, and the leases by which they live."""
+"""The open contexts, and the rules by which they end."""
 
 import asyncio
 import secrets
@@ -10,13 +10,13 @@ from grpc import StatusCode
 
 from mlupool_proto.protocol.resending import Received
 from mlupool_proto.v1.pool_pb2 import Open, Resume
-from mlupool_server.connections import STOPPED_SECONDS, Liveness
 from mlupool_server.contexts.device_links import DeviceLinks
-from mlupool_server.contexts.outbox import Outbox
 from mlupool_server.contexts.placement import Grant, Placement
+from mlupool_server.flow_control.outbox import Outbox
+from mlupool_server.network.liveness import STOPPED_SECONDS, Liveness
 from mlupool_server.rpcs import Refusal
+from mlupool_server.tenancy.activity import Cause
 from mlupool_server.tenancy.callers import Caller
-from mlupool_server.tenancy.journal import Cause
 from mlupool_server.tenancy.tenants import Tenant
 
 _REMEMBERED_ENDS = 4096
@@ -24,9 +24,11 @@ _AWAITED_IDLE_SECONDS = 3600
 
 
 class Context:
+    """A client's session on one or more devices. If it is `resumable`, it outlives a broken stream for a lease."""
+
     def __init__(self, grant: Grant, peer: str, resumable: bool, undo: ExitStack) -> None:
         self.id = secrets.token_hex(6)
-        """Its public name. It is random, so that it says nothing of other tenants' contexts."""
+        """The public name. It is random, so that it says nothing of other tenants' contexts."""
         self.secret = secrets.token_bytes(16)
         self.tenant = grant.caller.tenant
         self.peer = self.latest_peer = peer
@@ -37,13 +39,12 @@ class Context:
         self.links = DeviceLinks(grant, self.tenant.account, self.outbox)
         self.opened_at = self.active_at = time.monotonic()
         self.stream: list[asyncio.Task[None]] = []
-        """What reads and writes the stream that carries it. Empty while it waits to be resumed."""
+        """The reader and writer tasks of the current stream. Empty while the context waits to be resumed."""
         self.ready: asyncio.Event | None = None
-        """What the next request waits for, on whichever stream it comes."""
-        self.ending: str | None = None
-        """Why it ended, once it has."""
-        self.warn: Callable[[str], None] | None = None
-        """Tells a client on this host why, before its sockets close."""
+        """Backpressure: the next request is read only once this is set, even on a resumed stream."""
+        self.end_reason: str | None = None
+        self.notify_end: Callable[[str], None] | None = None
+        """Sends a same-host client the reason for the end, on its lifeline, before its other sockets close."""
         self._lease: asyncio.TimerHandle | None = None
         self._undo = undo
 
@@ -63,19 +64,19 @@ class Context:
         self._lease = asyncio.get_running_loop().call_later(seconds, self.end, "lease", reason)
 
     def idle_seconds(self) -> float:
-        """Only the devices know of work that is under way, or that came by the local socket."""
+        """The time since any work. Uses the devices' reports, as only they know of running or same-host work."""
         now = time.monotonic()
         for _, report in self.links.reports():
             self.active_at = max(self.active_at, now - report.idle_seconds)
         return now - self.active_at
 
     def end(self, cause: Cause, reason: str) -> None:
-        """Frees all that it holds. The reason goes to its client."""
-        if self.ending is None:
-            self.ending = reason
-            self.tenant.journal.end(self.id, cause, reason)
-            if self.warn:
-                self.warn(reason)
+        """Frees all that the context holds. `cause` labels a metric, and `reason` goes to the client."""
+        if self.end_reason is None:
+            self.end_reason = reason
+            self.tenant.activity.end(self.id, cause, reason)
+            if self.notify_end:
+                self.notify_end(reason)
             self.drop_stream()
             self.links.close()
             self.outbox.close()
@@ -83,6 +84,8 @@ class Context:
 
 
 class Contexts:
+    """All the open contexts of a server, and the reasons why recent ones ended."""
+
     def __init__(self, placement: Placement) -> None:
         self.epoch = secrets.token_hex(8)
         """Tells this run of the server from any other."""
@@ -90,17 +93,17 @@ class Contexts:
         self._placement = placement
         self._ended: dict[bytes, str | None] = {}
 
-    async def open(self, caller: Caller, peer: str, wish: Open, resumable: bool) -> Context:
-        tenant, grant = caller.tenant, self._placement.request(caller, wish)
+    async def open(self, caller: Caller, peer: str, opening: Open, resumable: bool) -> Context:
+        tenant, grant = caller.tenant, self._placement.request(caller, opening)
         tenant.check_unread()
         with ExitStack() as undo:
             undo.enter_context(tenant.holding_context(grant.count if grant.exclusive else 0))
             undo.callback(self._placement.release, grant)
-            await self._placement.fill(grant, wish.wait_seconds)
+            await self._placement.fill(grant, opening.wait_seconds)
             context = Context(grant, peer, resumable, undo.pop_all())
         self.by_secret[context.secret] = context
         context.on_end(lambda: self._forget(context))
-        tenant.journal.open(context.id, peer, [slot.device.ordinal for slot in grant.slots])
+        tenant.activity.open(context.id, peer, [slot.device.ordinal for slot in grant.slots])
         return context
 
     def find(self, tenant: Tenant, resume: Resume) -> Context:
@@ -117,13 +120,17 @@ class Contexts:
             context.end("shutdown", reason)
 
     def end_withdrawn(self) -> None:
-        """After a reload."""
+        """Ends the contexts whose tenant or credential a reload has removed."""
         for context in list(self.by_secret.values()):
             if reason := context.grant.caller.withdrawal:
                 context.end("tenant_removed" if context.tenant.removed else "withdrawn", reason)
 
     def end_idle(self, limit: float | None, liveness: Liveness) -> None:
-        """With no `limit`, a context ends only to make way on a device that it has to itself."""
+        """Ends the contexts that have been idle for `limit` seconds. A limit of 0 ends none for idleness.
+
+        If another context waits for an exclusive device, its holder also ends once stopped, or with no limit set, after
+        an hour idle.
+        """
         for context in list(self.by_secret.values()):
             idle, seconds = context.idle_seconds(), _AWAITED_IDLE_SECONDS if limit is None else limit
             is_idle = 0 < seconds < idle
@@ -136,6 +143,6 @@ class Contexts:
 
     def _forget(self, context: Context) -> None:
         del self.by_secret[context.secret]
-        self._ended[context.secret] = context.ending
+        self._ended[context.secret] = context.end_reason
         if len(self._ended) > _REMEMBERED_ENDS:
             del self._ended[next(iter(self._ended))]

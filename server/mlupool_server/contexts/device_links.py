@@ -10,13 +10,13 @@ from mlupool_devices.pool import Device
 from mlupool_devices.sharing.accounts import Account
 from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachResponse
-from mlupool_server.contexts.outbox import Outbox
 from mlupool_server.contexts.placement import Grant
+from mlupool_server.flow_control.outbox import Outbox
 
 
 @dataclass
 class DeviceLink:
-    """It has no channel if the client holds the socket itself."""
+    """A context on one device, which knows it by `key`. `channel` is None if the client has the socket itself."""
 
     device: Device
     key: int
@@ -26,16 +26,16 @@ class DeviceLink:
 
 class DeviceLinks:
     def __init__(self, grant: Grant, account: Account, outbox: Outbox) -> None:
-        self.taken: dict[int, DeviceLink] = {}
-        """By the context's own ordinals."""
+        self.by_ordinal: dict[int, DeviceLink] = {}
+        """By the context's own numbering of its devices."""
         self._grant = grant
         self._account = account
         self._outbox = outbox
         self._denied: dict[int, Error] = {}
 
-    async def take(self, ordinal: int) -> None:
-        """Makes ready to `relay`. If it is cancelled, it can be done again."""
-        if ordinal in self.taken or ordinal in self._denied:
+    async def connect(self, ordinal: int) -> None:
+        """Must precede `relay`, which reports any failure to the client. Safe to repeat after a cancellation."""
+        if ordinal in self.by_ordinal or ordinal in self._denied:
             return
         try:
             device = self._grant.use(ordinal)
@@ -43,13 +43,13 @@ class DeviceLinks:
             self._denied[ordinal] = error.again()
             return
         key, channel = await device.connect(self._account, ordinal)
-        self.leave(ordinal)  # The client may have claimed the device in the meantime.
+        self.disconnect(ordinal)  # The client may have claimed the device in the meantime.
         replies = asyncio.create_task(self._pass_replies(ordinal, channel))
-        self.taken[ordinal] = DeviceLink(device, key, channel, replies)
+        self.by_ordinal[ordinal] = DeviceLink(device, key, channel, replies)
 
     def relay(self, ordinal: int, batch: bytes) -> asyncio.Event:
         """Passes a batch on, and gives an event that is set while the device is ready for another."""
-        if (link := self.taken.get(ordinal)) is None:
+        if (link := self.by_ordinal.get(ordinal)) is None:
             self._report(ordinal, self._denied[ordinal])
         elif link.channel is None:
             self._report(ordinal, Malformed(f"device {ordinal} was claimed on the local socket"))
@@ -59,41 +59,43 @@ class DeviceLinks:
             if batch:  # An empty one would tell the device to hang up.
                 link.channel.send(batch)
             return link.channel.writable
-        return self._outbox.is_short
+        return self._outbox.can_reply
 
     def hand_over(self, ordinal: int, connection: socket.socket, staging: int) -> None:
         """Connects the client straight to a device of its grant, in place of any earlier link there."""
         device = self._grant.use(ordinal)
-        self.leave(ordinal)
-        self.taken[ordinal] = DeviceLink(device, device.adopt(self._account, ordinal, connection, staging))
+        self.disconnect(ordinal)
+        self.by_ordinal[ordinal] = DeviceLink(
+            device, device.adopt(self._account, ordinal, connection, staging)
+        )
 
     def reports(self) -> list[tuple[Device, ContextReport]]:
-        """The latest from each device that has told of this context."""
+        """The latest report on this context from each device that has sent one."""
         return [
             (link.device, report)
-            for link in self.taken.values()
+            for link in self.by_ordinal.values()
             if (report := link.device.report.contexts.get(link.key))
         ]
 
     async def finish(self) -> None:
         """Returns when the relayed work has ended, and its results are in the outbox."""
-        for link in self.taken.values():
+        for link in self.by_ordinal.values():
             if link.channel:
                 link.channel.send(b"")
-        if replies := [link.replies for link in self.taken.values() if link.replies]:
+        if replies := [link.replies for link in self.by_ordinal.values() if link.replies]:
             await asyncio.wait(replies)
 
-    def leave(self, ordinal: int) -> None:
+    def disconnect(self, ordinal: int) -> None:
         self._denied.pop(ordinal, None)
-        if link := self.taken.pop(ordinal, None):
+        if link := self.by_ordinal.pop(ordinal, None):
             link.device.evict(link.key)
             if link.channel and link.replies:
                 link.channel.close()
                 link.replies.cancel()
 
     def close(self) -> None:
-        for ordinal in list(self.taken):
-            self.leave(ordinal)
+        for ordinal in list(self.by_ordinal):
+            self.disconnect(ordinal)
 
     async def _pass_replies(self, ordinal: int, channel: Channel) -> None:
         self._outbox.sources.add(channel)

@@ -1,4 +1,7 @@
-"""The Unix socket on which a client of this host and user claims a direct line to a device, or a lifeline."""
+"""The Unix socket on which a client of the same host and user asks for a connection straight to a device.
+
+It can also ask for a *lifeline*: an idle connection whose end tells either side at once that the other has died.
+"""
 
 import asyncio
 import os
@@ -16,7 +19,7 @@ from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import LOCAL_SOCKET_PREFIX, STAGING_BYTES
 from mlupool_proto.v1.pool_pb2 import Claim
 from mlupool_server.contexts.context import Context, Contexts
-from mlupool_server.listening import accept, accepting
+from mlupool_server.network.listening import accept, accepting
 
 _CLAIM_SECONDS = 5
 _CLAIM_BYTES = 256
@@ -39,18 +42,18 @@ async def _accept(listener: socket.socket, contexts: Contexts) -> None:
         while True:
             connection = await accept(listener)
             if frames.is_same_user(connection):
-                claims.create_task(_grant(connection, contexts))
+                claims.create_task(_serve_claim(connection, contexts))
             else:
                 connection.close()
 
 
-async def _grant(connection: socket.socket, contexts: Contexts) -> None:
+async def _serve_claim(connection: socket.socket, contexts: Contexts) -> None:
     """Answers a good claim for a device with the staging buffer, and a bad one by hanging up."""
     with connection, suppress(OSError, EOFError, DecodeError, Error):
         claim = Claim.FromString(await asyncio.wait_for(_receive(connection), _CLAIM_SECONDS))
         if (context := contexts.by_secret.get(claim.secret)) is None:
             return
-        if claim.lifeline and not context.warn:
+        if claim.lifeline and not context.notify_end:
             _hold_lifeline(context, socket.socket(fileno=connection.detach()))
         elif not claim.lifeline and claim.device < len(context.grant.slots):
             context.grant.use(claim.device)
@@ -61,15 +64,15 @@ async def _grant(connection: socket.socket, contexts: Contexts) -> None:
 
 
 def _hold_lifeline(context: Context, lifeline: socket.socket) -> None:
-    """A broken stream may be the network's doing, but this socket ends only with its client."""
+    """Ends the context when the lifeline closes. Unlike a broken stream, that proves the client gone."""
     loop = asyncio.get_running_loop()
 
-    def warn(reason: str) -> None:
+    def notify_end(reason: str) -> None:
         loop.remove_reader(lifeline)
         with lifeline, suppress(OSError):
             lifeline.send(reason.encode(), socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL)
 
-    context.warn = warn
+    context.notify_end = notify_end
     loop.add_reader(lifeline, context.end, "client_gone", "its client has gone")
 
 

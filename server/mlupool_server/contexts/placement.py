@@ -1,4 +1,4 @@
-"""Which devices a context gets, and the line in which it waits for them."""
+"""Decides which devices a context gets, and keeps the wait list of contexts that cannot have theirs yet."""
 
 import asyncio
 import time
@@ -20,7 +20,7 @@ _BUSY_CONTEXTS = 4
 
 @dataclass(eq=False)
 class Slot:
-    """A device, and who is on it."""
+    """A device as placement sees it: with the contexts and one-shot calls that use it."""
 
     device: Device
     holders: set["Grant"] = field(default_factory=set)
@@ -36,28 +36,30 @@ class Slot:
         return not (self.is_exclusive or self.is_draining)
 
     def load(self) -> tuple[bool, float]:
+        """A sort key: the least loaded device that is up comes first."""
         report = self.device.report
         return not report.up, len(self.holders) + self.one_shots + _BUSY_CONTEXTS * report.utilization
 
 
 @dataclass(eq=False)
 class Grant:
-    """What one context asks for, and then has."""
+    """One context's request for devices, and once it is granted, the devices."""
 
     caller: Caller
     """Whoever opened the context, or last resumed it."""
     model: str
     candidates: list[Slot]
     count: int
-    """Zero stands for all that are open, each held only from its first use."""
+    """The number of devices asked for. Zero means all that are open, each held only from its first use."""
     exclusive: bool
     slots: list[Slot] = field(default_factory=list)
-    """By the context's own ordinals."""
+    """The devices granted, in the context's own numbering."""
     settled: asyncio.Event = field(default_factory=asyncio.Event)
-    """Set when its wait in line is over, whether or not it has devices."""
+    """Set when the grant leaves the wait list, with devices or because the server is draining."""
     asked_at: float = field(default_factory=time.monotonic)
 
     def use(self, ordinal: int) -> Device:
+        """Holds one of the granted devices from now on. Raises Unavailable if it has since closed to newcomers."""
         slot = self.slots[ordinal]
         if slot.is_exclusive and self not in slot.holders:
             raise Unavailable(f"another context has device {ordinal} to itself")
@@ -76,7 +78,7 @@ class Placement:
         self.slots = [Slot(device) for device in devices]
         self.capacity = capacity
         """The most contexts at once."""
-        self.line: list[Grant] = []
+        self.wait_list: list[Grant] = []
         self.is_closed = False
         self._granted: set[Grant] = set()
 
@@ -92,66 +94,66 @@ class Placement:
             raise Refusal(StatusCode.OUT_OF_RANGE, reason)
         return self.slots[ordinal]
 
-    def request(self, caller: Caller, wish: Open) -> Grant:
-        """Refuses what no wait could give."""
-        candidates = self._of_model(wish.model)
-        if wish.HasField("ordinal"):
-            candidates = [slot] if (slot := self.slot(wish.ordinal)) in candidates else []
-        count = wish.devices or int(wish.exclusive or wish.HasField("ordinal"))
+    def request(self, caller: Caller, opening: Open) -> Grant:
+        """Makes a grant with no devices yet. Refuses a request that no wait could satisfy."""
+        candidates = self._of_model(opening.model)
+        if opening.HasField("ordinal"):
+            candidates = [slot] if (slot := self.slot(opening.ordinal)) in candidates else []
+        count = opening.devices or int(opening.exclusive or opening.HasField("ordinal"))
         if count > len(candidates):
             reason = f"the context asks for {count} devices, but the pool has {len(candidates)} that match"
             raise Refusal(StatusCode.OUT_OF_RANGE, reason, try_elsewhere=True)
-        if not 0 <= wish.wait_seconds <= MAX_WAIT_SECONDS:
-            reason = f"the wait is {wish.wait_seconds:g} s, but must be from 0 to {MAX_WAIT_SECONDS}"
+        if not 0 <= opening.wait_seconds <= MAX_WAIT_SECONDS:
+            reason = f"the wait is {opening.wait_seconds:g} s, but must be from 0 to {MAX_WAIT_SECONDS}"
             raise Refusal(StatusCode.OUT_OF_RANGE, reason)
-        return Grant(caller, wish.model.upper(), candidates, count, wish.exclusive)
+        return Grant(caller, opening.model.upper(), candidates, count, opening.exclusive)
 
     async def fill(self, grant: Grant, seconds: float) -> None:
-        """Waits in line. However this ends, the grant must be released."""
-        self.line.append(grant)
+        """Waits up to `seconds` for the grant's devices. However this ends, the caller must `release` the grant."""
+        self.wait_list.append(grant)
         self.advance()
         try:
             async with asyncio.timeout(seconds):
                 await grant.settled.wait()
         except TimeoutError:
             if not grant.settled.is_set():
-                reason = self._lack(grant) + (f", after a wait of {seconds:g} s" if seconds else "")
+                reason = self._shortage(grant) + (f", after a wait of {seconds:g} s" if seconds else "")
                 raise Refusal(StatusCode.RESOURCE_EXHAUSTED, reason, try_elsewhere=True) from None
         self._check_open()
 
     def release(self, grant: Grant) -> None:
-        if grant in self.line:
-            self.line.remove(grant)
+        if grant in self.wait_list:
+            self.wait_list.remove(grant)
         self._granted.discard(grant)
         for slot in grant.slots:
             slot.holders.discard(grant)
         self.advance()
 
     def advance(self) -> None:
-        """Serves the line in order, passing over those that do not fit.
+        """Grants devices to the wait list in order, skipping the requests that do not fit.
 
-        Those behind a context that waits to be alone keep off the devices that it waits for, if they can.
+        Requests behind an exclusive one avoid the devices that it waits for, if they can, so that those drain.
         """
         awaited: set[Slot] = set()
-        for grant in list(self.line):
+        for grant in list(self.wait_list):
             if not self.is_closed and not self._place(grant, awaited):
                 if grant.exclusive:
                     emptying = [slot for slot in grant.candidates if not slot.is_draining]
                     awaited.update(sorted(emptying, key=lambda slot: len(slot.holders))[: grant.count])
                 continue
-            self.line.remove(grant)
+            self.wait_list.remove(grant)
             grant.settled.set()
 
     def is_awaited(self, holder: Grant) -> bool:
-        """Whether someone in line lacks devices, and could use one that this grant has to itself."""
+        """Whether a waiting request lacks devices, and could use one that `holder` has exclusively."""
         held = {slot for slot in holder.slots if holder.exclusive and not slot.is_draining}
         return bool(held) and any(
             not held.isdisjoint(grant.candidates) and len(_free_for(grant)) < max(grant.count, 1)
-            for grant in self.line
+            for grant in self.wait_list
         )
 
     def close(self) -> None:
-        """Refuses those in line, and all who come later."""
+        """Refuses the waiting requests, and all later ones."""
         self.is_closed = True
         self.advance()
 
@@ -189,7 +191,7 @@ class Placement:
         if self.is_closed:
             raise Refusal(StatusCode.UNAVAILABLE, "the server is draining", try_elsewhere=True)
 
-    def _lack(self, grant: Grant) -> str:
+    def _shortage(self, grant: Grant) -> str:
         if len(self._granted) >= self.capacity:
             return f"the server has {len(self._granted)} contexts, its limit"
         others = "in use, " if grant.exclusive else ""

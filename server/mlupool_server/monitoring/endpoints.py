@@ -42,7 +42,7 @@ async def _metrics(state: State, tls: Certificates | None, request: web.BaseRequ
     try:
         authorization = request.headers.get("Authorization", "")
         tenant = state.tenants.caller_by(authorization, lambda: _names(certificate or {}), peer).tenant
-        with tenant.calling(peer):
+        with tenant.serving_rpc(peer):
             if not tenant.sees_all:
                 reason = f"tenant {tenant.name} is neither an admin nor a monitor"
                 raise Refusal(StatusCode.PERMISSION_DENIED, reason)
@@ -54,6 +54,7 @@ async def _metrics(state: State, tls: Certificates | None, request: web.BaseRequ
 
 
 def _names(certificate: dict[str, Any]) -> list[str]:
+    """The alternative and common names of a client's certificate."""
     subject = [pair for part in certificate.get("subject", ()) for pair in part]
     names = [name for kind, name in certificate.get("subjectAltName", ()) if isinstance(name, str)]
     return [*names, *(name for key, name in subject if key == "commonName")]

@@ -1,4 +1,4 @@
-"""The HTTP listener. It shares the front's event loop, so its connections are few and short."""
+"""The HTTP listener for metrics and probes. It shares the front's event loop, so it keeps connections few and short."""
 
 import asyncio
 import logging
@@ -12,8 +12,8 @@ from aiohttp.http import HttpProcessingError
 from mlupool_proto.types.limits import KIB
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.errors import BadConfig
-from mlupool_server.listening import accept, accepting, bound
 from mlupool_server.monitoring import endpoints
+from mlupool_server.network.listening import accept, accepting, bound
 from mlupool_server.state import State
 
 _MAX_CONNECTIONS = 128
@@ -73,16 +73,16 @@ async def serving_http(state: State, address: str, tls: Certificates | None) -> 
 
 
 async def _accept(listener: socket.socket, server: web.Server, tls: Certificates | None) -> None:
-    """The oldest connection makes way for a new one, so that idle ones cannot keep a probe out."""
-    visits: list[asyncio.Task[None]] = []
+    """At the limit, a new connection replaces the oldest, so that idle connections cannot keep a probe out."""
+    connections: list[asyncio.Task[None]] = []
     try:
         while True:
-            visit = _serve(await accept(listener), server, tls)
-            visits = [*(one for one in visits if not one.done()), asyncio.create_task(visit)]
-            if len(visits) > _MAX_CONNECTIONS:
-                visits.pop(0).cancel()
+            serving = _serve(await accept(listener), server, tls)
+            connections = [*(one for one in connections if not one.done()), asyncio.create_task(serving)]
+            if len(connections) > _MAX_CONNECTIONS:
+                connections.pop(0).cancel()
     finally:
-        for one in visits:
+        for one in connections:
             one.cancel()
 
 

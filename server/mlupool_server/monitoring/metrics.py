@@ -1,6 +1,6 @@
 """The server's state as Prometheus metrics, worked out only when it is scraped.
 
-A label's values are devices, configured tenants or words of this package: never what a client chose.
+Label values are devices, configured tenants or fixed words, never text that a client chose.
 """
 
 from collections import Counter
@@ -18,7 +18,7 @@ from mlupool_proto.v1.admin_pb2 import GetStatusResponse
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.monitoring import status
 from mlupool_server.state import State
-from mlupool_server.tenancy.journal import LATENCY_BOUNDS, REFUSALS, Cause, Journal
+from mlupool_server.tenancy.activity import LATENCY_BOUNDS, REFUSALS, ActivityLog, Cause
 from mlupool_server.tenancy.tenants import Tenant
 
 # By a metric's name: the field that it is read from, and its help.
@@ -42,7 +42,7 @@ _OF_TENANTS: _Table = {
     "tenant_launches_total": ("launches", "Kernels that the tenant has run."),
     "tenant_faults_total": ("faults", "The tenant's work that failed on a device."),
 }
-_OF_JOURNALS: _Table = {
+_OF_ACTIVITY: _Table = {
     "contexts_opened_total": ("opened", "Contexts that were given devices."),
     "contexts_resumed_total": ("resumed", "Broken streams that were resumed."),
 }
@@ -57,25 +57,25 @@ _UNITS_OF_ALLOWANCES = {
 
 
 class Snapshot:
-    """Made on the event loop. Another thread may then collect it, as that reads only counts that never fall."""
+    """One scrape. Create it on the event loop. `collect` may run on another thread: it reads only rising counters."""
 
     def __init__(self, viewer: Tenant, state: State, tls: Certificates | None) -> None:
         self._status = now = status.seen_by(viewer, state)
         self._server = list(_of_server(now, state, tls))
-        self._journals = {one.name: state.tenants.by_name[one.name].journal for one in now.tenants}
-        self._strangers = state.tenants.strangers
+        self._activity = {one.name: state.tenants.by_name[one.name].activity for one in now.tenants}
+        self._anonymous = state.tenants.anonymous_activity
 
     def collect(self) -> Iterator[Metric]:
         devices = {(str(one.ordinal), one.model): one for one in self._status.devices}
         yield from self._server
         yield from _tabled(_OF_DEVICES, "device model", devices)
         yield from _of_tenants(self._status)
-        yield from _of_journals(self._journals, self._strangers)
+        yield from _of_activity(self._activity, self._anonymous)
         yield from ProcessCollector(registry=None).collect()
 
 
 def _family(name: str, help: str, labels: str, values: Mapping[Any, float]) -> Metric:
-    """`values` has a tuple of labels' values for each key."""
+    """A counter if `name` ends in _total, else a gauge. Each key of `values` is a tuple of label values."""
     kind = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
     family = kind(f"mlupool_{name}", help, labels=labels.split())
     for key, value in values.items():
@@ -129,20 +129,20 @@ def _of_tenants(now: GetStatusResponse) -> Iterator[Metric]:
         yield _family(f"tenant_{key}_limit{unit}", f"The limit `{key}`, if there is one.", "tenant", limits)
 
 
-def _of_journals(journals: Mapping[str, Journal], strangers: Journal) -> Iterator[Metric]:
+def _of_activity(activity: Mapping[str, ActivityLog], anonymous: ActivityLog) -> Iterator[Metric]:
     """Every series starts at zero, or Prometheus would miss its first rise."""
-    yield from _tabled(_OF_JOURNALS, "tenant", {(name,): one for name, one in journals.items()})
-    ended = {(name, cause): one.ended[cause] for name, one in journals.items() for cause in get_args(Cause)}
+    yield from _tabled(_OF_ACTIVITY, "tenant", {(name,): one for name, one in activity.items()})
+    ended = {(name, cause): one.ended[cause] for name, one in activity.items() for cause in get_args(Cause)}
     yield _family("contexts_ended_total", "Contexts that have ended.", "tenant cause", ended)
-    refused = {(name, reason): one.refused[reason] for name, one in journals.items() for reason in REFUSALS}
-    refused["", "identity"] = strangers.refused["identity"]
+    refused = {(name, reason): one.refused[reason] for name, one in activity.items() for reason in REFUSALS}
+    refused["", "identity"] = anonymous.refused["identity"]
     yield _family("refusals_total", "Calls that the front refused.", "tenant reason", refused)
 
     bounds = [*map(floatToGoString, LATENCY_BOUNDS), "+Inf"]
     latency = HistogramMetricFamily(
         "mlupool_one_shot_seconds", "From a one-shot call's request to its response.", labels=["tenant"]
     )
-    for name, one in journals.items():
+    for name, one in activity.items():
         buckets = list(zip(bounds, accumulate(one.one_shots), strict=True))
         latency.add_metric([name], buckets, one.one_shot_seconds)
     yield latency

@@ -18,7 +18,7 @@ from mlupool_server.tenancy.tenants import Tenant
 
 
 def seen_by(caller: Tenant, state: State) -> GetStatusResponse:
-    """From the devices' latest reports."""
+    """The status from the devices' latest reports. Only an admin or a monitor sees other tenants."""
     sees_all, now = caller.sees_all, time.monotonic()
     tenants = dict(sorted(state.tenants.by_name.items())).values() if sees_all else [caller]
     contexts = [one for one in state.contexts.by_secret.values() if sees_all or one.tenant is caller]
@@ -29,7 +29,9 @@ def seen_by(caller: Tenant, state: State) -> GetStatusResponse:
         draining=state.placement.is_closed,
         tenants=map(_tenant, tenants),
         contexts=[_context(one, now) for one in contexts],
-        line=[_waiting(one, now) for one in state.placement.line if sees_all or one.caller.tenant is caller],
+        line=[
+            _waiting(one, now) for one in state.placement.wait_list if sees_all or one.caller.tenant is caller
+        ],
     )
     holders = Counter(ordinal for one in status.contexts for ordinal in one.devices)
     memory = Counter[int]()
@@ -41,7 +43,7 @@ def seen_by(caller: Tenant, state: State) -> GetStatusResponse:
 
 
 def _device(slot: Slot, contexts: int, own_memory: int | None) -> DeviceStatus:
-    """With `own_memory`, it leaves out what others hold and have launched."""
+    """`own_memory` is given for a caller who may not see what others hold and have launched."""
     report, model = slot.device.report, slot.device.settings.model
     used = model.memory - report.free_memory if own_memory is None else own_memory
     return DeviceStatus(

@@ -1,1 +1,1 @@
-"""Calls that run one operator on the tensors in their request, with no context of the caller's."""
+"""One-shot calls: RPCs that run one operator on the tensors in their request, with no context of the caller's."""

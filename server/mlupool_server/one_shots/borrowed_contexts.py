@@ -1,4 +1,4 @@
-"""Contexts that one-shot calls borrow, one call at a time, so that a call costs no set-up."""
+"""Pools of device contexts that one-shot calls borrow, one RPC at a time, so that an RPC costs no set-up."""
 
 import asyncio
 import time
@@ -14,19 +14,21 @@ from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.errors import Error, Unavailable
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Call, Command, Operand, Result
+from mlupool_server.flow_control.pacing import Pacer
 from mlupool_server.one_shots.messages import KEPT_PLAN_BYTES
-from mlupool_server.receiving.pace import Pace
 from mlupool_server.tenancy.tenants import Tenant
 
 _CONTEXTS = 16
 _PLANS = 64
 _IDLE_SECONDS = 30
 _CALL, _PREPARE = 1, 2  # Tickets.
-# The elements of a request can be no larger as bytes than as numbers, but the rest needs room too.
+# A request's elements are no larger as bytes than as numbers. The factor leaves room for the rest of the batch.
 _BATCH_BYTES = 2 * MAX_ONE_SHOT_BYTES
 
 
 class _Borrowed:
+    """A context on one device, with the plans that it has prepared there."""
+
     def __init__(self, device: Device, key: int, channel: Channel) -> None:
         self.channel = channel
         self.used_at = time.monotonic()
@@ -34,22 +36,22 @@ class _Borrowed:
         self._key = key
         self._prepared: dict[Plan, int] = {}
         self._free_ids = list(range(1, _PLANS + 1))
-        self._is_heavy = False
-        """Whether the latest plan is too large to keep when another comes."""
+        self._is_large = False
+        """Whether the latest plan is too large to stay prepared once another is needed."""
 
-    async def call(
-        self, plan: Plan, inputs: dict[str, bytes], flags: Mapping[str, Any], pace: Pace
+    async def run(
+        self, plan: Plan, inputs: dict[str, bytes], flags: Mapping[str, Any], pacer: Pacer
     ) -> Result:
-        """Takes the inputs out of their dictionary, as they may be large and the kernel long."""
-        async with pace:
+        """Empties `inputs` once they are sent, as they may be large and the kernel slow."""
+        async with pacer:
             parts = [] if plan in self._prepared else [self._prepare(plan)]
             self.channel.send(*parts, *_call(self._prepared[plan], plan, inputs, flags))
             inputs.clear()
         results: dict[int, Result] = {}
         while _CALL not in results:
             encoded = await self.channel.receive()
-            pace.spend_copying(len(encoded))
-            async with pace:
+            pacer.spend_copying(len(encoded))
+            async with pacer:
                 response = AttachResponse.FromString(encoded)
                 del encoded
             if response.HasField("lost"):
@@ -62,15 +64,18 @@ class _Borrowed:
         return results[_CALL]
 
     def _prepare(self, plan: Plan) -> bytes:
-        """It has a ticket, or its failure would stick to the context, and fail the calls that borrow it later."""
+        """The encoded commands that prepare a plan, after forgetting old plans to make room.
+
+        `prepare` has a ticket, or its failure would become the context's sticky fault and fail later borrowers.
+        """
         batch = AttachRequest()
-        while self._prepared and (not self._free_ids or self._is_heavy):
+        while self._prepared and (not self._free_ids or self._is_large):
             self._free_ids.append(id := self._prepared.pop(next(iter(self._prepared))))
             batch.commands.add(forget=id)
         self._prepared[plan] = id = self._free_ids.pop()
         launch = plan.call.to_launch()
         batch.commands.add(ticket=_PREPARE, prepare={"id": id, "launch": launch, "isolated": True})
-        self._is_heavy = launch.ByteSize() > KEPT_PLAN_BYTES
+        self._is_large = launch.ByteSize() > KEPT_PLAN_BYTES
         return batch.SerializeToString()
 
     def close(self) -> None:
@@ -79,7 +84,7 @@ class _Borrowed:
 
 
 def _call(id: int, plan: Plan, inputs: Mapping[str, bytes], flags: Mapping[str, Any]) -> list[bytes]:
-    """The parts of a `call` command's entry in a batch. As a message, it would copy the inputs twice."""
+    """A batch with one `call` command, as parts to send. Building a protobuf message would copy the inputs twice."""
     call = [Call(id=id).SerializeToString()]
     for name in plan.operands:
         data = _nested(Operand.DATA_FIELD_NUMBER, [inputs[name]]) if name in inputs else []
@@ -89,8 +94,8 @@ def _call(id: int, plan: Plan, inputs: Mapping[str, bytes], flags: Mapping[str, 
 
 
 @dataclass
-class _Shelf:
-    """One tenant's on one device. Tenants share none, as a context's fresh memory may hold its own leftovers."""
+class _ContextPool:
+    """One tenant's contexts on one device. Tenants share none, as a context's new memory may hold its old data."""
 
     idle: list[_Borrowed] = field(default_factory=list)
     lent: set[_Borrowed] = field(default_factory=set)
@@ -99,9 +104,9 @@ class _Shelf:
 
 class BorrowedContexts:
     def __init__(self) -> None:
-        self._shelves: defaultdict[tuple[Tenant, Device], _Shelf] = defaultdict(_Shelf)
+        self._pools: defaultdict[tuple[Tenant, Device], _ContextPool] = defaultdict(_ContextPool)
 
-    async def call(
+    async def run(
         self,
         tenant: Tenant,
         device: Device,
@@ -109,43 +114,43 @@ class BorrowedContexts:
         inputs: dict[str, bytes],
         flags: Mapping[str, Any],
     ) -> Result:
-        """`flags` are fields of the Command."""
-        shelf = self._shelves[tenant, device]
-        async with shelf.room:
-            context = await _borrow(shelf, tenant, device)
-            shelf.lent.add(context)
+        """Runs a plan on a borrowed context. `flags` are fields of the Command. Raises the device's error."""
+        pool = self._pools[tenant, device]
+        async with pool.room:
+            context = await _borrow(pool, tenant, device)
+            pool.lent.add(context)
             try:
-                result = await context.call(plan, inputs, flags, tenant.pace)
+                result = await context.run(plan, inputs, flags, tenant.pacer)
             except EOFError:
                 raise Unavailable(f"device {device.ordinal} was lost during the call") from None
             except BaseException:  # The caller has gone, and its kernel should not run on.
                 context.close()
                 raise
             finally:
-                shelf.lent.remove(context)
-            shelf.idle.append(context)
+                pool.lent.remove(context)
+            pool.idle.append(context)
         if result.HasField("error"):
             error = Error.from_message(result.error)
-            error.function = plan.call.c_name  # The device has named it.
+            error.function = plan.call.c_name  # The reason already starts with the name.
             raise error
         return result
 
     def close_idle(self) -> None:
         stale = time.monotonic() - _IDLE_SECONDS
-        for shelf in self._shelves.values():
-            while shelf.idle and shelf.idle[0].used_at < stale:
-                shelf.idle.pop(0).close()
+        for pool in self._pools.values():
+            while pool.idle and pool.idle[0].used_at < stale:
+                pool.idle.pop(0).close()
 
     def close_all(self, tenant: Tenant) -> None:
-        for key in [key for key in self._shelves if key[0] is tenant]:
-            shelf = self._shelves.pop(key)
-            for context in [*shelf.idle, *shelf.lent]:
+        for key in [key for key in self._pools if key[0] is tenant]:
+            pool = self._pools.pop(key)
+            for context in [*pool.idle, *pool.lent]:
                 context.close()
 
 
-async def _borrow(shelf: _Shelf, tenant: Tenant, device: Device) -> _Borrowed:
-    while shelf.idle:
-        if not (context := shelf.idle.pop()).channel.closed:
+async def _borrow(pool: _ContextPool, tenant: Tenant, device: Device) -> _Borrowed:
+    while pool.idle:
+        if not (context := pool.idle.pop()).channel.closed:
             return context
     return _Borrowed(device, *await device.connect(tenant.account, 0, _BATCH_BYTES))
 

@@ -1,4 +1,4 @@
-"""A one-shot request as a plan and its inputs' bytes, and a device's result as the response."""
+"""Converts a one-shot request to a plan and its inputs' bytes, and a device's result to the response."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -34,16 +34,16 @@ _BYTE, _DOUBLE = np.dtype(np.uint8), np.dtype("<f8")
 _TENSOR_BYTES, _DIM_BYTES = 32, 8
 
 
-class Call:
+class OneShot:
     """A request that has passed the operator's checks. Raises Refused or Malformed."""
 
     def __init__(self, form: ArrayForm, request: Message, model: Model) -> None:
-        """Takes the tensors out of the request."""
+        """Clears the tensors from `request`, so that only its settings are left."""
         self.inputs: dict[str, bytes] = {}
         self._uncast: dict[str, tuple[NDArray[np.float64], int]] = {}
         """The inputs that came as `values`, each with its type. `cast` moves them to `inputs`."""
         self._packed = False
-        """Whether an input came as `data`. Then the outputs go as that too, and not as `values`."""
+        """Whether any input came as `data`. If so, the outputs are sent as `data` too, and not as `values`."""
         types: dict[str, int] = {}
         specs = []
         for tensor, given in form.spread({field.name: value for field, value in request.ListFields()}):
@@ -68,7 +68,7 @@ class Call:
         )
 
     def cast(self) -> Iterator[None]:
-        """Yields between short steps, as some numbers are slow to convert, such as subnormal halves. Raises Refused."""
+        """Converts `values` to each input's type. Yields between short steps, as some are slow. Raises Refused."""
         done = 0
         for name in list(self._uncast):
             (values, dtype), parts = self._uncast.pop(name), []
@@ -86,7 +86,7 @@ class Call:
     def respond(
         self, encoded: BytesIO, response: Descriptor, result: Result | None, shapes_only: bool
     ) -> Iterator[None]:
-        """Writes the response, and yields between short steps. There is no result if the call had nothing to run."""
+        """Writes the response into `encoded`, yielding between short steps. `result` is None if nothing had to run."""
         plan, step_end = self.plan, _STEP_BYTES
         shapes = plan.shapes(repeat(-1 if result else 0) if shapes_only else result.counts if result else [])
         for index, (output, shape) in enumerate(zip(plan.returned, shapes, strict=True)):
@@ -115,7 +115,7 @@ class Call:
 
 
 def _plan(form: ArrayForm, inputs: tuple[Any, ...], kind: Any, settings: bytes, model: Model) -> Plan:
-    """The settings come encoded, as a cache would take the number -0.0 for 0.0."""
+    """Runs the operator's checks. `settings` is encoded because, as a cache key, the number -0.0 equals 0.0."""
     request = kind.FromString(settings)
     given = {}
     for setting in form.settings:

@@ -1,1 +1,1 @@
-"""Who is calling, what the front allows them, and the record of it."""
+"""Tenants: identifying the caller of an RPC, the limits that the front enforces, and each tenant's log."""

@@ -1,4 +1,4 @@
-"""Who made a call or opened a context, and by what proof. A reload may withdraw the proof at any time."""
+"""Who made an RPC or opened a context, and with what credential. A reload may withdraw that at any time."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -11,29 +11,29 @@ from grpc import StatusCode
 from mlupool_server.rpcs import Refusal
 from mlupool_server.tenancy.tenants import Tenant
 
-Calls: TypeAlias = "dict[asyncio.Task[Any], Caller]"
-"""The handlers that a withdrawal interrupts."""
+RunningRpcs: TypeAlias = "dict[asyncio.Task[Any], Caller]"
+"""The handlers' tasks, which `interrupt_withdrawn` cancels if their caller's credential is withdrawn."""
 
 
 @dataclass(slots=True)
 class Caller:
-    """On a server with no tenants it has neither a token nor names."""
+    """A tenant, and the credential that identified it. A server with no tenants needs no credential."""
 
     tenant: Tenant
-    calls: Calls
+    running: RunningRpcs
     token: str = ""
-    """Its hash, as in the configuration."""
+    """The bearer token's hash, as in the configuration."""
     names: Sequence[str] = ()
-    """Those of its certificate, if it has no token."""
+    """The names in the client's certificate, if there is no token."""
 
     @property
     def subject(self) -> str:
-        """The name by which its certificate is the tenant's."""
+        """The certificate name that the tenant's configuration lists, or "" if there is none."""
         return next((name for name in self.names if name in self.tenant.limits.subjects), "")
 
     @property
     def withdrawal(self) -> str | None:
-        """Why it is no longer its tenant's, if it is not."""
+        """Why the credential is no longer valid, or None if it still is."""
         if self.tenant.removed:
             return "its tenant was removed"
         if self.token and self.token not in self.tenant.limits.tokens:
@@ -44,23 +44,23 @@ class Caller:
 
     @contextmanager
     def until_withdrawn(self) -> Iterator[None]:
-        """A withdrawal cancels whatever the block waits for, and it then raises Refusal."""
+        """If the credential is withdrawn, cancels whatever the block awaits and raises Refusal."""
         task = asyncio.current_task()
         assert task
-        self.calls[task] = self
+        self.running[task] = self
         try:
             yield
         except asyncio.CancelledError:
-            if task in self.calls or task.uncancel():  # gRPC has cancelled it.
+            if task in self.running or task.uncancel():  # gRPC cancelled the task.
                 raise
             reason = f"tenant {self.tenant.name} was removed" if self.tenant.removed else self.withdrawal
             raise Refusal(StatusCode.UNAUTHENTICATED, reason or "its proof was withdrawn") from None
         finally:
-            self.calls.pop(task, None)
+            self.running.pop(task, None)
 
 
-def interrupt_withdrawn(calls: Calls) -> None:
-    for task, caller in list(calls.items()):
+def interrupt_withdrawn(running: RunningRpcs) -> None:
+    for task, caller in list(running.items()):
         if caller.withdrawal:
-            del calls[task]
+            del running[task]
             task.cancel()

@@ -1,4 +1,4 @@
-"""Whether a call comes from the user that the server runs as. With no tenants, that user alone is an admin."""
+"""Checks that an RPC comes from the OS user that runs the server. With no tenants, only that user is an admin."""
 
 import asyncio
 import os
@@ -12,10 +12,10 @@ from grpc import StatusCode
 
 from mlupool_proto.encoding import frames
 from mlupool_proto.protocol import owner_keys
+from mlupool_server.network.sockets import Endpoint, Peers, endpoint, own_sockets, peer_endpoint
 from mlupool_server.rpcs import Refusal, Rpc, header
-from mlupool_server.sockets import Endpoint, Peers, endpoint, own_sockets, peer_endpoint
 
-# A table that changes while it is read can leave out a row.
+# /proc/net/tcp can skip a row if it changes during the read.
 _TABLE_READS = 3
 
 
@@ -27,14 +27,14 @@ class Owner:
         self._asking = asyncio.Lock()
 
     async def check(self, rpc: Rpc) -> None:
-        """Raises Refusal for a call of any other user's."""
+        """Raises Refusal unless the RPC has the owner's key, or comes on a connection that the owner made."""
         if secrets.compare_digest(header(rpc, owner_keys.HEADER).encode(), self.key.encode()):
             return
-        with suppress(Exception):  # Out of descriptors, or the call has ended.
+        with suppress(Exception):  # Out of descriptors, or the RPC has ended.
             async with self._asking:
                 is_own = await asyncio.to_thread(self._is_own, peer_endpoint(rpc.peer()))
             if is_own:
-                # A caller that had hung up would have been missed, and then this fails.
+                # This fails if the caller has hung up, in which case `_is_own` saw only others' sockets.
                 await rpc.send_initial_metadata(())
                 return
         reason = (
@@ -49,7 +49,7 @@ class Owner:
         raise Refusal(StatusCode.PERMISSION_DENIED, reason)
 
     def _is_own(self, peer: Endpoint | None) -> bool:
-        """Whether this user made each connection that the call may be on. On a Unix socket, that is all of them."""
+        """Whether this user made every connection that the RPC may be on: for a Unix socket, all of them."""
         if peer:
             users = [_user_of(peer, endpoint(one.getsockname())) for one in Peers().sockets(peer)]
             return set(users) == {os.geteuid()}
@@ -58,7 +58,7 @@ class Owner:
 
 
 def _user_of(client: Endpoint, server: Endpoint) -> int | None:
-    """Who owns the client's end of a connection within this host. One that has been closed shows as root's."""
+    """The uid that owns the client's end of a same-host connection. Skips closed ones, which show as root's."""
     established = rf" {_hex(client)} {_hex(server)} 01 \S+ \S+ \S+ +(\d+) "
     for table in ["tcp", "tcp6"] * _TABLE_READS:
         with suppress(FileNotFoundError):  # The host has no IPv6.

@@ -4,7 +4,7 @@ import time
 
 
 class TokenBucket:
-    """It starts full. Its rate and size are given at each use, as a reload may change them."""
+    """A rate limiter that starts full. Its rate and size are given at each use, as a reload may change them."""
 
     def __init__(self) -> None:
         self._left = float("inf")

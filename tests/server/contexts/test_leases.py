@@ -16,9 +16,9 @@ from mlupool_devices.sharing.accounts import Accounts, Quota
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Open
 from mlupool_server.configuration import config
-from mlupool_server.connections import Liveness
 from mlupool_server.contexts.context import Contexts
 from mlupool_server.contexts.placement import Placement
+from mlupool_server.network.liveness import Liveness
 from mlupool_server.tenancy.callers import Caller
 from mlupool_server.tenancy.tenants import Tenant
 from tests.support import programs, raw
@@ -82,7 +82,7 @@ def unsent_bytes(server):
 
 
 def idle_context(contexts, hours, **wish):
-    caller = Caller(Tenant("a", config.Tenant(exclusive_devices=9), Accounts(1).open(Quota())), {})
+    caller = Caller(Tenant("a", config.TenantConfig(exclusive_devices=9), Accounts(1).open(Quota())), {})
     return asyncio.ensure_future(_aged(contexts.open(caller, "unix:", Open(**wish), False), hours))
 
 
@@ -103,7 +103,7 @@ def test_an_idle_context_ends_at_an_operators_limit_or_to_make_way(keys, hours, 
 
         def ended():
             contexts.end_idle(config.load(None, keys).idle_seconds, Liveness())
-            return sum(bool(one.ending) for one in holders)
+            return sum(bool(one.end_reason) for one in holders)
 
         assert ended() == ended_alone
         waiting = idle_context(contexts, 0, exclusive=True, wait_seconds=60)
@@ -112,7 +112,7 @@ def test_an_idle_context_ends_at_an_operators_limit_or_to_make_way(keys, hours, 
         if ended_by_a_wait:
             await waiting
         if ended_by_a_wait == 1:
-            assert holders[1].ending.endswith(
+            assert holders[1].end_reason.endswith(
                 "no work for 3600 s, and another waited for its exclusive device"
             )
 

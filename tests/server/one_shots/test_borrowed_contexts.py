@@ -8,8 +8,8 @@ from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse
+from mlupool_server.flow_control.pacing import Pacer
 from mlupool_server.one_shots.borrowed_contexts import _Borrowed
-from mlupool_server.receiving.pace import Pace
 
 
 class DeviceWithoutRoomAtFirst:
@@ -38,5 +38,5 @@ def test_a_launch_that_could_not_be_prepared_is_prepared_again():
     operator = next(one for one in catalog.every_operator().values() if one.__name__ == "Abs")
     plan = Plan(array_form(operator).deduce({"x": (dtypes.FLOAT, (1,))}, {}, MLU590))
     context = _Borrowed(None, 0, DeviceWithoutRoomAtFirst())
-    results = [asyncio.run(context.call(plan, {"x": bytes(4)}, {}, Pace())) for _ in range(3)]
+    results = [asyncio.run(context.run(plan, {"x": bytes(4)}, {}, Pacer())) for _ in range(3)]
     assert [result.error.reason for result in results] == ["no room", "", ""]

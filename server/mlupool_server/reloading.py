@@ -1,4 +1,4 @@
-"""Takes up changes to the configuration file and the certificates that it names."""
+"""Reloads the configuration file and its certificates, on SIGHUP or when the files change."""
 
 import asyncio
 import logging
@@ -32,7 +32,7 @@ class Reloader:
         asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self.reload)
 
     async def watch(self) -> None:
-        """Files must stay the same for a whole poll, as they may be half written."""
+        """Reloads once changed files have stayed the same for a whole poll, as they may be half written."""
         seen = self._applied
         while True:
             await asyncio.sleep(_POLL_SECONDS)
@@ -63,7 +63,7 @@ class Reloader:
     def _contents(self) -> dict[Path, bytes]:
         tls, contents = self._state.config.tls, {}
         for path in filter(None, [self._file, *(dict(tls).values() if tls else ())]):
-            with suppress(OSError):  # A reload names it.
+            with suppress(OSError):  # `reload` reports the missing file.
                 contents[path] = path.read_bytes()
         return contents
 

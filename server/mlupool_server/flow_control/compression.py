@@ -1,7 +1,7 @@
-"""Compressed requests.
+"""Decompresses requests, within their method's size limit.
 
-gRPC would inflate each to the largest size that any method allows, whoever sent it, and often on the event loop's
-thread. So it is told not to. It then does not say which messages are compressed, but their first bytes do.
+gRPC's own decompression is off: it inflates anyone's request to the largest size that any method allows, often on the
+event loop. gRPC then does not say which messages are compressed, so their first bytes decide.
 """
 
 import asyncio
@@ -10,14 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 from mlupool_proto.types.limits import KIB
 
-# No valid message starts as gzip does. Those of `deflate` could start one, but then its checksum would not hold.
+# gzip and zlib headers. A plain message could start like zlib's, but would then fail its checksum.
 HEADERS = (b"\x1f\x8b", b"\x78\x01", b"\x78\x5e", b"\x78\x9c", b"\x78\xda")
 _GZIP_OR_DEFLATE = 32 + zlib.MAX_WBITS
 _INLINE_BYTES = 64 * KIB
 
 
 class Inflater:
-    """Inflates one sender's messages. The large ones take turns on a thread of its own."""
+    """Inflates one tenant's messages: small ones inline, and large ones in order on a thread of its own."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "inflater")

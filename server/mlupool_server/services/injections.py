@@ -1,30 +1,20 @@
-"""InjectionService: the faults that an admin has asked for, which the devices bring about."""
+"""InjectionService: adds, lists and clears injected faults. The front keeps the list, and the devices apply it."""
 
 from itertools import count
-from typing import Any
 
-import grpc
 from grpc import StatusCode
 
 from mlupool_devices.pool import Pool
 from mlupool_proto.protocol import injections
 from mlupool_proto.types.errors import Refused
-from mlupool_proto.v1 import injection_pb2
-from mlupool_proto.v1.injection_pb2 import (
-    ClearInjectionsRequest,
-    ClearInjectionsResponse,
-    Injection,
-    InjectRequest,
-    InjectResponse,
-    ListInjectionsRequest,
-    ListInjectionsResponse,
-)
-from mlupool_server.admin import unary
-from mlupool_server.rpcs import Refusal
+from mlupool_proto.v1 import injection_pb2 as pb
+from mlupool_proto.v1.injection_pb2 import Injection
+from mlupool_server.rpcs import Handlers, Refusal
+from mlupool_server.services import unary
 from mlupool_server.tenancy.identity import Tenants
 from mlupool_server.tenancy.tenants import Tenant
 
-SERVICE = injection_pb2.DESCRIPTOR.services_by_name["InjectionService"].full_name
+SERVICE = pb.DESCRIPTOR.services_by_name["InjectionService"].full_name
 
 
 class Injections:
@@ -35,7 +25,7 @@ class Injections:
         self._ids = count(1)
 
     def add(self, asked: Injection) -> Injection:
-        """Raises Refused."""
+        """Gives an injection an id, and sends it to the devices that it applies to. Raises Refused."""
         injections.check(asked)
         injections.check_place(asked, len(self._pool.devices), self._tenants.by_name)
         if len(self._by_id) >= injections.MAX_INJECTIONS:
@@ -50,38 +40,38 @@ class Injections:
             device.inject(injection, account)
         return injection
 
-    def handlers(self) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
+    def handlers(self) -> Handlers:
         methods: dict[str, unary.Method] = {
             "Inject": self._inject,
             "ListInjections": self._list,
             "ClearInjections": self._clear,
         }
-        return unary.handlers(self._tenants, injection_pb2, methods)
+        return unary.handlers(self._tenants, pb, methods)
 
-    async def _inject(self, caller: Tenant, request: InjectRequest) -> InjectResponse:
+    async def _inject(self, caller: Tenant, request: pb.InjectRequest) -> pb.InjectResponse:
         caller.check_admin()
         injection = self.add(request.injection)
         message = f"injected fault {injection.id}: {injections.describe(injection)}"
-        caller.journal.note("inject", message, injection=injection.id)
+        caller.activity.note("inject", message, injection=injection.id)
         await self._pool.refresh()
-        return InjectResponse(injection=injection)
+        return pb.InjectResponse(injection=injection)
 
-    async def _list(self, caller: Tenant, _: ListInjectionsRequest) -> ListInjectionsResponse:
+    async def _list(self, caller: Tenant, _: pb.ListInjectionsRequest) -> pb.ListInjectionsResponse:
         caller.check_admin()
         await self._pool.refresh()
         for id, injection in self._by_id.items():
             counts = [device.report.injections.get(id, (0, 0)) for device in self._pool.devices]
             injection.calls, injection.strikes = map(sum, zip(*counts, strict=True))
-        return ListInjectionsResponse(injections=self._by_id.values())
+        return pb.ListInjectionsResponse(injections=self._by_id.values())
 
-    async def _clear(self, caller: Tenant, request: ClearInjectionsRequest) -> ClearInjectionsResponse:
+    async def _clear(self, caller: Tenant, request: pb.ClearInjectionsRequest) -> pb.ClearInjectionsResponse:
         caller.check_admin()
         if request.id and request.id not in self._by_id:
             raise Refusal(StatusCode.NOT_FOUND, f"there is no injection {request.id}")
         for id in [request.id] if request.id else list(self._by_id):
             del self._by_id[id]
-            caller.journal.note("clear_injection", f"cleared fault {id}", injection=id)
+            caller.activity.note("clear_injection", f"cleared fault {id}", injection=id)
             for device in self._pool.devices:
                 device.clear_injection(id)
         await self._pool.refresh()
-        return ClearInjectionsResponse()
+        return pb.ClearInjectionsResponse()

@@ -8,7 +8,7 @@ import pytest
 from grpc import StatusCode
 
 from mlupool_proto.types.limits import MIB
-from mlupool_server.contexts.outbox import _STALL_SECONDS
+from mlupool_server.flow_control.outbox import _STALL_SECONDS
 from tests.support import raw
 from tests.support.servers import eventually, resident
 from tests.support.tenants import Configured, bearer

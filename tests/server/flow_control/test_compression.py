@@ -10,7 +10,7 @@ from grpc import Compression, StatusCode
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.limits import MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse
-from mlupool_server.receiving.compression import Inflater
+from mlupool_server.flow_control.compression import Inflater
 from tests.support import raw
 from tests.support.costs import cost_to
 from tests.support.tenants import bearer

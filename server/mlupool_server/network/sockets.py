@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 Endpoint = tuple[IPv4Address | IPv6Address, int]
 
-# A search of the descriptors is followed by a pause of this many times its length.
+# After a search of the descriptors, the next waits this many times as long as the search took.
 _SEARCH_PAUSE = 20
 
 
@@ -21,14 +21,14 @@ def endpoint(address: tuple[str, int]) -> Endpoint:
 
 
 def peer_endpoint(peer: str) -> Endpoint | None:
-    """Reads a peer as gRPC writes it. One on a Unix socket has no address."""
+    """Parses gRPC's name for a peer. Returns None for a peer on a Unix socket."""
     scheme, _, address = unquote(peer).partition(":")
     host, _, port = address.rpartition(":")
     return endpoint((host.strip("[]"), int(port))) if scheme in ("ipv4", "ipv6") else None
 
 
 def own_sockets(*, tcp: bool, listening: bool) -> Iterator[socket.socket]:
-    """This process's TCP or Unix sockets, each usable until the next is taken. Raises OSError."""
+    """This process's TCP or Unix sockets, each valid until the iterator advances. Raises OSError."""
     families = (socket.AF_INET, socket.AF_INET6) if tcp else (socket.AF_UNIX,)
     for one in _borrowed(map(int, os.listdir("/proc/self/fd"))):  # noqa: PTH208
         with suppress(OSError):  # It has been closed.
@@ -38,7 +38,7 @@ def own_sockets(*, tcp: bool, listening: bool) -> Iterator[socket.socket]:
 
 
 def _borrowed(descriptors: Iterable[int]) -> Iterator[socket.socket]:
-    """Those that are sockets. Their owner may close them at any time, and this never does."""
+    """Wraps the descriptors that are sockets, and never closes them. gRPC may close one at any time."""
     for descriptor in descriptors:
         with suppress(OSError):
             one = socket.socket(fileno=descriptor)
@@ -49,15 +49,15 @@ def _borrowed(descriptors: Iterable[int]) -> Iterator[socket.socket]:
 
 
 class Peers:
-    """Finds a peer's TCP connections, and remembers where they were."""
+    """Finds a peer's TCP sockets among this process's descriptors, and caches the result."""
 
     def __init__(self) -> None:
         self._found: dict[Endpoint, dict[int, object]] = {}
-        """Each descriptor comes with its peer as the socket gives it, by which it is recognized."""
+        """For each peer, `getpeername()` by descriptor, which shows when a descriptor has been reused."""
         self._next_search = 0.0
 
     def sockets(self, peer: Endpoint) -> Iterator[socket.socket]:
-        """Usually one. None if it has closed, or is new and the last search was too recent."""
+        """Usually one socket. Empty if the connection has closed, or is new and the last search was too recent."""
         if peer not in self._found and time.monotonic() >= self._next_search:
             self._search()
         names, is_open = self._found.get(peer, {}), False

@@ -1,4 +1,4 @@
-"""Binds the server's sockets, and takes connections on those that gRPC does not serve."""
+"""Binds the server's sockets, and accepts connections on the ones that gRPC does not serve."""
 
 import asyncio
 import errno
@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 from mlupool_proto.protocol import owner_keys
 from mlupool_server.configuration.addresses import resolve
 from mlupool_server.configuration.errors import BadConfig
-from mlupool_server.connections import use_tcp_keepalive
+from mlupool_server.network.liveness import use_tcp_keepalive
 
 _RETRY_SECONDS = 0.1
 _PORT_TRIES = 8
@@ -24,9 +24,9 @@ _NOT_OF_THIS_HOST = (errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT)
 
 
 def listen_at(bind: Callable[[str], int], address: str) -> str:
-    """Has gRPC bind the address, and returns it with the port that was chosen.
+    """Binds `address` through gRPC's `bind`, and returns it with the port that was chosen.
 
-    Given a name or a wildcard, gRPC would be content with those of its addresses that no other server has.
+    Each IP address is bound separately: given a name or a wildcard, gRPC succeeds even if another server has some.
     """
     try:
         if address.startswith("unix:"):
@@ -74,7 +74,7 @@ def bound(address: str, *, wildcard_is_dual: bool = False) -> Iterator[list[sock
 def _bind(stack: ExitStack, host: IPv4Address | IPv6Address, port: int) -> socket.socket:
     family, *_, address = socket.getaddrinfo(str(host), port)[0]
     one = stack.enter_context(socket.socket(family))
-    one.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)  # It fails only beside a listener.
+    one.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)  # So only a listener makes `bind` fail.
     if family == socket.AF_INET6:
         one.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, False)
     one.bind(address)
@@ -105,17 +105,17 @@ def holding_socket_path(path: str, key: str) -> Iterator[None]:
         except OSError as error:
             raise BadConfig(f"cannot listen on unix:{path}: {lock}: {error.strerror}") from None
         # Some other program's socket has no lock.
-        with socket.socket(socket.AF_UNIX) as visitor:
-            visitor.setblocking(False)
-            if (outcome := visitor.connect_ex(path)) not in (errno.ENOENT, errno.ECONNREFUSED):
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            if (outcome := probe.connect_ex(path)) not in (errno.ENOENT, errno.ECONNREFUSED):
                 raise BadConfig(f"cannot listen on unix:{path}: {_TAKEN if outcome else taken}")
         yield
 
 
 def listen_privately(bind: Callable[[str], int]) -> str:
-    """Binds a socket that has no name in any folder, so that nothing is left however the process ends.
+    """Binds a Unix socket and unlinks it, so that no file is left however the process ends. Returns its address.
 
-    It is reached through this process's descriptor for it, which only the same user can follow.
+    The address is a path through /proc/PID/fd, which only the same user can follow.
     """
     with TemporaryDirectory(prefix="mlupool-") as folder:
         # The folder's own path may be too long for a socket's.
@@ -134,7 +134,7 @@ async def accept(listener: socket.socket) -> socket.socket:
 
 @asynccontextmanager
 async def accepting(loop: Coroutine[None, None, None]) -> AsyncIterator[None]:
-    """Runs a loop of `accept` in the background, and has it let go of its listener before that is closed."""
+    """Runs an accept loop in the background. On exit it waits for the loop to stop, so the listener can be closed."""
     task = asyncio.create_task(loop)
     try:
         yield

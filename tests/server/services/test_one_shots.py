@@ -196,7 +196,7 @@ def test_a_verdict_is_the_same_whatever_came_before():
 
     def verdict(change):
         try:
-            call = messages.Call(form, RoiAlignForwardRequest(**usual | change), MLU590)
+            call = messages.OneShot(form, RoiAlignForwardRequest(**usual | change), MLU590)
         except Error as error:
             return error.reason
         return call.plan.call.to_launch().SerializeToString(), call.output_bytes

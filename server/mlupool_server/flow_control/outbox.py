@@ -1,4 +1,4 @@
-"""A context's responses, on whichever stream carries it."""
+"""Buffers a context's responses: the unsent ones, and copies of sent ones in case the stream must be resumed."""
 
 import asyncio
 import time
@@ -13,14 +13,14 @@ from mlupool_proto.protocol.resending import Sent
 from mlupool_proto.types.limits import KIB, MAX_UNCONFIRMED_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 
-_SHORT = 1024
+_MOST_UNSENT = 1024
 _LEAST_LIMIT = 2 * MAX_UNCONFIRMED_BYTES
 _ALWAYS_KEPT_BYTES = 64 * KIB
 _STALL_SECONDS = 2
 
 
 class Outboxes:
-    """One tenant's. The copies that they keep for resuming stay within its `queued_work`, all together."""
+    """All the outboxes of one tenant. Together, their copies stay within the tenant's `queued_work` limit."""
 
     def __init__(self, account: Account) -> None:
         self.members: set[Outbox] = set()
@@ -29,16 +29,16 @@ class Outboxes:
 
     @property
     def limit(self) -> int:
-        """Never so low that one context alone could reach it."""
+        """In bytes. Never so low that one context alone could reach it."""
         return max(self._account.quota.queued_work or 0, _LEAST_LIMIT)
 
     def stalled_bytes(self) -> int:
-        """Those of the responses that clients have stopped reading."""
+        """The bytes of responses that clients have stopped reading."""
         long_ago = time.monotonic() - _STALL_SECONDS
         return sum(one.waiting_bytes for one in self.members if one.moved_at < long_ago)
 
     def trim(self) -> None:
-        """Drops the oldest copies of the contexts that keep most, which their clients have most likely received."""
+        """Drops the oldest copies of the largest outboxes until all fit. Clients have most likely received those."""
         while self.kept_bytes > self.limit:
             largest = max(self.members, key=attrgetter("kept_bytes"))
             if largest.kept_bytes <= _ALWAYS_KEPT_BYTES:
@@ -47,17 +47,19 @@ class Outboxes:
 
 
 class Outbox:
+    """One context's responses, in order. It outlives a broken stream, so the next stream can resend what was lost."""
+
     def __init__(self, resumable: bool, siblings: Outboxes) -> None:
         self.kept_bytes = 0
-        """In copies of the responses that were sent, and that the client has not yet reported."""
+        """The bytes of copies of responses that were sent, and that the client has not yet confirmed."""
         self.moved_at = time.monotonic()
-        """When the responses that wait last moved up."""
+        """When the queue of unsent responses last advanced."""
         self.has_room = asyncio.Event()
-        """Each device's responses wait for this."""
+        """Backpressure on the devices: their next response is read only while this is set."""
         self.has_room.set()
-        self.is_short = asyncio.Event()
-        """Requests that the front answers wait for this, as the report that would make room may be behind them."""
-        self.is_short.set()
+        self.can_reply = asyncio.Event()
+        """Backpressure on requests that the front answers itself. Laxer, as a confirmation may be behind them."""
+        self.can_reply.set()
         self.sources: set[Channel] = set()
         """The devices' channels, in which further responses wait."""
         self._resumable = resumable
@@ -65,42 +67,43 @@ class Outbox:
         self._unsent: deque[bytes | None] = deque()
         self._sent = Sent()
         self._resending_bytes = 0
-        """In copies that a new stream has put back among the unsent. They count for the tenant, but must stay."""
+        """The bytes of copies that `rewind` put back as unsent. They count for the tenant, but cannot be dropped."""
         self._dropped = 0
-        """The count of responses up to which copies were dropped before the client had reported them."""
+        """The responses up to this count have no copies, so a resume must have received at least so many."""
         self._receipt = 0
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._siblings = siblings
         siblings.members.add(self)
 
     @property
     def waiting_bytes(self) -> int:
-        """In responses on their way from the devices to the client. gRPC has a copy of the one that it is writing."""
+        """The bytes of responses between the devices and the client. One being written counts twice: gRPC copies it."""
         unsent = sum(len(response) for response in self._unsent if response)
         return 2 * self._writing_bytes + unsent + sum(one.untaken_bytes for one in self.sources)
 
     def add(self, response: bytes | None) -> None:
-        """None ends `pour`, after the responses before it."""
+        """None ends `write_to`, after the responses before it."""
         if self._unsent:
             self.has_room.clear()
         else:
             self.moved_at = time.monotonic()
-        if len(self._unsent) >= _SHORT:
-            self.is_short.clear()
+        if len(self._unsent) >= _MOST_UNSENT:
+            self.can_reply.clear()
         self._unsent.append(response)
-        self._news.set()
+        self._changed.set()
 
-    def report(self, received: int) -> None:
+    def acknowledge(self, received: int) -> None:
         """Tells the client how many of its requests have come. Only the latest count waits to be sent."""
         self._receipt = received
-        self._news.set()
+        self._changed.set()
 
     def confirm(self, received: int) -> None:
-        news = min(max(received - self._sent.confirmed, 0), len(self._sent.messages))
-        size = sum(map(len, islice(self._sent.messages, news)))
+        """Drops the copies of the first `received` responses, which the client says that it has."""
+        count = min(max(received - self._sent.confirmed, 0), len(self._sent.messages))
+        size = sum(map(len, islice(self._sent.messages, count)))
         self._sent.confirm(received)
         self._count_kept(-size)
-        self._news.set()
+        self._changed.set()
 
     def drop_copies(self, down_to: int) -> None:
         while self.kept_bytes > down_to:
@@ -111,7 +114,7 @@ class Outbox:
         return received >= self._dropped
 
     def rewind(self, received: int) -> None:
-        """For a new stream, while nothing pours."""
+        """Queues the responses after the first `received` again, for a new stream. `write_to` must not be running."""
         self.confirm(received)
         self._unsent.extendleft(reversed(self._sent.take_back(received)))
         self._resending_bytes, self.kept_bytes = self._resending_bytes + self.kept_bytes, 0
@@ -123,12 +126,12 @@ class Outbox:
         self._siblings.kept_bytes -= self._resending_bytes
         self._siblings.members.remove(self)
 
-    async def pour(self, write: Callable[[bytes], Awaitable[None]]) -> None:
-        """Returns at the end of the responses, or of the stream."""
+    async def write_to(self, write: Callable[[bytes], Awaitable[None]]) -> None:
+        """Sends responses as they come. Returns when they end or the stream does."""
         while True:
             while not (self._unsent or self._receipt) or self._sent.weight > MAX_UNCONFIRMED_BYTES:
-                self._news.clear()
-                await self._news.wait()
+                self._changed.clear()
+                await self._changed.wait()
             if self._receipt:
                 self._unsent.appendleft(AttachResponse(received=self._receipt).SerializeToString())
                 self._receipt = 0
@@ -140,11 +143,11 @@ class Outbox:
                 self.moved_at = time.monotonic()
             else:
                 self.has_room.set()
-                self.is_short.set()
+                self.can_reply.set()
             self._writing_bytes = len(response)
             try:
                 await write(response)
-            except Exception:  # gRPC has no one type for a write to a call that has ended.
+            except Exception:  # gRPC has no one type for a write to an RPC that has ended.
                 return
             finally:
                 self._writing_bytes = 0

@@ -1,4 +1,4 @@
-"""Each library's service: a unary RPC for each operator, from one handler."""
+"""The one-shot service of each operator library: a unary RPC for each operator, all served by one handler."""
 
 from contextlib import ExitStack
 from functools import cached_property
@@ -17,28 +17,26 @@ from mlupool_proto.protocol.one_shot_metadata import MODEL, SHAPES_ONLY, TIMED, 
 from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES
 from mlupool_server.contexts.placement import Slot
-from mlupool_server.one_shots.messages import Call
-from mlupool_server.rpcs import Refusal, Rpc, parse, refusing
+from mlupool_server.one_shots.messages import OneShot
+from mlupool_server.rpcs import Handler, Handlers, Refusal, Rpc, parse, unary_handler
 from mlupool_server.state import State
 
 
 class Service(grpc.GenericRpcHandler):
-    """Loads its library at the first call."""
+    """Routes one library's RPCs. It loads the library at the first of them."""
 
     def __init__(self, state: State, library: Library) -> None:
         self._state = state
         self._library = library
         self._prefix = f"/{library.service}/"
 
-    def service(self, details: grpc.HandlerCallDetails) -> "grpc.RpcMethodHandler[Any, Any] | None":
+    def service(self, details: grpc.HandlerCallDetails) -> "Handler | None":
         return self._handlers.get(details.method) if details.method.startswith(self._prefix) else None
 
     @cached_property
-    def _handlers(self) -> "dict[str, grpc.RpcMethodHandler[Any, Any]]":
+    def _handlers(self) -> Handlers:
         return {
-            self._prefix + operator.__name__: grpc.stream_unary_rpc_method_handler(
-                refusing(_Method(self._state, operator).serve)
-            )
+            self._prefix + operator.__name__: unary_handler(_Method(self._state, operator).serve)
             for operator in catalog.operators(self._library.name).values()
         }
 
@@ -52,52 +50,52 @@ class _Method:
         self._operator = operator
 
     async def serve(self, rpc: Rpc) -> bytes:
-        """The library's verdict is a status in the response. Any other failure is a Refusal."""
+        """An operator's own failure is a status in the response. Any other failure is a Refusal."""
         state, name = self._state, self._operator.c_name
         caller = state.tenants.caller(rpc)
-        tenant = caller.tenant
-        with tenant.calling(rpc.peer), caller.until_withdrawn(), ExitStack() as held, ExitStack() as turn:
+        tenant, pacer = caller.tenant, caller.tenant.pacer
+        with tenant.serving_rpc(rpc.peer), caller.until_withdrawn(), ExitStack() as held, ExitStack() as gate:
             tenant.check_contexts()
             metadata: dict[str, Any] = dict(rpc.invocation_metadata() or ())
             timed, shapes_only = metadata.get(TIMED) == "1", metadata.get(SHAPES_ONLY) == "1"
             is_contended = state.is_contended(tenant)
             try:
-                # The call keeps its slot until its bytes count as queued work.
-                with tenant.intake.arrival(rpc) as arrival:
-                    await arrival.take_slot(alone=is_contended)
-                    data = await arrival.read(MAX_ONE_SHOT_BYTES)
+                # The RPC keeps its read permit until the one-shot budget counts its bytes.
+                with tenant.intake.track(rpc) as inbound:
+                    await inbound.take_permit(alone=is_contended)
+                    data = await inbound.read(MAX_ONE_SHOT_BYTES)
                     held.enter_context(tenant.holding_context())
-                    tenant.pace.spend_copying(size := len(data or b""))
+                    pacer.spend_copying(size := len(data or b""))
                     if is_contended:
-                        await tenant.turns.take(turn, size)
+                        await tenant.one_shot_gate.enter(gate, size)
                     started = perf_counter()
-                    async with tenant.pace:
+                    async with pacer:
                         request = parse(self._request, data)
-                        del data  # It may be large, and the call may have long to wait.
-                    async with tenant.pace:
+                        del data  # Frees a large request now, as the wait ahead may be long.
+                    async with pacer:
                         slot = state.placement.for_one_shot(metadata.get(MODEL, ""))
                         slot.one_shots += 1
                         held.callback(_leave, slot)
-                        call = Call(array_form(self._operator), request, slot.device.settings.model)
+                        shot = OneShot(array_form(self._operator), request, slot.device.settings.model)
                         del request
-                    _check_size(call)
-                    await tenant.pace.take(call.cast())
-                    holding = tenant.holdings.admit(size, call.output_bytes, rpc)
-                    held.callback(holding.answer)
-                    arrival.expect_no_more()
-                await tenant.holdings.wait_for_room(holding)
+                    _check_size(shot.plan.call.c_name, shot.output_bytes)
+                    await pacer.run_steps(shot.cast())
+                    reservation = tenant.one_shot_budget.admit(size, shot.output_bytes, rpc)
+                    held.callback(reservation.mark_answered)
+                    inbound.expect_no_more()
+                await tenant.one_shot_budget.wait_for_room(reservation)
                 result = None
-                if not call.plan.call.idle:
+                if not shot.plan.call.idle:
                     flags = {"timed": timed, "shapes_only": shapes_only}
-                    result = await state.borrowed.call(tenant, slot.device, call.plan, call.inputs, flags)
+                    result = await state.borrowed.run(tenant, slot.device, shot.plan, shot.inputs, flags)
                     if timed:
                         rpc.set_trailing_metadata(((TIMES, format_times(result.times)),))
                 encoded = BytesIO()
-                await tenant.pace.take(call.respond(encoded, self._response.DESCRIPTOR, result, shapes_only))
+                await pacer.run_steps(shot.respond(encoded, self._response.DESCRIPTOR, result, shapes_only))
                 del result
-                response = encoded.getvalue()  # It hands over its buffer, with no copy.
-                await tenant.pace.wait()
-                tenant.pace.spend_copying(len(response))
+                response = encoded.getvalue()  # BytesIO hands over its buffer, with no copy.
+                await pacer.wait()
+                pacer.spend_copying(len(response))
             except Malformed as error:
                 raise Refusal(StatusCode.INVALID_ARGUMENT, error.within(name).reason) from None
             except Unavailable as error:
@@ -105,7 +103,7 @@ class _Method:
             except Error as error:
                 verdict = self._response(status=error.status, reason=error.within(name).reason)
                 response = verdict.SerializeToString()
-        tenant.journal.time_one_shot(perf_counter() - started)
+        tenant.activity.time_one_shot(perf_counter() - started)
         return response
 
 
@@ -113,7 +111,7 @@ def _leave(slot: Slot) -> None:
     slot.one_shots -= 1
 
 
-def _check_size(call: Call) -> None:
-    if call.output_bytes > MAX_ONE_SHOT_BYTES:
-        reason = f"the outputs may take {call.output_bytes} bytes, above the limit of {MAX_ONE_SHOT_BYTES}"
-        raise Refusal(StatusCode.RESOURCE_EXHAUSTED, f"{call.plan.call.c_name}: {reason}")
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_ONE_SHOT_BYTES:
+        reason = f"{name}: the outputs may take {size} bytes, above the limit of {MAX_ONE_SHOT_BYTES}"
+        raise Refusal(StatusCode.RESOURCE_EXHAUSTED, reason)

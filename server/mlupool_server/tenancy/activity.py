@@ -1,4 +1,4 @@
-"""What happens to a tenant at the front: all of it counted, and logged up to a rate."""
+"""Counts each tenant's contexts, refusals and one-shot calls for the metrics, and logs them up to a rate."""
 
 import logging
 from bisect import bisect_left
@@ -22,7 +22,7 @@ REFUSALS = (
     *("calls_per_second", "contexts", "exclusive_devices", "queued_work"),
     *("full", "unavailable", "server_limit", "permission", "not_found", "bad_request"),
 )
-"""Why a tenant's call was refused. The first are its own limits."""
+"""Why a tenant's RPC was refused. The first four are the tenant's own limits."""
 
 LATENCY_BOUNDS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.1, 0.25, 1, 2.5, 10, 60)
 
@@ -33,20 +33,20 @@ _BY_CODE = {
     StatusCode.UNAVAILABLE: "unavailable",
     StatusCode.RESOURCE_EXHAUSTED: "server_limit",
 }
-# Lines a second, and in a burst.
+# Log lines a second, and in a burst.
 _REFUSAL_LINES = 0.2, 10
 _OTHER_LINES = 10, 1000
 _REASON_LENGTH = 300
 
 
-class Journal:
+class ActivityLog:
     def __init__(self, tenant: str = "") -> None:
-        """With no tenant, it is of the callers who are nobody's."""
+        """With no `tenant`, it records the callers that could not be identified."""
         self.opened = self.resumed = 0
         self.ended = Counter[str]()
         self.refused = Counter[str]()
         self.one_shots = [0] * (len(LATENCY_BOUNDS) + 1)
-        """How many took up to each bound and more than the one before, and then how many took longer."""
+        """A histogram of latencies: a count for each of LATENCY_BOUNDS, and one for longer."""
         self.one_shot_seconds = 0.0
         self._tenant = tenant
         self._lines = defaultdict[str, TokenBucket](TokenBucket)
@@ -67,7 +67,7 @@ class Journal:
         self.note("context_ended", message, context=context, cause=cause)
 
     def refuse(self, refusal: Refusal, peer: str) -> None:
-        if refusal.code == StatusCode.ABORTED:  # It only tells a stream of its context's end.
+        if refusal.code == StatusCode.ABORTED:  # No refusal: it tells a stream that its context ended.
             return
         is_full = refusal.code == StatusCode.RESOURCE_EXHAUSTED and refusal.try_elsewhere
         reason = refusal.limit or ("full" if is_full else _BY_CODE.get(refusal.code, "bad_request"))
@@ -83,7 +83,7 @@ class Journal:
         self._write(name, _OTHER_LINES, name, message, **fields)
 
     def _write(self, kind: str, rate: tuple[float, int], name: str, message: str, **fields: object) -> None:
-        """Each kind has its own rate, so that a flood hides nothing else."""
+        """Logs a line. Each `kind` has its own rate limit, so that a flood of one kind hides no other."""
         if not self._lines[kind].take(*rate):
             self._unlogged[kind] += 1
             return

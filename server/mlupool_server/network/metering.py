@@ -1,7 +1,7 @@
-"""Measures the bytes that gRPC holds for each connection.
+"""Estimates the bytes that gRPC has buffered for each connection.
 
-gRPC tells nothing of a message until all of it has come, so a silent call looks the same as one that has sent 63 MiB
-and stopped. The sockets that gRPC reads are this process's own, though, and Linux counts each one's bytes.
+gRPC tells nothing of a message until all of it has come, so a silent RPC looks the same as one that has sent 63 MiB and
+stopped. But gRPC's sockets belong to this process, and Linux counts each one's bytes.
 """
 
 import mmap
@@ -12,29 +12,29 @@ import time
 from contextlib import suppress
 
 from mlupool_proto.types.limits import KIB, MAX_CONTEXTS, MIB
-from mlupool_server.sockets import Peers, peer_endpoint
+from mlupool_server.network.sockets import Peers, peer_endpoint
 
 # Of Linux's struct tcp_info: tcpi_bytes_acked and tcpi_bytes_received.
 _TCP_INFO = struct.Struct("120xQQ")
 _REMEMBERED = 16 * MAX_CONTEXTS
 
-# Generous figures for what HTTP/2 and TLS add to a call, to a message, to each byte, and to each second (pings).
-CALL_OVERHEAD = 256
+# Upper estimates of the bytes that HTTP/2 and TLS add to an RPC, a message, each byte and each second (pings).
+RPC_OVERHEAD = 256
 _MESSAGE_OVERHEAD = 64
 _BYTE_OVERHEAD = 1 / 200
 _SECOND_OVERHEAD = 128
 
-# A connection that gains this much within this time is busy with a large message.
+# A connection whose backlog grows this much within this time is "busy": it is sending a large message.
 _BUSY_BYTES = 64 * KIB
 _BUSY_SECONDS = 0.25
 _UNMEASURED_BYTES = 4 * MIB
 
 STALL_SECONDS = 2
-"""A client that takes less than `_TAKING_BYTES` in this time is not reading. Pings come to less."""
+"""A client that acknowledges less than `_TAKING_BYTES` in this time is not reading. Pings alone come to less."""
 _TAKING_BYTES = 4 * KIB
-_UNIX_STALL_SECONDS = 10  # There, nothing shows how far a client has read.
+_UNIX_STALL_SECONDS = 10  # Longer, as a Unix socket does not show how far a client has read.
 LONGEST_SECONDS = 120
-"""For a request to come, and for a response that is in the way to go."""
+"""The longest wait for a request to arrive, or for a client to read a response that holds up others."""
 
 _PEERS = Peers()
 
@@ -42,31 +42,31 @@ _PEERS = Peers()
 class Connection:
     """An estimate of the bytes that have come from one peer and that gRPC still holds.
 
-    A Unix socket has no count of bytes and its peers have no names. So they are all one Connection, which takes the
-    growth of this process's memory for its bytes.
+    Unix sockets have no byte counts and their peers have no names. So they all share one Connection, which counts the
+    growth of this process's memory as bytes received.
     """
 
     def __init__(self, peer: str) -> None:
         self._peer = peer_endpoint(peer)
         self.is_tcp = self._peer is not None
         self.received = 0 if self.is_tcp else resident_bytes()
-        """The count of bytes at the latest `measure`."""
+        """The total bytes received, as of the latest `measure`."""
         self.backlog = 0
-        """How many of those no handler has taken. It errs high after a call that ended with its request unread."""
+        """The bytes received that no handler has read. Too high after an RPC ends with its request unread."""
         self.readers: dict[Reader, None] = {}
         self._taken = 0
         self._gained = 0
         self._measured_at = self._gaining_since = time.monotonic()
         self._busy_until = self._took_at = 0.0
         self._sent = 0
-        """The count of bytes that the peer had taken by `_took_at`."""
+        """The total bytes that the peer had acknowledged at `_took_at`, when it last made progress."""
 
     @property
     def is_busy(self) -> bool:
         return self._measured_at < self._busy_until
 
     def has_stalled(self, since: float) -> bool:
-        """Whether its client has stopped reading, or is too slow, for something that was sent at that time."""
+        """Whether the client has stopped reading, or is too slow, for a response that was sent at time `since`."""
         now = time.monotonic()
         if now > self._measured_at + STALL_SECONDS / 10:
             self.measure()
@@ -77,7 +77,7 @@ class Connection:
         """Notes bytes that have left gRPC's buffers."""
         if self.is_tcp:
             self._taken += size + _MESSAGE_OVERHEAD + int(size * _BYTE_OVERHEAD)
-            # Much credit must not wait, or it could pass to a later connection from this port.
+            # Applies a large credit now, or it could pass to a later connection from the same port.
             if self._taken > _UNMEASURED_BYTES:
                 self.measure()
 
@@ -103,7 +103,7 @@ class Connection:
             self._gained, self._busy_until = 0, now + _BUSY_SECONDS
 
     def hang_up(self) -> None:
-        """Ends all its calls, which is the only way to end one whose client does not read. It needs TCP."""
+        """Closes a TCP connection and all its RPCs. Nothing else can end an RPC whose client does not read."""
         for one in _PEERS.sockets(self._peer) if self._peer else ():
             with suppress(OSError):
                 one.shutdown(socket.SHUT_RDWR)
@@ -122,14 +122,14 @@ class Connection:
 
 
 class Reader:
-    """A call for which gRPC may be holding bytes."""
+    """An RPC for which gRPC may be buffering bytes. It can hold at most what its connection got since `start`."""
 
     def __init__(self, connection: Connection, room: int) -> None:
         self.connection = connection
         self.room = room
-        """The most that gRPC would take in for it."""
+        """The most bytes that gRPC would buffer for this RPC now."""
         self.start = connection.received
-        """A count of the connection's bytes from before the first that it holds."""
+        """A value of `connection.received` from before the first byte that this RPC holds."""
 
     @property
     def most_held(self) -> int:
@@ -140,7 +140,7 @@ _CONNECTIONS: dict[str, Connection] = {}
 
 
 def connection_to(peer: str) -> Connection:
-    """By gRPC's name for the peer."""
+    """The Connection for gRPC's name of a peer, created at first use."""
     if (connection := _CONNECTIONS.get(peer)) is None:
         if len(_CONNECTIONS) >= _REMEMBERED:
             for name in [name for name, one in _CONNECTIONS.items() if not one.readers]:

@@ -1,1 +1,0 @@
-"""The services by which a pool is run: status, eviction, draining and injected faults."""

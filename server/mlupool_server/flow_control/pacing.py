@@ -1,0 +1,88 @@
+"""Keeps one tenant from monopolizing the front's event loop.
+
+An RPC needs about a dozen iterations of the loop. If each also ran another tenant's long step, it would wait for all.
+"""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import ClassVar
+
+from mlupool_proto.types.limits import MIB
+
+# A tenant is paused after this much work in a row.
+_BURST_SECONDS = 0.005
+# Long enough for the loop to notice another tenant's RPC.
+_SHORT_PAUSE_SECONDS = 0.001
+_LONGEST_PAUSE_SECONDS = 0.05
+_CONTENDED_SECONDS = 5
+_COPY_SECONDS_PER_BYTE = 0.5e-9
+_GATE_SECONDS, _GATE_SECONDS_PER_BYTE = 0.002, 10e-9
+
+
+class Pacer:
+    """Pauses a tenant after a burst of work. Wrap each CPU-bound step in `async with`; the step must not await."""
+
+    _latest: "ClassVar[Pacer | None]" = None
+    _contended_until: ClassVar[float] = 0.0
+
+    def __init__(self) -> None:
+        self._started = self._ended = self._resumes = self._spent = 0.0
+
+    async def wait(self) -> None:
+        while (now := time.monotonic()) < self._resumes:
+            await asyncio.sleep(max(self._resumes - now, _SHORT_PAUSE_SECONDS))
+        self._started = time.thread_time()
+
+    __aenter__ = wait
+
+    async def __aexit__(self, *_: object) -> None:
+        now = time.monotonic()
+        self._spend(now - (time.thread_time() - self._started), now)
+
+    async def run_steps(self, steps: Iterator[None]) -> None:
+        """Runs a generator that yields between its steps."""
+        has_more = True
+        while has_more:
+            async with self:
+                has_more = next(steps, False) is None
+
+    def spend_copying(self, size: int) -> None:
+        """Charges for gRPC's copy of a message in or out, which runs on the loop but outside any step."""
+        if size > MIB:
+            now = time.monotonic()
+            self._spend(now, now + size * _COPY_SECONDS_PER_BYTE)
+
+    def _spend(self, start: float, end: float) -> None:
+        """Charges for a step, less the idle time since the previous one, and starts a pause if the total is a burst."""
+        self._spent = max(0.0, self._spent - max(0.0, start - self._ended)) + end - start
+        self._ended = end
+        is_contended = self.is_contended()
+        if self._spent > _BURST_SECONDS:
+            pause = min(self._spent, _LONGEST_PAUSE_SECONDS) if is_contended else _SHORT_PAUSE_SECONDS
+            self._resumes, self._spent = (end if is_contended else time.monotonic()) + pause, 0.0
+
+    def is_contended(self) -> bool:
+        """Notes that this tenant is using the front, and tells whether another has lately."""
+        if Pacer._latest not in (None, self):
+            Pacer._contended_until = time.monotonic() + _CONTENDED_SECONDS
+        Pacer._latest = self
+        return time.monotonic() < Pacer._contended_until
+
+
+class OneShotGate:
+    """Lets a tenant's one-shot calls start one at a time, while other tenants use the front.
+
+    gRPC hands over all tenants' RPCs in order of arrival. With the gate, a flood waits here, in nobody else's way.
+    """
+
+    def __init__(self) -> None:
+        self._lock = asyncio.Lock()
+
+    async def enter(self, gate: ExitStack, size: int) -> None:
+        """The next RPC waits until `gate` is closed, or for about what a request of `size` bytes costs the front."""
+        await self._lock.acquire()
+        gate.callback(self._lock.release)
+        later = asyncio.get_running_loop().call_later
+        gate.callback(later(_GATE_SECONDS + _GATE_SECONDS_PER_BYTE * size, gate.close).cancel)

@@ -1,0 +1,1 @@
+"""The sockets under gRPC: binding them, counting their bytes, and telling whether their clients are alive."""
