@@ -1,9 +1,8 @@
 """Keeps Python's garbage collector from stalling a device.
 
-A full collection walks every object, and tenants' waiting commands can be millions. So the objects that survive
-one are frozen: later collections skip them, and they are still freed with their last reference.
-
-A cycle of frozen objects is never freed. So whatever a device keeps for a context must end in no cycle.
+A full collection walks every object, and tenants' waiting commands can be millions. So the objects that survive one are
+frozen: later collections skip them, and reference counting still frees them. A cycle of frozen objects is never freed,
+so whatever a device keeps for a context must be free of cycles when the context ends.
 """
 
 import gc

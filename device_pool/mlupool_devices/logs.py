@@ -15,12 +15,12 @@ _STYLE_VARIABLE = "MLUPOOL_LOG_STYLE"
 
 
 def start(style: Style) -> None:
-    """An embedded server writes among its program's own output, so it tells only of errors."""
+    """Sets up logging. An embedded server shares its program's standard error, so it logs only errors."""
     os.environ[_STYLE_VARIABLE] = style
     if style == "embedded":
         logging.basicConfig(format="mlupool serve: %(message)s", level=logging.ERROR)
         return
-    handler = _ImpatientHandler()
+    handler = _NonBlockingHandler()
     handler.setFormatter(_json() if style == "json" else _Text("%(asctime)s %(levelname)-7s %(message)s"))
     logging.basicConfig(handlers=[handler])
     logging.getLogger("mlupool_server").setLevel(logging.INFO)
@@ -36,7 +36,7 @@ def inherit() -> None:
 
 
 def event(name: str, **fields: object) -> Mapping[str, object]:
-    """A record's `extra`. The readable format shows only the message, which must therefore say it all."""
+    """A log record's `extra`: fields for the JSON format. The text format omits them, so the message must say all."""
     return {"event": name, **fields}
 
 
@@ -52,8 +52,8 @@ class _Text(logging.Formatter):
         return printable(super().formatMessage(record).replace("\n", "; "))
 
 
-class _ImpatientHandler(logging.Handler):
-    """Drops what a full pipe would make it wait to write, as the whole pool would wait too."""
+class _NonBlockingHandler(logging.Handler):
+    """Drops lines while standard error is a full pipe, as a blocked write would stall the whole pool."""
 
     def __init__(self) -> None:
         super().__init__()

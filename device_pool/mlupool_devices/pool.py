@@ -1,4 +1,4 @@
-"""The pool as its owner sees it: device processes, kept running, and connections to them."""
+"""The front's handle on the devices: starts their processes, restarts them, and opens contexts on them."""
 
 import asyncio
 import logging
@@ -11,10 +11,10 @@ from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import count
 
-from mlupool_devices.compiling import warm_up
+from mlupool_devices import warm_up
+from mlupool_devices.device_process import DeviceProcess
 from mlupool_devices.ipc import control, processes, shared_files, shared_messages
 from mlupool_devices.ipc.channel import Channel
-from mlupool_devices.ipc.device_process import DeviceProcess
 from mlupool_devices.ipc.reports import History, Report
 from mlupool_devices.logs import event
 from mlupool_devices.settings import Settings
@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 _RESTART_SECONDS = 0.2
 _EXIT_SECONDS = 3
-# Counted a tick at a time, so that a pause of the whole server is not held against its devices.
+# Timeouts for a ping, counted in one-second ticks so that a pause of the whole server does not trip them.
 _START_SECONDS = 120
 _SILENT_SECONDS = 10
 _REFRESH_SECONDS = 1
@@ -36,7 +36,7 @@ _REPORT_BYTES = 64 * MIB
 
 
 class Device:
-    """If its process dies or stops answering, the connections to it end and another process takes its place."""
+    """Supervises one device's process. If that dies or stops answering, its contexts end and it is restarted."""
 
     def __init__(self, ordinal: int, settings: Settings, accounts: Accounts, host: DeviceProcess) -> None:
         self.ordinal = ordinal
@@ -46,23 +46,23 @@ class Device:
         self._host = host
         self._history = History(settings.model.memory)
         self._report_fd = shared_files.create("report", _REPORT_BYTES)
-        self._answer: asyncio.Event | None = None
-        """For the ping that is under way."""
+        self._pong: asyncio.Event | None = None
+        """Exists while a ping is outstanding, and is set when the ping is answered or the device dies."""
         self._injections: dict[int, control.Inject] = {}
         self._keys = count(1)
-        self._orders = control.Orders(self._hear)
+        self._control = control.ControlSocket(self._on_answer)
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.Handle
-        """For the next ping, or else the restart."""
+        """Fires the next ping or, after a death, the restart."""
         self._start()
 
     @property
     def report(self) -> Report:
-        """The latest, at most about a second old while the device answers."""
+        """The latest report: at most about a second old while the device answers."""
         return self._history.latest
 
     def adopt(self, account: Account, ordinal: int, connection: socket.socket, staging: int) -> int:
-        """Like `connect`, on a local client's socket. Takes over both descriptors."""
+        """Like `connect`, but on a same-host client's socket. Returns the key, and takes over both descriptors."""
         return self._open(account, ordinal, MAX_BATCH_BYTES, True, [connection.detach(), staging])
 
     async def connect(
@@ -79,33 +79,32 @@ class Device:
                 undo.callback(os.close, fd)
                 channel = await Channel.on(ours, shared_messages.SharedBuffers(fd, is_device=False))
             except OSError as error:
-                raise Unavailable(
-                    f"the server cannot reach device {self.ordinal}: {error.strerror}"
-                ) from None
+                reason = f"the server cannot reach device {self.ordinal}: {error.strerror}"
+                raise Unavailable(reason) from None
             undo.pop_all()
         return self._open(account, ordinal, limit, False, [theirs.detach(), fd]), channel
 
     def evict(self, key: int) -> None:
         """Ends a context, even one whose connection the device has stopped reading."""
-        self._orders.put(control.Evict(key))
+        self._control.put(control.Evict(key))
 
     def inject(self, injection: Injection, account: Account | None) -> None:
-        """Strikes only the calls of `account`, if there is one. It outlasts restarts, but its counts do not."""
-        order = control.Inject(injection.SerializeToString(), account.rows.serial if account else 0)
-        self._injections[injection.id] = order
-        self._orders.put(order)
+        """Applies to `account`, or with None to every tenant. The injection outlasts restarts, but its counts do not."""
+        message = control.Inject(injection.SerializeToString(), account.rows.serial if account else 0)
+        self._injections[injection.id] = message
+        self._control.put(message)
 
     def clear_injection(self, id: int) -> None:
         if self._injections.pop(id, None):
-            self._orders.put(control.Inject(Injection(id=id).SerializeToString()))
+            self._control.put(control.Inject(Injection(id=id).SerializeToString()))
 
     async def refresh(self) -> Report:
         """A report from after this call, or the latest if the device is down or slow to answer."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_REFRESH_SECONDS):
-                if self.report.up and self._answer:  # Its report may have been written before this call.
-                    await self._answer.wait()
-                if self.report.up and self._orders.is_connected:
+                if self.report.up and self._pong:  # Its report may have been written before this call.
+                    await self._pong.wait()
+                if self.report.up and self._control.is_connected:
                     await self._ping().wait()
         return self.report
 
@@ -122,61 +121,61 @@ class Device:
         # A dying process closes its contexts' sockets, then frees its memory, and only then hangs up on the pool.
         # A client that connects again in between must get the next process.
         if processes.is_exiting(self._process):
-            self._orders.hold()
+            self._control.hold()
         key, rows = next(self._keys), account.rows
-        self._orders.put(control.Open(key, limit, is_local, ordinal, rows.slot, rows.serial), fds)
+        self._control.put(control.Open(key, limit, is_local, ordinal, rows.slot, rows.serial), fds)
         return key
 
     def _start(self) -> None:
         ledger = self._accounts.ledger
         start = control.Start(self.ordinal, ledger.devices, self.settings)
-        with self._orders.connect(list(self._injections.values())) as theirs:
+        with self._control.connect(list(self._injections.values())) as theirs:
             self._process = self._host.assign(start, [theirs.fileno(), self._report_fd, ledger.fd])
-        self._patience = _START_SECONDS
+        self._ticks_left = _START_SECONDS
         self._watch()
 
     def _watch(self) -> None:
         self._timer = self._loop.call_later(1, self._watch)
-        self._patience -= 1
-        if not self._answer:
+        self._ticks_left -= 1
+        if not self._pong:
             self._ping()
-        elif not self._patience:
+        elif not self._ticks_left:
             extra = event("device_silent", device=self.ordinal)
             log.error("device %d stopped answering", self.ordinal, extra=extra)
             self._process.kill()
 
     def _ping(self) -> asyncio.Event:
-        """Only one is ever under way, so the device does not write its report while this process reads it."""
-        if not self._answer:
-            self._answer = asyncio.Event()
-            self._orders.put(control.Ping())
-        return self._answer
+        """Only one ping is ever outstanding, so the device does not write its report while this process reads it."""
+        if not self._pong:
+            self._pong = asyncio.Event()
+            self._control.put(control.Ping())
+        return self._pong
 
-    def _hear(self, report_size: int | None) -> None:
+    def _on_answer(self, report_size: int | None) -> None:
         if report_size is None:
             self._died()
             return
         self._history.add(pickle.loads(os.pread(self._report_fd, report_size, 0)))
-        self._patience = _SILENT_SECONDS
+        self._ticks_left = _SILENT_SECONDS
         self._end_ping()
 
     def _end_ping(self) -> None:
-        if self._answer:
-            self._answer.set()
-            self._answer = None
+        if self._pong:
+            self._pong.set()
+            self._pong = None
 
     def _died(self) -> None:
         self._disconnect()
         self._process.kill()
         fate, extra = processes.describe_exit(self._process.wait()), event("device_lost", device=self.ordinal)
         log.error("device %d %s; restarting it", self.ordinal, fate, extra=extra)
-        self._accounts.write_off(self.ordinal)
+        self._accounts.clear_device(self.ordinal)
         self._history.note_death()
         self._timer = self._loop.call_later(_RESTART_SECONDS, self._start)
 
     def _disconnect(self) -> None:
         self._timer.cancel()
-        self._orders.disconnect()
+        self._control.disconnect()
         self._end_ping()
 
 
@@ -186,7 +185,7 @@ class Pool:
     accounts: Accounts
 
     async def refresh(self) -> None:
-        """A device answers in order, so by its new report it has obeyed all that it was told before."""
+        """Waits for new reports. A device answers in order, so by then it has handled all earlier control messages."""
         await asyncio.gather(*(device.refresh() for device in self.devices))
 
 
@@ -194,7 +193,7 @@ class Pool:
 async def running_devices(
     first: DeviceProcess, settings: Sequence[Settings], *, warm: bool
 ) -> AsyncIterator[Pool]:
-    """With `warm`, kernels are compiled before they are asked for. Timing-only devices share the first process."""
+    """Runs the devices. With `warm`, compiles kernels in the background. Timing-only devices share one process."""
     timing_only = all(one.timing == TIMING_ONLY for one in settings)
     accounts, devices = Accounts(len(settings)), []
     with ExitStack() as cleanup:

@@ -1,4 +1,4 @@
-"""How a device is set up, in a form that passes to its processes."""
+"""A device's settings, which the pool passes to the device's process and to its runners."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -12,7 +12,7 @@ from mlupool_proto.v1.model_pb2 import TIMING_UNSPECIFIED, Timing
 class Settings:
     model: Model
     threads: int
-    """For each kernel."""
+    """The threads that one kernel may use."""
     time_limit: float
     """The seconds that one kernel may run."""
     host_memory: int | None = None

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from mlupool_devices import logs
-from mlupool_devices.ipc.device_process import first_process
+from mlupool_devices.device_process import first_process
 from mlupool_server.configuration.errors import BadConfig
 
 
@@ -91,7 +91,7 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _precompile() -> None:
-    from mlupool_devices.compiling import warm_up
+    from mlupool_devices import warm_up
 
     try:
         print(f"compiled into {warm_up.precompile()}")

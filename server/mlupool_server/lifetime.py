@@ -11,7 +11,7 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, nullcontext,
 from pathlib import Path
 from typing import Any
 
-from mlupool_devices.ipc.device_process import DeviceProcess
+from mlupool_devices.device_process import DeviceProcess
 from mlupool_devices.logs import event
 from mlupool_devices.pool import running_devices
 from mlupool_proto.protocol import owner_keys

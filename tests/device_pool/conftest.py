@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 import pytest
 import uvloop
 
-from mlupool_devices.ipc.device_process import first_process
+from mlupool_devices.device_process import first_process
 from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
 from mlupool_proto.types.models import MLU370_X4, MLU590

@@ -10,7 +10,7 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool_devices.ipc.device_process import first_process
+from mlupool_devices.device_process import first_process
 from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Quota

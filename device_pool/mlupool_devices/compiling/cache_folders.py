@@ -1,4 +1,4 @@
-"""The folders that hold compiled kernels: which one a server uses, and when old files go."""
+"""The folders that hold compiled kernels: which one a server uses, and when old files are deleted."""
 
 import logging
 import os
@@ -19,7 +19,7 @@ from mlupool_devices.logs import event
 log = logging.getLogger(__name__)
 
 VARIABLE = "MLUPOOL_KERNEL_FOLDER"
-"""Tells a server's processes which folder it chose."""
+"""The environment variable that tells a server's processes which folder it chose."""
 KERNEL, INDEX, PARTIAL = ".nbc", ".compiled", ".partial"
 """The suffixes of a compiled function, of a module's list of those, and of a file that is being written."""
 MARK = "made-by-mlupool"
@@ -30,7 +30,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 @cache
 def installed() -> Path:
-    """For kernels compiled ahead. It lies beside the installed code, and is trusted as that is."""
+    """The folder that `--precompile` fills. It lies beside the installed code, and is as trusted as that code."""
     return Path(sys.prefix, "share/mlupool", f"kernels-{sources.toolchain_digest()}")
 
 
@@ -56,7 +56,7 @@ def folder() -> Iterator[Path]:
 
 
 def is_lasting() -> bool:
-    """For a server's processes: whether what they compile outlives the server."""
+    """In a server's processes: whether the chosen folder outlives the server, and is not a temporary one."""
     return Path(os.environ[VARIABLE], MARK).exists()
 
 
@@ -66,7 +66,7 @@ def is_private(status: os.stat_result) -> bool:
 
 
 def _prepare(path: Path) -> str | None:
-    """Makes and marks the folder, or says why it cannot be used."""
+    """Makes and marks the folder. Returns why it cannot be used, or None if it can."""
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not is_private(path.stat()):
@@ -84,7 +84,7 @@ def _prune(root: Path) -> None:
     oldest = time.time() - _KEEP_SECONDS
     for mark in root.glob(f"kernels-*/{MARK}"):
         with suppress(OSError):  # Another server may be pruning too.
-            if not is_private(mark.parent.lstat()):  # Nor is a link private.
+            if not is_private(mark.parent.lstat()):  # With `lstat`, a symbolic link fails too.
                 continue
             for file in mark.parent.iterdir():
                 if file.suffix in (KERNEL, INDEX, PARTIAL) and file.stat().st_mtime < oldest:

@@ -9,12 +9,12 @@ from mlupool_devices.compiling import cache_folders, kernel_cache
 from mlupool_devices.ipc import processes
 from mlupool_proto.types.errors import Fault
 
-# Each takes about 250 MB that no limit counts, and a thread that waits for it.
+# Each compiler takes about 250 MB that no limit counts, and a thread that waits for it.
 _MOST_COMPILERS = 2
 
 
 class Compiler:
-    """Takes a kernel module from source, to the disk cache, to this process."""
+    """Compiles kernel modules into the disk cache on demand, and loads them from there into this process."""
 
     def __init__(self) -> None:
         self.loaded: set[str] = set()
@@ -25,6 +25,7 @@ class Compiler:
         self._slots = asyncio.Semaphore(_MOST_COMPILERS)
 
     async def compile(self, modules: Iterable[str], on_wait: Callable[[], None]) -> None:
+        """Returns once the modules are in the disk cache. Calls `on_wait` for each that is not yet. Raises Fault."""
         for module in modules:
             if module not in self.compiled and not kernel_cache.is_compiled(module):
                 on_wait()
@@ -36,8 +37,8 @@ class Compiler:
 
     def notice(self, operator: str) -> str:
         """What to tell a client whose launch waits for the compiler."""
-        comfort = "; later runs will find them cached" if cache_folders.is_lasting() else ""
-        return f"compiling the kernels of {operator}{comfort}"
+        suffix = "; later runs will find them cached" if cache_folders.is_lasting() else ""
+        return f"compiling the kernels of {operator}{suffix}"
 
     async def load(self, modules: Iterable[str]) -> None:
         """Imports compiled modules, on a thread so that the device keeps answering."""

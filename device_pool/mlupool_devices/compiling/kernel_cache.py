@@ -25,14 +25,14 @@ _files_of: dict[str, set[str]] = {}
 
 
 def declare(module: str, function: str) -> str:
-    """The name of a compiled function's file."""
+    """Records a compiled function for its module's index, and returns the name of the function's file."""
     name = f"{module}.{function}-{sources.module_digest(module)}{KERNEL}"
     _files_of.setdefault(module, set()).add(name)
     return name
 
 
 def write_index(module: str) -> None:
-    """Lists all the files that it takes to import a module, which this process has done."""
+    """Writes the list of the files that importing a module needs. This process must have imported the module."""
     names = [name for one in sources.dependencies(module) for name in _files_of.get(one, ())]
     write(_index_of(module), " ".join(names).encode())
 
@@ -82,5 +82,5 @@ def _index_of(module: str) -> str:
 
 
 def _checksum(name: str, contents: bytes) -> bytes:
-    """It covers the name too, so that one kernel's file cannot stand in for another's."""
+    """Covers the name too, so that one kernel's file cannot stand in for another's."""
     return hashlib.sha256(name.encode() + contents).digest()

@@ -1,4 +1,4 @@
-"""The faults that one device has been told to bring about, and which calls they strike."""
+"""The faults that have been injected into one device, and the choice of which commands they hit."""
 
 from collections.abc import Callable, Collection
 from random import Random
@@ -8,10 +8,12 @@ from mlupool_proto.v1.injection_pb2 import Injection, Mishap
 
 
 class Armed:
+    """An active injection, with its counts and its own random sequence."""
+
     def __init__(self, injection: Injection, account: int, ordinal: int) -> None:
         self.injection = injection
         self.account = account
-        """The serial number of the only account that it strikes, or 0."""
+        """The serial number of the only account that it applies to, or 0 for all."""
         self.calls = self.strikes = 0
         self._random = Random(f"{injection.seed} {ordinal}")
 
@@ -25,20 +27,20 @@ class Armed:
 
 class Injector:
     def __init__(self, ordinal: int, lose: Callable[[int, Error], None]) -> None:
-        """`lose` ends the contexts of the account with a serial number, or with 0 those of all."""
+        """`lose(serial, error)` ends the contexts of one account, or of all if `serial` is 0."""
         self.armed: dict[int, Armed] = {}
         self.lose = lose
         self._ordinal = ordinal
 
     def obey(self, injection: Injection, account: int) -> None:
-        """One that has only an id clears that injection."""
+        """Adds an injection or, if it has only an id, clears the one with that id."""
         if injection.mishap:
             self.armed.setdefault(injection.id, Armed(injection, account, self._ordinal))
         else:
             self.armed.pop(injection.id, None)
 
     def draw(self, possible: Collection[Mishap], account: int, operator: str) -> list[Armed]:
-        """Counts a call, and returns those that strike it. Each draws alike whatever the others do."""
+        """Counts a command, and returns the injections that hit it. Each decides independently of the others."""
         return [
             one
             for one in self.armed.values()

@@ -1,4 +1,4 @@
-"""What the pool tells a device, on a socket that only the two of them hold."""
+"""The control messages that the pool sends a device, on a socket that only the two of them hold."""
 
 import asyncio
 import os
@@ -12,7 +12,7 @@ from mlupool_devices.settings import Settings
 
 
 class Start(NamedTuple):
-    """Gives a process a device. It comes with the socket for orders, the file for reports, and the ledger."""
+    """Assigns a device to a process. Sent with descriptors of the control socket, the report file and the ledger."""
 
     ordinal: int
     devices: int
@@ -20,18 +20,18 @@ class Start(NamedTuple):
 
 
 class Open(NamedTuple):
-    """Opens a context. It comes with the context's socket, and the memory that the other end shares."""
+    """Opens a context. Sent with descriptors of the context's socket, and of memory that the other end shares."""
 
     key: int
     limit: int
-    """On the size of a batch and of a result."""
+    """The most bytes in a batch or a result."""
     is_local: bool
     """Whether the other end is a client, and not the front."""
     ordinal: int
     """The number by which the context knows the device."""
     slot: int
     serial: int
-    """With `slot`, its account in the ledger."""
+    """With `slot`, identifies the tenant's account in the ledger."""
 
 
 class Evict(NamedTuple):
@@ -42,18 +42,18 @@ class Inject(NamedTuple):
     injection: bytes
     """An encoded Injection. One that has only an id clears that injection."""
     account: int = 0
-    """The serial number of the only account to strike, or 0."""
+    """The serial number of the only account that it applies to, or 0 for all."""
 
 
 class Ping(NamedTuple):
-    """The device pickles its Report into the file for reports, and answers with the size."""
+    """Asks the device to pickle its Report into the report file, and to answer with the size."""
 
 
-Order = Open | Evict | Inject | Ping
+Message = Open | Evict | Inject | Ping
 
 
-class Orders:
-    """The pool's end of the socket. Orders wait here while the device is behind, or between two processes."""
+class ControlSocket:
+    """The pool's end of the control socket. Messages queue here while the device is busy or restarting."""
 
     def __init__(self, on_answer: Callable[[int | None], None]) -> None:
         """`on_answer` gets the answer to each ping, and None if the device hangs up."""
@@ -61,29 +61,29 @@ class Orders:
         self._loop = asyncio.get_running_loop()
         self._socket: socket.socket | None = None
         self._is_held = False
-        self._waiting: deque[tuple[Order, Sequence[int]]] = deque()
+        self._waiting: deque[tuple[Message, Sequence[int]]] = deque()
 
     @property
     def is_connected(self) -> bool:
         return self._socket is not None
 
-    def connect(self, first: Sequence[Order]) -> socket.socket:
-        """Gives the device's end of a new socket. The `first` orders go ahead of those that wait."""
+    def connect(self, first: Sequence[Message]) -> socket.socket:
+        """Makes a new socket, and returns the device's end. The `first` messages go ahead of those queued."""
         ours, theirs = packets.pair()
         ours.setblocking(False)
         self._socket, self._is_held = ours, False
         self._loop.add_reader(ours, lambda: self._on_answer(packets.receive(ours)[0]))
-        self._waiting.extendleft((order, ()) for order in reversed(first))
+        self._waiting.extendleft((message, ()) for message in reversed(first))
         self._send()
         return theirs
 
-    def put(self, order: Order, fds: Sequence[int] = ()) -> None:
-        """Takes over the descriptors."""
-        self._waiting.append((order, fds))
+    def put(self, message: Message, fds: Sequence[int] = ()) -> None:
+        """Sends or queues a message. Takes over the descriptors, and closes them once they are sent."""
+        self._waiting.append((message, fds))
         self._send()
 
     def hold(self) -> None:
-        """Keeps all further orders for the next process."""
+        """Keeps all further messages for the device's next process, as the present one is dying."""
         self._is_held = True
 
     def disconnect(self) -> None:
@@ -101,7 +101,7 @@ class Orders:
         while self._waiting and not self._is_held:
             try:
                 packets.send(self._socket, *self._waiting[0])
-            except OSError:  # The device is behind, or dead; either way the order waits.
+            except OSError:  # The device is behind, or dead; either way the message waits.
                 self._loop.add_writer(self._socket, self._send)
                 return
             for fd in self._waiting.popleft()[1]:

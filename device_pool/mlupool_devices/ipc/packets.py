@@ -1,4 +1,4 @@
-"""Values and descriptors, between a process and its own child. They are pickles: never take one from a client."""
+"""Sends pickled values and descriptors between a process and its child. Never use it on a client's socket."""
 
 import pickle
 import socket

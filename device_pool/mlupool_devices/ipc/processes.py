@@ -37,20 +37,20 @@ def child_arguments() -> list[str]:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if os.getppid() != int(sys.argv[1]):
         sys.exit()
-    # A program that ignores this passes that on, and then no child's exit could be waited for.
+    # An ignored SIGCHLD is inherited, and would keep this process from getting its children's exit codes.
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     logs.inherit()
     return sys.argv[2:]
 
 
 def volunteer_for_oom_killer() -> None:
-    """For a disposable process: if the host does run out of memory, lose a launch and not a device."""
+    """Makes this process the OOM killer's first choice, so that a launch is lost and not a device."""
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def is_exiting(process: subprocess.Popen[bytes]) -> bool:
-    """Linux sets this flag before it closes any of the process's files. See `flags` in proc_pid_stat(5)."""
+    """Whether a process has begun to exit. Linux sets the flag before it closes any files (proc_pid_stat(5))."""
     with suppress(OSError):
         after_name = Path(f"/proc/{process.pid}/stat").read_bytes().rpartition(b")")[2]
         return bool(int(after_name.split()[6]) & _PF_EXITING)
@@ -58,8 +58,6 @@ def is_exiting(process: subprocess.Popen[bytes]) -> bool:
 
 
 def describe_exit(code: int) -> str:
-    return (
-        f"was killed by signal {-code} ({signal.strsignal(-code)})"
-        if code < 0
-        else f"ended with status {code}"
-    )
+    if code < 0:
+        return f"was killed by signal {-code} ({signal.strsignal(-code)})"
+    return f"ended with status {code}"

@@ -1,4 +1,4 @@
-"""What a device tells the pool of itself."""
+"""The statistics that a device sends the pool in answer to each ping."""
 
 from dataclasses import dataclass, field, replace
 from time import monotonic
@@ -8,32 +8,32 @@ _UTILIZATION_SECONDS = 0.9
 
 
 class ContextReport(NamedTuple):
-    """One context on one device."""
+    """The statistics of one context on one device."""
 
     memory: int
     launches: int
     busy_seconds: float
     idle_seconds: float
-    """Since its last batch or the end of its work, and 0 while it has any. A held queue is not work."""
+    """The time since the context's last batch or the end of its work; 0 while it has work. A held queue is not work."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """A device's process leaves `up`, `restarts` and `utilization` to its `History`."""
+    """A device's statistics. The pool's `History` fills in `up`, `restarts` and `utilization`."""
 
     up: bool = True
     """False from the death of the device's process until the next one answers."""
     restarts: int = 0
     free_memory: int = 0
     busy_seconds: float = 0
-    """Like `launches`, it carries over restarts."""
+    """Cumulative across restarts, as `launches` is."""
     launches: int = 0
     utilization: float = 0
     """From 0 to 1, over the last second."""
     contexts: dict[int, ContextReport] = field(default_factory=dict)
-    """By key."""
+    """By the context's key, from `control.Open`."""
     injections: dict[int, tuple[int, int]] = field(default_factory=dict)
-    """By id, the calls that matched and those that were struck, since the process started."""
+    """By injection id: how many commands matched and how many it hit, since the process started."""
 
 
 class History:

@@ -12,7 +12,7 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def create(name: str, size: int) -> int:
-    """A descriptor of `size` zeros. The size is sealed, as shrinking a file crashes those who map it."""
+    """A new memfd of `size` zeros. The size is sealed, as shrinking a file crashes the processes that map it."""
     fd: int = _libc.memfd_create(f"mlupool-{name}".encode(), _CLOEXEC | _ALLOW_SEALING)
     if fd < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

@@ -1,4 +1,7 @@
-"""Shared memory in which the front and a device leave large messages, as a socket would copy them twice."""
+"""Shared memory for large messages between the front and a device, as a socket would copy them twice.
+
+The sender stores the message in a buffer, and sends a short *note* of the buffer's number and size on the socket.
+"""
 
 import mmap
 import struct
@@ -10,18 +13,17 @@ from mlupool_proto.types.limits import KIB, MAX_READ_BYTES
 
 T = TypeVar("T")
 
-_COUNT = 4
-"""For each direction."""
+_COUNT = 4  # Buffers in each direction.
 _SIZE = MAX_READ_BYTES + 64 * KIB
 _FLAGS = mmap.PAGESIZE
-# No protobuf message starts with a zero byte.
+# A note starts with a zero byte, which no protobuf message does.
 _NOTE = struct.Struct("<xBI")
 
 FILE_BYTES = _FLAGS + 2 * _COUNT * _SIZE
 
 
 class SharedBuffers:
-    """Each has a flag byte, which its writer sets and its reader clears."""
+    """One end's view of the buffers. Each has an in-use byte, which the sender sets and the receiver clears."""
 
     def __init__(self, fd: int, *, is_device: bool) -> None:
         self._memory = memoryview(mmap.mmap(fd, FILE_BYTES))
@@ -39,7 +41,7 @@ class SharedBuffers:
         return _NOTE.pack(buffer, size)
 
     def collect(self, message: memoryview, read: Callable[[memoryview], T]) -> T:
-        """Reads a message, or the one that it is a note for. `read` must copy what it keeps."""
+        """Calls `read` on a message, or on the stored one if `message` is a note. `read` must copy what it keeps."""
         if not message or message[0]:
             return read(message)
         with self.opened(message) as stored:
@@ -47,7 +49,7 @@ class SharedBuffers:
 
     @contextmanager
     def opened(self, message: memoryview) -> Iterator[memoryview]:
-        """Like `collect`, for a reader that takes its time."""
+        """Like `collect`, but the buffer stays in use until the block ends."""
         if message[0]:
             yield message
             return

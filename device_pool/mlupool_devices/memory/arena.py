@@ -1,4 +1,4 @@
-"""A device's memory: one sparse file, shared with its runner, from which contexts take blocks."""
+"""A device's memory: one sparse file, shared with its runners, from which contexts take blocks."""
 
 import asyncio
 import mmap
@@ -17,8 +17,8 @@ from mlupool_proto.types.limits import MIB
 
 PAGE = mmap.PAGESIZE
 
-# The file is so much larger than the device's memory that freed blocks hardly ever need joining. Only pages that were
-# written cost RAM.
+# The file is this many times the device's memory, so freed blocks hardly ever need merging. Only written pages cost
+# RAM.
 _SPAN_PER_BYTE = 64
 _LARGE_BYTES = 1024 * MIB
 _SCRUB_BYTES = 4 * MIB
@@ -34,7 +34,7 @@ def map_file(fd: int) -> mmap.mmap:
 
 
 def block_size(size: int) -> int:
-    """There are few sizes, so a freed block often fits the next allocation."""
+    """Rounds up to a power of two, or to whole GiB. With so few sizes, a freed block often fits the next allocation."""
     if size > _LARGE_BYTES:
         return -(-size // _LARGE_BYTES) * _LARGE_BYTES
     return PAGE if size <= PAGE else 1 << (size - 1).bit_length()
@@ -56,7 +56,10 @@ def _span(capacity: int) -> tuple[int, str]:
 
 
 class Arena:
-    """Hands out blocks of zeros, and has the host's RAM reserved for them until they are clean again."""
+    """Allocates zeroed blocks of the file, and tracks the host RAM reserved for each.
+
+    A freed block is *dirty* until it is *scrubbed*: its pages are removed, so it reads as zeros and takes no RAM.
+    """
 
     def __init__(self, capacity: int, host: HostMemory) -> None:
         self.capacity = self.free = capacity
@@ -66,12 +69,12 @@ class Arena:
         self.host = host
         host.watch(self.fd)
         self.lenders: dict[Callable[[], None], TenantUsage] = {}
-        """Functions that give back blocks which a tenant could do without."""
+        """Callbacks that return a context's cached free blocks, each with its tenant. `reclaim` calls them."""
         self._reserved: dict[int, int] = {}
         self._clean: defaultdict[int, list[int]] = defaultdict(list)
         self._dirty: deque[tuple[int, int]] = deque()
         self._cleared = 0
-        """Of the first dirty block."""
+        """How many bytes of the first dirty block are scrubbed."""
         self._scrubbing = False
         self._unused = Extents(span)
 
@@ -90,9 +93,9 @@ class Arena:
         return offset
 
     def back(self, offset: int, size: int) -> bool:
-        """Brings the RAM reserved for a block up to `size`, if the host has it.
+        """Raises the RAM reserved for a block to `size`. Returns False if the host lacks it.
 
-        Everyone waits for this, so it clears few freed blocks. A caller that needs much should `make_room` first.
+        This blocks the device, so it scrubs only briefly. A caller that needs much should run `make_room` first.
         """
         if (more := size - self._reserved.get(offset, 0)) > 0:
             if not self.host.reserve(more):
@@ -106,7 +109,7 @@ class Arena:
         return True
 
     def make_room(self, size: int) -> Iterator[None]:
-        """Clears freed blocks until the host could give `size` bytes, or none is left. Yields before each step."""
+        """Scrubs freed blocks until the host could give `size` bytes, or none is left. Yields before each step."""
         while not self.host.reserve(size):
             self.reclaim()
             if not self._dirty:
@@ -171,7 +174,7 @@ class Arena:
 
 
 class NoArena(Arena):
-    """A timing-only device's, which has a capacity but no bytes."""
+    """The arena of a timing-only device, which has a capacity but no bytes."""
 
     def __init__(self, capacity: int, host: HostMemory) -> None:
         self.capacity = self.free = capacity

@@ -1,11 +1,11 @@
-"""The unused parts of a range of offsets."""
+"""A free list of ranges in the arena's file."""
 
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
 
 class Extents:
-    """A best-fit allocator that joins neighbours only when it is given many at once."""
+    """A best-fit allocator. Freed ranges come back in bulk, through `merge`, which joins neighbours."""
 
     def __init__(self, size: int) -> None:
         self._free = [(size, 0)]

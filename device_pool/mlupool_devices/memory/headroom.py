@@ -1,4 +1,4 @@
-"""How much more RAM this process and its family can take before the kernel's OOM killer acts."""
+"""How much more RAM the server's processes can take before Linux's OOM killer acts."""
 
 import re
 from collections.abc import Iterator
@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 
 class Bound(NamedTuple):
-    """The host itself, or a cgroup that holds this process."""
+    """One limit on RAM, in bytes: that of the host itself, or of a cgroup that holds this process."""
 
     total: int
     free: int
-    """With the cached files that the kernel would drop, and without swap."""
+    """Includes the page cache, which Linux can drop, and excludes swap."""
 
 
 class Headroom:
@@ -26,7 +26,7 @@ class Headroom:
         meminfo = self._meminfo.read_text()
         found = [Bound(_figure(meminfo, "MemTotal:") << 10, _figure(meminfo, "MemAvailable:") << 10)]
         for folder in self._cgroups:
-            with suppress(OSError):  # The controller is off at this level.
+            with suppress(OSError):  # The memory controller is off at this level.
                 found += _bounds_of(folder, found[0].total)
         return found
 
@@ -52,7 +52,7 @@ def _bounds_of(folder: Path, host_total: int) -> Iterator[Bound]:
         limits = [(folder / name).read_text().strip() for name in ("memory.max", "memory.high")]
         limit = min((int(one) for one in limits if one != "max"), default=host_total)
         usage, prefix = "memory.current", ""
-    else:  # Version 1, where this figure also covers the levels that a container cannot see.
+    else:  # cgroup v1, where this figure also covers the levels that a container cannot see.
         limit = _figure((folder / "memory.stat").read_text(), "hierarchical_memory_limit", host_total)
         usage, prefix = "memory.usage_in_bytes", "total_"
     if limit < host_total:

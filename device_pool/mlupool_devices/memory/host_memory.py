@@ -1,8 +1,7 @@
-"""The host's RAM behind the devices' memory.
+"""Reserves the host's RAM for device memory and for kernels' temporaries.
 
-A page costs RAM only once it is used, and then it is too late to refuse. So the devices reserve RAM first, and
-keep their total in the ledger, within what they have already taken plus what the host could still give.
-The RAM that runners may take for kernels' temporaries is reserved in the same way, in a column of its own.
+A page costs RAM only once it is touched, and then it is too late to refuse. So the devices reserve RAM first, in the
+ledger. Their total stays within the *budget*: the RAM that they already use, plus what the host has free.
 """
 
 import asyncio
@@ -19,10 +18,10 @@ from mlupool_devices.sharing.ledger import ARENA_FD, MEMORY, PID, TEMPORARIES, R
 from mlupool_proto.types.errors import OutOfMemory
 from mlupool_proto.types.limits import MIB
 
-# Device memory leaves this much free, or a third of a small limit. Temporaries may use half of it, and a new
+# Device memory leaves this much free, or a third of a small limit. Temporaries may use half of that margin, and a new
 # runner half of the rest. What remains is for compilers and messages.
 _MARGIN_BYTES = 512 * MIB
-# A host that is short of memory can still run small programs.
+# The budget is never less, so that a host that is short of memory can still run small programs.
 _LEAST_BYTES = 32 * MIB
 FRESH_SECONDS = 0.25
 """For how long a device trusts a measurement of the host."""
@@ -30,16 +29,16 @@ FRESH_SECONDS = 0.25
 
 class HostMemory:
     def __init__(self, rows: list[Row], device: int, most: int | None) -> None:
-        """`rows` has one for each device."""
+        """`rows` are the ledger's host rows. `most` is the configured limit on all the devices' RAM, if any."""
         self.most = math.inf if most is None else most
         self.devices = len(rows)
-        self.squeezers: set[Callable[[float], None]] = set()
-        """Each gives back what one of this device's runners has reserved but not used. See `Temporaries.squeeze`."""
+        self.shrinkers: set[Callable[[float], None]] = set()
+        """The `Temporaries.shrink` of each of this device's runners."""
         self._rows, self._own = rows, rows[device]
         self._budget = self._margin = self._measured_at = -math.inf
 
     def watch(self, arena_fd: int) -> None:
-        """Tells every device where to see how much of this one's memory is in RAM."""
+        """Publishes the arena's descriptor, so that every device can measure how much of the arena is in RAM."""
         self._own[PID], self._own[ARENA_FD] = os.getpid(), arena_fd
 
     def reserve(self, size: int) -> bool:
@@ -64,15 +63,15 @@ class HostMemory:
         self._own[TEMPORARIES] += size
 
     def left_for_temporaries(self, max_age: float = FRESH_SECONDS) -> float:
-        """Negative if they have reserved too much."""
+        """The bytes that runners may still reserve, by a measurement at most `max_age` old. May be negative."""
         self._allowed(max_age)
         return max(self._budget + self._margin / 2 - self._reserved(), _LEAST_BYTES) - self.temporaries()
 
     @contextmanager
     def starting_process(self, size: int) -> Iterator[None]:
         """Reserves a new process's RAM until every device has measured the host with that process in it."""
-        for squeeze in self.squeezers if self.left_for_temporaries() < size else ():
-            squeeze(0)
+        for shrink in self.shrinkers if self.left_for_temporaries() < size else ():
+            shrink(0)
         self.add_temporaries(size)
         if self.left_for_temporaries(0) + self._margin / 4 < 0:
             self.add_temporaries(-size)
@@ -83,13 +82,13 @@ class HostMemory:
             asyncio.get_running_loop().call_later(FRESH_SECONDS, self.add_temporaries, -size)
 
     def _take_from_runners(self) -> bool:
-        """Takes back no more of their unused RAM than is missing, and none for an allocation that cannot fit anyway."""
+        """Shrinks the runners' reservations until device memory fits, unless it cannot. Returns whether it does."""
         if self._shortfall(math.inf) > self._own[TEMPORARIES]:
             return False
-        for squeeze in self.squeezers:
-            squeeze(0)
-        for squeeze in self.squeezers:
-            squeeze(max(self._shortfall(math.inf), 0))
+        for shrink in self.shrinkers:
+            shrink(0)
+        for shrink in self.shrinkers:
+            shrink(max(self._shortfall(math.inf), 0))
         return self._shortfall(math.inf) <= 0
 
     def _shortfall(self, max_age: float) -> float:
@@ -103,7 +102,8 @@ class HostMemory:
 
     def _allowed(self, max_age: float) -> float:
         if monotonic() - self._measured_at >= max_age:
-            taken = sum(map(_taken, self._rows))  # First, so that a page written meanwhile counts twice.
+            # Measured first, so that a page written meanwhile errs on the safe side.
+            taken = sum(map(_taken, self._rows))
             margins = {bound: min(_MARGIN_BYTES, bound.total / 3) for bound in self._headroom.bounds()}
             free, self._margin = min((bound.free - margin, margin) for bound, margin in margins.items())
             self._budget, self._measured_at = taken + free, monotonic()
@@ -117,8 +117,7 @@ class HostMemory:
 def _taken(row: Row) -> float:
     """How much of a device's reservation is in RAM by now."""
     if row[MEMORY]:
-        with suppress(OSError):  # It has died.
-            return min(
-                row[MEMORY], 512 * Path(f"/proc/{row[PID]:.0f}/fd/{row[ARENA_FD]:.0f}").stat().st_blocks
-            )
+        with suppress(OSError):  # The device has died.
+            arena = Path(f"/proc/{row[PID]:.0f}/fd/{row[ARENA_FD]:.0f}")
+            return min(row[MEMORY], 512 * arena.stat().st_blocks)
     return 0

@@ -27,7 +27,7 @@ _LEAST_BYTES = 16 * MIB
 _SPARE_QUOTA_BYTES = 64 * MIB
 # For the interpreter's own small objects, which count as part of the process.
 _SLACK_BYTES = 4 * MIB
-# For each byte of a tensor. A kernel's own scratch is seldom more than one, and a widened or packed copy takes two.
+# The guess for each byte of a tensor. A kernel's own scratch is seldom over 1, and a widened or packed copy adds 2.
 _PLAIN_BYTES, _COPIED_BYTES = 1, 3
 # A kernel that cannot be tried again gets this many times the guess. The neediest such kernel takes three.
 _MARGIN = 4
@@ -37,7 +37,7 @@ _WAITS, _WAIT_SECONDS = 500, 0.02
 
 
 class Need(NamedTuple):
-    """What is known of a kernel before it runs."""
+    """A kernel's expected temporaries, in bytes. It is `repeatable` if it can safely run again after a MemoryError."""
 
     guess: int
     repeatable: bool
@@ -56,7 +56,7 @@ class Temporaries:
         self.size = 0
         """The bytes that are reserved. The process cannot grow by more."""
         self.is_scarce = False
-        """Whether it holds so much of what others could use that it should give it back after each kernel."""
+        """Whether the reservation is so large a share of the free RAM that it should be released after each kernel."""
         self._host = host
         self._tenant = tenant
         self._pid = pid
@@ -67,26 +67,26 @@ class Temporaries:
         self._reserved_for: Need | None = None
         self._base = self._data()
         self._inherited = resource.getrlimit(resource.RLIMIT_DATA)
-        host.squeezers.add(self.squeeze)
+        host.shrinkers.add(self.shrink)
 
     @property
     def used(self) -> int:
         return max(self._data() - self._base, 0)
 
     def claim(self, guess: int) -> bool:
-        """The quick way to `reserve`: keeps for a kernel what is reserved already, if that is plenty."""
+        """A fast path for `reserve`. Returns True if the present reservation is plenty for a kernel with this guess."""
         if (unneeded := self._spare - _MARGIN * guess) >= 0:
             self._kept, self._reserved_for = self.size - unneeded, None
         return unneeded >= 0
 
     def reserve(self, need: Need) -> None:
-        """Before a kernel. One that can be tried again starts with less, which leaves more to others."""
+        """Sizes the reservation for the next kernel. A repeatable one starts with less, which leaves more to others."""
         if need == self._reserved_for:
             return
         used = self.used
         guess = used + _LEAST_BYTES + need.guess
         if self._room_on_host() < max(guess, need.at_least):
-            self._squeeze_others()
+            self._shrink_others()
         of_host, of_tenant = self._room_on_host(), self._tenant_left() + self.size
         room = min(of_host, of_tenant)
         if need.repeatable:
@@ -110,10 +110,10 @@ class Temporaries:
             self.reserve(need)
 
     def expire(self) -> None:
-        """Makes the next kernel's reservation follow the host and the quota as they are then."""
+        """Makes the next kernel take the slow path, and so see any change in the host's free RAM or the quota."""
         self._spare, self._reserved_for = -1, None
 
-    def squeeze(self, missing: float) -> None:
+    def shrink(self, missing: float) -> None:
         """Gives back all that is not kept for the kernel, and at least `missing` bytes if they are unused."""
         size = min(self._kept, self.size - math.ceil(missing))
         if size < self.size and (size := max(size, self.used + _LEAST_BYTES)) < self.size:
@@ -126,7 +126,7 @@ class Temporaries:
     async def could_exceed(self, size: int) -> bool:
         """Whether more than `size` can be reserved. It waits a while for other runners that hold the rest."""
         for _ in range(_WAITS):
-            self._squeeze_others()
+            self._shrink_others()
             if min(self._room_on_host(), self._tenant_left() + self.size) >= size + _LEAST_BYTES:
                 return True
             if self._room_alone() < size + _LEAST_BYTES:
@@ -135,7 +135,7 @@ class Temporaries:
         return False
 
     def refusal(self, size: int) -> OutOfMemory:
-        """For a kernel that `size` bytes were too few for."""
+        """The error for a kernel that ran out of memory with `size` bytes reserved."""
         need = f"the kernel, which needs more than {size} bytes for its temporaries"
         if self._tenant_left() < self._host.left_for_temporaries():
             return OutOfMemory(f"the tenant's memory quota is too small for {need}")
@@ -143,26 +143,26 @@ class Temporaries:
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Code is part of the process, and no temporary. LLVM would abort at a limit."""
+        """Lifts the limit while the runner loads code, which is not a temporary. LLVM would abort at a limit."""
         before = self._data()
-        self._host.squeezers.remove(self.squeeze)
+        self._host.shrinkers.remove(self.shrink)
         resource.prlimit(self._pid, resource.RLIMIT_DATA, self._inherited)
         try:
             yield
         finally:
             if self._pid:
                 self._base += max(self._data() - before, 0)
-                self._host.squeezers.add(self.squeeze)
+                self._host.shrinkers.add(self.shrink)
                 self._limit(self.size)
 
     def close(self) -> None:
-        """Once the process has ended."""
+        """Releases the reservation. Call it once the runner has ended."""
         self._pid = 0
-        self._host.squeezers.discard(self.squeeze)
+        self._host.shrinkers.discard(self.shrink)
         self._book(0)
 
     def _resize(self, size: int) -> None:
-        """The ledger never shows less than the process could take, though it may be running."""
+        """Orders its steps so that the ledger never shows less than the runner, which may be running, could take."""
         if size > (before := self.size):
             # Booking before checking keeps two devices from both taking the last bytes.
             self._book(size)
@@ -180,15 +180,14 @@ class Temporaries:
         limit = limit if soft == resource.RLIM_INFINITY else min(limit, soft)
         resource.prlimit(self._pid, resource.RLIMIT_DATA, (limit, hard))
 
-    def _squeeze_others(self) -> None:
-        for squeeze in self._host.squeezers - {self.squeeze}:
-            squeeze(0)
+    def _shrink_others(self) -> None:
+        for shrink in self._host.shrinkers - {self.shrink}:
+            shrink(0)
 
     def _room_on_host(self, *, alone: bool = False) -> float:
-        """The most that it could have now, or `alone` in the pool. It always leaves some for others' small kernels."""
-        return (
-            (self._host.left_for_temporaries() + (self._host.temporaries() if alone else self.size)) * 7 / 8
-        )
+        """The most that this runner could reserve now, or if it were `alone`. An eighth stays for others' kernels."""
+        held = self._host.temporaries() if alone else self.size
+        return (self._host.left_for_temporaries() + held) * 7 / 8
 
     def _room_alone(self) -> float:
         return min(self._room_on_host(alone=True), self._quota())

@@ -1,4 +1,4 @@
-"""Tenants as the pool's owner sees them: what each may use, and what it has used."""
+"""The front's side of the ledger: an account for each tenant, with its quota and its usage."""
 
 import math
 from collections import deque
@@ -28,7 +28,7 @@ class Quota:
 
 @dataclass(frozen=True)
 class Usage:
-    """The last three only ever grow."""
+    """What a tenant holds now and, in the last three fields, its totals so far."""
 
     memory: int
     queues: int
@@ -52,12 +52,12 @@ class Account:
         self.rows = rows
         self._accounts = accounts
         self._last_usage: Usage | None = None
-        """Set once it is closed."""
+        """The final usage, once the account is closed."""
         self.quota = quota
 
     @property
     def quota(self) -> Quota:
-        """A new one binds at once. What is held above it stays until it is freed."""
+        """A new quota applies at once. What is already held above it stays until it is freed."""
         return self._quota
 
     @quota.setter
@@ -68,9 +68,8 @@ class Account:
             for name, column in _LIMITED.items():
                 self.rows.limits[column] = math.inf if (limit := getattr(quota, name)) is None else limit
             limits = self.rows.limits
-            limits[ledger.RECORDS] = max(
-                min(limits[ledger.MEMORY], limits[ledger.QUEUED_WORK]), _LEAST_RECORDS
-            )
+            records = min(limits[ledger.MEMORY], limits[ledger.QUEUED_WORK])
+            limits[ledger.RECORDS] = max(records, _LEAST_RECORDS)
             limits[ledger.CACHED] = limits[ledger.RECORDS] / 4
 
     def usage(self) -> Usage:
@@ -83,31 +82,31 @@ class Account:
         )
 
     def close(self) -> None:
-        """Makes room for another account. The caller ends its contexts, before or after."""
+        """Frees the account's slot in the ledger. The caller must end the tenant's contexts, before or after."""
         if self._last_usage is None:
             self._last_usage = self.usage()
-            self._accounts.vacate(self.rows)
+            self._accounts.release(self.rows)
 
 
 class Accounts:
     def __init__(self, devices: int) -> None:
         self.ledger = Ledger.create(devices)
-        self._vacant = deque(range(MAX_TENANTS))
+        self._free_slots = deque(range(MAX_TENANTS))
         self._open: set[AccountRows] = set()
         self._serials = count(1)
 
     def open(self, quota: Quota) -> Account:
-        if not self._vacant:
+        if not self._free_slots:
             raise Unavailable(f"the pool has {MAX_TENANTS} tenants, which is the limit")
-        rows = AccountRows(self.ledger, self._vacant.popleft(), next(self._serials))
+        rows = AccountRows(self.ledger, self._free_slots.popleft(), next(self._serials))
         self._open.add(rows)
         return Account(self, rows, quota)
 
-    def vacate(self, rows: AccountRows) -> None:
+    def release(self, rows: AccountRows) -> None:
         self._open.remove(rows)
-        self._vacant.append(rows.slot)
+        self._free_slots.append(rows.slot)
 
-    def write_off(self, device: int) -> None:
+    def clear_device(self, device: int) -> None:
         """Clears what was held on a device whose process has ended."""
         for row in self.ledger.host_rows()[device], *(rows.by_device[device] for rows in self._open):
             for column in ledger.HOLDINGS:

@@ -1,6 +1,7 @@
-"""What each tenant may hold and does hold on each device, in one file that the pool and its devices all map.
+"""A table of what each tenant may hold and does hold on each device, in a file that the pool and all devices map.
 
-So no allocation waits on another process. The pool writes the limits, and each device only its own rows.
+So a quota covers the whole pool, and no allocation waits on another process. A row is an array of doubles, indexed by
+the constants below. The pool writes the limits, and each device only its own rows.
 """
 
 import fcntl
@@ -16,13 +17,13 @@ Row: TypeAlias = "memoryview[float]"
 
 OWNER, WEIGHT, SECONDS, LAUNCHES, FAULTS = range(5)
 HOLDINGS = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES, RECORDS, CACHED = range(5, 13)
-"""The columns that end with the device's process.
+"""The columns of resources held now, which are cleared when the device's process dies.
 
-RECORDS is the bytes that a device takes to remember prepared launches, queues and poisoned results. CACHED is the
-bytes of what it keeps only to make repeats cheap.
+SPARE is the bytes of freed blocks kept for reuse. RECORDS is the bytes that a device takes to remember prepared
+launches, queues and poisoned results. CACHED is the bytes that it keeps only to make repeats cheap.
 """
 PID, ARENA_FD = range(14, 16)
-"""In the host's rows alone."""
+"""Only in `host_rows`: where other devices can find this device's arena in /proc."""
 
 _ROW_BYTES = 128
 
@@ -42,18 +43,18 @@ class Ledger:
         return cls(shared_files.create("ledger", (MAX_TENANTS + 1) * (devices + 1) * _ROW_BYTES), devices)
 
     def rows(self, slot: int) -> list[Row]:
-        """One for each device, then one of limits."""
+        """The rows of an account's slot: one for each device, and then one of limits."""
         first = slot * (self.devices + 1)
         starts = range(first * _ROW_BYTES, (first + self.devices + 1) * _ROW_BYTES, _ROW_BYTES)
         return [self._memory[start : start + _ROW_BYTES].cast("d") for start in starts]
 
     def host_rows(self) -> list[Row]:
-        """For each device, the RAM that it has reserved, as MEMORY."""
+        """A row for each device, with the host RAM that it has reserved in MEMORY and TEMPORARIES."""
         return self.rows(MAX_TENANTS)[:-1]
 
 
 class AccountRows:
-    """One account's rows. A slot outlives its accounts, so a row counts only if it bears the account's serial."""
+    """One account's rows. Slots are reused, so a row counts only if its OWNER is this account's serial number."""
 
     def __init__(self, ledger: Ledger, slot: int, serial: int) -> None:
         self.slot = slot
@@ -66,7 +67,7 @@ class AccountRows:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keeps other devices out. The kernel lets go of the lock of a process that dies."""
+        """Excludes other devices from this account. Linux releases the lock if the process dies."""
         fcntl.lockf(self._fd, fcntl.LOCK_EX, 1, self.slot)
         try:
             yield

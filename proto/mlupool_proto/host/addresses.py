@@ -7,7 +7,7 @@ T = TypeVar("T")
 
 
 class AddressMap(Generic[T]):
-    """Values by start address."""
+    """Values keyed by start address, with a search for the nearest start at or below an address."""
 
     def __init__(self) -> None:
         self.by_start: dict[int, T] = {}
@@ -19,10 +19,8 @@ class AddressMap(Generic[T]):
 
     def remove(self, start: int) -> T:
         index, value = bisect_left(self._starts, start), self.by_start[start]
-        del (
-            self.by_start[start],
-            self._starts[index],
-        )  # With no call between, which an interrupt could follow.
+        # One statement with no call in it, so that no signal handler can run between the two deletions.
+        del self.by_start[start], self._starts[index]
         return value
 
     def at_or_below(self, address: int) -> T | None:

@@ -1,4 +1,4 @@
-"""The C allocator, for a process that moves bulk bytes."""
+"""Tunes glibc's malloc for a process that moves bulk bytes."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from mlupool_proto.types.limits import MIB
 
 
 def keep_freed_buffers() -> None:
-    """Stops glibc from returning each chunk's buffer to the kernel, only to fault it in again for the next.
+    """Stops glibc from returning each large buffer to the OS, only to fault it in again for the next message.
 
-    Freeing one large block raises its thresholds for good (see "dynamic mmap threshold" in mallopt(3)).
+    The array is dropped on purpose: freeing one large block raises glibc's "dynamic mmap threshold" (mallopt(3)).
     """
     np.empty(16 * MIB, np.uint8)

@@ -1,8 +1,8 @@
-"""Tells a program's signal handlers apart from the calls that they interrupt.
+"""Tells an exception that a program's signal handler raised from one that mlupool's own code raised.
 
-Python runs a handler between any two steps of the main thread, and the handler's exception, of whatever class,
-seems to come from the step. So an `except` clause that a client's call can reach starts with `reraise`, unless it
-ends by raising the same exception, and such code uses the `suppress` that is here.
+Python runs a handler between any two bytecodes of the main thread, so its exception, of whatever class, seems to come
+from the interrupted code, and must not be swallowed there. So each `except` clause that a client's call can reach
+starts with `reraise()`, unless it ends by raising the same exception. Such code also uses this module's `suppress`.
 """
 
 import contextlib
@@ -37,12 +37,12 @@ class suppress(contextlib.suppress):
 
 def is_nested() -> bool:
     """Whether the caller runs in a signal handler that has interrupted another call of mlupool."""
-    outwards = [frame for frame, _ in walk_stack(sys._getframe(1))]  # This frame would make a cycle.
+    outwards = [frame for frame, _ in walk_stack(sys._getframe(1))]  # Holding our own frame would be a cycle.
     return any(map(_is_handler, dropwhile(lambda frame: not _is_ours(frame), reversed(outwards))))
 
 
 def _passes_handler(traceback: TracebackType | None) -> bool:
-    """The first frame is the one that caught the exception."""
+    """Whether the traceback goes through a signal handler. Skips the first frame, which caught the exception."""
     below = traceback and traceback.tb_next
     return below is not None and any(_is_handler(frame) for frame, _ in walk_tb(below))
 
@@ -52,7 +52,7 @@ def _is_ours(frame: FrameType) -> bool:
 
 
 def _is_handler(frame: FrameType) -> bool:
-    """A handler is given the frame that it interrupts. One that has dropped its arguments is known by its code."""
+    """Recognizes a signal handler's frame: one of its arguments is the calling frame, or its code is registered."""
     if _is_ours(frame) or threading.current_thread() is not threading.main_thread():
         return False
     names, more, _, values = inspect.getargvalues(frame)
@@ -66,6 +66,6 @@ def _is_handler(frame: FrameType) -> bool:
 
 
 def _code(handler: object) -> object:
-    """That of a function, a method, a `partial` of those, or an object that can be called."""
+    """The code object of a function, a method, a `partial` of either, or a callable object."""
     function = getattr(handler, "func", handler)
     return getattr(function, "__code__", None) or getattr(type(function).__call__, "__code__", None)

@@ -1,4 +1,4 @@
-"""Waiting without sleeping, as waking a core takes longer than a small launch."""
+"""Busy-polls a socket briefly before blocking on it, as waking a sleeping core takes longer than a small launch."""
 
 import os
 import select
@@ -8,31 +8,31 @@ from time import perf_counter
 from mlupool_proto.encoding.frames import FrameReader
 
 POLL_SECONDS = 600e-6
-_LONGEST_REST = 255
+_MOST_SKIPS = 255
 
 
 class Backoff:
-    """Says which waits to poll through: ever fewer while polling fails.
+    """Decides which waits to poll for. Each poll that times out makes it skip polling for exponentially more waits.
 
-    It fails for long waits, and on a busy machine, where a thread that gives way loses a whole time slice.
+    Polls time out when waits are long, and on a busy machine, where a thread that yields loses a whole time slice.
     """
 
     def __init__(self) -> None:
-        self._rest = self._penalty = 0
+        self._skips = self._penalty = 0
 
     def allows_polling(self) -> bool:
-        self._rest -= 1
-        return self._rest < 0
+        self._skips -= 1
+        return self._skips < 0
 
     def polled(self, seconds: float) -> None:
         if seconds < POLL_SECONDS:
             self._penalty = max(self._penalty - 1, 0)
         else:
-            self._rest, self._penalty = self._penalty, min(2 * self._penalty + 3, _LONGEST_REST)
+            self._skips, self._penalty = self._penalty, min(2 * self._penalty + 3, _MOST_SKIPS)
 
 
 class Poller:
-    """Polls a socket before it sleeps, giving way to any other thread that can run."""
+    """Polls a socket before blocking on it, yielding the CPU to any other runnable thread."""
 
     def __init__(self, source: socket.socket) -> None:
         poller = select.poll()
@@ -46,7 +46,7 @@ class Poller:
         reader.fill_from(self._source)
 
     def spin(self) -> None:
-        """Returns when the socket has bytes, or when its reader had better sleep."""
+        """Returns when the socket has bytes, or when the caller should block instead."""
         if self._backoff.allows_polling():
             start = perf_counter()
             while not self._poll(0) and perf_counter() - start < POLL_SECONDS:

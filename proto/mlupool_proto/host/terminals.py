@@ -1,4 +1,4 @@
-"""Text from clients, servers and files must not steer the terminal that shows it."""
+"""Replaces control characters, so that text from a client, server or file cannot steer the terminal that shows it."""
 
 
 def printable(text: str) -> str:

@@ -1,7 +1,7 @@
-"""The pool's hold on a process that runs `device.py`.
+"""Starts a process that runs `device.py`, and assigns devices to it.
 
-The process is given its device after it has started. So the first can load its code while the server does,
-and this module must import little.
+A process learns which device it is only after it has started, so the first can load its code while the front loads its
+own. For that head start, this module must import little.
 """
 
 import os
@@ -16,13 +16,13 @@ from mlupool_devices.ipc import packets, processes
 
 class DeviceProcess:
     def __init__(self, environment: Mapping[str, str], ordinal: int) -> None:
-        """`ordinal` only labels it, on its command line."""
+        """`ordinal` only labels the process, on its command line."""
         self.environment = environment
         self._ordinal = ordinal
         self._spawn()
 
     def assign(self, device: object, fds: Sequence[int]) -> subprocess.Popen[bytes]:
-        """Has it serve the device of a `control.Start`, beside any that it has. If it has died, it starts anew."""
+        """Sends the process a `control.Start`, which adds a device to any that it serves. Respawns it first if dead."""
         if self._process.poll() is not None:
             self._socket.close()
             self._spawn()
@@ -64,6 +64,6 @@ def _environment() -> dict[str, str]:
         if not name.startswith("NUMBA_") or name in sources.NUMBA_VARIABLES
     }
     return inherited | {
-        "OPENBLAS_NUM_THREADS": "1",  # Kernels share out their own work, in a way that keeps their results.
+        "OPENBLAS_NUM_THREADS": "1",  # Kernels split their own work, so that results do not vary.
         "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
     }

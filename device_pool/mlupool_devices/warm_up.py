@@ -1,4 +1,4 @@
-"""Compiles every kernel ahead of its first call: at installation, or in CPU time that nothing else wants."""
+"""Compiles every kernel before its first launch: at installation, or in a background process of lowest priority."""
 
 import fcntl
 import os
@@ -23,16 +23,16 @@ def in_background(environment: Mapping[str, str]) -> Iterator[None]:
 
 
 def precompile() -> Path:
-    """Gives the folder that it filled, which every user of this installation reads."""
+    """Compiles into the installation's folder, which all its users read, and returns the folder."""
     folder = cache_folders.installed()
     folder.mkdir(parents=True, exist_ok=True)
     TemporaryFile(dir=folder).close()  # Raises now if the folder is read-only.
     os.environ[cache_folders.VARIABLE] = str(folder)
-    _compile_the_rest()
+    _compile_missing()
     return folder
 
 
-def _compile_the_rest() -> None:
+def _compile_missing() -> None:
     from mlupool_devices.kernels import binding  # The front imports this module too, and needs no kernels.
 
     for module in binding.every_module():
@@ -43,9 +43,9 @@ def _compile_the_rest() -> None:
 def main() -> None:
     processes.child_arguments()
     os.nice(19)
-    # Servers that share a cache take turns. A launch never waits for this lock: it compiles for itself.
+    # Servers that share a cache compile one at a time. A launch never waits for this lock: it compiles for itself.
     fcntl.flock(os.open(os.environ[cache_folders.VARIABLE], os.O_RDONLY), fcntl.LOCK_EX)
-    _compile_the_rest()
+    _compile_missing()
 
 
 if __name__ == "__main__":
