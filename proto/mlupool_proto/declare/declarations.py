@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast
 
 from google.protobuf import any_pb2
 from google.protobuf.message import Message
 
 from mlupool_proto.declare import libraries
-from mlupool_proto.declare.expressions import Expression, Scope, member_name, new_scope
+from mlupool_proto.declare.expressions import VOCABULARY, Expression, Scope, member_name, new_scope
 from mlupool_proto.declare.libraries import MLUOP, Library
 from mlupool_proto.declare.messages import Codec
 from mlupool_proto.declare.parameters import (
@@ -21,10 +21,11 @@ from mlupool_proto.declare.parameters import (
     Output,
     Overwrites,
     Parameter,
+    ParameterList,
     Tensor,
     Workspace,
 )
-from mlupool_proto.declare.rules import NOT_SUPPORTED, Rule
+from mlupool_proto.declare.rules import NOT_SUPPORTED, Required, Rule
 from mlupool_proto.declare.tables import Table
 from mlupool_proto.declare.values import POINTER, POINTERS, ValueType, check_list_length
 from mlupool_proto.encoding import wire
@@ -38,26 +39,21 @@ from mlupool_proto.v1.launch_pb2 import Launch
 _LAUNCH_FIELDS = {field.name: field.number for field in Launch.DESCRIPTOR.fields}
 
 
-class Declaration:
+class Declaration(ParameterList):
     """Parameters and a table of checks. An instance's attributes are the scope of its expressions."""
 
     checks: ClassVar[Sequence[Rule]] = ()
 
+    all_checks: ClassVar[Sequence[Rule]]
     library: ClassVar[Library]
-    """That of its folder."""
-    parameters: ClassVar[dict[str, Parameter[Any]]] = {}
+    """The library in whose folder it is declared."""
     fields: ClassVar[list[Field]]
     """The C parameters."""
     message_fields: ClassVar[list[Field]]
-    """Those, and one for each of `extended`."""
+    """The C parameters, and a field for each setting in `extended`."""
     extended: ClassVar[list[Extended[Any]]]
-    tensors: ClassVar[dict[str, Tensor]]
-    pointers: ClassVar[list[str]]
-    """The names of the parameters that point to device memory."""
-    _required: ClassVar[list[tuple[str, str]]]
-    """The name and key of each field that may not be NULL."""
-    _tables: ClassVar[dict[tuple[int, bool], Table]]
-    """Compiled on first use, by the identity of their rules."""
+    _table: ClassVar[Table | None]
+    """`all_checks`, compiled on first use."""
     _codec: ClassVar[Codec | None]
 
     def __init_subclass__(cls) -> None:
@@ -70,10 +66,10 @@ class Declaration:
         cls.message_fields = cls.fields + [one.message_field() for one in cls.extended]
         cls.tensors = {name: value for name, value in cls.parameters.items() if isinstance(value, Tensor)}
         cls.pointers = [field.name for field in cls.fields if field.type in (POINTER, POINTERS)]
-        cls._tables, cls._codec = {}, None
+        cls.all_checks, cls._table, cls._codec = cls.checks, None, None
         excused = {name for name, tensor in cls.tensors.items() if tensor.optional or tensor.only_if}
-        cls._required = [
-            (field.name, field.key)
+        cls.required = [
+            field
             for field in cls.fields
             if field.key not in excused
             if field.type.is_message or isinstance(cls.parameters.get(field.key), Ints)
@@ -92,28 +88,15 @@ class Declaration:
         return (cls._codec or cls._make_codec()).decode(message)
 
     @classmethod
-    def _run(cls, checks: Sequence[Rule], scope: Scope, *, has_all: bool = True) -> Rule | None:
-        """Applies the rules, and gives the one that ended the call early with success, if one did."""
-        for name, key in cls._required:
-            if scope.get(key, ...) is None:
-                raise Refused(f"{name} is NULL, but is required")
-        if (table := cls._tables.get((id(checks), has_all))) is None:
-            present = [key for _, key in cls._required] if has_all else []
-            table = cls._tables[id(checks), has_all] = Table(cls, checks, present)
-        return table.run(scope)
+    def _make_table(cls) -> Table:
+        cls._table = Table(cls, [Required(), *cls.all_checks], [field.key for field in cls.required])
+        return cls._table
 
     @classmethod
     def _make_codec(cls) -> Codec:
-        """Not before its first use, as the messages are generated from the declarations."""
+        """Runs at first use, as the generator loads the declarations before their messages exist."""
         cls._codec = Codec(getattr(cls.library.launch_messages(), cls.__name__), cls.message_fields)
         return cls._codec
-
-    @classmethod
-    def _new_scope(cls, values: Mapping[str, Any]) -> Scope:
-        scope = new_scope(values)
-        for setting in cls.extended:
-            setting.unpack(scope)
-        return scope
 
 
 class Descriptor(Declaration):
@@ -156,8 +139,10 @@ _CACHED_CHARACTERS = 2048
 def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...], spelling: str) -> Any:
     """The spelling is only for the cache, to which -0.0 would be 0.0."""
     keys = [field.key for field in declared.message_fields]
-    scope = declared._new_scope(dict(zip(keys, values, strict=True)))
-    declared._run(declared.checks, scope)
+    scope = new_scope(dict(zip(keys, values, strict=True)))
+    for setting in declared.extended:
+        setting.unpack(scope)
+    (declared._table or declared._make_table()).run(scope)
     return declared(scope)
 
 
@@ -264,7 +249,6 @@ class Operator(Declaration):
 
     full_name: ClassVar[str]
     """Such as "kneron.roll". An operator of MLU-OPS has its `python_name` alone."""
-    all_checks: ClassVar[Sequence[Rule]]
     lists: ClassVar[list[Tensor]]
     uses: ClassVar[list[Uses[Any]]]
     outputs: ClassVar[dict[str, Output]]
@@ -273,6 +257,8 @@ class Operator(Declaration):
     _pointer_keys: ClassVar[list[str]]
     _conditional: ClassVar[list[tuple[str, Expression]]]
     """The tensors that have an `only_if`."""
+    _has_extras: ClassVar[bool]
+    """Whether `_unpack` or `_spread_lists` has anything to do."""
 
     device: Model
     idle: bool
@@ -297,6 +283,7 @@ class Operator(Declaration):
         cls.workspaces = [parameter for parameter in parameters if isinstance(parameter, Workspace)]
         cls._pointer_keys = [f"{name}_ptr" for name in cls.pointers]
         cls._conditional = [(name, tensor.only_if) for name, tensor in cls.tensors.items() if tensor.only_if]
+        cls._has_extras = bool(cls.extended or cls.uses or cls._conditional or cls.lists)
         cls.host_count = next(
             (parameter for parameter in parameters if isinstance(parameter, HostCount)), None
         )
@@ -304,15 +291,18 @@ class Operator(Declaration):
     @classmethod
     def checked(cls, values: Mapping[str, Any], device: Model) -> Self:
         """Makes the library's checks, in its order. Raises Refused."""
-        scope = cls._scope(values, device)
+        scope = {**values, "__builtins__": VOCABULARY, "device": device}
+        if cls._has_extras:
+            cls._unpack(scope)
+            if cls.lists:
+                cls._spread_lists(scope)
+        clears: tuple[str, ...] = ()
+        if (ended := (cls._table or cls._make_table()).run(scope)) and "on_arrays" not in scope:
+            clears = tuple(name for name in ended.clears if scope[f"{name}_ptr"])
+        scope["clears"] = clears
+        scope["idle"] = idle = ended is not None and not clears
+        scope["specs"] = specs = {}
         call = cls(scope)
-        if cls.lists:
-            cls._spread_lists(scope)
-        ended, on_arrays = cls._run(cls.all_checks, scope), "on_arrays" in scope
-        clears = ended.clears if ended and not on_arrays else ()
-        call.clears = clears = clears and tuple(name for name in clears if scope[f"{name}_ptr"])
-        call.idle = idle = bool(ended and not clears)
-        call.specs = specs = {}
         for name, tensor in call.tensors.items():
             if name not in scope:
                 scope[name] = None if ended and name not in clears else cls._implied_spec(tensor, scope)
@@ -320,7 +310,7 @@ class Operator(Declaration):
                 scope[name] = None
             if (spec := scope[name]) is not None and (not clears or name in clears):
                 specs[name] = spec
-                if not spec.is_sound and (on_arrays or not idle):
+                if not spec.is_sound and ("on_arrays" in scope or not idle):
                     raise _unsound(name, spec)
         return call
 
@@ -333,10 +323,11 @@ class Operator(Declaration):
 
     def encode_launch(self) -> bytes:
         """This call as a Launch."""
-        if self.library.name == MLUOP:
-            return wire.field(_LAUNCH_FIELDS[self.python_name], self.encode())
+        encoded = (self._codec or self._make_codec()).encode(self.__dict__)
+        if number := _LAUNCH_FIELDS.get(self.full_name):
+            return wire.opening(number, len(encoded)) + encoded
         type_url = f"type.googleapis.com/{self.library.package}.{type(self).__name__}"
-        packed = any_pb2.Any(type_url=type_url, value=self.encode())
+        packed = any_pb2.Any(type_url=type_url, value=encoded)
         return wire.field(Launch.OTHER_FIELD_NUMBER, packed.SerializeToString())
 
     def to_launch(self) -> Launch:
@@ -345,7 +336,7 @@ class Operator(Declaration):
     @classmethod
     def addresses(cls, values: Mapping[str, Any]) -> list[int]:
         """The pointers among a call's values, in the order of a checked call's `pointers`."""
-        found = list(map(values.__getitem__, cls._pointer_keys))
+        found = [values[key] for key in cls._pointer_keys]
         if not cls.lists:
             return found
         return [one for value in found for one in (value if isinstance(value, tuple) else [value])]
@@ -353,8 +344,10 @@ class Operator(Declaration):
     @classmethod
     def workspace_bytes(cls, query: Query, values: Mapping[str, Any], device: Model) -> int:
         excused = [name for name in query.optional.split() if values[name] is None]
-        scope = cls._scope({key: value for key, value in values.items() if key not in excused}, device)
-        if cls._run(query.checks, scope, has_all=False):
+        scope = new_scope({key: value for key, value in values.items() if key not in excused})
+        scope["device"] = device
+        cls._unpack(scope)
+        if _query_table(cast(type, cls), query.c_name).run(scope):
             return 0
         return max(0, int(cls.workspaces[0].size(scope)))
 
@@ -411,9 +404,10 @@ class Operator(Declaration):
         return scope[tensor.input] if isinstance(tensor, Overwrites) else cls.declared_spec(tensor, scope)
 
     @classmethod
-    def _scope(cls, values: Mapping[str, Any], device: Model) -> Scope:
-        scope = cls._new_scope(values)
-        scope["device"] = device
+    def _unpack(cls, scope: Scope) -> None:
+        """Adds the extended settings and the descriptors' values, and drops tensors whose `only_if` is false."""
+        for setting in cls.extended:
+            setting.unpack(scope)
         for parameter in cls.uses:
             if (descriptor := scope.get(parameter.name, ...)) is None:
                 raise Refused(f"{parameter.name} is NULL, but is required")
@@ -425,7 +419,12 @@ class Operator(Declaration):
                     scope[name] = None
                 elif scope[name] is None:
                     raise Refused(f"the descriptor of {name} is NULL, but is required when {only_if}")
-        return scope
+
+
+@cache
+def _query_table(operator: type[Operator], c_name: str) -> Table:
+    checks = next(query.checks for query in operator.queries if query.c_name == c_name)
+    return Table(operator, [Required(), *checks])
 
 
 def snake_case(name: str) -> str:

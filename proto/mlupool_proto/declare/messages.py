@@ -1,39 +1,61 @@
-"""Between a call's values and its message."""
+"""Converts between a call's values and its protobuf message."""
 
+import struct
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from google.protobuf.message import Message
 
 from mlupool_proto.declare.expressions import Scope
 from mlupool_proto.declare.parameters import Field
-from mlupool_proto.declare.values import unchanged
+from mlupool_proto.declare.values import POINTER, unchanged
 from mlupool_proto.encoding import wire
 
 _REMEMBERED = 1024
 _LONGEST_REMEMBERED = 1024
 
+_remembered: dict[Callable[[Message], Any], dict[bytes, Any]] = {}
+"""For each function that decodes a descriptor, its recent results by their encoded bytes."""
+
 
 class Codec:
-    """Treats descriptors apart from the rest, as most stay the same from one call to the next."""
+    """Encodes and decodes the message of one declaration.
+
+    Building a message costs more than checking a call, so pointers and descriptors are encoded without one. A
+    recent descriptor is decoded by looking up its bytes, which cost less to get than its fields.
+    """
 
     def __init__(self, kind: type[Message], fields: Sequence[Field]) -> None:
-        in_message = kind.DESCRIPTOR.fields_by_name
+        numbers = {field.name: field.number for field in kind.DESCRIPTOR.fields}
         self._kind = kind
-        self._scalars = [(name, key) for name, key, type, _ in fields if not type.encode]
-        self._nested = [
-            (in_message[name].number, key, type.encode) for name, key, type, _ in fields if type.encode
+        self._scalars = [
+            (name, key) for name, key, type, _ in fields if not type.encode and type is not POINTER
         ]
-        self._plain = [(name, key) for name, key, type, _ in fields if type.decode is unchanged]
-        self._decoded = [
-            (name, key, _remembering(type.decode) if type.is_message else type.decode, type.is_message)
+        self._pointers = [
+            (key, tag := wire.fixed64_tag(numbers[name]), struct.Struct(f"<{len(tag)}sQ").pack)
             for name, key, type, _ in fields
-            if type.decode is not unchanged
+            if type is POINTER
+        ]
+        self._nested = [(numbers[name], key, type.encode) for name, key, type, _ in fields if type.encode]
+        self._plain = [(name, key) for name, key, type, _ in fields if type.decode is unchanged]
+        others = [field for field in fields if field.type.decode is not unchanged]
+        self._converted = [(name, key, type.decode) for name, key, type, _ in others if not type.is_message]
+        self._descriptors = [
+            (name, key, type.decode, _remembered.setdefault(type.decode, {}))
+            for name, key, type, _ in others
+            if type.is_message
         ]
 
     def encode(self, values: Mapping[str, Any]) -> bytes:
-        parts = [self._kind(**{name: values[key] for name, key in self._scalars}).SerializeToString()]
+        parts = []
+        if self._scalars:
+            scalars = {}
+            for name, key in self._scalars:  # A comprehension would make `values` a cell, which is slower.
+                scalars[name] = values[key]
+            parts.append(self._kind(**scalars).SerializeToString())
+        for key, tag, pack in self._pointers:
+            if pointer := values[key]:
+                parts.append(pack(tag, pointer))
         for number, key, encode in self._nested:
             if (value := values[key]) is not None:
                 for message in encode(value):
@@ -45,23 +67,17 @@ class Codec:
         values = {}
         for name, key in self._plain:
             values[key] = getattr(message, name)
-        for name, key, decode, may_lack in self._decoded:
-            values[key] = None if may_lack and not message.HasField(name) else decode(getattr(message, name))
+        for name, key, decode in self._converted:
+            values[key] = decode(getattr(message, name))
+        for name, key, decode, known in self._descriptors:
+            descriptor = getattr(message, name)
+            if not (encoded := descriptor.SerializeToString()) and not message.HasField(name):
+                value = None
+            elif (value := known.get(encoded)) is None:
+                value = decode(descriptor)
+                if len(known) >= _REMEMBERED:
+                    known.clear()
+                if len(encoded) <= _LONGEST_REMEMBERED:
+                    known[encoded] = value
+            values[key] = value
         return values
-
-
-@cache
-def _remembering(decode: Callable[[Message], Any]) -> Callable[[Message], Any]:
-    """Knows a recent message by its bytes, which cost less to get than its fields."""
-    known: dict[bytes, Any] = {}
-
-    def remembered(message: Message) -> Any:
-        if (value := known.get(encoded := message.SerializeToString())) is None:
-            value = decode(message)
-            if len(known) >= _REMEMBERED:
-                known.clear()
-            if len(encoded) <= _LONGEST_REMEMBERED:
-                known[encoded] = value
-        return value
-
-    return remembered

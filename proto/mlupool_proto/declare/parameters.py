@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from copy import copy
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 from mlupool_proto.declare.expressions import Cases, Deduced, Expression, Scope, member_name
 from mlupool_proto.declare.shapes import Pattern
@@ -421,6 +421,17 @@ class HostCount(Parameter[None]):
         super().__init__(doc)
         self.stored_in = stored_in
         self.only_if = Expression(only_if)
+
+
+class ParameterList:
+    """The parameters of a declaration, which are all that its rules know of it."""
+
+    parameters: ClassVar[dict[str, Parameter[Any]]] = {}
+    tensors: ClassVar[dict[str, Tensor]]
+    pointers: ClassVar[list[str]]
+    """The names of the parameters that point to device memory."""
+    required: ClassVar[list[Field]]
+    """The descriptors and host arrays that may not be NULL."""
 
 
 def _dtype_source(dtype: Dtype) -> str:

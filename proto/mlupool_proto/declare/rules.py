@@ -1,20 +1,27 @@
 """The rows of a declaration's table of checks. They apply in order, and the first to fail decides."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar, NamedTuple
 
 from mlupool_proto.declare.expressions import Expression, Scope, member_name
-from mlupool_proto.declare.parameters import Ints, Scalar, Tensor, Workspace
-from mlupool_proto.declare.tables import Test
+from mlupool_proto.declare.parameters import Ints, ParameterList, Scalar, Tensor, Workspace
 from mlupool_proto.types.enums import DataType, Status, TensorLayout
 from mlupool_proto.types.tensors import TensorSpec
 
-if TYPE_CHECKING:
-    from mlupool_proto.declare.declarations import Declaration
-
 BAD_PARAM = Status.MLUOP_STATUS_BAD_PARAM
 NOT_SUPPORTED = Status.MLUOP_STATUS_NOT_SUPPORTED
+
+
+class Test(NamedTuple):
+    """One condition that a rule makes of a call."""
+
+    condition: str
+    """An expression. It may also use `given(name)`, None for what the call lacks, and `define(name, value)`."""
+    explain: Callable[[Scope], str | None]
+    """Says why the condition failed. None means success with nothing to do."""
+    of: str | None = None
+    """The tensor without which there is nothing to test."""
 
 
 class Rule:
@@ -31,17 +38,25 @@ class Rule:
         if status is not None:
             self.status = status
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         raise NotImplementedError
 
     def describe(self) -> str:
         return self.summary + (f": {', '.join(self.names)}" if self.names else "")
 
 
+class Required(Rule):
+    """No required descriptor or host array is NULL. Every call gets this check first, so no declaration lists it."""
+
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
+        for name, key, _, _ in declared.required:
+            yield Test(f"given({key!r}, 0) is not None", f"{name} is NULL, but is required".format_map)
+
+
 class OfEachTensor(Rule):
     """Passes over the tensors that a call lacks, and applies to each tensor of a list."""
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         for name in self.names or declared.tensors:
             tensor = declared.tensors[name]
             if condition := self._condition(tensor):
@@ -79,7 +94,7 @@ class Need(Rule):
         self.condition = Expression(condition)
         self.because = f" ({because})" if because else ""
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         rule = f"the rule is {self.condition}{self.because}"
         # A named dimension is no parameter, so the error names the tensor that defines it.
         labels = {
@@ -106,7 +121,7 @@ class DoneIf(Need):
 
     status = Status.MLUOP_STATUS_SUCCESS
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         yield Test(f"not ({self.condition})", lambda _: None)
 
     def describe(self) -> str:
@@ -188,7 +203,7 @@ class Shapes(Ranks):
 
     summary = "shapes as declared"
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         yield from super().tests(declared)
         yield from _Formulas(" ".join(self.names)).tests(declared)
 
@@ -222,7 +237,7 @@ class JointlyDense(Rule):
     status = NOT_SUPPORTED
     summary = "all contiguous, or all in one gap-free order of the axes"
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         names = self.names or list(declared.tensors)
 
         def explain(scope: Scope) -> str:
@@ -237,7 +252,7 @@ class Pointers(Rule):
 
     summary = "pointers not NULL"
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         for name in self.names or declared.pointers:
             match declared.parameters[name]:
                 case Tensor(many=True):
@@ -258,7 +273,7 @@ class Pointers(Rule):
 class InEnum(Rule):
     summary = "members of their enums"
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         for name in self.names or declared.parameters:
             parameter = declared.parameters[name]
             if isinstance(parameter, Scalar) and (enum := parameter.type.enum):
@@ -271,7 +286,7 @@ class Lengths(Rule):
 
     summary = "host arrays of their declared lengths"
 
-    def tests(self, declared: "type[Declaration]") -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         for name in self.names or declared.parameters:
             if isinstance(array := declared.parameters[name], Ints) and array.fields() and array.length:
                 condition = f"len({name} := {name}[:{array.length}]) == {array.length}"

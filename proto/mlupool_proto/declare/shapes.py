@@ -33,7 +33,7 @@ class Pattern:
         """Defines the names that are new, and holds if the rank and the others agree."""
         extents = self._extents(tensor)
         names = [f"define({key!r}, {at}) == {at}" for key, at in extents if key.isidentifier() and key != "_"]
-        return " and ".join([self.has_rank(tensor), *names])
+        return " and ".join([self.has_rank(tensor), *names]).removeprefix(f"{tensor}.rank >= 0 and ")
 
     def formulas_hold(self, tensor: str) -> str:
         """Every tensor must have been bound first."""
@@ -64,4 +64,5 @@ class Pattern:
         if self._star is not None:
             after = range(self._star + 1 - len(self.words), 0)
             places[self._star :] = [f"{self._star}:{after.start or ''}", *map(str, after)]
-        return [(key, f"{tensor}.dims[{place}]") for key, place in zip(self._keys, places, strict=True)]
+        extents = [f"{tensor}.dims[{place}]".removesuffix("[0:]") for place in places]
+        return list(zip(self._keys, extents, strict=True))

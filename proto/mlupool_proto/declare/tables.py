@@ -1,31 +1,19 @@
 """A table of checks as one expression, so that a call which passes them all costs a few microseconds."""
 
-from collections.abc import Callable, Collection, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Collection, Iterable
 
 from mlupool_proto.declare.expressions import Expression, Scope
+from mlupool_proto.declare.parameters import ParameterList
+from mlupool_proto.declare.rules import Rule, Test
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Refused
 
-if TYPE_CHECKING:
-    from mlupool_proto.declare.declarations import Declaration
-    from mlupool_proto.declare.rules import Rule
-
-
-class Test(NamedTuple):
-    condition: str
-    """It may also use `given(name)`, which is None for what the call lacks, and `define(name, value)`."""
-    explain: Callable[[Scope], str | None]
-    """Why the condition failed, or None if that means success with nothing to do."""
-    of: str | None = None
-    """The tensor without which there is nothing to test."""
-
 
 class Table:
-    """Every scope that it is run on must have the tensors that are `present`."""
+    """Rules, compiled. Every scope that the table is run on must have the tensors named in `present`."""
 
     def __init__(
-        self, declared: "type[Declaration]", rules: "Iterable[Rule]", present: Collection[str] = ()
+        self, declared: type[ParameterList], rules: Iterable[Rule], present: Collection[str] = ()
     ) -> None:
         self._rows: list[tuple[Rule, Expression, Test]] = []
         for rule in rules:
@@ -42,15 +30,16 @@ class Table:
             " or ".join([*failures, "0"]), f"<checks of {declared.__name__}>", "eval"
         )
 
-    def run(self, scope: Scope) -> "Rule | None":
+    def run(self, scope: Scope) -> Rule | None:
         """Gives the rule that ended the call early with success, if one did. Raises Refused."""
+        # Both refer to the scope, so they are deleted afterwards, which spares the garbage collector a cycle.
         scope["given"], scope["define"] = scope.get, scope.setdefault
         try:
             if not (number := eval(self._first_failure, scope)):
                 return None
         except (ArithmeticError, IndexError, ValueError):
             interrupts.reraise()
-            # One by one, the condition that has no value says so itself.
+            # Evaluated alone, the condition that has no value raises a Refused that names it.
             number = next(number for number, row in enumerate(self._rows, 1) if not row[1](scope))
         finally:
             del scope["given"], scope["define"]

@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,11 +10,14 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import Any, SupportsIndex
 
+from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Malformed, Refused
 from mlupool_proto.types.limits import MAX_HOST_ARRAY, MAX_RANK, MAX_STRING, MAX_TENSOR_LIST
 from mlupool_proto.types.tensors import TensorSpec
 from mlupool_proto.v1 import tensor_pb2
+
+_DIMS = tensor_pb2.TensorDescriptor.DIMS_FIELD_NUMBER
 
 
 class Int64(int):
@@ -99,8 +103,15 @@ def _bool(value: object) -> bool:
     return bool(value)
 
 
-def _array(element: Callable[[Any], int]) -> Callable[[Any], tuple[int, ...] | OpenArray | None]:
+def _array(element: Callable[[Any], int], code: str) -> Callable[[Any], tuple[int, ...] | OpenArray | None]:
+    """`code` is the `array` module's name for the type that `element` converts to."""
+
     def convert(values: Iterable[Any] | OpenArray | None) -> tuple[int, ...] | OpenArray | None:
+        if (type(values) is tuple or type(values) is list) and len(values) <= MAX_HOST_ARRAY:
+            try:
+                return tuple(array(code, values))
+            except (TypeError, OverflowError):  # The slower way below says what is wrong.
+                interrupts.reraise()
         if values is None or isinstance(values, OpenArray):
             return values
         if isinstance(values, (set, frozenset, dict)):
@@ -125,14 +136,26 @@ def _decode_array(values: list[int]) -> tuple[int, ...]:
 
 @lru_cache(maxsize=256)
 def _encode_tensor(spec: TensorSpec) -> tuple[bytes]:
-    message = tensor_pb2.TensorDescriptor(
-        layout=spec.layout,  # type: ignore[arg-type]
-        dtype=spec.dtype,  # type: ignore[arg-type]
-        dims=spec.dims,
-        strides=None if spec.contiguous else spec.strides,
-        onchip_dtype=spec.onchip_dtype,  # type: ignore[arg-type]
-    )
-    return (message.SerializeToString(),)
+    """Joins encoded pieces, as a new shape is mostly made of types and extents that were seen before."""
+    encoded = _encode_types(spec.layout, spec.dtype, spec.onchip_dtype)
+    if dims := b"".join(map(_encode_extent, spec.dims)):
+        encoded += wire.opening(_DIMS, len(dims)) + dims
+    if not spec.contiguous:
+        encoded += tensor_pb2.TensorDescriptor(strides=spec.strides).SerializeToString()
+    return (encoded,)
+
+
+@lru_cache(maxsize=256)
+def _encode_types(layout: Any, dtype: Any, onchip_dtype: Any) -> bytes:
+    return tensor_pb2.TensorDescriptor(
+        layout=layout, dtype=dtype, onchip_dtype=onchip_dtype
+    ).SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _encode_extent(extent: int) -> bytes:
+    """An int64 as a varint. The slice drops the field's tag and length."""
+    return tensor_pb2.TensorDescriptor(dims=[extent]).SerializeToString()[2:]
 
 
 def _decode_tensor(message: tensor_pb2.TensorDescriptor) -> TensorSpec:
@@ -169,8 +192,10 @@ C_STRING: ValueType = ValueType(
     "string", "str", _string, decode=lambda text: C_STRING.accept("a string", text)
 )
 C_BOOL = ValueType("bool", "bool", _bool)
-C_INTS = ValueType("repeated int32", "Sequence[int] | None", _array(C_INT.convert), decode=_decode_array)
-C_INT64S = ValueType("repeated int64", "Sequence[int] | None", _array(C_INT64.convert), decode=_decode_array)
+C_INTS = ValueType("repeated int32", "Sequence[int] | None", _array(C_INT.convert, "i"), decode=_decode_array)
+C_INT64S = ValueType(
+    "repeated int64", "Sequence[int] | None", _array(C_INT64.convert, "q"), decode=_decode_array
+)
 POINTER = ValueType("fixed64", "int | None", lambda value: 0 if value is None else _unsigned(value))
 TENSOR = ValueType(
     "TensorDescriptor", "TensorDescriptor | None", unchanged, _encode_tensor, _decode_tensor, is_message=True

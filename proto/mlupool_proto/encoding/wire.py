@@ -29,6 +29,11 @@ def opening(number: int, size: int) -> bytes:
     return _varint(number << 3 | 2) + _varint(size)
 
 
+def fixed64_tag(number: int) -> bytes:
+    """What comes before the eight bytes of a fixed64 field."""
+    return _varint(number << 3 | 1)
+
+
 def field(number: int, payload: bytes) -> bytes:
     return opening(number, len(payload)) + payload
 
@@ -40,7 +45,7 @@ def command(**fields: Any) -> bytes:
 
 def launch(queue: int, encoded: bytes) -> bytes:
     """The Command that runs an encoded Launch."""
-    return _FIXED.pack(_QUEUE, queue) + field(_LAUNCH, encoded)
+    return _FIXED.pack(_QUEUE, queue) + opening(_LAUNCH, len(encoded)) + encoded
 
 
 def prepare(id: int, encoded: bytes) -> bytes:

@@ -46,11 +46,12 @@ _ELEMENTS: dict[int, _Element] = {
     DataType.MLUOP_DTYPE_UINT64: _Element(8, "uint64"),
 }
 _UNKNOWN = _Element(0, None)
+SIZES = {int(dtype): element.size for dtype, element in _ELEMENTS.items()}
 
 
 def size_of(dtype: int) -> int:
     """The bytes in one element, or 0 for a number that names no type."""
-    return _ELEMENTS.get(dtype, _UNKNOWN).size
+    return SIZES.get(dtype, 0)
 
 
 @cache

@@ -1,10 +1,10 @@
 """What a tensor descriptor says, as an immutable value."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from math import prod
 
-from mlupool_proto.types.dtypes import size_of
+from mlupool_proto.types.dtypes import SIZES, size_of
 from mlupool_proto.types.limits import MAX_RANK
 
 Shape = tuple[int, ...]
@@ -34,10 +34,10 @@ class TensorSpec:
         self.is_sound = not rank or (rank <= MAX_RANK and min(dims) >= 0)
         """Whether an array could have its shape."""
         self.count: int = prod(dims)
-        self.bytes = self.count * size_of(dtype)
+        self.bytes = size = self.count * SIZES.get(dtype, 0)
         self._strides = strides
         self.contiguous = True
-        self.reach = 0, self.bytes
+        self.reach = 0, size
         """The range of bytes that the elements span, from the tensor's pointer."""
         self.crowded = False
         """Whether there are more elements than places in their reach, so that memory does not bound the count."""
@@ -71,12 +71,8 @@ class TensorSpec:
             self.reach, self.crowded = (low, high), self.bytes > high - low
 
 
-@lru_cache(maxsize=4096)
-def tensor_spec(
-    layout: int, dtype: int, dims: Shape, strides: Shape | None, onchip_dtype: int, /
-) -> TensorSpec:
-    """The spec with these values: the same object as last time, if that was recent."""
-    return TensorSpec(layout, dtype, dims, strides, onchip_dtype)
+tensor_spec: Callable[[int, int, Shape, Shape | None, int], TensorSpec] = lru_cache(maxsize=4096)(TensorSpec)
+"""Makes a TensorSpec, but gives the same object as last time if that was recent."""
 
 
 def unset_spec(layout: int, dtype: int, onchip_dtype: int) -> TensorSpec:

@@ -19,10 +19,9 @@ from mlupool_proto.declare import (
     Vendor,
     term,
 )
-from mlupool_proto.declare.declarations import Declaration
 from mlupool_proto.declare.expressions import member_name
-from mlupool_proto.declare.rules import Rule
-from mlupool_proto.declare.tables import Test
+from mlupool_proto.declare.parameters import ParameterList
+from mlupool_proto.declare.rules import Rule, Test
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries.megdnn.modes import TRAITS, ElemwiseMode
 from mlupool_proto.libraries.megdnn.operators import MegDnnOperator, Ndims
@@ -70,7 +69,7 @@ def mode_dtypes(mode: int) -> tuple[DataType, ...]:
 class _FitsMode(Rule):
     summary = "as many inputs as the mode takes, of a type that it takes"
 
-    def tests(self, declared: type[Declaration]) -> Iterator[Test]:
+    def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         yield Test("len(src) == mode_arity(mode)", self._explain_number)
         yield Test("src[0].dtype in mode_dtypes(mode)", self._explain_type)
 

@@ -22,8 +22,7 @@ from mlupool_proto.declare import (
     term,
 )
 from mlupool_proto.declare.expressions import Expression
-from mlupool_proto.declare.rules import Rule
-from mlupool_proto.declare.tables import Test
+from mlupool_proto.declare.rules import Rule, Test
 from mlupool_proto.libraries.megdnn.operators import MegDnnOperator, Ndims
 from mlupool_proto.libraries.megdnn.quantisation import valid_quantisation
 from mlupool_proto.libraries.megdnn.types import FLOATS, INT8, UINT8, scale_of, zero_point_of

@@ -19,8 +19,7 @@ from mlupool_proto.declare import (
     WideFloat,
     term,
 )
-from mlupool_proto.declare.rules import Rule
-from mlupool_proto.declare.tables import Test
+from mlupool_proto.declare.rules import Rule, Test
 from mlupool_proto.libraries.megdnn.operators import HOLDABLE, MAX_NDIM, Apart, MegDnnOperator, Ndims
 from mlupool_proto.libraries.megdnn.types import FLOATS, NUMERIC, exact_integers
 from mlupool_proto.types.tensors import Shape, TensorSpec
