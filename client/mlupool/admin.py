@@ -13,10 +13,10 @@ def status(target: Target) -> GetStatusResponse:
 
 
 def evict(target: Target, context: str) -> str:
-    """Returns the context's tenant."""
+    """Ends a context, and returns its tenant."""
     return str(unary.call(target, admin_pb2, "EvictContext", id=context).tenant)
 
 
 def drain(target: Target, device: int, *, undo: bool = False) -> int:
-    """Returns the number of contexts and one-shot calls that are on the device."""
+    """Keeps new work off a device, and returns how many contexts and one-shot calls are still on it."""
     return int(unary.call(target, admin_pb2, "DrainDevice", device=device, undo=undo).contexts)

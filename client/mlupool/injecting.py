@@ -15,7 +15,7 @@ class Injections:
         self._target = target
 
     def add(self, text: str) -> Injection:
-        from mlupool_proto.protocol import injections  # Every declaration comes with it.
+        from mlupool_proto.protocol import injections  # Here, as it loads every operator's declaration.
 
         added: Injection = self._call("Inject", injection=injections.parse(text)).injection
         return added
@@ -24,7 +24,7 @@ class Injections:
         return list(self._call("ListInjections").injections)
 
     def clear(self, id: int = 0) -> None:
-        """Zero clears them all."""
+        """Clears one injection, or all of them for 0."""
         self._call("ClearInjections", id=id)
 
     def _call(self, method: str, **fields: Any) -> Any:

@@ -15,7 +15,7 @@ def logger(name: str = _ROOT) -> logging.Logger:
 
 
 def _guard_handlers(record: logging.LogRecord) -> bool:
-    """A log handler gives any exception to its `handleError`, which drops it. Others' records stay as they are."""
+    """A filter that passes all, and patches each handler's `handleError`, which would drop a signal's exception."""
     log: logging.Logger | None = logging.getLogger(record.name)
     handlers = [logging.lastResort]
     while log:

@@ -25,7 +25,7 @@ def digits(variable: str) -> int:
 
 
 def pool_address(given: str | None = None) -> str:
-    """The one given, or else MLUPOOL_ADDRESS. It is empty for the embedded server."""
+    """The address given, or else MLUPOOL_ADDRESS. An empty one stands for the embedded server."""
     return (given or "").strip() or text("MLUPOOL_ADDRESS")
 
 

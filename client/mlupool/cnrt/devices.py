@@ -5,7 +5,7 @@ from mlupool.cnrt.members import member
 from mlupool.cnrt.statuses import SUCCESS, runtime_call
 from mlupool.runtime import context as state
 from mlupool.runtime.context import Failure, current_device, current_ordinal, runtime
-from mlupool_proto.encoding import wire
+from mlupool.transport.link import JOIN
 from mlupool_proto.types.cnrt_enums import cnrtDeviceFlags_t, cnrtRet_t
 
 __all__ = [
@@ -20,9 +20,6 @@ __all__ = [
     "cnrtSetDeviceFlag",
     "cnrtSyncDevice",
 ]
-
-JOIN = wire.command(join={})
-"""Makes the default queue wait for all the others."""
 
 _VERSION = (6, 14, 1)
 
@@ -73,9 +70,8 @@ def cnrtDeviceReset() -> cnrtRet_t:
 @runtime_call(0)
 def cnrtGetPeerAccessibility(ordinal: int, peerOrdinal: int) -> tuple[cnrtRet_t, int]:
     """Gives 1 for any two different devices."""
-    return SUCCESS, int(
-        runtime().ordinal("ordinal", ordinal) != runtime().ordinal("peerOrdinal", peerOrdinal)
-    )
+    checked = runtime().ordinal
+    return SUCCESS, int(checked("ordinal", ordinal) != checked("peerOrdinal", peerOrdinal))
 
 
 @runtime_call()

@@ -22,7 +22,7 @@ _ON_DEVICE: dict[int, tuple[bool, bool]] = {
 
 
 def linear(dst: Pointer, src: Pointer, size: int, direction: int) -> tuple[End, End] | None:
-    """None if there is nothing to copy."""
+    """The destination and the source of a contiguous copy, or None if there is nothing to copy."""
     places, size = _places(dst, src, direction), C_SIZE.accept("bytes", size)
     shape = Region(0, size)
     return (_end("dst", dst, shape, places[0]), _end("src", src, shape, places[1])) if size else None

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from threading import RLock
 
 from mlupool import observers
-from mlupool.cnrt.devices import JOIN
 from mlupool.cnrt.pointers import Pointer, allocation_at, host_bytes, is_address
-from mlupool.cnrt.queues import INSPECT
 from mlupool.cnrt.statuses import SUCCESS, runtime_call
 from mlupool.runtime.context import Device, Failure, current_device, current_ordinal
-from mlupool.transport.link import has_failed
+from mlupool.transport.link import INSPECT, JOIN, has_failed
 from mlupool_proto.declare.values import C_SIZE, POINTER
 from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
@@ -58,7 +56,7 @@ def cnrtMalloc(bytes: int) -> tuple[cnrtRet_t, int]:
             device.allocations.add(address, (address, size))
         for observer in observers.active:
             observer.allocated(device, address, size)
-    except BaseException:
+    except BaseException:  # A signal handler raised, so the program will never have the pointer.
         _unlist(device, address)
         link.submit_nowait(link.free_if_allocated(address, at_once=True))
         raise
@@ -80,7 +78,7 @@ def cnrtFree(ptr: int | None) -> cnrtRet_t:
                 link.ask(wire.free(address))
                 return SUCCESS
         except BaseException:
-            if not has_failed():
+            if not has_failed():  # A signal handler raised, perhaps before the free was sent.
                 _unlist(found.device, address)
                 link.submit_nowait(JOIN)
                 link.submit_nowait(link.free_if_allocated(address))
@@ -150,7 +148,7 @@ def cnrtPointerGetAttributes(ptr: Pointer) -> tuple[cnrtRet_t, cnrtPointerAttrib
 
 
 def pinned_at(address: int) -> memoryview | None:
-    """The whole of the live result of cnrtHostMalloc that holds the address."""
+    """The live cnrtHostMalloc allocation that contains the address, if there is one."""
     with _pinning:
         pinned = _pinned.at_or_below(address)
     return pinned if pinned is not None and address < host_address(pinned) + max(len(pinned), 1) else None

@@ -5,10 +5,10 @@ from functools import partial
 import numpy as np
 
 from mlupool import observers
-from mlupool.cnrt.devices import JOIN
 from mlupool.runtime import host_work
 from mlupool.runtime.context import Device, End, Failure, OnDevice, Queue, runtime
 from mlupool.transport import transfers
+from mlupool.transport.link import JOIN
 from mlupool.transport.transfers import INLINE_BYTES, Rows
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
@@ -21,7 +21,7 @@ _UNREAD_BYTES = 16 * MIB
 
 
 def after_queues(device: Device, command: bytes) -> Result:
-    """Runs a command once the device's queues have run, unless one of them may be waiting for the program."""
+    """Runs a command after all the device's queues, or only the default one if a host function could deadlock."""
     if not host_work.user_functions:
         device.link.submit(JOIN)
     return device.link.ask(command)
@@ -44,11 +44,8 @@ def queue_copy(target: End, source: End, queue: Queue) -> None:
     if not devices:
         raise Failure(cnrtRet_t.cnrtErrorMemcpyDirectionInvalid, "a copy from host to host cannot be queued")
     within_device = isinstance(target, OnDevice) and len(devices) == 1
-    if (
-        isinstance(source, OnDevice)
-        and not within_device
-        and runtime().connection.devices[0].timing == TIMING_ONLY
-    ):
+    timing_only = runtime().connection.devices[0].timing == TIMING_ONLY
+    if timing_only and isinstance(source, OnDevice) and not within_device:
         # The device's own refusal could come after the sync that should have reported it.
         reason = (
             "the pool is timing-only and runs no kernels, so it cannot give the contents of device memory"
@@ -82,7 +79,7 @@ def _begin(target: End, source: End, queue: Queue | None) -> bytes | None:
 
 
 def _one_command(target: End, source: End) -> bytes | None:
-    """For a copy that involves one device."""
+    """The command for a copy that involves one device, or None if the copy is too large for one."""
     if isinstance(target, OnDevice):
         if isinstance(source, OnDevice):
             regions = {"destination": target.region.to_message(), "source": source.region.to_message()}
@@ -93,10 +90,10 @@ def _one_command(target: End, source: End) -> bytes | None:
 
 
 def _limit(end: OnDevice) -> int:
-    """Without a staging buffer, chunks would only add round trips to a copy that fits in one.
+    """The most bytes to copy in one command. Over gRPC it is higher, as chunks would only add round trips there.
 
-    But large commands behind host work would make their callers wait for the device. And the results of reads
-    pile up in the stream until a thread waits, as a step's does, so the limit falls with each that is owed.
+    It drops while host work is queued, behind which large commands would fill the flow-control window. It also shrinks
+    with each pending read, as results pile up in the stream until some thread waits.
     """
     if end.device.link.carrier.staging:
         return INLINE_BYTES
@@ -110,7 +107,7 @@ def _queue_read(command: bytes, target: Rows, source: End, queue: Queue) -> None
             transfers.store(target, result)
         host_work.host_writers.discard(store)
         if result.HasField("error"):
-            queue.device.link.submit_nowait(wire.command(at_once=True, fail=result.error.reason))
+            queue.device.link.fail(result.error.reason)
 
     try:
         host_work.host_writers.add(store)
@@ -122,7 +119,7 @@ def _queue_read(command: bytes, target: Rows, source: End, queue: Queue) -> None
 
 
 def _is_wanted(target: End, source: End) -> bool:
-    """The sanitizer lets queued copies run at a program's exit, when their host memory may be gone."""
+    """False if the sanitizer is draining the queues at exit, and this copy's host memory may be gone."""
     return not observers.active or all(observer.may_copy(target, source) for observer in observers.active)
 
 

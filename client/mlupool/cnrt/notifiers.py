@@ -1,13 +1,14 @@
-"""Notifiers: marks in a queue that the host or another queue can wait for, and that tell the time."""
+"""Notifiers, CNRT's events: marks in a queue that the host or another queue can wait for, and that tell the time."""
 
 from functools import partial
 from typing import TypeAlias
 
 from mlupool import observers
-from mlupool.cnrt.queues import INSPECT, cnrtQueue_t
+from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.cnrt.statuses import NOT_READY, SUCCESS, runtime_call
 from mlupool.runtime.context import Device, Failure, current_device, find_queue, runtime
 from mlupool.transport.carrier import Reply
+from mlupool.transport.link import INSPECT
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtNotifierFlags_t as Flags
@@ -34,9 +35,9 @@ class Notifier:
         self.device = device
         self.flags = flags
         self.placed: Reply | None = None
-        """The latest placement."""
+        """The reply to the latest placement, which arrives when the queue reaches it."""
         self.queue_id = 0
-        """The queue that it was in."""
+        """The queue of the latest placement."""
         self.destroyed = False
         for observer in observers.active:
             observer.created(self, device)
@@ -94,9 +95,8 @@ def cnrtPlaceNotifier(notifier: cnrtNotifier_t, queue: cnrtQueue_t) -> cnrtRet_t
     """Marks the end of the queue's work so far, in place of any earlier mark."""
     notifier, found = _live(notifier), find_queue(queue)
     if found.device is not notifier.device:
-        reason = (
-            f"notifier is of device {notifier.device.ordinal}, and queue of device {found.device.ordinal}"
-        )
+        ours, theirs = notifier.device.ordinal, found.device.ordinal
+        reason = f"notifier is of device {ours}, and queue of device {theirs}"
         raise Failure(cnrtRet_t.cnrtErrorDevice, reason)
     for observer in observers.active:
         observer.placed(notifier, found)

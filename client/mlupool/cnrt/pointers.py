@@ -27,7 +27,7 @@ def is_address(pointer: Pointer) -> bool:
 
 
 def described(argument: Pointer) -> str:
-    """What stands where a pointer of another kind is needed, in words that suit a caller in C too."""
+    """Names a wrong kind of pointer for an error message, in words that suit a caller in C too."""
     if argument is None or is_address(argument):
         return f"the address {argument:#x}" if argument else "NULL"
     if isinstance(argument, np.ndarray | ctypes.Array | memoryview | bytes | bytearray):
@@ -36,7 +36,7 @@ def described(argument: Pointer) -> str:
 
 
 def allocation_at(pointer: int) -> Allocation | None:
-    """A pointer to just past an allocation's end counts as in it, which that of an empty one always is."""
+    """The allocation that contains a pointer. The address just past its end counts, so an empty one is found too."""
     for device in list(runtime().devices.values()):
         with device.lock:
             found = device.allocations.at_or_below(pointer)

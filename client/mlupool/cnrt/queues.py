@@ -7,8 +7,8 @@ from mlupool import observers
 from mlupool.cnrt.statuses import NOT_READY, SUCCESS, runtime_call
 from mlupool.runtime import host_work
 from mlupool.runtime.context import LEGACY, PER_THREAD, Failure, Queue, current_device, find_queue
+from mlupool.transport.link import INSPECT, REPORT_FAULT
 from mlupool_proto.declare.values import C_INT
-from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
 from mlupool_proto.types.errors import Refused
 
@@ -33,9 +33,6 @@ cnrtHostFn_t: TypeAlias = Callable[[Any], object]
 
 cnrtQueuePerThread = PER_THREAD
 cnrtQueueLegacy = LEGACY
-
-INSPECT = wire.command(at_once=True, inspect={})
-_MARK_AT_ONCE = wire.command(at_once=True, mark={})
 
 _LEAST_URGENT, _MOST_URGENT = 7, 0
 
@@ -87,7 +84,7 @@ def cnrtQueueQuery(queue: cnrtQueue_t) -> cnrtRet_t:
     found = find_queue(queue)
     link = found.device.link
     with observers.waiting_for(found):
-        state, faults = link.post(INSPECT), link.post(_MARK_AT_ONCE)
+        state, faults = link.post(INSPECT), link.post(REPORT_FAULT)
         if found.id in link.wait(state).busy_queues:
             raise Failure(NOT_READY, "the queue has unfinished work")
         link.wait(faults)
@@ -116,10 +113,10 @@ def cnrtInvokeHostFunc(queue: cnrtQueue_t, fn: cnrtHostFn_t, userData: Any) -> c
     found = find_queue(queue)
     watching = observers.nested([observer.queued_host_function(found) for observer in observers.active])
 
-    def call() -> None:
+    def run() -> None:
         with watching:
             host_work.this_thread.in_host_function = True
             fn(userData)
 
-    found.host_work.add(call, host_work.host_writers, host_work.user_functions)
+    found.host_work.add(run, host_work.host_writers, host_work.user_functions)
     return SUCCESS

@@ -69,7 +69,7 @@ _DESCRIPTIONS: dict[int, str] = {
     cnrtRet_t.cnrtErrorUnknown: "an unknown error",
 }
 
-# The thread that does those steps could need a lock that the interrupted call holds.
+# The host-work thread could need a lock that the interrupted call holds, and the handler could be waiting for it.
 _NESTED = (
     "a signal handler that interrupts another call must not call CNRT while a host function "
     "or a large asynchronous copy is queued; let the handler set a flag"
@@ -88,7 +88,7 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         @wraps(function)
-        def call(*args: P.args, **kwargs: P.kwargs) -> R:
+        def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
             try:
                 if forks.forked:
                     forks.check()
@@ -96,7 +96,8 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
                     raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, "a host function must not call CNRT")
                 if host_work.all_steps and interrupts.is_nested():
                     raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, _NESTED)
-                # After a plain call an interrupt could lose the result, such as the pointer to new memory.
+                # A signal handler can raise after a plain call, but not after an iterator's step. So no result,
+                # such as the pointer to new memory, is lost here.
                 (result,) = starmap(partial(function, **kwargs) if kwargs else function, (args,))
                 return result
             except (Failure, errors.Error) as error:
@@ -108,7 +109,7 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
                     report(function.__name__, error.reason, log)
                 return cast(R, (code, *failed) if failed else code)
 
-        return call
+        return wrapper
 
     return decorate
 

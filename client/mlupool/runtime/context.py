@@ -1,4 +1,4 @@
-"""The process's one context, which the C-style API opens at its first call."""
+"""The process's one context, which the first call that needs a device opens, and each thread's current device."""
 
 import sys
 import threading
@@ -47,7 +47,7 @@ class Queue:
         self.id = id
         self.priority = priority
         self.link: Link = device.link
-        """For repeated launches alone. It is deleted with the queue, which is how they notice."""
+        """Deleted when the queue is destroyed, so a repeated launch gets AttributeError and needs no check."""
         self.mark = wire.command(queue=id, mark={})
         self.host_work = HostWork(device.link, id)
 
@@ -103,7 +103,7 @@ class Device:
         self._end(_DESTROY_HANDLE, self._counts_handles)
 
     def queue(self, queue: object) -> Queue:
-        """The live queue that a cnrtQueue_t stands for. The special values stand for this device's."""
+        """Resolves a cnrtQueue_t. NULL, cnrtQueueLegacy and cnrtQueuePerThread name queues of this device."""
         if isinstance(queue, Queue):
             return live_queue(queue)
         if queue is None or (isinstance(queue, int) and queue in (DEFAULT_QUEUE, LEGACY)):
@@ -116,7 +116,7 @@ class Device:
         raise Failure(cnrtRet_t.cnrtErrorInvalidResourceHandle, f"queue is {queue!r:.80}, which is no queue")
 
     def _make(self, command: bytes, is_limited: bool) -> None:
-        """Waits only if the tenant has a limit, for which the device could refuse."""
+        """Creates a queue or a handle. Waits only if the tenant has a limit on those, so that the device may refuse."""
         if is_limited:
             self.link.ask(command)
         else:
@@ -124,7 +124,7 @@ class Device:
             self.link.submit_nowait(command)
 
     def _end(self, command: bytes, is_limited: bool) -> None:
-        """Under a limit, returns once the tenant's other contexts could take the place."""
+        """Destroys a queue or a handle. Under a limit it waits, so that other contexts can use the slot at once."""
         with suppress(Error):  # A context that is lost holds nothing.
             self._make(command, is_limited)
 
@@ -139,7 +139,7 @@ End = OnDevice | Rows
 
 
 class _Owner:
-    """Ends a thread's own queue with the thread."""
+    """Holds a thread's cnrtQueuePerThread in thread-local storage, and so destroys it when the thread ends."""
 
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
@@ -158,12 +158,14 @@ def live_queue(queue: Queue) -> Queue:
 
 
 class Runtime:
+    """The connection, and the devices that this process sees through it."""
+
     def __init__(self) -> None:
         self.connection = Connection()
         self.visible = visible_devices([device.uuid for device in self.connection.devices])
         """For each of this process's ordinals, the pool's."""
         self.devices: dict[int, Device] = {}
-        """Those that are in use."""
+        """By ordinal. A device is added at its first use, and removed by a reset."""
         self.flags: dict[int, int] = {}
         for observer in observers.active:
             observer.connected(self)
@@ -215,7 +217,7 @@ def runtime() -> Runtime:
 
 
 def forget_if_lost() -> None:
-    """Lets the next call connect again. Only a reset may, as the program must know that its state is gone."""
+    """Drops a lost connection, so the next call reconnects. Only a reset may: the program must expect the loss."""
     global _runtime
     with _lock:
         if _runtime and _runtime.connection.lost:

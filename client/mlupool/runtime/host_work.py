@@ -1,4 +1,7 @@
-"""Steps that the client runs in a queue's order, while the device holds the queue for them."""
+"""Steps that the client runs in a queue's order: host functions, large asynchronous copies, waits on other devices.
+
+A `hold` command stops the queue and is answered when the queue reaches it. The step then runs, and `release` follows.
+"""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,8 +13,8 @@ from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.errors import Error, Refused
 
-# A hold is a few bytes to send and far more to keep. Paced by its length alone, a flood of them would
-# make the device stop reading, and it would never see the release that lets it go on.
+# What a hold counts as in flow control. It takes far more room on the device than on the wire, and a flood of holds
+# must not make the device stop reading, or it would never see their releases.
 _HOLD_BYTES = 256
 
 all_steps: set[object] = set()
@@ -42,7 +45,7 @@ class _Step(NamedTuple):
 
 
 class HostWork:
-    """Has a thread only while it has steps."""
+    """One queue's host steps, and the thread that runs them, which exists only while there are any."""
 
     def __init__(self, link: Link, queue: int) -> None:
         self._link = link
@@ -52,7 +55,7 @@ class HostWork:
         self._lock = RLock()
 
     def add(self, work: Callable[[], object], *tokens: set[object]) -> None:
-        """Queues a step, which stands in each set of `tokens` until it has ended."""
+        """Queues a step. Until the step ends, it has a token in each of the sets in `tokens`."""
         tokens += (all_steps,)
         with self._lock:
             if not self._steps:
@@ -62,7 +65,9 @@ class HostWork:
                 for pending in tokens:
                     pending.add((self, ticket))
                 hold = self._link.post(self._hold, size=_HOLD_BYTES, ticket=ticket)
-                self._steps += [_Step(hold, work, tokens)]  # No interrupt follows this, as one can a call.
+                self._steps += [
+                    _Step(hold, work, tokens)
+                ]  # Not `append`: a signal handler can run after a call.
             except BaseException:
                 self._end(ticket, tokens)
                 raise
@@ -88,7 +93,7 @@ class HostWork:
             step.work()
         except BaseException as cause:
             reason = cause.reason if isinstance(cause, Error) else f"a host function raised {cause!r:.400}"
-            link.submit_nowait(wire.command(at_once=True, fail=reason))
+            link.fail(reason)
         finally:
             self._end(step.hold.ticket, step.tokens)
             link.flush()

@@ -1,15 +1,18 @@
-"""How commands reach a device and results come back, for both Python APIs.
+"""How commands reach a device and results come back, for every API.
 
-A signal handler that raises loses no command and no result. CPython runs a handler on entering a function, after
-a call to a built-in and at the end of a loop's body, so a step and its record have none of those between them. Where
-the record needs a call's value, `map` makes the call, as no signal is handled between an iterator's step and the
-next line.
+A `Connection` is one context on a pool. It has a `Link` to each device, which batches commands and hands them to a
+`Carrier`: a Unix socket on the server's host, and otherwise the context's gRPC stream.
 
-A handler may also make calls of its own, on the thread that it interrupted. So the locks are reentrant, and a step
-that was worked out from shared state first checks that the state has not moved on.
+Signal handlers shape much of this code, as Ctrl-C must lose no command and no result. CPython runs a handler on
+entering a function, after calling a built-in and at the end of a loop's body, so a side effect and the line that
+records it have none of those between them. Where the record needs a call's value, `map` makes the call: no handler
+runs between an iterator's step and the next line.
+
+A handler may also call mlupool itself, on the thread that it interrupted. So the locks are reentrant, and code that has
+read shared state checks a counter before it acts, in case a handler changed that state in between.
 """
 
 import os
 
-# gRPC's own fork handlers write to standard error, and now and then abort the child. See `forks`.
+# gRPC's own fork handlers write to standard error, and now and then abort the child. `forks.py` does without.
 os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")

@@ -1,4 +1,4 @@
-"""What to do about a connection that failed, which gRPC tells only in the terms of sockets and TLS."""
+"""Adds a likely remedy to gRPC's connection errors, which speak only of sockets and TLS."""
 
 import re
 import socket
@@ -17,7 +17,7 @@ _BAD_CERTIFICATE = re.compile(
     r"CERTIFICATE_VERIFY_FAILED|Hostname Verification|ALERT_\w*(CERTIFICATE|UNKNOWN_CA)|security handshaker"
 )
 _HANDSHAKE_SECONDS = 2
-# gRPC's own server says no more than this of a client's certificate, and nor does one that is going away.
+# A gRPC server that rejects a client's certificate just hangs up, and so does one that is shutting down.
 _HUNG_UP = re.compile(
     r"failed to connect to all addresses(?!.*[Hh]andshake).*(Socket closed|Connection reset|Broken pipe)"
 )
@@ -40,7 +40,7 @@ _REMEDIES = {
 
 
 def failure(attempt: str, target: Target, code: StatusCode, reason: str) -> Unavailable:
-    """The error for a call that did not get through. `attempt` is the start of its sentence, up to the address."""
+    """The error for an RPC that did not get through. `attempt` is the start of its sentence, up to the address."""
     opening = f"{attempt} {target.address}"
     if target.credentials and _HUNG_UP.search(reason):
         if _refuses_certificate(target.address):
@@ -59,7 +59,7 @@ def with_advice(reason: str) -> str:
 
 
 def _refuses_certificate(address: str) -> bool:
-    """Asks in TLS 1.2, whose handshake, unlike that of 1.3, ends only once the server has accepted the client."""
+    """Retries the handshake in TLS 1.2, where, unlike in 1.3, it fails if the server rejects the client."""
     with interrupts.suppress(OSError, ValueError):
         context = ssl.create_default_context(cafile=text("MLUPOOL_CA") or None)
         context.maximum_version = ssl.TLSVersion.TLSv1_2

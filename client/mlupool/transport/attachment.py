@@ -1,4 +1,4 @@
-"""One Attach call, on a connection of its own. A context outlives it if it breaks."""
+"""One Attach RPC, on a connection of its own. If it breaks, `stream.py` resumes the context on another."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -24,8 +24,8 @@ _ATTACH = "/mlupool.v1.PoolService/Attach"
 _HEALTH = "/grpc.health.v1.Health/Check"
 # Behind a proxy, each try may reach another server.
 _TRIES = 8
-# What a call ends with when the network or a proxy breaks it. The server's own verdicts have other codes.
-_ACCIDENTS = {StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN}
+# The codes of an RPC that the network or a proxy broke. The server's own refusals have other codes.
+_TRANSIENT = {StatusCode.UNAVAILABLE, StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN}
 _CODES = {code.value[0]: code for code in StatusCode}
 
 _OPTIONS = {
@@ -36,60 +36,60 @@ _OPTIONS = {
 }
 
 
-class Ending(Exception):
-    """How a call ended."""
+class RpcEnded(Exception):
+    """The status with which an Attach RPC ended or was refused."""
 
     def __init__(self, code: StatusCode, reason: str, try_elsewhere: bool = False) -> None:
         super().__init__(reason)
         self.code = code
         self.reason = reason
         self.try_elsewhere = try_elsewhere
-        self.is_accident = code in _ACCIDENTS
+        self.is_transient = code in _TRANSIENT
 
 
 class Attachment:
-    """Nothing follows the opening and its welcome until `carry`."""
+    """An open Attach RPC. The constructor exchanges Open and Welcome, and nothing else moves until `start`."""
 
     def __init__(self, target: Target, opening: Open, seconds: float) -> None:
-        """Raises Ending."""
+        """Raises RpcEnded."""
         self.ended = Event()
         self.unanswered = 0
-        """The probes in a row that found the server silent."""
+        """How many calls of `probe` in a row have found the health check unanswered."""
         self._health: Any = None
         self._job: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        """What gRPC's sending thread does after the opening."""
+        """One function, which gRPC's sending thread runs from inside the request iterator, once it has sent Open."""
         self._on_response: Callable[[bytes], None]
         self._channel = target.channel(_OPTIONS)
         attach: grpc.StreamStreamMultiCallable[bytes, bytes] = self._channel.stream_stream(_ATTACH)
         metadata = *target.metadata, (TELL_HEADER, "1")
-        self._call: Any = attach(_opening_then(opening, self._job), metadata=metadata)
+        self._rpc: Any = attach(_opening_then(opening, self._job), metadata=metadata)
         try:
             self.welcome = self._await_welcome(seconds)
         except BaseException:
             self.close()
             raise
 
-    def carry(
+    def start(
         self,
         requests: Iterable[bytes],
         on_response: Callable[[bytes], None],
-        on_end: Callable[[Ending], None],
+        on_end: Callable[[RpcEnded], None],
     ) -> None:
         """The callbacks run on gRPC's own thread, and no response follows the end."""
         self._on_response = on_response
         self._job.put(partial(self._send, requests))
-        self._call.add_done_callback(lambda call: on_end(_ending(call)))
-        self._listen(self._keep)
+        self._rpc.add_done_callback(lambda rpc: on_end(_ending(rpc)))
+        self._read_next(self._receive)
 
     def route(self) -> list[tuple[str, str]]:
-        """The metadata by which a proxy finds this call's server again."""
-        headers = self._call.initial_metadata() or ()
+        """The metadata by which a proxy finds this RPC's server again."""
+        headers = self._rpc.initial_metadata() or ()
         cookies = "; ".join(value.partition(";")[0] for key, value in headers if key == "set-cookie")
         can_be_sent = cookies and cookies.isascii() and cookies.isprintable()
         return [(SERVER_HEADER, self.welcome.epoch), *([("cookie", cookies)] if can_be_sent else [])]
 
     def probe(self) -> None:
-        """Keepalive cannot time out behind a write that is stuck, and a Unix socket has no timeout of its own."""
+        """Sends a health check to detect a frozen server. On a Unix socket, keepalive stalls behind a stuck write."""
         if self._health is None or self._health.done():
             self.unanswered = 0
             with interrupts.suppress(ValueError):  # The channel has been closed.
@@ -100,44 +100,44 @@ class Attachment:
 
     def cancel(self) -> None:
         self.ended.set()
-        self._call.cancel()
+        self._rpc.cancel()
         self._job.put(lambda: None)
 
     def close(self) -> None:
         self.cancel()
         if self.unanswered:  # Closing would wait for the write that is stuck.
-            forks.keep_forever(self)  # At exit, the call's destructor could find its lock held for good.
+            forks.keep_forever(self)  # At exit, the RPC's destructor could find its lock held for good.
             Thread(target=self._channel.close, daemon=True).start()
         else:
             self._channel.close()
 
     def _await_welcome(self, seconds: float) -> Welcome:
-        news: SimpleQueue[bytes | Ending] = SimpleQueue()
+        events: SimpleQueue[bytes | RpcEnded] = SimpleQueue()
         ended = self.ended
 
-        def on_end(call: Any) -> None:
+        def on_end(rpc: Any) -> None:
             ended.set()
-            news.put(_ending(call))
+            events.put(_ending(rpc))
 
-        self._call.add_done_callback(on_end)
-        self._listen(lambda response: news.put(response) is None)  # type: ignore[func-returns-value]
+        self._rpc.add_done_callback(on_end)
+        self._read_next(lambda response: events.put(response) is None)  # type: ignore[func-returns-value]
         try:
-            first = news.get(timeout=seconds)
+            first = events.get(timeout=seconds)
         except Empty:
             interrupts.reraise()
-            raise Ending(StatusCode.UNAVAILABLE, f"no answer in {seconds:.2g} s") from None
-        if isinstance(first, Ending):
+            raise RpcEnded(StatusCode.UNAVAILABLE, f"no answer in {seconds:.2g} s") from None
+        if isinstance(first, RpcEnded):
             raise first
         if (response := AttachResponse.FromString(first)).HasField("refusal"):
             told = response.refusal
-            raise Ending(_CODES.get(told.code, StatusCode.UNKNOWN), told.reason, told.try_elsewhere)
+            raise RpcEnded(_CODES.get(told.code, StatusCode.UNKNOWN), told.reason, told.try_elsewhere)
         return response.welcome
 
-    def _listen(self, take: Callable[[bytes], bool]) -> None:
-        self._start(cygrpc.ReceiveMessageOperation(0), _event_handler(self._call._state, take))
+    def _read_next(self, take: Callable[[bytes], bool]) -> None:
+        self._operate(cygrpc.ReceiveMessageOperation(0), _event_handler(self._rpc._state, take))
 
     def _send(self, requests: Iterable[bytes]) -> None:
-        writing, record = Lock(), _event_handler(self._call._state, None)
+        writing, record = Lock(), _event_handler(self._rpc._state, None)
 
         def on_written(event: Any) -> bool:
             is_last: bool = record(event)
@@ -146,43 +146,43 @@ class Attachment:
 
         for request in requests:
             writing.acquire()  # gRPC takes one write at a time.
-            if not self._start(cygrpc.SendMessageOperation(request, 0), on_written):
+            if not self._operate(cygrpc.SendMessageOperation(request, 0), on_written):
                 return
 
-    def _start(self, operation: Any, on_done: Callable[[Any], bool]) -> bool:
+    def _operate(self, operation: Any, on_done: Callable[[Any], bool]) -> bool:
         """Starts a read or a write and does not wait for it, which gRPC has no public way to do.
 
         A caller must not wait inside gRPC, where an interrupt can leave a lock held, and threads that did the
         waiting would slow each round trip by a third or more.
         """
-        state = self._call._state
+        state = self._rpc._state
         with state.condition:
-            if has_started := state.code is None and self._call._call.operate((operation,), on_done):
+            if has_started := state.code is None and self._rpc._call.operate((operation,), on_done):
                 state.due.add(operation.type())
         return has_started
 
-    def _keep(self, response: bytes) -> bool:
+    def _receive(self, response: bytes) -> bool:
         if not self.ended.is_set():
             self._on_response(response)
-            self._listen(self._keep)
+            self._read_next(self._receive)
         return True
 
 
 def attach(target: Target, opening: Open, seconds: float = CONNECT_SECONDS) -> Attachment:
-    """Looks for a server that has room now, before it waits in line at one. Raises Ending."""
-    impatient = Open()
-    impatient.CopyFrom(opening)
-    impatient.wait_seconds = 0
+    """Looks for a server that has a free device now, and only then queues for one. Raises RpcEnded."""
+    without_wait = Open()
+    without_wait.CopyFrom(opening)
+    without_wait.wait_seconds = 0
     for _ in range(_TRIES):
         try:
-            return Attachment(target, impatient, seconds)
-        except Ending as ending:
+            return Attachment(target, without_wait, seconds)
+        except RpcEnded as ending:
             if not ending.try_elsewhere:
                 raise
     for _ in range(_TRIES):
         try:
             return Attachment(target, opening, seconds + opening.wait_seconds)
-        except Ending as ending:
+        except RpcEnded as ending:
             is_draining = ending.try_elsewhere and ending.code == StatusCode.UNAVAILABLE
             if not is_draining:
                 raise
@@ -197,5 +197,5 @@ def _opening_then(opening: Open, job: SimpleQueue[Callable[[], object]]) -> Iter
     job.get()()
 
 
-def _ending(call: Any) -> Ending:
-    return Ending(call.code(), call.details(), ELSEWHERE_TRAILER in dict(call.trailing_metadata() or ()))
+def _ending(rpc: Any) -> RpcEnded:
+    return RpcEnded(rpc.code(), rpc.details(), ELSEWHERE_TRAILER in dict(rpc.trailing_metadata() or ()))

@@ -1,4 +1,4 @@
-"""What a link needs of the way to its device."""
+"""The interface between a link and what moves its bytes, and how threads wait for responses."""
 
 import mmap
 from collections.abc import Callable
@@ -11,14 +11,14 @@ from mlupool_proto.host import interrupts
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 Deliver = Callable[[AttachResponse], None]
-"""May be given a response again, if it was interrupted."""
+"""Handles a response. If a signal handler interrupts it, it is given the same response again."""
 OnResult = Callable[[Result], None] | None
 
-_FOLLOW_SECONDS = 1  # In case the reader is interrupted before it hands the job on.
+_RECHECK_SECONDS = 1  # In case the reader is interrupted before it wakes the others.
 
 
 class Reply:
-    """The result of a command, once it has come."""
+    """A future for the result of one command."""
 
     __slots__ = ("on_result", "result", "ticket")
 
@@ -29,23 +29,24 @@ class Reply:
 
 
 class Inbox:
-    """A waiting thread reads the responses itself, which saves the wake-up of a reader thread.
+    """Where threads wait for replies. A waiting thread reads the responses itself, which saves waking a reader thread.
 
-    When several wait, one reads for all, and hands the job on when its own result has come.
+    When several wait, the one that holds `reading` reads for all, and wakes the others after each response.
     """
 
-    def __init__(self, read_one: Callable[[], None], nudge: Callable[[], None]) -> None:
-        """`read_one` may return with nothing read, as it must after a `nudge` however long it has been blocked."""
-        self._read_one, self._nudge = read_one, nudge
+    def __init__(self, read_one: Callable[[], None], unblock: Callable[[], None]) -> None:
+        """`read_one` blocks to deliver a response. It may return without one, and must after `unblock` is called."""
+        self._read_one, self._unblock = read_one, unblock
         self.reading = RLock()
         self.readers = 0
-        """The calls that are reading. There is more than one only in a signal handler."""
-        self._bids = map(self.reading.acquire, repeat(False))
-        self._followers: set[SimpleQueue[None]] = set()
+        """How many waits are reading. It exceeds 1 only while a signal handler waits inside another wait."""
+        # Each step tries the lock. After a plain call, a signal handler could raise before the `try` that releases it.
+        self._attempts = map(self.reading.acquire, repeat(False))
+        self._waiters: set[SimpleQueue[None]] = set()
 
     def wait(self, reply: Reply) -> Result:
-        for leads in self._bids:
-            if leads:
+        for acquired in self._attempts:
+            if acquired:
                 self.readers += 1
                 try:
                     if self.readers > 1:
@@ -55,37 +56,37 @@ class Inbox:
                 finally:
                     self.readers -= 1
                     self.reading.release()
-                    if self._followers:
+                    if self._waiters:
                         self.wake()
             else:
-                self._follow(reply)
+                self._wait_for_reader(reply)
             if reply.result is not None:
                 return reply.result
-        raise AssertionError("the bids never end")
+        raise AssertionError("the attempts never end")
 
     def wake(self) -> None:
-        for bell in list(self._followers):
-            bell.put(None)
+        for wakeup in list(self._waiters):
+            wakeup.put(None)
 
     def _read_in_handler(self, reply: Reply) -> None:
-        """This may take the response that the interrupted call is blocked for, which must then look again."""
+        """A signal handler's wait may consume the response that the interrupted read awaits, so it unblocks that."""
         try:
             while reply.result is None:
                 self._read_one()
                 self.wake()
         finally:
-            self._nudge()
+            self._unblock()
 
-    def _follow(self, reply: Reply) -> None:
-        bell: SimpleQueue[None] = SimpleQueue()
+    def _wait_for_reader(self, reply: Reply) -> None:
+        wakeup: SimpleQueue[None] = SimpleQueue()
         try:
-            self._followers.add(bell)
+            self._waiters.add(wakeup)
             if reply.result is None and self.readers:
-                bell.get(timeout=_FOLLOW_SECONDS)
+                wakeup.get(timeout=_RECHECK_SECONDS)
         except Empty:
             interrupts.reraise()
         finally:
-            self._followers.discard(bell)
+            self._waiters.discard(wakeup)
 
 
 class Carrier(Protocol):
@@ -95,9 +96,9 @@ class Carrier(Protocol):
     staging: mmap.mmap | None
     deliver: Deliver
     wrap: Callable[[bytes], bytes]
-    """Makes a batch of encoded commands."""
+    """Frames encoded commands as a batch for `put`."""
     put: Callable[[bytes], object]
-    """Takes a batch. It is a built-in, so that no interrupt comes between the call and its effect."""
+    """Buffers a batch. It must be a built-in: a signal handler could raise on entry to a Python function."""
 
     def push(self) -> None:
         """Sends what was `put`. One thread at a time."""
@@ -106,7 +107,7 @@ class Carrier(Protocol):
         """Drops all that the context holds on the device, and wakes the thread that is reading."""
 
     def release(self) -> None:
-        """After `close`, and while no thread is in `push`: gives back any descriptor."""
+        """Closes any file descriptor. Called after `close`, while no thread is in `push`."""
 
 
 def ignore(message: object) -> None:

@@ -32,7 +32,7 @@ _OPTIONS = {
 class Target:
     address: str
     metadata: tuple[tuple[str, str], ...] = field(repr=False)
-    """To send with each call."""
+    """Sent with each RPC."""
     credentials: grpc.ChannelCredentials | None
 
     @classmethod
@@ -53,7 +53,7 @@ class Target:
         return self.address.startswith(_UNIX)
 
     def channel(self, options: Mapping[str, int] = {}) -> grpc.Channel:
-        """A connection of its own."""
+        """A new channel, which shares its connection with no other."""
         settings = list({**_OPTIONS, **options}.items())
         if self.credentials:
             return grpc.secure_channel(self.address, self.credentials, settings)
@@ -61,7 +61,7 @@ class Target:
 
 
 def refuse_if_nested() -> None:
-    """Call before connecting, which takes locks that the interrupted call may hold."""
+    """Refuses to connect from a signal handler, as connecting takes locks that the interrupted code may hold."""
     if interrupts.is_nested():
         raise Refused(
             "a signal handler cannot connect while it interrupts another call of mlupool; "
@@ -70,7 +70,7 @@ def refuse_if_nested() -> None:
 
 
 def _check_form(address: str) -> None:
-    """gRPC would look each of these up as the name of a host, and report that it found none."""
+    """Refuses a bare path or a URL. gRPC would look either up as a host name, and give a misleading error."""
     if address.startswith("/"):
         raise Unavailable(f"the address {address} is a path; for a Unix socket, write unix:{address}")
     if (url := _URL.match(address)) and (scheme := url["scheme"].lower()) not in _GRPC_SCHEMES:

@@ -19,7 +19,7 @@ from mlupool_proto.v1.pool_pb2 import Open
 
 class Connection:
     def __init__(self, target: Target | None = None, opening: Open | None = None) -> None:
-        """What is left out comes from the environment."""
+        """Opens the context. An argument that is left out is taken from the environment."""
         forks.check()
         refuse_if_nested()
         self._interceptors = observers.interceptors()
@@ -42,7 +42,7 @@ class Connection:
         return self._stream.lost
 
     def link(self, device: int) -> Link:
-        """Opens a link to a device on which the context has none, or has ended the one that it had."""
+        """Opens a new link to a device. Any earlier link to that device must have ended."""
         refuse_if_nested()
         model = Model.from_message(self.devices[device].figures)
         with self._linking:

@@ -29,7 +29,7 @@ _OPTIONS = {
 
 
 class _Server:
-    """Ends when its standard input does, which the kernel sees to however this process dies."""
+    """A server process. It exits when its standard input closes, which happens however this process dies."""
 
     def __init__(self, settings: dict[str, str]) -> None:
         if sys.platform != "linux":
@@ -48,7 +48,7 @@ class _Server:
 
     @cached_property
     def address(self) -> str:
-        """Waits for it to start. After an interrupt, the next call goes on waiting for the same server."""
+        """Waits for the server to start. After an interrupt, the next access goes on waiting for the same server."""
         assert self.process.stdout
         line = self.process.stdout.readline().decode()
         self.process.stdout.close()
@@ -61,7 +61,7 @@ class _Server:
         return line.split()[-1]
 
     def is_running(self) -> bool:
-        """A dying server's socket goes before its process does."""
+        """Checks the socket too, which a dying server loses before its process ends."""
         return self.process.poll() is None and Path(self.address.removeprefix("unix:")).exists()
 
     def abandon(self) -> None:

@@ -1,4 +1,4 @@
-"""gRPC does not survive a fork. A child of a process that has used it gets an error, and harms nothing."""
+"""gRPC does not survive a fork. So the child of a connected process gets an error, and cannot harm its parent."""
 
 import ctypes
 import os
@@ -15,7 +15,7 @@ FORKED = Unavailable(
 
 class Inherited(Protocol):
     def abandon(self) -> None:
-        """Runs in the child, where any lock may be held by a thread that no longer exists."""
+        """Lets go of the resource in a forked child. Takes no lock, as a thread that is gone may hold it."""
 
 
 forked = False
@@ -24,7 +24,7 @@ _inherited: WeakSet[Inherited] = WeakSet()
 
 
 def check() -> None:
-    """Call before taking a lock, and before the first use of gRPC."""
+    """Raises in a forked child. Call it before taking a lock, and before the first use of gRPC."""
     global _used
     if forked:
         raise FORKED.again()
@@ -36,7 +36,7 @@ def track(resource: Inherited) -> None:
 
 
 def keep_forever(value: object) -> None:
-    """Stops an object's destructors from running, even at exit. gRPC's would cancel the parent's calls."""
+    """Stops an object's destructors from running, even at exit. gRPC's would cancel the parent's RPCs."""
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
 
 

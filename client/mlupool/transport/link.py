@@ -1,4 +1,4 @@
-"""One context's line to one device: gathers commands into batches, and matches results to them."""
+"""Batches the commands for one device, applies flow control, and matches results to commands by their tickets."""
 
 import sys
 import time
@@ -28,15 +28,25 @@ _LARGE_COMMAND = 16 * KIB
 _FLUSH_SECONDS = 0.0008
 _IDLE_PERIODS = 16
 
-# Together these bound what a flood can queue, well below the point where the device would stop reading.
+# Flow control. A `pace` command follows each _PACE_BYTES, and the device answers it once it has caught up. Senders wait
+# while more than _PACES are unanswered, which is well below the backlog at which the device would stop reading.
 _PACE_BYTES = 128 * KIB
 _COMMAND_BYTES = 64  # Counted on top of each command's own, as a short one takes far more room once queued.
 _PACES = 6
 _PACE = wire.command(at_once=True, pace={})
 
+INSPECT = wire.command(at_once=True, inspect={})
+JOIN = wire.command(join={})  # Makes the default queue wait for all the others.
+REPORT_FAULT = wire.command(
+    at_once=True, mark={}
+)  # Fails if the context has a fault, and waits for no queue.
+
 
 class Link:
-    """Safe from any thread. A batch leaves when it is full, when a thread waits, or at the next tick."""
+    """One context's channel to one device, safe from any thread.
+
+    A batch leaves when it is full, when a thread waits, or within a millisecond from the link's own flusher thread.
+    """
 
     def __init__(self, carrier: Carrier, model: Model, addresses: AddressSpace) -> None:
         self.carrier = carrier
@@ -50,18 +60,18 @@ class Link:
         self.staging_lock = RLock()
         self._pending: list[bytes] = []
         self._flush_at = 1
-        """How many pending commands call for `throttle`: one while the ticker sleeps."""
+        """The number of pending commands at which `send` flushes. It is 1 while the flusher thread is parked."""
         self._submitted = 0
         """The bytes given to `submit` since the last flush."""
         self._behind = False
-        """Calls for `throttle` too, as the ticker can keep the batches of a slower flood from ever filling."""
+        """True if too many paces are unanswered. `send` must then wait, even if the flusher keeps its batches short."""
         self._outstanding: dict[int, Reply] = {}
         self._paces: deque[Reply] = deque()
         self._unpaced = 0
         self._batches = 0
         self._sending = RLock()
         self._submitting = RLock()
-        """Held for a command that ends a batch. Hundreds of threads, each one past the pace, would fill a backlog."""
+        """Serializes large submits. Otherwise hundreds of threads could each overshoot flow control by a batch."""
         self._wakeups: SimpleQueue[None] = SimpleQueue()
         self._logged_notices: set[str] = set()
         carrier.deliver = self._deliver
@@ -92,6 +102,10 @@ class Link:
             self._pending.append(wire.entry(command))
             self._wake_flusher()
 
+    def fail(self, reason: str) -> None:
+        """Gives the context a sticky fault, for queued work that failed on the host."""
+        self.submit_nowait(wire.command(at_once=True, fail=reason))
+
     def destructor(self, entry: bytes, then: Iterator[object] | None = None) -> Callable[[], object]:
         """A function for an object's `__del__` slot. Each call queues a `wire.entry`, and then advances `then`.
 
@@ -102,7 +116,7 @@ class Link:
         return zip(queue, wake, then or repeat(None), strict=False).__next__
 
     def free_if_allocated(self, address: int, *, at_once: bool = False) -> bytes:
-        """The command that frees what an interrupted call may have allocated. Its ticket makes a miss no fault."""
+        """A `free` for what an interrupted call may have allocated. It has a ticket, so its failure is no fault."""
         return wire.command(ticket=next(self.ids), at_once=at_once, free=address)
 
     def post(self, command: bytes, on_result: OnResult = None, size: int = 0, ticket: int = 0) -> Reply:
@@ -110,7 +124,7 @@ class Link:
 
         `on_result` runs on whichever thread reads the result, before any thread that waits for it goes on.
         It must not raise, and may be run again if it is interrupted.
-        `size` is that of the data in the result, which counts towards the pace like data sent.
+        `size` is that of the data in the result, which counts towards flow control like data sent.
         A caller that must know the `ticket` beforehand takes it from `ids`.
         """
         self._unpaced += size
@@ -119,7 +133,7 @@ class Link:
         return reply
 
     def post_chunk(self, *parts: bytes | memoryview) -> Reply:
-        """Sends a command of a bulk copy, which paces itself, in a batch of its own and with one copy."""
+        """Sends one chunk of a bulk copy as its own batch, copying its bytes once. The caller does flow control."""
         reply = self.expect(None)
         batch = b"".join([wire.entry_opening(sum(map(len, parts)), reply.ticket), *parts])
         with self._sending:
@@ -128,7 +142,7 @@ class Link:
         return reply
 
     def expect(self, on_result: OnResult, ticket: int = 0) -> Reply:
-        """The reply to a command with that ticket, or a new one, which the caller then sends."""
+        """Registers a reply under `ticket`, or under a new one. The caller then sends a command with that ticket."""
         ticket = ticket or next(self.ids)
         self._outstanding[ticket] = reply = Reply(ticket, on_result)
         if self.lost:
@@ -137,7 +151,7 @@ class Link:
         return reply
 
     def send_together(self, entries: bytes, *, now: bool) -> None:
-        """Queues entries with nothing between them, for a caller that paces itself. `now` spares the ticker."""
+        """Queues entries back to back, with no flow control. `now` flushes from this thread, not the flusher."""
         self._pending.append(entries)
         if now:
             self.flush()
@@ -195,9 +209,9 @@ class Link:
             carrier.push()
 
     def holds_lock(self) -> bool:
-        """Whether this thread is sending, reading or staging, which a signal handler's call may find it doing.
+        """Whether this thread is already sending, reading or staging, as when a signal handler has interrupted it.
 
-        That call must then not wait for another thread, which could be waiting for the interrupted call.
+        The handler must then not wait for another thread, which could be waiting for the interrupted code.
         """
         locks: tuple[Any, ...] = self._sending, self.carrier.inbox.reading, self.staging_lock
         return bool(locks[0]._is_owned() or locks[1]._is_owned() or locks[2]._is_owned())
@@ -262,13 +276,14 @@ class Link:
             self._wakeups.put(None)
 
     def _flush_periodically(self) -> None:
+        """The flusher thread: flushes on a timer while commands keep coming, and otherwise parks until it is woken."""
         while not self.lost:
             soon = time.monotonic() + _IDLE_PERIODS * _FLUSH_SECONDS
             self._wakeups.get()
-            # Idle ticks save an alarm only if the next command comes soon, as this one may have.
-            patience = _IDLE_PERIODS if time.monotonic() < soon else 0
+            # The timer saves wake-ups only if commands come often, so it runs only if this one came soon.
+            periods = _IDLE_PERIODS if time.monotonic() < soon else 0
             idle, seen = 0, self._batches
-            while idle < patience and not self.lost:
+            while idle < periods and not self.lost:
                 time.sleep(_FLUSH_SECONDS)
                 self._drain_wakeups()
                 if self._pending:
@@ -276,18 +291,18 @@ class Link:
                 idle, seen = (idle + 1 if seen == self._batches else 0), self._batches
             self._drain_wakeups()
             self._flush_at = 1
-            self.flush()  # What came while senders still counted on a tick.
+            self.flush()  # What was queued while senders still relied on the timer.
         with self._sending:
             self.carrier.release()
 
     def _drain_wakeups(self) -> None:
-        """Every destructor rings the alarm, even while the ticker is awake."""
+        """Every destructor posts a wake-up, even while the flusher is awake."""
         for _ in range(self._wakeups.qsize()):
             self._wakeups.get()
 
 
 class InterceptedLink(Link):
-    """A recorder or a timeline cannot take a signal handler's call in the midst of another."""
+    """A link with a recorder or a timeline. Neither is reentrant, so it refuses a signal handler's nested command."""
 
     def send(self, entry: bytes) -> None:
         self._refuse_if_busy()
@@ -306,5 +321,5 @@ class InterceptedLink(Link):
 
 
 def has_failed() -> bool:
-    """In an `except` clause around a command: whether it is known to have had no effect, unlike an interrupted one."""
+    """In an `except` clause: True if the command failed and had no effect, False if it was interrupted and may have."""
     return isinstance(sys.exception(), Error) and not interrupts.is_interrupt()

@@ -27,13 +27,13 @@ _parse = cast(Callable[[bytearray], AttachResponse], AttachResponse.FromString)
 
 
 class Lifeline:
-    """A socket to the server that carries nothing, and ends with either side. So neither waits out a lease."""
+    """An idle Unix socket to the server, which closes if either process dies, so neither waits out a lease."""
 
     def __init__(self, connected: socket.socket) -> None:
         connected.setblocking(False)
         self._socket = connected
 
-    def verdict(self) -> str | None:
+    def loss_reason(self) -> str | None:
         """Why the context is gone, if the server has ended it or has died."""
         try:
             reason = self._socket.recv(_REASON_BYTES, socket.MSG_PEEK).decode(errors="replace")
@@ -52,24 +52,25 @@ class Lifeline:
         self._socket.close()
 
 
-class Local:
+class LocalCarrier:
     def __init__(self, connected: socket.socket, staging: mmap.mmap, device: int, lifeline: Lifeline) -> None:
         self._lifeline = lifeline
-        self.inbox = Inbox(self._read_one, self._nudge)
+        self.inbox = Inbox(self._read_one, self._unblock)
         self.staging: mmap.mmap | None = staging
         self.deliver: Deliver = ignore
         self._unsent = bytearray()
         self.wrap: Callable[[bytes], bytes] = frames.frame
         self.put: Callable[[bytes], object] = self._unsent.extend
-        # A send never blocks, as a signal handler that ran inside one could not add to its buffer.
+        # A send must not block: it pins `_unsent`, so a signal handler that ran inside it could not append there.
         flags = socket.MSG_NOSIGNAL | socket.MSG_DONTWAIT
+        # Each step sends. After a plain call, a handler could raise before `push` drops the sent bytes.
         self._sends = map(connected.send, repeat(self._unsent), repeat(flags))
         self._socket = connected
         self._device = device
-        self._landing = memoryview(bytearray(_READ_BYTES))
+        self._receive_buffer = memoryview(bytearray(_READ_BYTES))
         self._unread = bytearray()
         self._changes = 0
-        """Counts those to `_unread`, so that a read can tell if a signal handler's came in its midst."""
+        """Counts changes to `_unread`, so that a read can tell if a signal handler has read in the meantime."""
         self._poller = Poller(connected)
 
     def push(self) -> None:
@@ -82,9 +83,9 @@ class Local:
                         return
             except BlockingIOError:
                 interrupts.reraise()
-                room = select.poll()
-                room.register(self._socket, select.POLLOUT)
-                room.poll()
+                writable = select.poll()
+                writable.register(self._socket, select.POLLOUT)
+                writable.poll()
             except OSError:
                 interrupts.reraise()
                 unsent.clear()
@@ -96,7 +97,7 @@ class Local:
             self._socket.shutdown(socket.SHUT_RDWR)
 
     def release(self) -> None:
-        with self.inbox.reading:  # Or the reader could be left with a number that some other file has taken.
+        with self.inbox.reading:  # Or a reader could use the descriptor after another file has taken it.
             self._socket.close()
 
     def abandon(self) -> None:
@@ -123,8 +124,8 @@ class Local:
         """Waits for more bytes, and says whether any came."""
         if self.inbox.readers == 1:  # A poll object allows no second caller.
             self._poller.spin()
-        try:
-            (count,) = map(self._socket.recv_into, (self._landing,))
+        try:  # Through `map`, so that no signal handler can raise between the read and the lines that keep its bytes.
+            (count,) = map(self._socket.recv_into, (self._receive_buffer,))
         except BlockingIOError:
             interrupts.reraise()
             self._socket.setblocking(True)
@@ -133,18 +134,18 @@ class Local:
             interrupts.reraise()
             count = 0
         self._changes += 1
-        self._unread += self._landing[:count]
+        self._unread += self._receive_buffer[:count]
         if not count:
             self._report_loss()
         return count > 0
 
-    def _nudge(self) -> None:
-        """Python tries an interrupted `recv` again once the handler has returned. It will then fail at once."""
+    def _unblock(self) -> None:
+        """Python retries an interrupted `recv` when the signal handler returns. This makes the retry fail at once."""
         self._socket.setblocking(False)
 
     def _report_loss(self) -> None:
         reason = f"device {self._device} or its server is gone, with all that the context held on it"
-        reason = self._lifeline.verdict() or reason
+        reason = self._lifeline.loss_reason() or reason
         self.deliver(AttachResponse(lost=Unavailable(reason).to_message()))
 
 
@@ -153,27 +154,28 @@ def lifeline(welcome: Welcome) -> Lifeline | None:
     return Lifeline(connection) if connection else None
 
 
-def claim(welcome: Welcome, device: int, lifeline: Lifeline) -> Local | None:
+def claim(welcome: Welcome, device: int, lifeline: Lifeline) -> LocalCarrier | None:
+    """Asks for a direct socket to a device, which answers with its staging buffer. None means to stay on gRPC."""
     if connection := _send(welcome, Claim(secret=welcome.secret, device=device)):
         with suppress(OSError):
             for fd in socket.recv_fds(connection, 1, 1)[1]:
                 with os.fdopen(fd, "rb"):  # Closes it, as the mapping has a descriptor of its own.
                     staging = mmap.mmap(fd, 0)
                 connection.settimeout(None)
-                return Local(connection, staging, device, lifeline)
+                return LocalCarrier(connection, staging, device, lifeline)
         connection.close()
     return None
 
 
 def _has_spare_descriptors() -> bool:
-    """A claim takes three. Once it is sent, it is too late to fall back on gRPC, which takes no more."""
+    """A claim needs three file descriptors, and once it is sent it is too late to fall back on gRPC."""
     with suppress(OSError), socket.socket(socket.AF_UNIX) as one, one.dup(), one.dup():
         return True
     return False
 
 
 def _send(welcome: Welcome, claim: Claim) -> socket.socket | None:
-    """The socket on which the claim went, if the server proves to be of this host and user."""
+    """Connects and sends the claim, unless the server is on another host or belongs to another user."""
     if sys.platform != "linux" or not welcome.local_socket.startswith(LOCAL_SOCKET_PREFIX):
         return None
     if not _has_spare_descriptors():

@@ -1,4 +1,4 @@
-"""The devices that a context asks for: what the program says, and else what its environment does."""
+"""Builds the Open message that asks for a context's devices, from the program's arguments or else its environment."""
 
 import operator
 from collections.abc import Callable

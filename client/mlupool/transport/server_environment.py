@@ -6,8 +6,8 @@ from pathlib import Path
 
 import mlupool_proto
 
-# The interpreter's other variables are for debugging the program: PYTHONWARNINGS=error would make a kernel's overflow
-# an exception. These say where code and its bytecode are, and how paths are encoded.
+# The PYTHON* variables that the server inherits: where code and bytecode are, and how paths are encoded. The others are
+# for debugging the program. PYTHONWARNINGS=error, for one, would make a kernel's overflow an exception.
 _KEPT = {
     "PYTHONDONTWRITEBYTECODE",
     "PYTHONHOME",
@@ -36,7 +36,7 @@ def _search_path() -> list[str]:
     if script := getattr(sys.modules["__main__"], "__file__", None):
         left_out.add((working / script).resolve().parent)
     installation = Path(mlupool_proto.__file__).parents[1].resolve()
-    # Imports pass over other entries too, such as the None of `sys.path.append(os.getenv(...))`.
+    # Imports too skip entries that are not strings, such as the None of `sys.path.append(os.getenv(...))`.
     entries = [working / entry for entry in sys.path if isinstance(entry, str)]
     folders = dict.fromkeys([*(Path(os.path.realpath(entry)) for entry in entries), installation])
     return [str(folder) for folder in folders if folder == installation or folder not in left_out]

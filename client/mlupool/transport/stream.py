@@ -1,4 +1,4 @@
-"""A context's stream: its identity and lease, and the carrier that works from anywhere.
+"""A context's gRPC stream, which holds its lease and carries the batches of every device that has no local socket.
 
 If the connection breaks, the stream attaches again and each end sends what the other missed.
 """
@@ -15,7 +15,7 @@ from grpc import StatusCode
 
 from mlupool.transport import forks, local
 from mlupool.transport.advice import failure
-from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, Ending, attach
+from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, RpcEnded, attach
 from mlupool.transport.carrier import Deliver, Inbox, ignore
 from mlupool.transport.channels import Target
 from mlupool_proto.host import allocator, interrupts
@@ -24,37 +24,39 @@ from mlupool_proto.types.errors import Refused, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open
 
 _PROBE_SECONDS = 2
-_PATIENCE = 3
+_MAX_UNANSWERED = 3
 _RETRY_SECONDS = 0.1
 _CLOSE_SECONDS = 1
 _CLOSE = AttachRequest(close=True).SerializeToString()
 
 
 class Stream:
+    """A sequence of Attach RPCs that acts as one stream, on which each request takes effect exactly once."""
+
     def __init__(self, target: Target, opening: Open) -> None:
         self.target = target
         self.lost: Unavailable | None = None
         self.inbox = Inbox(self._read_one, self._wake_reader)
         self.requests: SimpleQueue[bytes | None] = SimpleQueue()
-        """None only wakes the thread that sends them."""
+        """Encoded requests for gRPC's sending thread. None only wakes that thread."""
         self._sending = Lock()
         self._sent = Sent()
         self._received = Received()
         self._carriers: dict[int, StreamCarrier] = {}
         self._resets: list[int] = []
-        """The devices whose responses are about dropped state, once for each reset not yet confirmed."""
+        """A device's number for each reset that is not yet confirmed. Until then its responses are stale."""
         self._resetting = RLock()
         self._responses: deque[AttachResponse | None] = deque()
-        """Ends with None once the stream has. Only a thread that waits takes from it."""
+        """Filled by gRPC's thread, and drained by whichever thread waits. None marks the end of the stream."""
         self._wakeups: SimpleQueue[None] = SimpleQueue()
         self._on_loss: Callable[[Unavailable], None] = ignore
         self._route: list[tuple[str, str]] = []
         allocator.keep_freed_buffers()
-        # Even on a Unix socket: a client that was stopped in a debugger may wake to find its own ping overdue.
+        # Even a Unix socket can break: gRPC drops it when a client wakes from a debugger with its ping overdue.
         opening.resumable = True
         try:
             self._attachment = attach(target, opening)
-        except Ending as ending:
+        except RpcEnded as ending:
             if ending.code == StatusCode.OUT_OF_RANGE:
                 raise Refused(ending.reason) from None
             raise failure("cannot attach to a server at", target, ending.code, ending.reason) from None
@@ -64,7 +66,7 @@ class Stream:
 
     def start(self, on_loss: Callable[[Unavailable], None]) -> None:
         self._on_loss = on_loss
-        self._carry(self._attachment)
+        self._start_on(self._attachment)
 
     def carrier(self, device: int) -> "StreamCarrier":
         self._carriers[device] = carrier = StreamCarrier(self, device)
@@ -93,11 +95,11 @@ class Stream:
         if self.lifeline:
             self.lifeline.abandon()
 
-    def _carry(self, attachment: Attachment) -> None:
+    def _start_on(self, attachment: Attachment) -> None:
         missed = self._sent.take_back(attachment.welcome.received)
         for request in missed:
             self._sent.add(request)
-        attachment.carry(self._outgoing(attachment, missed), self._keep, self._broke)
+        attachment.start(self._outgoing(attachment, missed), self._on_response, self._on_end)
 
     def _outgoing(self, attachment: Attachment, missed: deque[bytes]) -> Iterator[bytes]:
         while missed:
@@ -112,7 +114,7 @@ class Stream:
                     self._sent.add(request)
             yield request
 
-    def _keep(self, message: bytes) -> None:
+    def _on_response(self, message: bytes) -> None:
         response = AttachResponse.FromString(message)
         if self._resumable:
             if self._received.add(message):
@@ -121,17 +123,17 @@ class Stream:
                 if not self.lost:
                     self._sent.confirm(response.received)
                 return
-        self._announce(response)
+        self._enqueue(response)
 
-    def _broke(self, ending: Ending) -> None:
+    def _on_end(self, ending: RpcEnded) -> None:
         self.requests.put(None)
-        if self._resumable and ending.is_accident and not self.lost:
+        if self._resumable and ending.is_transient and not self.lost:
             Thread(target=self._resume, name="mlupool-resume", daemon=True).start()
         else:
             self._lose(ending)
 
     def _resume(self) -> None:
-        with self._sending:  # The old call's thread has taken its last request.
+        with self._sending:  # Waits until the old RPC's sending thread has taken its last request.
             self._attachment.cancel()
         self._attachment.close()
         self._route = self._route or self._attachment.route()
@@ -144,31 +146,31 @@ class Stream:
             try:
                 seconds = min(CONNECT_SECONDS, max(deadline - time.monotonic(), 1))
                 self._attachment = attach(target, opening, seconds)
-            except Ending as ending:
-                may_pass = ending.is_accident or ending.code == StatusCode.RESOURCE_EXHAUSTED
-                if not may_pass or time.monotonic() > deadline or self._verdict():
+            except RpcEnded as ending:
+                may_recover = ending.is_transient or ending.code == StatusCode.RESOURCE_EXHAUSTED
+                if not may_recover or time.monotonic() > deadline or self._loss_reason():
                     return self._lose(ending)
                 time.sleep(_RETRY_SECONDS)
             else:
-                return self._attachment.close() if self.lost else self._carry(self._attachment)
-        return self._announce(None)
+                return self._attachment.close() if self.lost else self._start_on(self._attachment)
+        return self._enqueue(None)
 
-    def _verdict(self) -> str | None:
-        return self.lifeline.verdict() if self.lifeline else None
+    def _loss_reason(self) -> str | None:
+        return self.lifeline.loss_reason() if self.lifeline else None
 
-    def _lose(self, ending: Ending) -> None:
+    def _lose(self, ending: RpcEnded) -> None:
         address = self.target.address
-        if verdict := self._verdict():
-            reason = verdict
-        elif ending.is_accident:
+        if told := self._loss_reason():
+            reason = told
+        elif ending.is_transient:
             reason = f"the server at {address} is gone, or out of reach: {ending.reason}"
         else:
             reason = f"the context is gone: {ending.reason}"
         self.lost = self.lost or Unavailable(reason)
-        self._announce(None)
+        self._enqueue(None)
         self._on_loss(self.lost)
 
-    def _announce(self, response: AttachResponse | None) -> None:
+    def _enqueue(self, response: AttachResponse | None) -> None:
         self._responses.append(response)
         self._wake_reader()
 
@@ -193,21 +195,21 @@ class Stream:
             return
         if not response.reset and response.device not in self._resets:
             self._carriers[response.device].deliver(response)
-        if responses and responses[0] is response:  # Unless a signal handler's call has read on.
+        if responses and responses[0] is response:  # Unless a signal handler has already consumed it.
             del responses[0]
             if response.reset:
                 self._resets.remove(response.device)
 
     def _probe(self) -> None:
         self._attachment.probe()
-        if self._attachment.unanswered == _PATIENCE:
+        if self._attachment.unanswered == _MAX_UNANSWERED:
             self.lost = self.lost or Unavailable(f"the server at {self.target.address} has stopped answering")
-            self._announce(None)
+            self._enqueue(None)
             self._attachment.cancel()
 
 
 class StreamCarrier:
-    """One device's share of the stream."""
+    """The `Carrier` for one device over the context's stream."""
 
     staging: mmap.mmap | None = None
 
@@ -216,11 +218,12 @@ class StreamCarrier:
         self.deliver: Deliver = ignore
         self._stream = stream
         self._device = device
+        # Protobuf messages merge when concatenated, and a batch is already encoded as AttachRequest's commands.
         self.wrap: Callable[[bytes], bytes] = AttachRequest(device=device).SerializeToString().__add__
         self.put: Callable[[bytes], object] = stream.requests.put
 
     def push(self) -> None:
-        pass
+        """gRPC's sending thread takes each batch as soon as it is `put`."""
 
     def close(self) -> None:
         if self.put is not ignore:

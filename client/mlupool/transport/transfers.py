@@ -1,4 +1,4 @@
-"""Bytes between host memory and a device."""
+"""Copies between host memory and a device: small ones as one command, and large ones in pipelined chunks."""
 
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlupool.transport.carrier import OnResult, Reply
-from mlupool.transport.link import Link
+from mlupool.transport.link import INSPECT, Link
 from mlupool_proto.encoding import wire
 from mlupool_proto.host.interrupts import suppress
 from mlupool_proto.types.errors import Error
@@ -31,7 +31,6 @@ _Parts = list[bytes | memoryview]
 _Chunk = tuple[_Parts, OnResult]
 
 _AT_ONCE = wire.command(at_once=True)
-_INSPECT = wire.command(inspect={})
 
 
 class _Slot(NamedTuple):
@@ -51,7 +50,7 @@ def write_command(region: Region, host: Rows) -> bytes:
 
 
 def _write_parts(region: Region, host: Rows) -> _Parts:
-    """Leaves the bytes where they are, where building the message would copy them three times."""
+    """Encodes a `write` by hand around a view of the data. Building the message would copy the data three times."""
     data = np.ascontiguousarray(host).reshape(-1).data
     head = Write(region=region.to_message()).SerializeToString()
     head += wire.opening(Write.DATA_FIELD_NUMBER, len(data))
@@ -63,7 +62,7 @@ def read_command(region: Region) -> bytes:
 
 
 def store(host: Rows, result: Result) -> None:
-    """Puts the result of a read where it belongs."""
+    """Copies the data of a `read`'s result to host memory."""
     for data in result.data:
         host[...] = np.ndarray(host.shape, np.uint8, data)
 
@@ -121,8 +120,8 @@ def _in_chunks(
             while window:
                 finish_oldest()
         except BaseException:  # The device must be done with the staging buffer before another copy has it.
-            with suppress(Error):  # This one follows any chunk that an interrupt kept out of the window.
-                window.append((link.post_chunk(_AT_ONCE, _INSPECT), None))
+            with suppress(Error):  # A barrier behind any chunk that was sent but never reached the window.
+                window.append((link.post_chunk(INSPECT), None))
             for reply, _ in window:
                 with suppress(Error):
                     link.wait(reply)

@@ -1,4 +1,4 @@
-"""Calls of one small request and one response, as the services for admins have."""
+"""Unary RPCs to the admin and injection services."""
 
 from types import ModuleType
 from typing import Any
