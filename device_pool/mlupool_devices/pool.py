@@ -89,7 +89,7 @@ class Device:
         self._control.put(control.Evict(key))
 
     def inject(self, injection: Injection, account: Account | None) -> None:
-        """Applies to `account`, or with None to every tenant. The injection outlasts restarts, but its counts do not."""
+        """Applies to `account`, or with None to every tenant. The injection outlasts restarts; its counts do not."""
         message = control.Inject(injection.SerializeToString(), account.rows.serial if account else 0)
         self._injections[injection.id] = message
         self._control.put(message)

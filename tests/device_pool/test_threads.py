@@ -1,4 +1,4 @@
-"""A loop that is shared among threads. They last as long as their process, so the tests have their own."""
+"""`threads.spread`. Its threads last as long as their process, so the tests run in processes of their own."""
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context

@@ -1,7 +1,9 @@
 """Numba, as every kernel uses it. A function's annotations are its one signature.
 
-Compiled code has no bounds checks, and all contexts share one arena. So an index that comes from a tensor is
-read once, then tested in a way that NaN fails: its memory may be an output too, or be written by a copy.
+Compiled code has no bounds checks, and all contexts share one arena. So an index that comes from a tensor is read once,
+then tested in a way that NaN fails: its memory may be an output too, or be written by a copy.
+
+Indices are often cast to `np.uint64`. That removes Numba's test for a negative index, which stops vectorization.
 """
 
 import pickle

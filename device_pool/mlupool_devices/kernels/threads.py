@@ -18,34 +18,34 @@ _MOST_HALVINGS = 5
 
 _current_cpu = ctypes.PyDLL(None).sched_getcpu
 _threads = 1
-_calls: SimpleQueue[Callable[[], None]] = SimpleQueue()
+_jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
 
 def start(threads: int) -> None:
-    """Readies this process for kernels, which give NaN and infinity without a warning."""
+    """Starts the worker threads. Also silences NumPy's warnings, as kernels may give NaN and infinity."""
     global _threads
     np.seterr(all="ignore")
     _threads = threads
     for _ in range(threads - 1):
-        Thread(target=_help, daemon=True).start()
+        Thread(target=_run_jobs, daemon=True).start()
 
 
 def count() -> int:
-    """For a kernel whose work grows with the number of its pieces."""
+    """The number of threads, for a kernel whose work grows with the number of its pieces."""
     return _threads
 
 
-def _help() -> None:
+def _run_jobs() -> None:
     np.seterr(all="ignore")
     while True:
-        _calls.get()()
+        _jobs.get()()
 
 
 def spread(function: Callable[..., object], count: int, cost: float, *arguments: Any) -> None:
-    """Calls `function(start, stop, *arguments)` over pieces of `range(count)`, in parallel if `cost` repays it.
+    """Calls `function(start, stop, *arguments)` over pieces of `range(count)`, in parallel if `cost` is high enough.
 
     The pieces depend on the number of threads, so the result must not depend on them. Each core starts on the same
-    share every time, where its cache has what the last kernel left. Then it takes from the ends of the others.
+    share every time, where its cache has what the last kernel left. Then it steals from the ends of the others.
     """
     if _threads == 1 or cost < WORTH_SHARING or count < 2:
         function(0, count, *arguments)
@@ -73,7 +73,7 @@ def spread(function: Callable[..., object], count: int, cost: float, *arguments:
                     outcomes.put(None)
 
     for _ in range(threads - 1):
-        _calls.put(work)
+        _jobs.put(work)
     work()
     if any(errors := [outcomes.get() for _ in range(pieces)]):
         try:
@@ -84,7 +84,7 @@ def spread(function: Callable[..., object], count: int, cost: float, *arguments:
 
 @lru_cache(maxsize=1024)
 def _shares(count: int, threads: int, halvings: int) -> list[list[tuple[int, int]]]:
-    """Each piece of a share is half of what is left, so that few pieces bring the threads to an end together."""
+    """Each thread's pieces, as (start, stop). Each is half of what is left, so the threads finish together."""
     shares = []
     for first, stop in pairwise(count * thread // threads for thread in range(threads + 1)):
         edges = {stop - ((stop - first) >> step) for step in range(halvings + 1)}

@@ -23,13 +23,13 @@ def operators(library: str = MLUOP) -> dict[str, type[Operator]]:
 
 
 def every_operator() -> dict[str, type[Operator]]:
-    """Loads every library."""
+    """The operators of all libraries, by their full names. This loads every library."""
     return {name: one for library in libraries.names() for name, one in operators(library).items()}
 
 
 @cache
 def find(full_name: str) -> type[Operator]:
-    """Loads only the library of "abs" or "kneron.roll". Raises KeyError."""
+    """The operator with a full name, such as "abs" or "kneron.roll". Loads only its library. Raises KeyError."""
     if (library := full_name.rpartition(".")[0] or MLUOP) not in libraries.names():
         raise KeyError(full_name)
     return operators(library)[full_name]
@@ -65,7 +65,7 @@ def _by_type_name(type_name: str) -> tuple[type[Operator], type[Message]]:
 
 
 def _declared(library: str, base: type[T]) -> list[type[T]]:
-    """Looks in the families' folders. The modules beside those hold what the families share."""
+    """A library's subclasses of `base`. Only the families' folders hold declarations; other modules are shared code."""
     folder = import_module(f"{__package__}.{library}")
     modules = [
         import_module(found.name)

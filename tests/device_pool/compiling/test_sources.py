@@ -18,7 +18,7 @@ def test_each_of_numba_s_settings_has_its_own_kernels(monkeypatch, name):
 
 
 def imported_by(module):
-    """By Python's own parser."""
+    """A module's imports as `ast` finds them, to compare with the regular expression's."""
     for node in ast.walk(ast.parse(Path(find_spec(module).origin).read_text())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names if alias.name.startswith("mlupool"))

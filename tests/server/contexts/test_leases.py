@@ -37,7 +37,7 @@ HOLDER = """
     except mlupool.Unavailable as error:
         print(error)
 """
-# It stops itself with more responses on their way than its socket can take in.
+# A client that stops itself with more responses on their way than its socket can take in.
 DOWNLOADER = f"""
     import grpc
     from tests.support import raw
@@ -75,7 +75,7 @@ def status(server):
 
 
 def unsent_bytes(server):
-    """The most that one of the server's TCP sockets holds."""
+    """The most unsent bytes that any of the server's TCP sockets holds."""
     port = server.address.rpartition(":")[2]
     rows = subprocess.check_output([program("ss"), "-Htn", f"sport = :{port}"], text=True).splitlines()
     return max(int(row.split()[2]) for row in rows)

@@ -1,4 +1,4 @@
-"""Calls with no token can take neither the front's memory nor the server's calls."""
+"""RPCs with no token can exhaust neither the front's memory nor its limit on concurrent RPCs."""
 
 import pytest
 from grpc import StatusCode
@@ -44,7 +44,7 @@ def test_huge_metadata_is_refused(channel):
 
 
 def flood(connection, begin, count):
-    """Begins calls no faster than the server takes them up, which it shows by refusing the last of each batch."""
+    """Begins RPCs no faster than the server takes them up, which it shows by refusing the last of each batch."""
     for _ in range(count // 200):
         for _ in range(200):
             begin()

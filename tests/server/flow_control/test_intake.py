@@ -79,7 +79,7 @@ def test_small_calls_on_a_unix_socket_are_not_refused_for_another_tenants_bytes(
             assert {call.code() for call in calls} == {StatusCode.OK}
 
 
-def test_calls_in_line_hold_only_their_windows_and_all_get_their_turn(shared, channel):
+def test_waiting_rpcs_hold_only_their_windows_and_all_get_a_permit(shared, channel):
     request = raw.serializer("Abs")({"x": {"dims": [1], "data": bytes(40 * MIB)}})
     calls = [channel.unary_unary(ABS).future(request, metadata=bearer("a")) for _ in range(5)]
     assert all("has dims [1]" in call.details() for call in calls)
@@ -134,7 +134,7 @@ def test_silent_calls_do_not_block_their_tenant(shared, channel, path, tenant, c
     with http2.Connection(shared.address) as connection:
         for _ in range(count):
             connection.start(path, bearer(tenant))
-        # They fill the tenant's calls for the few milliseconds that it takes to find them silent.
+        # They use up the tenant's RPCs for the few milliseconds that it takes to find them silent.
         assert connection.wait(lambda: len(connection.ended) >= count - 66)
         eventually(lambda: abs_code(channel, tenant) == StatusCode.OK)
         with raw.Context(channel, bearer(tenant)) as context:

@@ -1,4 +1,4 @@
-"""A tenant's long steps on the front's thread are followed by pauses, in which others' calls get through."""
+"""A tenant's long steps on the front's event loop are followed by pauses, in which others' RPCs get through."""
 
 import asyncio
 import time

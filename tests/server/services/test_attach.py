@@ -1,4 +1,4 @@
-"""The Attach stream as pool.proto describes it, and the local socket's door."""
+"""The Attach stream as pool.proto describes it, and the claims that the local socket accepts."""
 
 import os
 import socket

@@ -1,4 +1,4 @@
-"""Picks the same columns from every row of a matrix, or puts them there. Elements are floats, or the bits of halves."""
+"""Gathers the same columns from every row of a matrix, or scatters them. Elements are floats, or the bits of halves."""
 
 from typing import Annotated
 
@@ -21,7 +21,7 @@ def take_columns(matrix: Array, columns: I1, picked: Array) -> None:
 
 
 def put_columns(matrix: Array, columns: I1, picked: Array) -> None:
-    """The reverse, with 0 in the other columns. These must be private, and in range."""
+    """`matrix[:, columns] = picked`, with 0 in the other columns. `columns` must be private, and in range."""
     _move(matrix, columns, picked, puts=True)
 
 

@@ -1,8 +1,8 @@
 """Copies between views of any type, rank and strides, for operators that only move elements.
 
-A copy is cut into tiles of two axes: the columns, along which the target is densest, and the rows, along which the
-source is if that is another. An item of a tile is as many bytes as lie together on both sides. Where the two sides
-cross, blocks of a tile are woven in vector registers.
+A copy is cut into 2-D tiles. Their columns run along the target's densest axis, and their rows along the source's if
+that differs. An *item* is a run of bytes that is contiguous on both sides. If the two axes differ, blocks of a tile are
+transposed in vector registers, which is called a *weave*.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from numba.np.unsafe.ndarray import to_fixed_tuple
 from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import L1, compiled, inlined
-from mlupool_devices.kernels.simd.addresses import LINE, intrinsic, keeping, move_items, pointer
+from mlupool_devices.kernels.simd.addresses import LINE, intrinsic, keep_alive, move_items, pointer
 from mlupool_devices.kernels.simd.transposes import SIDE, interleaved, store_past_the_cache
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
 from mlupool_proto.types.tensors import Axis, Shape, merged
@@ -27,7 +27,7 @@ Pair = tuple[Array, Array]
 """A target, and a source of its shape and type."""
 
 _TILE = 32 << 10
-# Each share has a like part of every pair. It fits the cache, so pairs that interleave fetch their lines once.
+# A thread's share has an equal part of every pair. It fits the cache, so interleaved pairs fetch each line once.
 _SHARE = 8 * _TILE
 _MOST_VISITS = 1 << 14
 _SHORT = 8
@@ -41,7 +41,10 @@ _WEAVES = [
 
 
 class _Tiles(NamedTuple):
-    """In the table, a pair is its two addresses, this, and then its outer axes from the innermost."""
+    """How one pair is tiled. `*_to` and `*_from` are the target's and the source's strides, in bytes.
+
+    `_copy` reads a flat table: for each pair its two addresses, these fields, and its outer axes from the innermost.
+    """
 
     number: int
     outer_axes: int
@@ -55,7 +58,7 @@ class _Tiles(NamedTuple):
     height: int
     width: int
     weave: int
-    """A place in `_WEAVES`, or -1."""
+    """An index into `_WEAVES`, or -1 for a plain copy."""
     block_height: int
     block_width: int
 
@@ -64,7 +67,7 @@ _FIELDS = len(_Tiles._fields)
 
 
 def copying(every: Iterable[Pair]) -> Bound:
-    """What makes the copies. No target may overlap another, or a source."""
+    """Binds a copy of each pair's source to its target. No target may overlap another, or a source."""
     pairs, size = [pair for pair in every if pair[0].size], 0
     table: list[int] = []
     for target, source in pairs:
@@ -74,13 +77,13 @@ def copying(every: Iterable[Pair]) -> Bound:
         size += target.nbytes
     words = np.array(table, np.int64)
     if 2 * size < WORTH_SHARING:
-        return keeping(pairs, partial(_copy, 0, 1, 1, words, False))
+        return keep_alive(pairs, partial(_copy, 0, 1, 1, words, False))
     shares = max(min(size // _SHARE, _MOST_VISITS // len(pairs)), 2)
-    return keeping(pairs, partial(spread, _copy, shares, 2 * size, shares, words, size >= WORTH_STREAMING))
+    return keep_alive(pairs, partial(spread, _copy, shares, 2 * size, shares, words, size >= WORTH_STREAMING))
 
 
-def in_turn(*steps: Bound) -> Bound:
-    """What takes one step after another."""
+def in_sequence(*steps: Bound) -> Bound:
+    """Joins bound steps into one that runs them in order."""
 
     def run() -> None:
         for step in steps:
@@ -112,7 +115,7 @@ def _tiled(shape: Shape, target: Shape, source: Shape, size: int) -> tuple[int, 
 
 
 def _weave_for(size: int, rows: Axis, columns: Axis) -> tuple[int, int, int]:
-    """A block with a short side must be whole on one side: only then do its vectors lie together there."""
+    """A tile's last three fields. A block's short side must span its whole axis, so that vectors are contiguous."""
     weave = size, min(rows[0], SIDE), min(columns[0], SIDE)
     if (
         weave in _WEAVES
@@ -189,7 +192,7 @@ def _copy_tile(tiles: _Tiles, target: int, source: int, rows: int, columns: int,
     if tiles.weave < 0 or rows < high or columns < wide:
         _copy_plainly(tiles, target, source, rows, columns, streams)
         return
-    # The last block along an axis goes back over the one before, so its lines are in the cache already.
+    # The last block along an axis may overlap the one before. Its lines are then cached, so it must not stream.
     streams &= (rows & (high - 1) | columns & (wide - 1)) == 0
     for left in range(0, columns, wide):
         column = min(left, columns - wide)
@@ -202,7 +205,7 @@ def _copy_tile(tiles: _Tiles, target: int, source: int, rows: int, columns: int,
 
 @inlined
 def _digit(number: int, base: int) -> tuple[int, int]:
-    """As divmod, but it seldom divides."""
+    """`divmod`, with shortcuts that avoid the division in the usual cases."""
     if base == 1:
         return number, 0
     return (0, number) if number < base else divmod(number, base)

@@ -20,18 +20,18 @@ def map_elements(function: Callable[..., object], *arrays: Array) -> None:
 
 
 def in_pieces(function: Callable[..., object], *arrays: Array, flops: int = 0) -> Bound:
-    """What calls `function(*inputs, output)`: on flat pieces and in parallel, if the tensors are large and allow it.
+    """Binds `function(*inputs, output)`, to run on flat pieces in parallel if the tensors are large and allow it.
 
     `flops` is the work on one element, if that outweighs moving it.
     """
     output = arrays[-1]
     if output.size <= _BLOCK:
-        return at_once(function, *arrays)
+        return in_one_piece(function, *arrays)
     if not output.flags.c_contiguous:
         order = np.argsort(output.strides)[::-1]
         arrays = tuple(array.reshape(output.shape).transpose(order) for array in arrays)
-    if not in_step(arrays):
-        return at_once(function, *arrays)
+    if not are_flat(arrays):
+        return in_one_piece(function, *arrays)
     flat = [array.ravel() for array in arrays]
 
     def piece(first: int, last: int) -> None:
@@ -42,8 +42,8 @@ def in_pieces(function: Callable[..., object], *arrays: Array, flops: int = 0) -
     )
 
 
-def at_once(function: Callable[..., object], *arrays: Array) -> Bound:
-    """What calls the function on whole tensors. It drops the result, which the device would take for a count."""
+def in_one_piece(function: Callable[..., object], *arrays: Array) -> Bound:
+    """Binds the function to whole tensors. Drops its result, which the device would take for a HostCount."""
 
     def run() -> None:
         function(*arrays)
@@ -51,8 +51,8 @@ def at_once(function: Callable[..., object], *arrays: Array) -> Bound:
     return run
 
 
-def in_step(arrays: Sequence[Array]) -> bool:
-    """Whether one walk through memory serves all the arrays, and never writes the last ahead of its reads."""
+def are_flat(arrays: Sequence[Array]) -> bool:
+    """Whether the arrays are contiguous, and each input is either separate from the output (the last) or exactly it."""
     return all(array.flags.c_contiguous and _apart_or_alike(array, arrays[-1]) for array in arrays)
 
 
@@ -68,16 +68,16 @@ def clear(*arrays: Array) -> None:
 
 
 def fill_during(task: Callable[[], T], array: Array, value: float) -> T:
-    """Runs a task that only one thread can do, while the others fill an array. Gives the task's result."""
+    """Runs a single-threaded task while the other threads fill an array. Returns the task's result."""
     results, pieces = [], 1 + array.size // (4 * _BLOCK)
-    turns = iter(range(-1, pieces))
+    jobs = iter(range(-1, pieces))
 
     def work(*_: int) -> None:
-        for turn in turns:
-            if turn < 0:
+        for job in jobs:
+            if job < 0:
                 results.append(task())
             else:
-                array[len(array) * turn // pieces : len(array) * (turn + 1) // pieces].fill(value)
+                array[len(array) * job // pieces : len(array) * (job + 1) // pieces].fill(value)
 
     spread(work, 1 + pieces, array.nbytes)
     return results[0]

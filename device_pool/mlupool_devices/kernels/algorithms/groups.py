@@ -1,4 +1,4 @@
-"""Combines the rows that share a label. Each group has one owner and one order, so threads change no sum.
+"""Combines the rows that share a label. One thread takes each group, in row order, so threads change no sum.
 
 A thread takes its rows as they lie in memory, which is several times quicker than taking them group by group.
 """
@@ -16,8 +16,8 @@ _SAMPLES = 1000
 _ROWS_AHEAD = 8
 
 
-def share_out(function: Callable[..., None], labels: I1, cost: int, *arguments: Any) -> None:
-    """Calls `function(members, labels, *arguments)` on each thread, with the rising rows of some whole groups.
+def spread_groups(function: Callable[..., None], labels: I1, cost: int, *arguments: Any) -> None:
+    """Calls `function(members, labels, *arguments)` on each thread. `members` lists the rows of some whole groups.
 
     The labels must be private. A row with the label -1 is in no group.
     """
@@ -51,8 +51,8 @@ def coming(members: I1, k: int) -> np.uint32:
 
 
 def combine(rows: F2, labels: I1, results: F2, *, largest: bool) -> None:
-    """Adds each row to the result that its label names, or keeps there the `largest` values, passing over NaN."""
-    share_out(_combine, labels, rows.nbytes + 50 * len(rows), rows, largest, results)
+    """Adds each row to `results[label]` or, with `largest`, keeps the maxima there and ignores NaN."""
+    spread_groups(_combine, labels, rows.nbytes + 50 * len(rows), rows, largest, results)
 
 
 @compiled

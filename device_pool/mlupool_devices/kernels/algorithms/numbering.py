@@ -1,4 +1,4 @@
-"""Numbers distinct keys by first appearance, in memory that follows their count and not their range."""
+"""A hash table for compiled code, with which kernels number distinct keys that come from a huge range."""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
@@ -17,7 +17,7 @@ def new_table(keys: int) -> L2:
 
 @inlined
 def scatter(key: int, places: int) -> int:
-    """A place among a power of two of them, from the top bits of a product, which mix the whole key."""
+    """Hashes a key into `range(places)`, a power of two, by Fibonacci hashing."""
     return int(np.int64(np.uint64(key) * _GOLDEN >> np.uint64(leading_zeros(places - 1))))
 
 

@@ -1,7 +1,7 @@
 """Stockham's FFT of several signals at once, one in each lane of a vector.
 
-A real signal of length 2 m is transformed as m complex numbers. An inverse transform is a forward one whose
-input is read backwards. A length with large prime factors becomes a convolution of a smooth one, as Bluestein's.
+A real signal of length 2 m is transformed as m complex numbers. An inverse transform is a forward one whose input is
+read backwards. A length with large prime factors uses Bluestein's algorithm: a convolution of a smooth length.
 """
 
 import math
@@ -19,7 +19,7 @@ from mlupool_devices.kernels.simd.complex_lanes import WIDTH, Lanes, conjugate, 
 from mlupool_devices.kernels.threads import spread
 
 Roots = Annotated[NDArray[np.complex64], types.complex64[::1]]
-# Complex numbers are only moved while in these, so each is one 64-bit word.
+# complex64 viewed as int64: these arrays are only copied, so each number is one word.
 Signals = Annotated[NDArray[np.int64], types.int64[:, :, :]]
 
 FORWARD, INVERSE, FROM_REAL, TO_REAL = range(4)
@@ -42,11 +42,11 @@ _SIN_FIFTH, _SIN_TWO_FIFTHS = (np.float32(math.sin(k * math.tau / 5)) for k in (
 class _Plan(NamedTuple):
     radices: L1
     roots: Roots
-    """Of unity, of twice the length that the passes work on."""
+    """The roots of unity of twice the length that the passes work on."""
     twists: Roots
-    """The same for the signal's length."""
+    """The roots of unity of twice the signal's length."""
     response: Roots
-    """The spectrum of what the signal is convolved with. Without a convolution it is empty."""
+    """The spectrum of Bluestein's chirp, or empty if the length needs no convolution."""
 
 
 def _radices(length: int) -> list[int] | None:
@@ -185,7 +185,7 @@ def _chirp(rows: L1, source: int, step: int, target: int, twists: Roots) -> None
 
 @inlined
 def _spectrum(rows: L1, here: int, there: int, plan: _Plan) -> tuple[int, int]:
-    """Gives the run of rows in which the result is, and the other."""
+    """Transforms the rows at `here`, with those at `there` as scratch. Returns where the result and the scratch are."""
     radices, roots, twists, response = plan
     length, span = len(twists) // 2, len(response)
     if span:
@@ -207,7 +207,7 @@ def _spectrum(rows: L1, here: int, there: int, plan: _Plan) -> tuple[int, int]:
 
 @inlined
 def _mirror(rows: L1, source: int, target: int, kind: int, roots: Roots, scale: np.float32) -> None:
-    """Scales; and turns half a spectrum into that of the complex signal, or back, or reverses for an inverse."""
+    """Scales a spectrum. Also converts it between a real signal's and its packed one's, or reverses it for INVERSE."""
     length = len(roots) // 2
     for k in range(length + 1):
         term, opposite = load(rows, source + k), load(rows, source + length - k)
@@ -230,7 +230,7 @@ def _move(signals: Array, rows: L1, inward: bool) -> None:
             transpose(outside, signals.strides[0], inside, _LINE)
         else:
             transpose(inside, _LINE, outside, signals.strides[0])
-    if count == WIDTH and signals.strides[0] == _WORD:  # The signals are columns, which lie as lanes do.
+    if count == WIDTH and signals.strides[0] == _WORD:  # The signals are columns, already in lane order.
         for k in range(length):
             outside, inside = address_of(signals, 0) + k * signals.strides[1], address_of(rows, k * WIDTH)
             move(inside if inward else outside, 0, outside if inward else inside, 0, _LINE)

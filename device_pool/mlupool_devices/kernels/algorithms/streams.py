@@ -1,4 +1,4 @@
-"""Element-wise loops in compiled code. A large result goes straight to memory, and leaves the cache to the inputs."""
+"""Element-wise loops in compiled code. A large result is *streamed*: stored past the cache, which the inputs keep."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import in_pieces, in_step
+from mlupool_devices.kernels.algorithms.elements import are_flat, in_pieces
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import F2, L1, inlined
 from mlupool_devices.kernels.simd import addresses, floats
-from mlupool_devices.kernels.simd.addresses import AHEAD, LINE, address_of, fetch_run, keeping, move_run
+from mlupool_devices.kernels.simd.addresses import AHEAD, LINE, address_of, fetch_run, keep_alive, move_run
 from mlupool_devices.kernels.simd.floats import BFLOAT16, FLOAT, HALF
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.types.limits import MIB
@@ -23,17 +23,17 @@ _BLOCK_BYTES = 4 * BLOCK
 
 
 def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, flops: int = 0) -> Bound:
-    """What runs a loop that calls `apply`, on one or two inputs and an output: floats of a type, with any strides."""
+    """Binds `loop`, which calls `apply`, to one or two inputs and an output: floats of `dtype`, with any strides."""
 
     def flat(*pieces: Array) -> Bound:
         x, y, output = (piece.ctypes.data for piece in (pieces[0], *pieces[-2:]))
         streams = arrays[-1].nbytes >= WORTH_STREAMING and output not in (x, y)
         count, cost = pieces[-1].size, (flops + len(pieces) * pieces[-1].itemsize) * pieces[-1].size
         job = np.array([dtype, streams, count, x, y, output], np.int64)
-        return keeping(pieces, partial(spread, loop, -(-count // BLOCK), cost, job))
+        return keep_alive(pieces, partial(spread, loop, -(-count // BLOCK), cost, job))
 
     def strided(*pieces: Array) -> None:
-        if in_step(pieces):
+        if are_flat(pieces):
             flat(*pieces)()
             return
         modes: Any = [["readonly"]] * (len(pieces) - 1) + [["writeonly", "contig"]]
@@ -41,7 +41,7 @@ def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, fl
             for *inputs, output in blocks:
                 flat(*[block.copy() for block in inputs], output)()
 
-    return flat(*arrays) if in_step(arrays) else in_pieces(strided, *arrays, flops=flops)
+    return flat(*arrays) if are_flat(arrays) else in_pieces(strided, *arrays, flops=flops)
 
 
 @inlined
@@ -61,7 +61,7 @@ def _apply_as(dtype: int, function: Any, start: int, stop: int, job: L1) -> None
 
 @inlined
 def apply(function: Callable[[Any, Any], Any], start: int, stop: int, job: L1) -> None:
-    """Sets each element to `function(x, y)`, by way of a block so that it vectorizes in place too."""
+    """Sets each element to `function(x, y)`. Results pass through a scratch block, so it vectorizes in place too."""
     if job[0] == FLOAT:
         _apply_as(FLOAT, function, start, stop, job)
     elif job[0] == HALF:
@@ -72,13 +72,13 @@ def apply(function: Callable[[Any, Any], Any], start: int, stop: int, job: L1) -
 
 @inlined
 def fetch_block(array: Array, start: int) -> None:
-    """Reads ahead, for a loop over blocks that is now at this element."""
+    """Prefetches for a loop over blocks that has reached element `start`."""
     fetch_run(address_of(array, start) + AHEAD, BLOCK * array.itemsize)
 
 
 @inlined
 def store(block: Array, output: Array, start: int, streams: bool) -> None:
-    """Copies `BLOCK` elements, or as many as fit, to a multiple of `BLOCK` in an output of their type."""
+    """Copies `BLOCK` elements, or as many as fit, to `output[start:]`. `start` must be a multiple of `BLOCK`."""
     count = min(len(output) - start, BLOCK)
     if count > 0:
         move_run(address_of(output, start), address_of(block, 0), count * output.itemsize, streams)
@@ -86,7 +86,7 @@ def store(block: Array, output: Array, start: int, streams: bool) -> None:
 
 @inlined
 def row_destination(output: F2, input: F2) -> tuple[F2, bool]:
-    """Where to compute the output's rows: in their places, or if it says that they stream, each in turn in one row."""
+    """Returns (output, False) or, if the output should be streamed, (a scratch row for `stream_row`, True)."""
     streams = output.nbytes >= WORTH_STREAMING and output.strides[0] % LINE == 0 and len(output) >= BLOCK
     streams &= output.ctypes.data != input.ctypes.data
     return np.empty((1, output.shape[1]), np.float32) if streams else output, streams

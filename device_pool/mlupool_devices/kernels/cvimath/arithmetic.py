@@ -1,4 +1,4 @@
-"""The chip's bf16 numbers and bytes, for compiled code."""
+"""Conversions for compiled code that match the CV18xx chip: bf16 to and from float32, and bytes to integers."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -30,7 +30,7 @@ def value(bits: Any) -> Any:
 
 
 def emit_narrow(builder: Any, number: Any, vendor: Any, word: Any, upper_half: Callable[[Any], Any]) -> Any:
-    """As `narrow_as`, for a float or a vector. `word` is the integer type of its size."""
+    """Emits the IR of `narrow_as`, for a float or a vector. `word` is the integer type of the same size."""
     wide = builder.bitcast(number, word)
     bias = builder.add(builder.and_(builder.lshr(wide, word(16)), word(1)), word(0x7FFF))
     bits = upper_half(builder.add(wide, bias))
@@ -43,9 +43,9 @@ def emit_narrow(builder: Any, number: Any, vendor: Any, word: Any, upper_half: C
 
 @intrinsic  # type: ignore[untyped-decorator]
 def narrow_as(_: Any, number: Any, vendor: Any) -> Any:
-    """The bits that `cvimath.bf16.to_bits` gives if `vendor` is set, and otherwise with IEEE's infinities.
+    """Rounds float32 to bf16 bits: as `cvimath.bf16.to_bits` if `vendor`, and otherwise with IEEE's infinities.
 
-    Numba's own arithmetic has 64 bits, and so half the lanes.
+    It is written in IR because Numba widens integers to 64 bits, which halves the SIMD lanes.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -68,7 +68,7 @@ def rounded(number: Any) -> Any:
 
 
 def sign_bit(array: NDArray[Any]) -> int:
-    """What `whole` needs to know of an array of bytes."""
+    """The `sign` argument of `whole`, which reads a byte as a signed or an unsigned integer."""
     return 0x80 if array.dtype == np.int8 else 0
 
 

@@ -1,6 +1,7 @@
-"""Applies a function that reads tables to each element.
+"""Applies one of cvimath's table functions to each element.
 
-bf16 has only 65,536 values. So a large tensor gets the function at all of them, and then one lookup an element.
+Here a *lane* is the vendor's term for one of the chip's processors: each has its own tables, and channel c runs on lane
+c % lanes. bf16 has only 65,536 values, so a large tensor tabulates the function and then looks elements up.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,11 +28,11 @@ _EXPONENT_OF_ONE = 127
 ONE_PER_EXPONENT = np.array(
     [entry // HALF << 15 | entry % HALF + _EXPONENT_OF_ONE - ONE << 7 for entry in range(SIZE)], np.uint16
 )
-"""For each entry, a value that `by_exponent` takes there."""
+"""For each table entry, a bf16 value that `by_exponent` maps to it."""
 
 
 def by_lane(tables: Sequence[Array | None], usual: Sequence[Entries]) -> list[Array]:
-    """Each table as a row for each lane. Its usual entries stand in for one that is absent."""
+    """Each table as a matrix with a row for each lane. A table that is None gets its `usual` entries."""
     lanes = next((table.shape[1] for table in tables if table is not None), 1)
     return [
         _repeated(entries, lanes) if table is None else table.reshape(lanes, SIZE)
@@ -46,19 +47,19 @@ def _repeated(entries: Entries, lanes: int) -> Array:
 
 
 def mapping(loop: Loop, x: Array, y: Array, tables: Sequence[Array], *settings: Any) -> Bound:
-    """What sets y to a function of x."""
+    """Binds `loop`, a function of one input, to x and y."""
     flat = x.ravel(), y.ravel()
 
     def look_up() -> None:
         spread(_gather, y.size, 4 * y.nbytes, tabulate(loop, tables, *settings), *flat)
 
-    return either(look_up, loop, [x, y], tables, *settings)
+    return fast_or_general(look_up, loop, [x, y], tables, *settings)
 
 
-def either(
+def fast_or_general(
     by_values: Bound, loop: Loop, arrays: Sequence[Array], tables: Sequence[Array], *settings: Any
 ) -> Bound:
-    """What runs `by_values` where that pays and all lanes have the same tables, and otherwise the loop."""
+    """Binds the fast `by_values` for a large tensor whose lanes all have the same tables, and otherwise `loop`."""
     shape, count = arrays[0].shape, arrays[0].size
     channels, plane = shape[-3] if len(shape) >= 3 else 1, prod(shape[-2:])
     arguments = *(array.ravel() for array in arrays), channels, plane, *tables, *settings
@@ -75,7 +76,7 @@ def either(
 
 
 def tabulate(loop: Loop, tables: Sequence[Array], *settings: Any, at: Array = _EVERY_VALUE) -> Array:
-    """A function of one input, by the first lane."""
+    """The results of a function of one input, at each value of `at`, with the first lane's tables."""
     values, count = np.empty_like(at), len(at)
     loop(0, count, at, values, 1, count, *tables, *settings)
     return values

@@ -1,4 +1,4 @@
-"""One pass over a tensor, for compiled code: each block is fetched ahead, made in the cache, and then written out."""
+"""Compiled loops over bf16 tensors by blocks: each block is prefetched, computed on the stack, and then written out."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -34,7 +34,7 @@ _HALVES, _WORDS, _FLOATS = (ir.VectorType(kind, LANES) for kind in (ir.IntType(1
 
 @intrinsic
 def room(_: Any) -> Any:
-    """For `BLOCK` bf16 on the caller's stack, in whole cache lines."""
+    """A pointer to room for `BLOCK` bf16 on the caller's stack, in whole cache lines."""
 
     def emit(context: Any, builder: Any, *_: Any) -> Any:
         block = cgutils.alloca_once(builder, _HALVES, BLOCK // LANES)
@@ -57,13 +57,13 @@ def by_blocks(make: Any, start: int, stop: int, x: Any, y: H1, given: Any) -> No
 
 @inlined
 def write(block: Any, y: Any, first: int, count: int) -> None:
-    """If y is large, whole cache lines go straight to memory."""
+    """Copies a block to `y[first:]`, past the cache if y is large."""
     move_run(address_of(y, first), address_of(block, 0), count * y.itemsize, y.nbytes >= WORTH_STREAMING)
 
 
 @inlined
 def look_up(table: H1, block: H1, count: int) -> None:
-    """Replaces the first `count` of a block with the entries that their low bytes name. It may spoil the rest."""
+    """Sets `block[i] = table[block[i] & 0xFF]` for the first `count` elements. It may overwrite the rest."""
     if PERMUTES:
         _permute(address_of(table, 0), address_of(block, 0), (np.int64(count) + LANES - 1) // LANES)
     else:
@@ -73,7 +73,7 @@ def look_up(table: H1, block: H1, count: int) -> None:
 
 @intrinsic
 def _permute(_: Any, table: Any, block: Any, vectors: Any) -> Any:
-    """One instruction picks from two vectors of the table. Each higher bit of an entry then halves the picks."""
+    """`look_up` in AVX-512. One instruction picks from 64 entries, and the two higher index bits choose among four."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         table, block, vectors = arguments

@@ -95,6 +95,6 @@ def _tile(add: Callable[..., Any]) -> Any:
 
 
 bf16_tile = _tile(_add_pairs)
-"""Its sums are the bits of floats."""
+"""The tile for bf16. `sums` holds the bits of float32."""
 unsigned_by_signed_tile = _tile(partial(_add_quads, False))
 signed_by_unsigned_tile = _tile(partial(_add_quads, True))

@@ -1,6 +1,6 @@
 """Clamped bilinear sampling, with pixel centres at the integers.
 
-It differs from zero-padded sampling only in the cell that a point has.
+Only `cell_at` differs from `zero_padded.py`, whose `sample` and `scatter` it shares.
 """
 
 import math
@@ -31,7 +31,7 @@ def clamped(position: float, size: int) -> tuple[int, int, float]:
 
 @inlined
 def cell_at(y: float, x: float, height: int, width: int, first: int, step: int) -> Cell:
-    """For an image whose pixel (i, j) is row `first + (i * width + j) * step`."""
+    """The pixels around a point, for an image whose pixel (i, j) is row `first + (i * width + j) * step`."""
     if not (is_near(y, height) and is_near(x, width)):
         return Cell(-1, -1, -1, -1, np.float32(0), np.float32(0))
     top, bottom, down = clamped(y, height)
@@ -72,7 +72,7 @@ def samples_in(size: np.float32, ratio: int) -> float:
 
 @inlined
 def near_samples(first: float, step: float, count: int, size: int) -> tuple[int, int]:
-    """Of `count` evenly spaced samples, a range that holds all that are near, and the outside one on each side.
+    """The range of `count` evenly spaced samples that covers the image, with one sample beyond it on each side.
 
     So an enormous region costs no more than the image.
     """

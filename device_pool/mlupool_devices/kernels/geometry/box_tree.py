@@ -1,4 +1,7 @@
-"""A packed tree of upright boxes, which finds those near a given one without looking at the rest."""
+"""A packed R-tree of axis-aligned boxes, which finds the boxes near a given one without testing the rest.
+
+Boxes are stored as *planes*: a row of all their x1, a row of all their y1, and so on.
+"""
 
 import math
 from typing import NamedTuple
@@ -12,7 +15,7 @@ from mlupool_devices.kernels.jit import F2, L1, compiled, inlined
 LEAF = 32
 """The boxes in a leaf, and the leaves in a branch: enough for loops over them to be vectorized."""
 
-# Fewer boxes are searched sooner than they are sorted.
+# With fewer boxes, sorting costs more than it saves.
 _WORTH_SORTING = 8 * LEAF
 
 
@@ -28,7 +31,7 @@ class BoxTree(NamedTuple):
 
 
 def build(bounds: F2) -> BoxTree:
-    """From planes of x1, y1, x2, y2 and anything else. Tiles the boxes: strips along x, then runs along y."""
+    """Builds a tree from planes of x1, y1, x2, y2 and any extras. Sorts into strips along x, and each strip along y."""
     count = bounds.shape[1]
     order = np.arange(count)
     if count > _WORTH_SORTING:
@@ -43,7 +46,7 @@ def build(bounds: F2) -> BoxTree:
 
 @inlined
 def _whole_runs(planes: int, count: int) -> F2:
-    """Room for so many boxes, padded with NaN."""
+    """Allocates planes for `count` boxes, padded with NaN to a multiple of LEAF."""
     result = np.empty((planes, -(-count // LEAF) * LEAF), np.float32)
     for plane in range(planes):
         for k in range(count, result.shape[1]):
@@ -53,7 +56,7 @@ def _whole_runs(planes: int, count: int) -> F2:
 
 @inlined
 def _enclose(planes: F2) -> F2:
-    """The bounds of each run of LEAF boxes, padded to a whole run. NaN is passed over, and touches nothing."""
+    """The bounds of each run of LEAF boxes, as padded planes. A box with NaN is ignored, and touches nothing."""
     runs = planes.shape[1] // LEAF
     result = _whole_runs(4, runs)
     for run in range(runs):

@@ -1,4 +1,4 @@
-"""Boxes in space that turn about the vertical: (x, y, z, three sides, radians)."""
+"""3-D boxes that are rotated about the vertical axis: (x, y, z, three sides, radians)."""
 
 from typing import NamedTuple
 
@@ -45,7 +45,7 @@ def turned(box: Cuboid, point: Point) -> tuple[np.float32, np.float32]:
 
 @inlined
 def holds(box: Cuboid, point: Point) -> bool:
-    """Top and bottom are inside, and the sides are not."""
+    """Whether a point is in the box. The top and bottom faces count as inside, and the sides do not."""
     along, across = turned(box, point)
     up = abs(point[2] - box.centre[2])
     is_level = (up <= box.half[2]) | (box.vendor & (not up > box.half[2]))

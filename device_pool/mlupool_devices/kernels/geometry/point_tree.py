@@ -1,8 +1,8 @@
-"""A k-d tree over each cloud of a batch, which finds the points near a place without looking at the rest.
+"""A k-d tree over each cloud of a batch, which finds the points near a position without testing the rest.
 
-Every split is at a median, so neither clusters nor outliers unbalance it. Nodes are numbered as in a heap:
-the root is 1, the children of `n` are `2 * n` and `2 * n + 1`, and the later half are the leaves.
-A tree is a private copy, and no search's result depends on its shape.
+Every split is at a median, so neither clusters nor outliers unbalance it. Nodes are numbered as in a heap: the root is
+1, the children of `n` are `2 * n` and `2 * n + 1`, and the later half are the leaves. A tree is a private copy, and no
+search's result depends on its shape.
 """
 
 from collections.abc import Callable
@@ -49,7 +49,7 @@ Trees = Annotated[_Trees, typeof(_allocate(1, 1))]
 
 
 def build(clouds: F3, searches: int) -> Trees:
-    """For so many `searches` in each cloud. A few do not repay the splitting, and get the points as they come."""
+    """Builds a tree for each cloud. With only a few `searches` in each, splitting does not pay, and is skipped."""
     count = clouds.shape[1]
     depth = (max(count - 1, 0) // LEAF).bit_length()
     places = -(-count >> depth) << depth
@@ -81,7 +81,7 @@ def _sortable(value: np.float32) -> int:
 
 @inlined
 def _extent_along(clouds: F3, cloud: int, axis: int, keys: L1) -> np.float32:
-    """Judged from a sample, which most outliers escape."""
+    """The spread of the points along an axis, estimated from a sample so that most outliers are missed."""
     low, high = np.float32(np.inf), np.float32(-np.inf)
     for sample in range(_SAMPLES):
         index = min(_index_in(keys[sample * len(keys) // _SAMPLES]), clouds.shape[1] - 1)
@@ -93,7 +93,7 @@ def _extent_along(clouds: F3, cloud: int, axis: int, keys: L1) -> np.float32:
 
 @compiled
 def _key_by_widest_axis(clouds: F3, keys: L2, size: int) -> None:
-    """A key holds an index. Above that, each run of `size` keys gets bits that sort as the coordinate does."""
+    """Makes each run of `size` keys sort along its widest axis: a coordinate above, and the point's index below."""
     last = clouds.shape[1] - 1
     for cloud in range(len(clouds)):
         for first in range(0, keys.shape[1], size):
@@ -163,7 +163,7 @@ def closest_in(bounds: F3, cloud: int, node: np.uint32, to: Point) -> Point:
 
 @inlined
 def new_marks(trees: Trees) -> L1:
-    """An empty set of indices: a bit for each, and after those a bit for each word that is not 0."""
+    """An empty two-level bitset of indices: a bit for each index, and then a bit for each word that is not 0."""
     words = trees.indices.shape[1] * LEAF // 64 + 1
     return np.zeros(words + words // 64 + 1, np.int64)
 
@@ -176,7 +176,7 @@ def _mark(marks: L1, words: int, index: np.uint32) -> None:
 
 @inlined
 def _drain(marks: L1, words: int, limit: int, found: I1) -> int:
-    """Empties a set of indices below `limit`. Lists the least, as many as fit, and returns how many."""
+    """Empties the bitset, whose indices are below `limit`. Puts the least in `found`, and returns how many fitted."""
     count = 0
     for group in range((limit + 4095) >> 12):
         used, marks[words + group] = marks[words + group], 0
@@ -194,10 +194,10 @@ def _drain(marks: L1, words: int, limit: int, found: I1) -> int:
 def earliest_search(
     reaches: Callable[[Any, Point], bool], holds: Callable[[Any, Point], bool]
 ) -> Callable[[Trees, int, Any, L1, I1], int]:
-    """Makes the search for the earliest points in one kind of region, a tuple that begins with its centre.
+    """Makes a search for the lowest-numbered points in one kind of region: a tuple that begins with its centre.
 
-    `holds` tests a point. `reaches` must accept any place that is, along every axis, at least as close to
-    the centre as a point that is held.
+    `holds` tests a point. `reaches` prunes nodes, so it must accept any position that is, along every axis, at least as
+    close to the centre as a point that is held.
     """
 
     @inlined

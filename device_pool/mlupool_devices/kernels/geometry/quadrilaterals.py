@@ -1,4 +1,4 @@
-"""The overlap of quadrilaterals, in float64 and in one's own frame, so that position costs no precision."""
+"""The overlap of two quadrilaterals, in float64 and in the first one's frame, so that position costs no precision."""
 
 import math
 
@@ -12,13 +12,13 @@ AREA, _ORIGIN, _AXIS, _CORNERS, COLUMNS = 0, 1, 3, 5, 13
 
 _LEAST_AREA = 1e-14
 _NOISE = 1e-13  # Of a sum in float64, relative to the size of its terms.
-_OUTWARDS = 2.0**-23  # Outlasts rounding to float32.
-_MOST_AREA = 1e38  # Two of them fit float32.
+_OUTWARDS = 2.0**-23  # A relative margin that survives rounding to float32.
+_MOST_AREA = 1e38  # The sum of two areas still fits float32.
 
 
 @compiled
 def from_rotated(boxes: F2) -> D2:
-    """From rows that start (x, y, w, h, angle)."""
+    """Makes shapes from rows that start (x, y, w, h, angle)."""
     shapes = np.zeros((len(boxes), COLUMNS))
     for i in range(len(boxes)):
         x, y, angle = np.float64(boxes[i, 0]), np.float64(boxes[i, 1]), np.float64(boxes[i, 4])
@@ -33,7 +33,7 @@ def from_rotated(boxes: F2) -> D2:
 
 
 def from_corners(corners: F2) -> D2:
-    """From rows of four (x, y), in either direction."""
+    """Makes shapes from rows of four (x, y), clockwise or not."""
     points = corners.astype(np.float64).view(np.complex128)
     local = points - points[:, :1]
     area = (local[:, 2].conj() * (local[:, 3] - local[:, 1])).imag / 2
@@ -51,7 +51,7 @@ def _point(shapes: D2, i: int, column: int) -> complex:
 
 @compiled
 def upright_bounds(shapes: D2) -> F2:
-    """Planes of x1, y1, x2 and y2 that hold each shape, or are NaN if it has no area; then one of the areas."""
+    """Planes of each shape's bounding x1, y1, x2 and y2, which are NaN if it has no area, and a plane of the areas."""
     planes = np.empty((5, len(shapes)), np.float32)
     for i in range(len(shapes)):
         for axis in range(2):
@@ -78,10 +78,10 @@ def overlap(first: D2, i: int, second: D2, j: int, over_first: bool) -> float:
 
 @inlined
 def _intersection(first: D2, i: int, second: D2, j: int) -> float:
-    """A polygon, convex or not, is the region below its upper edges less the region below its lower ones.
+    """The shared area, without clipping. A polygon is the region below its upper edges less that below its lower.
 
-    So two share a signed sum, over pairs of edges, of the area below both. That is half of the area below one
-    plus that below the other less that between them, and round closed outlines only the last part remains.
+    So the shared area is a signed sum, over pairs of edges, of the area below both. That is half of (the area below one
+    + the area below the other - the area between them), and over closed outlines only the last term remains.
     """
     back = _point(first, i, _AXIS).conjugate()
     origin = (_point(second, j, _ORIGIN) - _point(first, i, _ORIGIN)) * back
@@ -101,7 +101,7 @@ def _intersection(first: D2, i: int, second: D2, j: int) -> float:
 
 @inlined
 def _area_between(start: complex, end: complex, other_start: complex, other_end: complex) -> float:
-    """Over the x that two edges share. It is negative if they run in opposite directions."""
+    """The area between two edges, over the x that they share. Negative if they run in opposite directions."""
     step, other_step = end - start, other_end - other_start
     slope = step.imag / step.real
     other_slope = other_step.imag / other_step.real if other_step.real else 0.0
@@ -110,6 +110,6 @@ def _area_between(start: complex, end: complex, other_start: complex, other_end:
     rise = other_start.imag - start.imag
     gap0 = rise + other_slope * (x0 - other_start.real) - slope * (x0 - start.real)
     gap1 = rise + other_slope * (x1 - other_start.real) - slope * (x1 - start.real)
-    # One formula for a trapezoid and for the two triangles of edges that cross, as a branch would be a guess.
+    # One formula for a trapezoid and for the two triangles of crossing edges, as a branch would mispredict.
     mean = (gap0 * gap0 + gap1 * gap1 + 2 * max(gap0 * gap1, 0.0)) / (2 * (abs(gap0) + abs(gap1)) + 1e-300)
     return mean * (x1 - x0) * math.copysign(1.0, step.real)

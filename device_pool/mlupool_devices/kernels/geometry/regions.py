@@ -36,12 +36,12 @@ def batch_indices(name: str, regions: Array, images: int) -> L1:
 
 
 def by_place(images: L1, y: Array, x: Array) -> L1:
-    """An order of the regions in which each finds much of its pixels in the cache: along strips of each image."""
+    """An order of the regions, along strips of each image, so that each finds most of its pixels in the cache."""
     return np.lexsort((x, np.floor(y / _STRIP), images))
 
 
 def flat(array: Array) -> Array:
-    """A row of channels for each pixel or bin."""
+    """Views an array as a row of channels for each pixel or bin."""
     return array.reshape(-1, array.shape[-1])
 
 
@@ -92,7 +92,7 @@ def scatter_by_channels(function: Callable[..., None], cost: float, gradient: Ar
 
 @inlined
 def look_ahead(rows: Array, row: int, first: int, block: F2) -> None:
-    """Fetches a block's channels of a later row. The processor foresees no reads that lie so far apart."""
+    """Prefetches a block's channels of a later row, as the hardware does not prefetch across such strides."""
     fetch_run(address_of(rows, (row + _ROWS_AHEAD) * rows.shape[1] + first), block.strides[0])
 
 
@@ -112,5 +112,5 @@ def bin_edge(start: np.float32, length: float, index: int, bins: int, vendor: bo
 
 @inlined
 def cut(edge: float, size: int) -> int:
-    """An edge between pixels, moved into the image. NaN gives 0."""
+    """Clamps an edge between pixels to the image. NaN gives 0."""
     return int(min(edge, size)) if edge > 0 else 0

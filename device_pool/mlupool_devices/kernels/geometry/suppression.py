@@ -30,7 +30,7 @@ def by_falling_score(scores: F1, lowest: float = _LOWEST_FINITE, most: int | Non
 
 
 def lowest_score(vendor: bool) -> float:
-    """For an operator that has no threshold on scores."""
+    """The `lowest` for an operator that has no threshold on scores. The vendor drops a score of -inf."""
     return _LOWEST_FINITE if vendor else -np.inf
 
 
@@ -46,40 +46,39 @@ def _sort_keys(scores: F1, lowest: float, keys: L1) -> int:
     return count
 
 
-class Crowd(NamedTuple):
+class Suppressor(NamedTuple):
     """Boxes or quadrilaterals, ready to be suppressed in any order."""
 
     tree: BoxTree
-    """Its last five planes are each one's x1, y1, x2, y2 and area."""
+    """The tree's last five planes are each box's x1, y1, x2, y2 and area."""
     shapes: D2
     threshold: float
     offset: float
     labels: F1 = _NO_LABELS
-    """If shapes have labels, one drops only those that share its label."""
+    """If there are labels, a shape suppresses only those with the same label."""
 
     def suppress(self, candidates: L1, most: int) -> L1:
-        if self.threshold < 0:  # Even those that lie apart overlap by more.
+        if self.threshold < 0:  # Then even boxes that lie apart suppress each other.
             labels = self.labels[candidates] if len(self.labels) else np.zeros(len(candidates[:1]))
             return candidates[np.sort(np.unique(labels, return_index=True, equal_nan=False)[1])[:most]]
         kept = np.empty(min(most, len(candidates)), np.int64)
-        return kept[
-            : _greedy(*self.tree, self.shapes, self.labels, self.threshold, self.offset, candidates, kept)
-        ]
+        count = _greedy(*self.tree, self.shapes, self.labels, self.threshold, self.offset, candidates, kept)
+        return kept[:count]
 
 
-def of_boxes(corners: F2, threshold: float, offset: float) -> Crowd:
-    """From rows of x1, y1, x2 and y2. `offset` is added to every width and height."""
+def of_boxes(corners: F2, threshold: float, offset: float) -> Suppressor:
+    """A Suppressor for rows of x1, y1, x2 and y2. `offset` is added to every width and height."""
     planes = _cores_and_boxes(corners, max(threshold, 0), offset)
-    return Crowd(box_tree.build(planes), _NO_SHAPES, threshold, offset)
+    return Suppressor(box_tree.build(planes), _NO_SHAPES, threshold, offset)
 
 
-def of_quadrilaterals(shapes: D2, threshold: float, labels: F1 = _NO_LABELS) -> Crowd:
-    return Crowd(box_tree.build(quadrilaterals.upright_bounds(shapes)), shapes, threshold, 0, labels)
+def of_quadrilaterals(shapes: D2, threshold: float, labels: F1 = _NO_LABELS) -> Suppressor:
+    return Suppressor(box_tree.build(quadrilaterals.upright_bounds(shapes)), shapes, threshold, 0, labels)
 
 
 @compiled
 def _cores_and_boxes(corners: F2, threshold: float, offset: float) -> F2:
-    """A core is a box shrunk about its centre by (1 - t) / (1 + t). Where an IoU is above t, the cores touch."""
+    """Planes of cores, boxes and areas. A core is a box shrunk by (1 - t) / (1 + t): if IoU > t, two cores touch."""
     share = (1 - threshold) / (1 + threshold) + _SLACK
     planes = np.empty((9, len(corners)), np.float32)
     for i in range(len(corners)):
@@ -95,7 +94,7 @@ def _cores_and_boxes(corners: F2, threshold: float, offset: float) -> F2:
 
 @inlined
 def _crowded(boxes: F2, i: int, leaf: int, threshold: np.float32, offset: np.float32) -> int:
-    """A bit for each box of a leaf whose IoU with box `i` is above the threshold, or for shapes may be."""
+    """A bit for each box of a leaf whose IoU with box `i` is above the threshold. For shapes it is only a bound."""
     box, area = upright_boxes.in_column(boxes, i), boxes[4, i]
     mask = np.uint32(0)
     for lane in range(LEAF):
@@ -120,7 +119,7 @@ def _greedy(
     candidates: L1,
     kept: L1,
 ) -> int:
-    """Fills `kept`, and returns how far. Shapes are clipped only where their upright bounds leave it open."""
+    """Fills `kept`, and returns the count. Shapes' exact overlap is computed only if their bounds overlap enough."""
     boxes, limit = planes[-5:], np.float32(threshold * (1 - _SLACK) if len(shapes) else threshold)
     near = np.empty(leaves.shape[1], np.int64)
     waiting = np.empty(leaves.shape[1], np.int64)  # A bit for each of a leaf's undecided candidates.

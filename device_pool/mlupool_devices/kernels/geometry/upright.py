@@ -1,7 +1,7 @@
-"""The average of clamped samples in the bins of upright regions.
+"""RoiAlign's average pooling: the mean of clamped bilinear samples in each bin of an axis-aligned region.
 
-It is separable: a pixel's share is that of its row times that of its column. So each pixel of a bin is visited
-once, however many samples touch it.
+It is separable: a pixel's weight, or *share*, is that of its row times that of its column. So each pixel of a bin is
+visited once, however many samples touch it.
 """
 
 import math
@@ -18,7 +18,7 @@ from mlupool_devices.kernels.threads import spread
 START, BIN, SAMPLES = range(3)
 
 Axes = tuple[D2, D2]
-"""Each region's rows of bins, and its columns."""
+"""The vertical and the horizontal axis, each with a row of (START, BIN, SAMPLES) for each region."""
 Shares = tuple[L2, D2, L1]
 """For each of several bins along one axis: the pixels that its samples use, their shares, and their number."""
 
@@ -26,7 +26,7 @@ _UNMOVED = np.empty((0, 2, 0, 0))
 
 
 def axes(boxes: Array, bins: Array, scale: float, ratio: int, aligned: bool) -> Axes:
-    """For rows of (batch index, x1, y1, x2, y2). A side that is not finite has no samples."""
+    """The Axes of regions given as rows of (batch index, x1, y1, x2, y2). A side that is not finite has no samples."""
     _, rows, columns, _ = bins.shape
     settings = np.float32(scale), ratio, aligned
     return _axis(boxes, 2, rows, *settings), _axis(boxes, 1, columns, *settings)
@@ -37,15 +37,14 @@ def order(images: L1, axes: Axes) -> L1:
 
 
 def average(maps: Array, images: L1, axes: Axes, bins: Array, moves: Array = _UNMOVED) -> None:
-    """`moves` has a plane of x and one of y for each region: how far each bin moves, in pixels."""
+    """Fills `bins`. `moves` has a plane of x and one of y for each region: how far each bin is shifted, in pixels."""
     pixels = regions.flat(maps), *maps.shape[1:3]
     spread(_visit, len(bins), 32 * bins.size, *pixels, order(images, axes), images, *axes, moves, bins, False)
 
 
 def average_backward(gradient: Array, images: L1, axes: Axes, grads: Array, moves: Array = _UNMOVED) -> None:
-    regions.scatter_by_rows(
-        _visit, 32 * grads.size, gradient, np.arange(len(grads)), images, *axes, moves, grads, True
-    )
+    arguments = np.arange(len(grads)), images, *axes, moves, grads, True
+    regions.scatter_by_rows(_visit, 32 * grads.size, gradient, *arguments)
 
 
 @compiled
@@ -79,7 +78,7 @@ def new_shares(bins: int, size: int) -> Shares:
 
 @inlined
 def add_share(shares: Shares, index: int, pixel: int, share: float) -> None:
-    """Samples come in rising order and use two adjacent pixels, so one that recurs is among the last two."""
+    """Adds to a pixel's share. Samples come in rising order, so a pixel that recurs is among the last two."""
     pixels, weights, counts = shares
     for k in range(max(counts[index] - 2, 0), counts[index]):
         if pixels[index, k] == pixel:
@@ -154,7 +153,7 @@ def _visit(
     bins: F4,
     backward: bool,
 ) -> None:
-    """Fills the bins of a range of the `order` of regions or, `backward`, adds all the bins to a band of rows."""
+    """Forward: fills the bins of the regions `order[start:stop]`. Backward: adds all bins to rows `start:stop`."""
     _, bins_down, bins_across, channels = bins.shape
     rows, columns = new_shares(bins_down, height), new_shares(bins_across, width)
     values, moved = bins.reshape(-1, channels), len(moves) > 0

@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 
 @inlined
 def cell_at(y: np.float32, x: np.float32, height: int, width: int, first: int, step: int) -> Cell:
-    """For an image whose pixel (i, j) is row `first + (i * width + j) * step`.
+    """The pixels around a point, for an image whose pixel (i, j) is row `first + (i * width + j) * step`.
 
     A point that is a whole pixel outside, or NaN, touches no pixel: its sample and its slopes are 0.
     """

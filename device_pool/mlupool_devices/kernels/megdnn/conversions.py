@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import in_step
+from mlupool_devices.kernels.algorithms.elements import are_flat
 from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import F1, I1, compiled, inlined
@@ -21,7 +21,7 @@ _FLOAT32_WHOLE = 1 << 24
 
 
 class Kind(NamedTuple):
-    """What an array's elements stand for."""
+    """An array's element type and, if `scale` is not 0, its quantisation."""
 
     dtype: int
     scale: float = 0.0
@@ -29,9 +29,9 @@ class Kind(NamedTuple):
 
 
 def converting(source: Array, old: Kind, target: Array, new: Kind, *, exact: bool = False) -> Bound:
-    """What fills a contiguous target from a source that has any strides.
+    """Binds a conversion into a contiguous target, from a source that has any strides.
 
-    Quantised values pass through float32, except for the integers that it cannot hold if the result is to be `exact`.
+    Quantised values pass through float32. With `exact`, integers too large for float32 go through float64.
     """
     if exact and (old.scale or new.scale) and old.dtype in INTEGERS and new.dtype == INT32:
         return by_elements(partial(_keeping_digits, old, new), source, target)
@@ -57,7 +57,7 @@ def nearest_int32(doubles: Array) -> Array:
 
 
 def numbers(array: Array, kind: Kind) -> Array:
-    """The real values, in a type that NumPy computes with. It may be the array itself."""
+    """The real values that an array stands for, in a type that NumPy computes with. May return the array itself."""
     if kind.dtype in (HALF, BFLOAT16):
         floats = np.empty(array.shape, np.float32)
         halves.widen(_writeable(array), floats, kind.dtype)
@@ -84,7 +84,7 @@ def assign(target: Array, kind: Kind, values: Array) -> None:
 
 
 def in_float32(loop: Step, dtype: int, *arrays: Array) -> Bound:
-    """What calls `loop(streams, *inputs, output)` on flat float32 pieces, for floats with any strides."""
+    """Binds `loop(streams, *inputs, output)` to flat float32 pieces of float arrays of any width and strides."""
     if dtype == FLOAT and is_flat(*arrays):
         step = partial(loop, arrays[-1].nbytes >= WORTH_STREAMING)
         return by_elements(step, *[array.ravel() for array in arrays], copies=False)
@@ -92,8 +92,8 @@ def in_float32(loop: Step, dtype: int, *arrays: Array) -> Bound:
 
 
 def is_flat(*arrays: Array) -> bool:
-    """Whether one walk through memory serves the inputs and the output."""
-    return all(array.size == arrays[-1].size for array in arrays) and in_step(arrays)
+    """Whether no input is broadcast, and the arrays can be walked together as flat vectors."""
+    return all(array.size == arrays[-1].size for array in arrays) and are_flat(arrays)
 
 
 def _on_copies(loop: Step, kind: Kind, streams: bool, *arrays: Array) -> None:
@@ -135,7 +135,7 @@ def _quantise(floats: F1, scale: float, zero_point: int, low: int, high: int, in
 
 @compiled
 def _to_half(floats: F1, bits: Bits) -> None:
-    """Rounds ties away from zero. Setting a number's last bit takes it off a tie, and across none."""
+    """Rounds ties away from zero. Setting the last bit moves a number off a tie, and changes no other rounding."""
     for i in range(len(bits)):
         nudged = np.uint32(np.float32(floats[i]).view(np.uint32) | 1).view(np.float32)
         bits[i] = halves.to_half(nudged if abs(floats[i]) < np.inf else floats[i])

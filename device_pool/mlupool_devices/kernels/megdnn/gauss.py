@@ -71,7 +71,7 @@ def erf(x: np.float32) -> np.float32:
 
 @inlined
 def inverse(erf: np.float32, product: np.float32) -> np.float32:
-    """The x with this erf(x). `product` is (1 - erf) * (1 + erf), which a caller who has erfc knows better."""
+    """The x with this erf(x). `product` is (1 - erf) * (1 + erf), which a caller with erfc can compute more exactly."""
     w = -log(product)
     root = np.sqrt(w)
     tail = np.copysign(root * _at(_INVERSE_TAIL, _ONE / root), erf)

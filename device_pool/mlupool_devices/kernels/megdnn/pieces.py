@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import at_once
+from mlupool_devices.kernels.algorithms.elements import in_one_piece
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.threads import spread
 
@@ -22,13 +22,13 @@ _LEAST_COLUMNS = 256
 
 
 def by_elements(step: Step, *arrays: Array, copies: bool = True) -> Bound:
-    """What calls `step(*inputs, output)` on pieces. The inputs broadcast to the output.
+    """Binds `step(*inputs, output)` to pieces of the arrays. The inputs broadcast to the output.
 
-    A step that makes no `copies` gets longer pieces, as threads contend for the interpreter between them.
+    A step that makes no temporary `copies` gets longer pieces, as threads contend for the GIL between pieces.
     """
     *inputs, output = arrays
     if output.size <= _PIECE:
-        return at_once(step, *arrays)
+        return in_one_piece(step, *arrays)
     views = [one if one.shape == output.shape else np.broadcast_to(one, output.shape) for one in inputs]
     views.append(output)
     if all(view.flags.c_contiguous for view in views):
@@ -40,15 +40,15 @@ def by_elements(step: Step, *arrays: Array, copies: bool = True) -> Bound:
 
 
 def around(axis: int, array: Array) -> Array:
-    """A contiguous array with three axes: those before this one, itself, and those after."""
+    """Views a contiguous array with three axes: all those before `axis`, `axis` itself, and all those after."""
     return array.reshape(prod(array.shape[:axis]), array.shape[axis], prod(array.shape[axis + 1 :]))
 
 
-def by_lines(step: Step, *arrays: Array, copies: bool = True) -> Bound:
-    """Likewise for rows, or for arrays from `around`. The pieces are whole along axis 1."""
+def by_slices(step: Step, *arrays: Array, copies: bool = True) -> Bound:
+    """Like `by_elements`, for matrices or arrays from `around`, but never cuts along axis 1."""
     longest = max(arrays, key=np.size)
     if longest.size <= _PIECE:
-        return at_once(step, *arrays)
+        return in_one_piece(step, *arrays)
     most = _PIECE if copies else _share_of(longest.size)
     places: list[Any] = _slices(len(longest), max(1, most * len(longest) // longest.size))
     if longest.ndim == 3:

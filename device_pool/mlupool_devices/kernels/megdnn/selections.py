@@ -1,8 +1,8 @@
-"""Reads, replaces or adds to the places that indices select, for any type, rank and strides.
+"""Gather, scatter and scatter-add, for any type, rank and strides.
 
-The walk follows the packed side, called the value. Its innermost axis is a run if no index changes along it, and the
-next is a line, whose places are looked up a chunk at a time. No place is written by two threads, and each is written
-in the value's order, so threads change no result.
+*Data* is the tensor that is indexed, and the *value* is the one that is gathered or scattered. The loop walks the
+value. Its innermost axis is a *run* if no index changes along it. The next is a *line*, whose addresses in data, or
+*places*, are looked up a chunk at a time. One thread writes each place, in order, so threads change no result.
 """
 
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.copies import copying, in_sequence
 from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import L1, L2, compiled, inlined
@@ -21,7 +21,7 @@ from mlupool_devices.kernels.simd.addresses import (
     LINE,
     fetch,
     intrinsic,
-    keeping,
+    keep_alive,
     load,
     move,
     move_items,
@@ -36,13 +36,13 @@ from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Fault
 from mlupool_proto.types.tensors import Axis, Shape, merged
 
-# What is done at a place: one of these two, or an addition in the type of that number.
+# An action is one of these two, or a dtype's number, which means to add in that type.
 _GET, _SET = -2, -1
 _INT32, _INT16, _BOOL = np.array([dtypes.INT32, INT16, dtypes.BOOL], np.int64)
-# Threads share the axis of some number, or else each walks all and takes the lines or runs that it owns.
+# `shared` is the axis that threads split. With these, each walks all, and handles the lines or runs that it owns.
 _OWN_LINES, _OWN_RUNS = -2, -1
 _OWNERS = 16
-# The axes of a walk, and the operands before the indices.
+# The numbers of a walk's inner axes; and of its operands, where the index tensors start at `_INDICES`.
 _RUN, _LINE = 0, 1
 _VALUE, _DATA, _INDICES = 0, 1, 2
 
@@ -55,7 +55,7 @@ _LONG_RUN = 1024
 class Lookup(NamedTuple):
     name: str
     indices: Array
-    """Of the value's rank, and with extent 1 where it does not change."""
+    """Indices into `axis` of the data. They have the value's rank, with extent 1 where they do not change."""
     axis: int
 
 
@@ -74,17 +74,19 @@ class Selection(NamedTuple):
         return _walking(self, value, _SET)
 
     def adding(self, value: Array, dtype: int) -> Bound:
-        """16-bit floats are their bits."""
+        """Binds a scatter-add in `dtype`. 16-bit floats come as their bits."""
         return _walking(self, value, dtype)
 
 
 def updating(data: Array, updated: Array, change: Bound) -> Bound:
-    """What makes a change to `updated`, once that holds the data."""
-    return change if data.ctypes.data == updated.ctypes.data else in_turn(copying([(updated, data)]), change)
+    """Binds a copy of `data` to `updated`, unless they are the same memory, and then `change`."""
+    return (
+        change if data.ctypes.data == updated.ctypes.data else in_sequence(copying([(updated, data)]), change)
+    )
 
 
 def summing(target: Array, source: Array, dtype: int) -> Bound:
-    """What adds a source to a target, along all of each axis where only the target has extent 1."""
+    """Binds an addition of `source` to `target`, summed over each axis where the target has extent 1."""
     kept = [axis for axis, extent in enumerate(target.shape) if extent > 1]
     summed = [axis for axis, extent in enumerate(target.shape) if extent == 1]
     # A row of the target, or a plane of short rows, gets all its terms while it is in the cache.
@@ -96,7 +98,7 @@ def summing(target: Array, source: Array, dtype: int) -> Bound:
 
 def _walking(selection: Selection, value: Array, action: int) -> Bound:
     if not value.size:
-        return in_turn()
+        return in_sequence()
     data, along, lookups, wraps = selection
     steps = [value.strides, tuple(0 if axis is None else data.strides[axis] for axis in along)]
     operands = [(value.ctypes.data, 0, 0), (data.ctypes.data, 0, 0)]
@@ -119,12 +121,12 @@ def _walking(selection: Selection, value: Array, action: int) -> Bound:
     densest = min((abs(step) for step, n in zip(value.strides, value.shape, strict=True) if n > 1), default=0)
     cost = 4 * value.size * max(min(densest, LINE), value.itemsize)
     bound = partial(run, 0, shares) if cost < WORTH_SHARING else partial(spread, run, shares, cost)
-    return keeping(value, bound)
+    return keep_alive(value, bound)
 
 
 @lru_cache(maxsize=1024)
 def _planned(shape: Shape, steps: tuple[Shape, ...], size: int, action: int) -> tuple[L2, int, int, int]:
-    """The axes from the innermost, the bytes in an item, what threads share, and in how many parts."""
+    """The axes from the innermost, the bytes in an item, the axis that threads split, and into how many parts."""
     axes, single = merged(zip(shape, *steps, strict=True))[::-1], (1, *[0] * len(steps))
     if not axes or any(axes[0][1 + _INDICES :]):
         axes.insert(_RUN, single)
@@ -200,7 +202,7 @@ def _add_four_floats(_: Any, target: Any, source: Any, source_step: Any) -> Any:
 
 @inlined
 def _add_floats(target: int, source: int, source_step: int, count: int) -> None:
-    """To a contiguous target. A loop that the compiler vectorizes is slow to start, and runs are often short."""
+    """Adds to a contiguous target, four at a time: runs are often short, and LLVM's vector loops are slow to start."""
     most = count & -4
     for i in range(0, most, 4):
         _add_four_floats(target + 4 * i, source + i * source_step, source_step)
@@ -227,7 +229,7 @@ def _add_run(dtype: int, target: int, target_step: int, source: int, source_step
 
 @inlined
 def _look_up(places: L1, count: int, indices: int, step: int, length: int, stride: int) -> tuple[int, int]:
-    """Moves each place by its index. Gives the least and the greatest index, which the caller must test."""
+    """Advances each place by its index. Returns the least and the greatest index, which the caller must test."""
     least = greatest = 0
     for j in range(count):
         index = load(np.int32, indices, j * step) + 0
@@ -265,7 +267,7 @@ def _walk(
     start: int,
     stop: int,
 ) -> tuple[int, int]:
-    """An operand is an address, and for indices their axis' length and stride. Gives one with a bad index, and that."""
+    """An operand is (address, axis length, stride). Returns (operand, index) for a bad index, or else (0, 0)."""
     origins, places = np.empty(len(operands), np.int64), np.empty(_CHUNK + _AHEAD, np.int64)
     run, length = (stop - start if shared == _RUN else axes[_RUN, 0]), axes[_LINE, 0]
     if shared == _LINE:

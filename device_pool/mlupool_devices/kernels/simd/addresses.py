@@ -23,20 +23,20 @@ _LONG_RUN = 16 * LINE
 _BYTE, _WORD = ir.IntType(8), types.int64
 
 
-def keeping(arrays: object, bound: Bound) -> Bound:
-    """Keeps alive the arrays whose addresses `bound` holds."""
+def keep_alive(arrays: object, bound: Bound) -> Bound:
+    """Makes `bound` keep alive the arrays whose addresses it holds, and returns it."""
     vars(bound)["arrays"] = arrays
     return bound
 
 
 def pointer(builder: Any, address: Any, offset: Any, kind: Any = _BYTE) -> Any:
-    """A loop can be vectorized if only the offset changes in it."""
+    """Emits `address + offset` as a pointer to `kind`. LLVM can vectorize a loop in which only the offset changes."""
     start = builder.inttoptr(address, _BYTE.as_pointer())
     return builder.bitcast(builder.gep(start, [offset]), kind.as_pointer())
 
 
 def intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
-    """Numba's decorator, with a type."""
+    """Numba's decorator, with type annotations for mypy."""
     function: Callable[..., Any] = extending.intrinsic(define)
     return function
 
@@ -72,7 +72,7 @@ def store(_: Any, address: Any, offset: Any, value: Any) -> Any:
 
 @intrinsic
 def fetch(_: Any, address: Any) -> Any:
-    """Asks the cache for a line. Any address is safe."""
+    """Prefetches a cache line. Any address is safe."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         emit_prefetch(builder, builder.inttoptr(arguments[0], _BYTE.as_pointer()))
@@ -90,7 +90,7 @@ def zero(_: Any, address: Any, offset: Any, size: Any) -> Any:
 
 @intrinsic
 def move(_: Any, target: Any, to: Any, source: Any, at: Any, size: Any) -> Any:
-    """With a small constant size it is one load and one store."""
+    """memmove from `source + at` to `target + to`. With a small constant size it is one load and one store."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         places = pointer(builder, *arguments[:2]), pointer(builder, *arguments[2:4])
@@ -101,7 +101,7 @@ def move(_: Any, target: Any, to: Any, source: Any, at: Any, size: Any) -> Any:
 
 @intrinsic
 def stream_line(_: Any, target: Any, source: Any, offset: Any) -> Any:
-    """Copies to an aligned cache line without fetching it. Others see it once this thread has taken a lock."""
+    """Copies an aligned cache line with a non-temporal store. Other threads see it once this one has taken a lock."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         line = ir.VectorType(ir.IntType(64), LINE // 8)
@@ -113,7 +113,7 @@ def stream_line(_: Any, target: Any, source: Any, offset: Any) -> Any:
 
 @inlined
 def fetch_run(address: int, size: int) -> None:
-    """Any address is safe."""
+    """Prefetches `size` bytes. Any address is safe."""
     for offset in range(0, size, LINE):
         fetch(address + offset)
 
@@ -132,9 +132,9 @@ def fetch_row(rows: Array, row: int | np.uint32) -> None:
 
 @inlined
 def move_run(target: int, source: int, size: int, streams: bool) -> None:
-    """If it `streams`, whole cache lines go straight to memory."""
+    """Copies `size` bytes. If it `streams`, whole cache lines are stored past the cache."""
     if not streams or (size < _LONG_RUN and (target | size) % LINE):
-        if LINE <= size < _LONG_RUN:  # Too short to repay a call.
+        if LINE <= size < _LONG_RUN:  # Too short to be worth a call of memmove.
             for offset in range(0, size, LINE):
                 move(target, min(offset, size - LINE), source, min(offset, size - LINE), LINE)
         else:
@@ -168,7 +168,7 @@ def _move_each(target: int, target_step: int, source: int, source_step: int, cou
 def move_items(
     target: int, target_step: int, source: int, source_step: int, count: int, size: int, streams: bool
 ) -> None:
-    """Moves `count` items of `size` bytes."""
+    """Copies `count` strided items of `size` bytes. Small sizes are spelled out, so that each is one load and store."""
     if size == 1:
         _move_each(target, target_step, source, source_step, count, 1)
     elif size == 2:

@@ -10,7 +10,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from mlupool_devices.kernels.simd.addresses import intrinsic
 
 WIDTH = 8
 
@@ -28,8 +30,6 @@ class _LanesType(types.Type):  # type: ignore[misc]
 
 _LANES = _LanesType("complex_lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-
-_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 
 
 def _shuffle(builder: Any, first: Any, second: Any, real: int, imaginary: int) -> Any:
@@ -65,13 +65,13 @@ _define(operator.mul, types.float32, _times_real)
 _define(operator.mul, types.complex64, _times_complex)
 
 
-@_intrinsic
+@intrinsic
 def turn(_: Any, lanes: Any) -> Any:
     """Multiplies by -i."""
     return _LANES(_LANES), lambda _, builder, __, operands: _turn(builder, *operands)
 
 
-@_intrinsic
+@intrinsic
 def conjugate(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
         return _shuffle(builder, operands[0], builder.fneg(operands[0]), 0, _FLOATS + 1)
@@ -86,7 +86,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.gep(builder.bitcast(array.data, _VECTOR.as_pointer()), [row])
 
 
-@_intrinsic
+@intrinsic
 def load(_: Any, array: Any, row: Any) -> Any:
     """Reads a contiguous array of 8-byte elements as rows of `WIDTH` complex64."""
 
@@ -96,7 +96,7 @@ def load(_: Any, array: Any, row: Any) -> Any:
     return _LANES(array, types.int64), generate
 
 
-@_intrinsic
+@intrinsic
 def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
@@ -104,7 +104,7 @@ def store(_: Any, array: Any, row: Any, lanes: Any) -> Any:
     return types.void(array, types.int64, _LANES), generate
 
 
-@_intrinsic
+@intrinsic
 def transpose(_: Any, source: Any, source_step: Any, target: Any, target_step: Any) -> Any:
     """Copies a square of `WIDTH` rows, given as addresses and the bytes between rows, to its columns."""
 

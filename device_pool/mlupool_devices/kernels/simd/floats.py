@@ -17,7 +17,7 @@ def size_of(dtype: int) -> int:
 
 @inlined
 def read(dtype: int, address: int, i: int) -> np.float32:
-    """A loop that calls this or `write` is vectorized if `dtype` is a constant."""
+    """Element `i` as float32. A loop that calls this or `write` is vectorized if `dtype` is a constant."""
     if dtype == FLOAT:
         return np.float32(load(np.float32, address, 4 * i))
     bits = load(np.uint16, address, 2 * i)
@@ -41,7 +41,7 @@ def _converted(old: int, address: int, count: int, new: int, spare: int) -> int:
 
 @inlined
 def widened(dtype: int, address: int, count: int, spare: int) -> int:
-    """Where a run is as float32: in its own place, or else at `spare`, which must have room."""
+    """The address of a run as float32: its own if it is that already, or else `spare`, into which it is converted."""
     if dtype == HALF:
         return _converted(HALF, address, count, FLOAT, spare)
     return address if dtype == FLOAT else _converted(BFLOAT16, address, count, FLOAT, spare)
@@ -49,7 +49,7 @@ def widened(dtype: int, address: int, count: int, spare: int) -> int:
 
 @inlined
 def narrowed(dtype: int, address: int, count: int, spare: int) -> int:
-    """Likewise, where a run of float32 is as `dtype`."""
+    """The address of a run of float32 as `dtype`, converted into `spare` if need be."""
     if dtype == HALF:
         return _converted(FLOAT, address, count, HALF, spare)
     return address if dtype == FLOAT else _converted(FLOAT, address, count, BFLOAT16, spare)

@@ -43,17 +43,14 @@ def run_widened(function: Kernel, call: Operator, arrays: Sequence[Array | None]
 
 def widen(bits: Array, floats: Array, dtype: int) -> None:
     source = np.ascontiguousarray(bits).reshape(-1).view(np.uint16)
-    spread(
-        _widen, source.size, 6 * source.size, source, floats.reshape(-1).view(np.float32), dtype == BFLOAT16
-    )
+    target = floats.reshape(-1).view(np.float32)
+    spread(_widen, source.size, 6 * source.size, source, target, dtype == BFLOAT16)
 
 
 def narrow(floats: Array, bits: Array, dtype: int) -> None:
     packed = bits if bits.flags.c_contiguous else np.empty(bits.shape, bits.dtype)
-    target = packed.reshape(-1).view(np.uint16)
-    spread(
-        _narrow, target.size, 6 * target.size, floats.reshape(-1).view(np.float32), target, dtype == BFLOAT16
-    )
+    source, target = floats.reshape(-1).view(np.float32), packed.reshape(-1).view(np.uint16)
+    spread(_narrow, target.size, 6 * target.size, source, target, dtype == BFLOAT16)
     if packed is not bits:
         bits[...] = packed
 
@@ -120,14 +117,14 @@ def to_half(value: np.float32) -> int:
         half = 0x7E00 if magnitude > _INFINITY else 0x7C00
     elif magnitude >= _LEAST_NORMAL_HALF:
         half = (magnitude - _REBIAS + 0xFFF + (magnitude >> 13 & 1)) >> 13
-    else:  # Beside 0.5, the last bit of a float32 is worth that of a subnormal half, so the addition rounds.
+    else:  # Next to 0.5, float32's last bit equals a subnormal half's, so the addition rounds.
         half = _as_bits(_as_float(magnitude) + np.float32(0.5)) & 0x7FF
     return half | bits >> 16 & 0x8000
 
 
 @_by_instruction(_add_pair, types.uint16, types.uint32)
 def sum_of_halves(pair: int) -> int:
-    """Of the two in a word, for a loop that is not vectorized. There x86 makes a lone half wait for the last result."""
+    """Adds the two halves packed in a word. In a scalar loop on x86, converting one alone has a false dependency."""
     return to_half(from_half(pair & 0xFFFF) + from_half(pair >> 16))
 
 
@@ -141,7 +138,7 @@ def to_bfloat16(value: np.float32) -> int:
     """Rounds to nearest, ties to even."""
     bits = _as_bits(value)
     rounded = np.uint32(bits | 0x400000 if value != value else bits + 0x7FFF + (bits >> 16 & 1))
-    return int(rounded) >> 16  # Cut to 32 bits first, twice as many fit in a vector.
+    return int(rounded) >> 16  # Cutting to 32 bits first doubles the SIMD lanes.
 
 
 @compiled

@@ -1,9 +1,8 @@
-"""A stretch of a row as one value in vector registers, for compiled code.
+"""A SIMD vector of `WIDTH` floats as one value in compiled code, with loads and stores on the rows of a matrix.
 
-A loop over `range(0, channels, WIDTH)` keeps its sums in registers, which a loop over single channels cannot.
-And `total` adds in a fixed order, so a dot product is vectorized and still gives the same bits everywhere.
-
-An array is taken to have zeros all around it: whatever the indices, no load or store leaves it.
+A loop over `range(0, channels, WIDTH)` keeps its sums in registers, which a loop over single channels cannot. And
+`total` adds in a fixed order, so a dot product is vectorized and still gives the same bits everywhere. Whatever the
+indices, no access leaves the array: outside it, loads give zeros and stores are dropped.
 """
 
 import operator

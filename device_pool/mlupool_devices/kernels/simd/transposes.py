@@ -22,7 +22,7 @@ def _row_pointers(context: Any, builder: Any, matrix: Any, row: Any, column: Any
 
 
 def interleaved(builder: Any, rows: list[Any], times: int) -> list[Any]:
-    """Interleaves the first half of the vectors with the second. Once for each bit of an index transposes a square."""
+    """Interleaves the first half of the vectors with the second, `times` over. log2(SIDE) times transposes a square."""
     half, order = len(rows) // 2, ir.VectorType(ir.IntType(32), SIDE)
     zips = [order([first + k // 2 + k % 2 * SIDE for k in range(SIDE)]) for first in (0, SIDE // 2)]
     for _ in range(times):
@@ -69,7 +69,7 @@ def transpose(
                 target[np.uint64(to[0] + column), np.uint64(to[1] + row)] = value
         return
     streams &= (np.int64(target.ctypes.data) | 4 * (target.shape[1] | to[1] | shape[0])) % (4 * SIDE) == 0
-    # The last square along an axis goes back over the one before.
+    # The last square along an axis overlaps the one before, so that every square is whole.
     for top in range(0, shape[0], SIDE):
         for left in range(0, shape[1], SIDE):
             i, j = min(top, shape[0] - SIDE), min(left, shape[1] - SIDE)

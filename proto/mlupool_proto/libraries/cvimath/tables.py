@@ -1,4 +1,4 @@
-"""The entries that cvimath's generators write into one lane of a table, as bf16 bits. Some leave the rest alone."""
+"""The lookup tables that cvimath's generators write for each of the chip's lanes, as bf16 bits. Some are partial."""
 
 from functools import lru_cache
 
@@ -12,7 +12,7 @@ Entries = NDArray[np.uint16]
 HEIGHT, WIDTH = 32, 8
 SIZE = HEIGHT * WIDTH
 ONE = 63
-"""By exponent, the entry of the numbers from 1 to 2. That of a negative number is `HALF` further on."""
+"""In a table indexed by exponent, the entry for numbers from 1 to 2. A negative number's is `HALF` further on."""
 HALF = SIZE // 2
 BELOW_ONE = 102
 """The entry of an arctangent's table at which the angles of the numbers below 1 start."""
@@ -43,7 +43,7 @@ def sigmoid_scale(start: float, end: float) -> np.float32:
 
 @lru_cache(maxsize=64)
 def sigmoid(start: float, end: float) -> tuple[Entries, Entries]:
-    """The values and the slopes. As in the library, the points are float32 and the values float64."""
+    """The sigmoid's tables of values and slopes. As in the library, the points are float32 and the values float64."""
     with np.errstate(all="ignore"):
         steps = np.arange(-1, HALF, dtype=np.float32) / sigmoid_scale(start, end)
         upper = _logistic(np.append(steps[1:], np.float32(end)))

@@ -53,7 +53,7 @@ class Apart(OfEachTensor):
 
 
 HOLDABLE = Need("dst.count < 2**48", "no device holds a larger result")
-"""For an operator whose settings multiply the size."""
+"""A check on the result's size, for an operator whose settings multiply it."""
 
 
 class Bounded(Countable):

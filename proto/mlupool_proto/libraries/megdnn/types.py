@@ -63,7 +63,7 @@ def zero_point_of(tensor: str, default: int | Deduced = 0) -> Scalar[int]:
 
 
 def exact_integers(settings: str) -> Vendor:
-    """For an operator whose float settings may stand for integers."""
+    """The vendor's quirk of an operator whose float settings may stand for integers."""
     return Vendor(
         real=f"Float32 holds {settings}, so an integer above 2^24 loses digits.",
         right="Every int32 is exact. A one-shot request has doubles for that, whose names end in _wide.",

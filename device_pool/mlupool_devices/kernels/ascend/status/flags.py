@@ -1,4 +1,4 @@
-"""Each takes the context's float status after its tensors."""
+"""Kernels that allocate, clear and read the float status. Each gets the context's status after its tensors."""
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.launching.float_status import FloatStatus

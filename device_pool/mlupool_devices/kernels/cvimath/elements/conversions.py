@@ -1,4 +1,4 @@
-"""One pass over the tensors, at the speed of memory."""
+"""Conversions between float32 and bf16, in one pass at the speed of memory."""
 
 from functools import partial
 

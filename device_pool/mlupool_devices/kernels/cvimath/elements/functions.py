@@ -1,4 +1,4 @@
-"""Each function takes the chip's steps, and rounds to bf16 after each.
+"""cvimath's table functions: sqrt, reciprocal, sigmoid, atan and atan2. They follow the chip, step by step in bf16.
 
 Without `vendor`, an input that the tables do not cover is then *mended*: it gets the function's true value.
 """
@@ -15,20 +15,12 @@ from mlupool_devices.kernels.cvimath.lookups import (
     by_exponent,
     by_lane,
     each,
-    either,
+    fast_or_general,
     lane_run,
     mapping,
     tabulate,
 )
-from mlupool_devices.kernels.cvimath.passes import (
-    BLOCK,
-    LANES,
-    PERMUTES,
-    by_blocks,
-    look_up,
-    multiply,
-    room,
-)
+from mlupool_devices.kernels.cvimath.passes import BLOCK, LANES, PERMUTES, by_blocks, look_up, multiply, room
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.simd.addresses import address_of
 from mlupool_devices.kernels.simd.transcendental import exp
@@ -51,7 +43,7 @@ _MAGNITUDE = 0x7FFF
 _BLOCK = 1024
 # The bits of the least magnitude that the tables cover, and of the least above those.
 _LEAST, _BEYOND = to_bits([2.0**-62, 2.0**64]).tolist()
-# The function that mends a product of parts.
+# Which true function mends the product of an exponent's and a mantissa's table entries.
 _UNMENDED, _ROOT, _INVERSE = range(3)
 
 
@@ -96,21 +88,16 @@ def atan2(call: Atan2MergeEmit | Atan2FastDegreeEmit, y: Array, x: Array, *rest:
         flat = y.ravel(), x.ravel(), angle.ravel()
         spread(_atan2s_by_values, x.size, 16 * x.nbytes, *flat, *values, half_turn, call.vendor)
 
-    return either(by_values, _atan2s, [y, x, angle], lanes, half_turn, call.vendor)
+    return fast_or_general(by_values, _atan2s, [y, x, angle], lanes, half_turn, call.vendor)
 
 
 def _multiplying_parts(x: Array, y: Array, lanes: list[Array], mends: int) -> Bound:
-    """Two lookups in vector registers beat one in memory."""
+    """Binds a function that multiplies two table entries. With AVX-512, two register lookups beat one in memory."""
     if not PERMUTES:
         return mapping(_by_parts, x, y, lanes, mends)
     arguments = x.ravel(), y.ravel(), *(table[0] for table in lanes), mends
-    return either(
-        partial(spread, _by_parts_in_blocks, x.size, 4 * x.nbytes, *arguments),
-        _by_parts,
-        [x, y],
-        lanes,
-        mends,
-    )
+    in_registers = partial(spread, _by_parts_in_blocks, x.size, 4 * x.nbytes, *arguments)
+    return fast_or_general(in_registers, _by_parts, [x, y], lanes, mends)
 
 
 @inlined
@@ -165,7 +152,7 @@ def _block_of_parts(block: H1, x: H1, first: int, count: int, powers: H1, mantis
 
 @inlined
 def _limited(number: Any, low: int, high: int) -> Any:
-    """NaN gives `low`."""
+    """Clamps a number and truncates it to an integer. NaN gives `low`."""
     return np.int32(min(number, np.float32(high)) if number > low else np.float32(low))
 
 
@@ -183,14 +170,14 @@ def _sigmoid(x: Any, lane: int, values: H2, slopes: H2, scale: np.float32, vendo
 
 @inlined
 def _hundredths(x: Any, lane: int, powers: H2, mantissas: H2) -> Any:
-    """Of the lesser of |x| and 1 / |x|, not rounded."""
+    """100 times the lesser of |x| and 1 / |x|, not rounded."""
     size = np.uint16(x & _MAGNITUDE)
     return np.float32(100) * min(value(size), value(_of_parts(size, lane, powers, mantissas)))
 
 
 @inlined
 def _angle(x: Any, lane: int, point: Any, rest: Any, angles: H2, invert: H2, signs: H2) -> Any:
-    """The angle at a point of the table, and the rest of the way. From 1 on, both are taken from a right angle."""
+    """The arctangent from table entry `point`, plus the interpolated `rest`. From |x| = 1 on, that of 1 / x is used."""
     side = value(invert[lane, by_exponent(x & _MAGNITUDE)])
     entry = _limited((side + np.float32(1)) * np.float32(BELOW_ONE // 2) + np.float32(point), 0, 255)
     size = rounded(value(angles[lane, np.uint8(entry)]) + side * rest)
@@ -216,7 +203,7 @@ def _nearest_atan(x: Any, lane: int, angles: H2, invert: H2, signs: H2, powers: 
 
 @inlined
 def _in_quadrant(y: Any, x: Any, angle: Any, half_turn: np.float32) -> Any:
-    """The angle of a point, from that of y / x."""
+    """atan2(y, x), from `angle`, which is atan(y / x)."""
     zero = np.float32(0)
     turn = -half_turn if y < zero else half_turn
     result = (zero if y == zero else angle) + (turn if x < zero else zero)

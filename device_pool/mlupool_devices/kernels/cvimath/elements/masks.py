@@ -1,4 +1,4 @@
-"""Every mask is made of a lookup of the sign and one of zero."""
+"""cvimath's comparisons with zero. As on the chip, each combines a table lookup of the sign with one of zero-ness."""
 
 from functools import partial
 from typing import Any
@@ -6,15 +6,9 @@ from typing import Any
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
+from mlupool_devices.kernels.cvimath import lookups
 from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, value
-from mlupool_devices.kernels.cvimath.lookups import (
-    ONE_PER_EXPONENT,
-    by_exponent,
-    by_lane,
-    each,
-    either,
-    tabulate,
-)
+from mlupool_devices.kernels.cvimath.lookups import by_exponent, by_lane, each, fast_or_general, tabulate
 from mlupool_devices.kernels.cvimath.passes import by_blocks, look_up
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
@@ -31,8 +25,8 @@ from mlupool_proto.libraries.cvimath.enums import CvmMaskType
 
 _GT, _GE, _EQ, _LT, _LE = map(int, CvmMaskType)
 _MINUS_ZERO, _MAGNITUDE = 0x8000, 0x7FFF
-# A mask sees no more of a value than its entry by exponent, and whether it is zero.
-_CASES = np.append(ONE_PER_EXPONENT, np.array([0, _MINUS_ZERO], np.uint16))
+# One input for each case that a mask can tell apart: each exponent's table entry, and both zeros.
+_CASES = np.append(lookups.ONE_PER_EXPONENT, np.array([0, _MINUS_ZERO], np.uint16))
 
 
 @staged_kernel(Emit0Idx, widen=False)
@@ -63,14 +57,14 @@ def revert(call: Emit01RevertInput, x: Array, y: Array) -> Bound:
 def _comparing(
     kind: int, x: Array, signs: Array | None, zeros: Array | None, y: Array, *, by_bits: bool = True
 ) -> Bound:
-    """Unless it goes `by_bits`, -0 is 0 and NaN passes no test."""
+    """Binds a comparison. `by_bits` is the chip's way; without it, -0 is 0 and NaN passes no test."""
     lanes = by_lane((signs, zeros), (tables.SIGN, tables.IS_ZERO))
 
     def by_cases() -> None:
         answers = tabulate(_masks, lanes, kind, by_bits, at=_CASES)
         spread(_masks_by_cases, x.size, 2 * x.nbytes, x.ravel(), y.ravel(), answers, by_bits)
 
-    return either(by_cases, _masks, [x, y], lanes, kind, by_bits)
+    return fast_or_general(by_cases, _masks, [x, y], lanes, kind, by_bits)
 
 
 @inlined

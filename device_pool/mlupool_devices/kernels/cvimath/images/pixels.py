@@ -1,4 +1,4 @@
-"""One vectorized pass over the bytes. A plain form is its depthwise form with the constants filled in."""
+"""cvimath's per-pixel operators, each one vectorized pass. A plain form is its depthwise form with fixed constants."""
 
 from collections.abc import Callable
 from functools import partial
@@ -101,9 +101,9 @@ def _bytes(array: Array) -> Array:
 
 @inlined
 def _paint(rule: Any, start: int, stop: int, block: U1, images: Any, out: U1, settings: Any) -> Any:
-    """Sets `out` by a rule of four images' bytes, through a block so that it vectorizes in place too.
+    """Sets `out` by a `rule` of four images' bytes, through a scratch block so that it vectorizes in place too.
 
-    Gives all the bits that the second image has.
+    Returns the OR of the second image's bytes, by which callers check that a mask is only 0 and 1.
     """
     a, b, c, d = images
     seen = np.uint8(0)

@@ -1,6 +1,6 @@
-"""Each loop is written once, and compiled with the product of bf16 and with that of bytes.
+"""cvimath's ReduceHwMul and Upsample2d. Each loop is written once, and compiled for bf16 and for bytes.
 
-The `settings` are what a product takes after its two factors.
+It takes a `multiply` function, and the `settings` that follow that function's two factors.
 """
 
 from functools import partial
@@ -49,7 +49,7 @@ def _rounded_product(first: Any, second: Any, vendor: bool) -> Any:
 
 @inlined
 def _saturated_product(first: Any, second: Any, sign: int, second_sign: int) -> Any:
-    """It has the type of the first."""
+    """The product of two bytes, saturated to the type of the first."""
     product = np.int32(whole(first, sign) * whole(second, second_sign))
     return np.uint8(min(max(product, np.int32(-sign)), np.int32(255 - sign)))
 
@@ -63,9 +63,9 @@ def _address(rows: Array, row: int, column: int) -> Any:
 def _halve(
     multiply: Any, source: Array, row: int, count: int, work: Array, turn: int, settings: Any, following: int
 ) -> int:
-    """One round, from a row of `source` into row `turn` of `work`. Gives the new count.
+    """Multiplies the two halves of a row of `source` into row `turn` of `work`. Returns the new count.
 
-    Between them, the rounds fetch the plane at the address `following`.
+    The rounds also prefetch the next plane, at address `following`.
     """
     half, odd, kept = count // 2, count % 2, (count + 1) // 2
     work[turn, 0] = source[row, 0]

@@ -1,4 +1,4 @@
-"""Each block of the product packs its operands into words, a stretch at a time, and sums them tile by tile."""
+"""cvimath's Gemm. Each block of the result packs slices of its operands into words, and sums them with `tiles.py`."""
 
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath.matrices.gemm import Gemm
 
-# A block's sums and a stretch of its operands fit in a core's cache together.
+# A block's sums and a slice of its operands, `_DEPTH` words deep, fit in a core's cache together.
 _HEIGHT, _WIDTH, _DEPTH = 43 * ROWS, 4 * COLUMNS, 256
 _SIGN = 0x80
 _LINE = 16
@@ -32,13 +32,12 @@ def gemm(call: Gemm, lhs: Array, rhs: Array, dest: Array) -> Bound:
 
 @inlined
 def _buffers(lhs: Array, rhs: Array, per_word: int) -> Any:
-    """For a stretch of the left operand, one of a panel of the right, and each panel's sums."""
+    """Scratch for a slice of the left operand, a slice of one panel of the right, and every panel's sums."""
     height = min(_HEIGHT, len(lhs) + -len(lhs) % ROWS)
     depth, panels = min(_DEPTH, len(rhs) // per_word + 1), -(-min(_WIDTH, rhs.shape[1]) // COLUMNS)
     room = np.zeros((depth + panels * height) * COLUMNS + _LINE, np.uint32)
-    first = np.int64(
-        _LINE - room.ctypes.data // 4 % _LINE
-    )  # A vector that spans two cache lines loads slowly.
+    # Aligned, as a vector that spans two cache lines loads slowly.
+    first = np.int64(_LINE - room.ctypes.data // 4 % _LINE)
     rows = room[first : first + len(room) - _LINE].reshape(-1, COLUMNS)
     return np.zeros((height, depth * per_word), lhs.dtype), rows[:depth], rows[depth:]
 
@@ -108,7 +107,7 @@ def _bf16_blocks(start: int, stop: int, lhs: H2, rhs: H2, vendor: bool, dest: H2
 
 @compiled
 def _byte_blocks(start: int, stop: int, lhs: U2, rhs: U2, sign: int, words: W2, planes: U3) -> None:
-    """A tile wants one operand signed and one not. So the right one is moved by 128, and the row's sum undoes that."""
+    """A tile needs one signed and one unsigned operand. So `rhs` is shifted by 128, and row sums correct for that."""
     buffers = left, _, sums = _buffers(lhs, rhs, 4)
     for block in range(start, stop):
         extent = top, rows, first, columns = _extent(block, lhs, rhs)

@@ -1,4 +1,4 @@
-"""Rows are copied whole. Channels go last through vector registers."""
+"""Kneron's Cast, which reorders axes: a strided copy or, for channels last, a transpose in vector registers."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""Each is a few copies between views, in runs as long as the operator leaves them."""
+"""Kneron's ChannelShuffle, ChannelSplit and Roll, each as a few copies between views."""
 
 from itertools import product
 

@@ -1,7 +1,7 @@
-"""Loops over rows, by address: a slice for each row would count a reference that the threads share.
+"""Kneron's DownSample, SpaceToDepth and UpsampleZeroFill.
 
-A step of 2, the usual one, goes through vector registers. A large result gathers in a buffer, and goes from there
-straight to memory.
+The loops use raw addresses, as slicing a row would update a reference count that the threads share. A step of 2, the
+usual one, goes through vector registers. A large result is gathered in a buffer, and stored past the cache.
 """
 
 from collections.abc import Callable
@@ -10,7 +10,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
@@ -19,10 +18,11 @@ from mlupool_devices.kernels.simd.addresses import (
     AHEAD,
     fetch_run,
     intrinsic,
-    keeping,
+    keep_alive,
     move,
     move_run,
     pointer,
+    scratch,
     zero,
 )
 from mlupool_devices.kernels.threads import spread
@@ -53,19 +53,7 @@ def upsample_zero_fill(call: UpsampleZeroFill, x: Array, y: Array) -> Bound:
 
 
 def _over(loop: Callable[..., None], rows: int, x: Array, y: Array, *rest: int) -> Bound:
-    return keeping((x, y), partial(spread, loop, rows, 3 * y.nbytes, x.ctypes.data, y.ctypes.data, *rest))
-
-
-@intrinsic
-def _buffer(_: Any) -> Any:
-    """The address of `_BUFFER` bytes on the caller's stack."""
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        return builder.ptrtoint(
-            cgutils.alloca_once(builder, _VECTOR, _BUFFER // (4 * _LANES)), ir.IntType(64)
-        )
-
-    return types.int64(), emit
+    return keep_alive((x, y), partial(spread, loop, rows, 3 * y.nbytes, x.ctypes.data, y.ctypes.data, *rest))
 
 
 def _shuffled(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
@@ -74,7 +62,7 @@ def _shuffled(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
 
 @intrinsic
 def _take_lanes(_: Any, target: Any, source: Any) -> Any:
-    """Its two loads overlap, so that it reads nothing past the last element that it takes."""
+    """Copies every second float. Its two loads overlap, so that it reads nothing past the last one that it takes."""
 
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         target, source = arguments
@@ -177,7 +165,7 @@ def _space_to_depth(
     streams: bool,
 ) -> None:
     """Loops over the rows of y, in an order that finishes one plane of x before the next."""
-    buffer, size, places = _buffer(), 4 * columns, side * side
+    buffer, size, places = scratch(_BUFFER), 4 * columns, side * side
     streams &= size <= _BUFFER
     most = _BUFFER // size if streams else rows
     ahead = max(AHEAD, min(rows * places * size, 16 * AHEAD))
@@ -203,7 +191,7 @@ def _upsample(
     start: int, stop: int, x: int, y: int, width: int, scale_h: int, scale_w: int, streams: bool
 ) -> None:
     """Loops over the rows of x."""
-    buffer, size = _buffer(), 4 * scale_h * width * scale_w
+    buffer, size = scratch(_BUFFER), 4 * scale_h * width * scale_w
     streams &= size <= _BUFFER
     most = _BUFFER // size if streams else stop
     for row in range(start, stop, most):

@@ -1,4 +1,4 @@
-"""One pass over the tensors, at the speed of memory. Results pass through a block, so loops vectorize in place too."""
+"""Kneron's Invsqrt and Scale, in one pass. Results go through a scratch block, so the loops vectorize in place too."""
 
 from collections.abc import Callable
 from functools import partial
@@ -46,7 +46,7 @@ def _inverse_roots(start: int, stop: int, x: F1, y: F1, streams: bool) -> None:
 
 @compiled
 def _scale(start: int, stop: int, x: F1, y: F1, streams: bool, scale: F1, bias: F1, run: int) -> None:
-    """`run` elements in a row share a factor. Adding -0 changes nothing, not even a zero's sign."""
+    """Each `run` consecutive elements share a factor. With no bias it adds -0, which keeps even a zero's sign."""
     nothing, block = np.float32(-0.0), np.empty(BLOCK, np.float32)
     index, left = start * BLOCK // run % len(scale), run - start * BLOCK % run
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):

@@ -1,4 +1,4 @@
-"""For each row of bins, a vector loop finds the maxima of the columns, and a short one those of the bins."""
+"""Kneron's MaxRoiPool. For each row of bins, a vector loop finds each column's maximum, and a short one each bin's."""
 
 import math
 from functools import partial
@@ -21,14 +21,14 @@ def max_roi_pool(call: MaxRoiPool, x: Array, y: Array) -> Bound:
 
 
 def _rounded(corner: float) -> int:
-    """Through float32 as in Caffe, which makes 5 * 0.7 a half, unless that would lose whole digits."""
+    """Rounds through float32 as Caffe does, so that 5 * 0.7 is a tie, unless float32 would lose whole digits."""
     if abs(corner) < 2**23:
         corner = float(np.float32(corner))
     return int(corner + math.copysign(0.5, corner))
 
 
 def _bins(first: int, last: int, count: int, extent: int) -> Array:
-    """The start and the end of each, inside the image."""
+    """The start and the end of each bin along one axis, clamped to the image."""
     edges = np.arange(count + 1) * max(last - first + 1, 1)
     return np.clip(first + np.stack([edges[:-1] // count, -(-edges[1:] // count)], axis=1), 0, extent)
 

@@ -1,4 +1,4 @@
-"""One pass each. Small powers are products, and the rest NumPy's."""
+"""MegDNN's PowC and AddUpdate, each in one pass. Small powers are products, and the rest use NumPy."""
 
 from functools import partial
 
@@ -46,9 +46,8 @@ def add_update(call: AddUpdate, dst: Array, delta: Array, updated: Array) -> Bou
     if call.dst.dtype in FLOATS:
         return in_float32(partial(_update, *constants), call.dst.dtype, dst, delta, updated)
     alpha, beta, bias = np.array([int(one) % 2**32 for one in constants]).astype(dst.dtype)
-    return by_elements(
-        lambda old, step, new: np.add(alpha * old, beta * step + bias, new), dst, delta, updated
-    )
+    arrays = dst, delta, updated
+    return by_elements(lambda old, step, new: np.add(alpha * old, beta * step + bias, new), *arrays)
 
 
 @compiled

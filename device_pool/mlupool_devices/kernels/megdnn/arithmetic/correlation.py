@@ -1,4 +1,4 @@
-"""A row of results at a time, from copies of the image rows that it needs, with zeros beyond their ends."""
+"""MegDNN's Correlation and its gradients: a row of results at a time, from zero-padded copies of the image rows."""
 
 from functools import partial
 
@@ -19,7 +19,7 @@ _ZERO = np.float32(0)
 
 
 def _geometry(call: Correlation | _Backward) -> Array:
-    """A window's side, the place of the first one's corner, the steps to either side, and both strides."""
+    """A window's side, the first window's corner, the number of displacements to either side, and both strides."""
     side, corner = (call.kernel_size - 1) // 2 * 2 + 1, call.max_displacement - call.pad_size
     return np.array([side, corner, call.max_displacement // call.stride2, call.stride1, call.stride2])
 

@@ -1,4 +1,4 @@
-"""Floats go through one compiled function, which has a vector loop for each formula. The rest is NumPy's."""
+"""MegDNN's Elemwise. Floats use one compiled function, with a vector loop for each formula. The rest uses NumPy."""
 
 import math
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from mlupool_devices.kernels.megdnn.pieces import by_elements
 from mlupool_devices.kernels.simd.addresses import (
     AHEAD,
     fetch_run,
-    keeping,
+    keep_alive,
     move_run,
     pointer,
     scratch,
@@ -37,10 +37,10 @@ from mlupool_proto.types.errors import Fault
 
 Formula = Callable[..., Any]
 
-# Beside a plain constant, Numba would compute in double.
+# Wraps constants, as a plain Python float would make Numba compute in double.
 _F = np.float32
 
-# Added to a mode, it gives the key of MegDNN's own formula, where that differs.
+# `_VENDOR + mode` is the key of MegDNN's own formula, for the modes in which that differs.
 _VENDOR = len(Mode)
 
 _MOST_INPUTS = 4
@@ -205,9 +205,8 @@ def _with_numpy(function: Formula, *arrays: Array) -> Bound:
 def _with_formula(mode: int, dtype: int, streams: bool, *arrays: Array) -> Bound:
     count, addresses = arrays[-1].size, np.array([array.ctypes.data for array in arrays], np.int64)
     blocks, cost = -(-count // BLOCK), 4 * len(arrays) * count
-    return keeping(
-        arrays, partial(spread, _apply, blocks, cost, int(mode), int(dtype), streams, count, addresses)
-    )
+    job = int(mode), int(dtype), streams, count, addresses
+    return keep_alive(arrays, partial(spread, _apply, blocks, cost, *job))
 
 
 def _on_piece(mode: int, streams: bool, *floats: Array) -> None:
@@ -216,7 +215,7 @@ def _on_piece(mode: int, streams: bool, *floats: Array) -> None:
 
 
 def _emit_formulas(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-    """Sets `count` results from the inputs at `places`. A loop for each formula is much quicker to compile this way."""
+    """Sets `count` results from the inputs whose addresses are at `places`. Emitting IR compiles much faster here."""
     mode, count, results, places = arguments
     word, single = count.type, ir.FloatType()
     addresses = [builder.load(pointer(builder, places, word(8 * k), word)) for k in range(_MOST_INPUTS)]
@@ -236,7 +235,7 @@ def _emit_formulas(context: Any, builder: Any, signature: Any, arguments: Any) -
 
 
 def _four_abreast(module: Any) -> Any:
-    """A loop's hint to work on four vectors at once. With one, a long formula waits for each of its steps."""
+    """An LLVM hint to interleave four vectors. With one, a long formula stalls on each step's latency."""
     hint = module.add_metadata(["llvm.loop.interleave.count", ir.IntType(32)(4)])
     loop = ir.MDValue(module, [], name=str(len(module.metadata)))
     loop.operands = loop, hint

@@ -1,10 +1,10 @@
-"""Passes that only write. A large one goes straight to memory."""
+"""MegDNN's Fill, Eye and Linspace, which only write. A large result is stored past the cache."""
 
 from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.copies import in_turn
+from mlupool_devices.kernels.algorithms.copies import in_sequence
 from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
@@ -24,14 +24,9 @@ def fill(call: Fill, dst: Array) -> Bound:
 
 @staged_kernel(Eye, widen=False)
 def eye(call: Eye, dst: Array) -> Bound:
-    clear, one = _filling(dst, 0), _element(1, call.dst.dtype, dst)
+    one = _element(1, call.dst.dtype, dst)
     diagonal = np.einsum("ii->i", _square(dst[max(-call.k, 0) :, max(call.k, 0) :]))
-
-    def run() -> None:
-        clear()
-        diagonal.fill(one)
-
-    return run
+    return in_sequence(_filling(dst, 0), partial(diagonal.fill, one))
 
 
 def _square(matrix: Array) -> Array:
@@ -69,11 +64,11 @@ def linspace(call: Linspace, dst: Array) -> Bound:
         progress = partial(spread, _converted, -(-len(dst) // _PIECE), 16 * len(dst), call, steps, dst)
     if not call.endpoint or len(dst) == 1:
         return progress
-    return in_turn(progress, partial(dst[-1:].fill, _element(call.stop, call.dst.dtype, dst)))
+    return in_sequence(progress, partial(dst[-1:].fill, _element(call.stop, call.dst.dtype, dst)))
 
 
 def _converted(start: int, stop: int, call: Linspace, steps: int, dst: Array) -> None:
-    """A rounded step would leave a whole number just short, and truncation would then take 1 from it."""
+    """Linspace for other types. Divides last, as a rounded step could leave an integer just short, to be truncated."""
     origin, span = call.start, call.stop - call.start
     in_integers = call.dst.dtype in INTEGERS and all(
         end.is_integer() and abs(end) * steps < 2**62 for end in (call.start, call.stop)

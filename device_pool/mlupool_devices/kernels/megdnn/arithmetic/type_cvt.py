@@ -1,4 +1,4 @@
-"""A conversion in pieces."""
+"""MegDNN's TypeCvt. The work is in `conversions.py`, which other kernels share."""
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting

@@ -1,8 +1,8 @@
-"""Each is one selection."""
+"""MegDNN's one-hot and remap indexing, each expressed as one `Selection`."""
 
 from functools import partial
 
-from mlupool_devices.kernels.algorithms.copies import in_turn
+from mlupool_devices.kernels.algorithms.copies import in_sequence
 from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.selections import Lookup, Selection, updating
@@ -33,7 +33,7 @@ def remap(call: IndexingRemap, src: Array, map: Array, dst: Array) -> Bound:
 
 @staged_kernel(IndexingRemapBackward)
 def remap_backward(call: IndexingRemapBackward, diff: Array, map: Array, grad: Array) -> Bound:
-    return in_turn(partial(clear, grad), _mapped(grad, map).adding(diff, call.diff.dtype))
+    return in_sequence(partial(clear, grad), _mapped(grad, map).adding(diff, call.diff.dtype))
 
 
 def _one_in_each_line(data: Array, index: Array, axis: int) -> Selection:

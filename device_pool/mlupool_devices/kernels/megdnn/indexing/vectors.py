@@ -1,4 +1,4 @@
-"""Three ways to select, each of which gets, sets or adds."""
+"""MegDNN's multi-axis, mesh and batched mesh indexing. Each makes a `Selection`, and gets, sets or adds through it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -6,21 +6,21 @@ from typing import Any
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.selections import Lookup, Selection, updating
 from mlupool_proto.declare import Operator
-from mlupool_proto.libraries.megdnn.indexing import vectors as declared
+from mlupool_proto.libraries.megdnn.indexing import vectors as ops
 
 _Select = Callable[[Array, list[Array], Sequence[int]], Selection]
 
 
-def _in_step(data: Array, index: list[Array], axes: Sequence[int]) -> Selection:
+def _multi_axis(data: Array, index: list[Array], axes: Sequence[int]) -> Selection:
     along: list[int | None] = [axis for axis in range(data.ndim) if axis not in axes]
-    along.insert(declared.vector_axis(axes), None)
+    along.insert(ops.vector_axis(axes), None)
     turned = tuple(slice(None) if axis is None else None for axis in along)
     lookups = [Lookup(f"index[{k}]", index[k][turned], axis) for k, axis in enumerate(axes)]
     return Selection(data, along, lookups, wraps=True)
 
 
 def _mesh(data: Array, desc: list[Array], axes: Sequence[int]) -> Selection:
-    """A matrix of indices has a row for each entry of axis 0."""
+    """Selects every combination of the index vectors. In the batched form, each has a row for each entry of axis 0."""
     lookups = []
     for k, axis in enumerate(axes):
         own = (0, axis)[-desc[k].ndim :]
@@ -43,13 +43,6 @@ def _kernels(select: _Select, get: type[Operator], put: type[Operator], add: typ
         return updating(data, updated, select(updated, vectors, call.axes).adding(value, call.data.dtype))
 
 
-_kernels(
-    _in_step,
-    declared.IndexingMultiAxisVec,
-    declared.IndexingSetMultiAxisVec,
-    declared.IndexingIncrMultiAxisVec,
-)
-_kernels(_mesh, declared.MeshIndexing, declared.SetMeshIndexing, declared.IncrMeshIndexing)
-_kernels(
-    _mesh, declared.BatchedMeshIndexing, declared.BatchedSetMeshIndexing, declared.BatchedIncrMeshIndexing
-)
+_kernels(_multi_axis, ops.IndexingMultiAxisVec, ops.IndexingSetMultiAxisVec, ops.IndexingIncrMultiAxisVec)
+_kernels(_mesh, ops.MeshIndexing, ops.SetMeshIndexing, ops.IncrMeshIndexing)
+_kernels(_mesh, ops.BatchedMeshIndexing, ops.BatchedSetMeshIndexing, ops.BatchedIncrMeshIndexing)

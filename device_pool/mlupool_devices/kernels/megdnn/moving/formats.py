@@ -1,4 +1,4 @@
-"""Both sides are viewed with each axis as blocks and places. Whole blocks are one copy, and a short one another."""
+"""MegDNN's RelayoutFormat. Axes are split into blocks: the whole blocks are one copy, and a partial block another."""
 
 from functools import partial
 from itertools import product
@@ -6,14 +6,14 @@ from math import prod
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.copies import copying, in_sequence
 from mlupool_devices.kernels.algorithms.elements import map_elements
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting
 from mlupool_proto.libraries.megdnn.moving.formats import Rearrangement, RelayoutFormat, RelayoutFormatMode
 
 _Span = tuple[int, int, int, int]
-"""The length of an axis' blocks, the first block, how many, and the places in each."""
+"""A part of an axis: the length of its blocks, the first block, their number, and the elements used in each."""
 
 _PADS_BITS = (
     RelayoutFormatMode.NCHW_NHWCD4I,
@@ -55,7 +55,7 @@ def _rearranging(call: RelayoutFormat, src: Array, dst: Array, kind: Kind) -> Bo
     if dst.size == prod(lengths.values()):
         return copy
     filler = 0 if call.vendor and call.mode in _PADS_BITS else kind.zero_point
-    return in_turn(partial(map_elements, lambda block: block.fill(filler), dst), copy)
+    return in_sequence(partial(map_elements, lambda block: block.fill(filler), dst), copy)
 
 
 def _spans(length: int, block: int) -> list[_Span]:
@@ -64,7 +64,7 @@ def _spans(length: int, block: int) -> list[_Span]:
 
 
 def _view(array: Array, words: list[str], box: dict[str, _Span]) -> Array:
-    """Its axes are those of the blocks and then those of the places, each in alphabetical order."""
+    """One box of an array, with all the block axes and then all the in-block axes, each in alphabetical order."""
     index: list[slice | int] = []
     extents: dict[str, int] = {}
     for word in words:

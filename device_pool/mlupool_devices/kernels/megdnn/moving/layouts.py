@@ -1,4 +1,4 @@
-"""Each is one copy."""
+"""MegDNN's Transpose and Relayout, each as one strided copy."""
 
 from contextlib import suppress
 from functools import partial
@@ -25,7 +25,7 @@ def relayout(call: Relayout, src: Array, dst: Array) -> Bound:
 
 
 def _by_way_of_a_vector(src: Array, dst: Array) -> None:
-    """For strides that let neither side take the other's shape."""
+    """Copies through a temporary, for strides that let neither side be viewed in the other's shape."""
     vector = np.empty(src.size, src.dtype)
     copying([(vector.reshape(src.shape), src)])()
     copying([(dst, vector.reshape(dst.shape))])()

@@ -1,4 +1,4 @@
-"""Threads share the vector, and each takes the parts and gaps that lie in its stretch."""
+"""MegDNN's ParamPackConcat. Each thread takes a range of the output, and fills the parts and gaps that lie in it."""
 
 from functools import partial
 
@@ -7,7 +7,7 @@ import numpy as np
 from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import I1, L2, compiled
-from mlupool_devices.kernels.simd.addresses import keeping, move_run, zero
+from mlupool_devices.kernels.simd.addresses import keep_alive, move_run, zero
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.megdnn.moving.packing import ParamPackConcat
 from mlupool_proto.types.errors import Fault
@@ -30,14 +30,14 @@ def param_pack_concat(call: ParamPackConcat, srcs: list[Array], offsets: Array, 
                 f"but it needs {srcs[part].size} places between {least} and {dst.size}"
             )
 
-    return keeping(dst, partial(spread, run, -(-dst.size // _STRETCH), 2 * dst.nbytes))
+    return keep_alive(dst, partial(spread, run, -(-dst.size // _STRETCH), 2 * dst.nbytes))
 
 
 @compiled
 def _pack(
     parts: L2, dst: int, length: int, size: int, clears_tail: bool, bounds: I1, start: int, stop: int
 ) -> int:
-    """A part is an address and a count. Gives the first whose bounds are wrong before it writes, or else -1."""
+    """Each part is (address, count). Returns -1 or, having written nothing, the first part whose bounds are wrong."""
     done = 0
     for part in range(len(parts)):
         begin, end = bounds[2 * part], bounds[2 * part + 1]

@@ -1,11 +1,11 @@
-"""The padded tensor is up to three stretches along each axis. Each box of those is one copy, or one sum."""
+"""MegDNN's Padding and its gradient. Each axis has up to three ranges, and each box of them is one copy or one sum."""
 
 from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.copies import copying, in_sequence
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.conversions import Kind, assign
 from mlupool_devices.kernels.megdnn.selections import summing
@@ -29,7 +29,7 @@ def padding_backward(call: PaddingBackward, src: Array, dst: Array) -> Bound:
     middle, *margins = _boxes(call, dst, src)
     if vars(call)["padding_mode"] == PaddingMode.CONSTANT:
         margins = []
-    return in_turn(copying([middle[::-1]]), *[summing(inner, outer, FLOAT) for outer, inner in margins])
+    return in_sequence(copying([middle[::-1]]), *[summing(inner, outer, FLOAT) for outer, inner in margins])
 
 
 def _boxes(call: Operator, tensor: Array, padded: Array) -> Iterator[tuple[Array, Array]]:

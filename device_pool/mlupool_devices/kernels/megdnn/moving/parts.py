@@ -1,4 +1,4 @@
-"""One copy for each part, of bits whatever the type."""
+"""MegDNN's Concat and Split: one copy of raw bits for each part."""
 
 from itertools import accumulate, pairwise
 

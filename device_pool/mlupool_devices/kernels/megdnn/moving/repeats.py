@@ -1,10 +1,10 @@
-"""With each axis cut into the original and the copies, one way is a broadcast and the other a sum."""
+"""MegDNN's Tile and Repeat. With an extra axis for the copies, forward is a broadcast and backward a sum."""
 
 from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.copies import copying, in_turn
+from mlupool_devices.kernels.algorithms.copies import copying, in_sequence
 from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, F2, L1, compiled, inlined
@@ -34,7 +34,7 @@ def backward(call: TileBackward, diff: Array, grad: Array) -> Bound:
     if grad.dtype == np.float32 and (in_one_pass := _summing_short_rows(one, copies)):
         return in_one_pass
     dtype = FLOAT if grad.dtype.kind == "f" else call.grad.dtype
-    return in_turn(partial(clear, grad), summing(one, copies, dtype))
+    return in_sequence(partial(clear, grad), summing(one, copies, dtype))
 
 
 def _cut(one: Array, copies: Array, times: Shape, *, each_element: bool) -> tuple[Array, Array]:
@@ -46,7 +46,7 @@ def _cut(one: Array, copies: Array, times: Shape, *, each_element: bool) -> tupl
 
 
 def _summing_short_rows(one: Array, copies: Array) -> Bound | None:
-    """A row is the last axis that is kept, with the copies beside each element."""
+    """A fast path for short rows, or None. A row is the last axis that is kept, with each element's adjacent copies."""
     axes = merged(zip(copies.shape, np.broadcast_to(one, copies.shape).strides, copies.strides, strict=True))
     beside = axes.pop()[0] if axes and not axes[-1][1] else 1
     width = beside * axes.pop()[0] if axes else 0
@@ -55,17 +55,8 @@ def _summing_short_rows(one: Array, copies: Array) -> Bound | None:
     firsts, terms = (
         _rows_along([axis for axis in axes if bool(axis[1]) == kept], 4 * width) for kept in (True, False)
     )
-    return partial(
-        spread,
-        _sum_rows,
-        len(firsts),
-        copies.nbytes,
-        copies.reshape(-1, width),
-        firsts,
-        terms,
-        beside,
-        one.ravel(),
-    )
+    arguments = copies.reshape(-1, width), firsts, terms, beside, one.ravel()
+    return partial(spread, _sum_rows, len(firsts), copies.nbytes, *arguments)
 
 
 def _rows_along(axes: list[Axis], row_size: int) -> Array:

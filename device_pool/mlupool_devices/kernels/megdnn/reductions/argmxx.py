@@ -1,4 +1,4 @@
-"""NumPy's search along rows, and a running best across them."""
+"""MegDNN's Argmax and Argmin: NumPy's search along long contiguous rows, and otherwise a compiled running best."""
 
 from functools import partial
 from typing import Any
@@ -7,7 +7,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, I3, compiled, inlined
-from mlupool_devices.kernels.megdnn.pieces import around, by_lines
+from mlupool_devices.kernels.megdnn.pieces import around, by_slices
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.megdnn.reductions.argmxx import Argmax, Argmin
 
@@ -27,10 +27,10 @@ def argmin(call: Argmin, src: Array, dst: Array) -> Bound:
 
 
 def _searching(sign: int, src: Array, dst: Array, vendor: bool) -> Bound:
-    """Float32 holds every element of the other types."""
+    """`sign` is 1 for the maximum and -1 for the minimum. Types but int32 are compared in float32, which is exact."""
     kind = np.int32 if src.dtype == np.int32 and not vendor else np.float32
     if src.shape[2] == 1 and src.shape[1] >= _LONG_ROW and src.size >= _MANY:
-        return by_lines(partial(_along_rows, sign, kind), src, dst, copies=src.dtype != kind)
+        return by_slices(partial(_along_rows, sign, kind), src, dst, copies=src.dtype != kind)
     tasks = len(src) * -(-src.shape[2] // _TILE)
     if src.dtype == kind:
         loop = _across_integers if kind == np.int32 else _across_floats
@@ -41,7 +41,7 @@ def _searching(sign: int, src: Array, dst: Array, vendor: bool) -> Bound:
 def _along_rows(sign: int, kind: type, src: Array, dst: Array) -> None:
     values: Array = src.astype(kind, copy=False)
     dst[:, 0] = found = values.argmax(1) if sign > 0 else values.argmin(1)
-    # In NumPy, NaN wins.
+    # NumPy picks a NaN, which the operator must skip.
     if np.isnan(values[np.arange(len(values)), found[:, 0]]).any():
         _across_floats(0, len(values), sign, values, dst)
 

@@ -1,4 +1,4 @@
-"""One pass over the exponents."""
+"""MegDNN's CheckNonFinite: one pass that looks for an exponent of all ones."""
 
 from functools import partial
 
@@ -26,7 +26,7 @@ def check_non_finite(call: CheckNonFinite, src: Array, dst: Array) -> Bound:
 
 @compiled
 def _flag(start: int, stop: int, bits: I1, found: I1) -> None:
-    """Reads several stretches abreast, which may overlap. One alone waits for memory at the start of each page."""
+    """Reads several ranges side by side, which may overlap. A single one would stall at the start of each page."""
     highest, length = np.int32(0), -(-(stop - start) // _STRETCHES)
     for i in range(length):
         for stretch in range(_STRETCHES):

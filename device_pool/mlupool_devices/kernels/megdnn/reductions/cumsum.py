@@ -1,4 +1,4 @@
-"""Running totals in double, for a tile of columns at a time. Integers are NumPy's."""
+"""MegDNN's Cumsum. Floats keep running totals in double, a tile of columns at a time. Integers use NumPy."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, compiled
-from mlupool_devices.kernels.megdnn.pieces import around, by_lines
+from mlupool_devices.kernels.megdnn.pieces import around, by_slices
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.megdnn.reductions.cumsum import Cumsum
 
@@ -20,7 +20,7 @@ def cumsum(call: Cumsum, src: Array, dst: Array) -> Bound:
         tasks = len(src) * -(-src.shape[2] // _TILE)
         return partial(spread, _floats, tasks, 2 * src.nbytes, src, call.exclusive, call.reverse, dst)
     step = -1 if call.reverse else 1
-    return by_lines(partial(_integers, call.exclusive), src[:, ::step], dst[:, ::step])
+    return by_slices(partial(_integers, call.exclusive), src[:, ::step], dst[:, ::step])
 
 
 def _integers(exclusive: bool, src: Array, dst: Array) -> None:

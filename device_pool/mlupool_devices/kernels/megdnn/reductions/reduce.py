@@ -1,4 +1,4 @@
-"""Floats are folded into a line of totals in double, whatever the axis. Integers are NumPy's."""
+"""MegDNN's Reduce. Floats are folded into a row of totals in double, whatever the axis. Integers use NumPy."""
 
 from functools import partial
 from typing import Any
@@ -6,12 +6,20 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from mlupool_devices.kernels.algorithms.copies import in_turn
+from mlupool_devices.kernels.algorithms.copies import in_sequence
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, compiled, inlined
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting, nearest_int32
-from mlupool_devices.kernels.megdnn.pieces import around, by_lines
-from mlupool_devices.kernels.simd.addresses import AHEAD, fetch_run, intrinsic, keeping, load, scratch, store
+from mlupool_devices.kernels.megdnn.pieces import around, by_slices
+from mlupool_devices.kernels.simd.addresses import (
+    AHEAD,
+    fetch_run,
+    intrinsic,
+    keep_alive,
+    load,
+    scratch,
+    store,
+)
 from mlupool_devices.kernels.simd.floats import BFLOAT16, FLOAT, HALF, read, size_of, widened
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
 from mlupool_proto.libraries.megdnn.reductions.reduce import Reduce, ReduceDataType
@@ -27,9 +35,9 @@ _UFUNCS: list[Any] = [np.add, np.add, np.multiply, np.minimum, np.maximum]
 _TILE = 2048
 # A row is summed in runs of this length, each fetched ahead.
 _RUN = 1024
-# Rows narrower than this are folded several abreast.
+# Several rows narrower than this are folded side by side, to fill the vectors.
 _ABREAST = 256
-# In bytes.
+# The bytes of scratch for a tile's totals, and for its values widened to float32.
 _TOTALS, _SPARE = 8 * _TILE, 4 * _TILE
 # With fewer tasks than this, the axis is cut into segments, whose results are then combined.
 _TASKS = 16
@@ -42,14 +50,14 @@ def reduce(call: Reduce, src: Array, dst: Array) -> Bound:
     new = Kind(call.dst.dtype, call.dst_scale, call.dst_zero_point)
     if old.scale and mode in (_SUM, _MEAN):
         sums = dst if new == Kind(INT32, old.scale) else np.empty(dst.shape, np.int32)
-        add = by_lines(partial(_quantised_sums, mode, old.zero_point), src, sums)
-        return add if sums is dst else in_turn(add, converting(sums, Kind(INT32, old.scale), dst, new))
+        add = by_slices(partial(_quantised_sums, mode, old.zero_point), src, sums)
+        return add if sums is dst else in_sequence(add, converting(sums, Kind(INT32, old.scale), dst, new))
     if call.data_type == ReduceDataType.DEFAULT and old.dtype not in FLOATS:
         if mode == _MEAN:
-            return by_lines(partial(_integer_means, src.dtype if call.vendor else np.int64), src, dst)
-        return by_lines(partial(_integers, mode), src, dst, copies=mode == _SUM_SQR)
+            return by_slices(partial(_integer_means, src.dtype if call.vendor else np.int64), src, dst)
+        return by_slices(partial(_integers, mode), src, dst, copies=mode == _SUM_SQR)
     if new.dtype == INT32 and mode in (_SUM_SQR, _PRODUCT) and not call.vendor:
-        return by_lines(partial(_quantised_in_double, mode, old), src, dst)
+        return by_slices(partial(_quantised_in_double, mode, old), src, dst)
     if old.dtype in FLOATS and new.dtype == FLOAT:
         return _folding(mode, old.dtype, src, dst)
 
@@ -91,12 +99,12 @@ def _folding(mode: int, dtype: int, src: Array, dst: Array) -> Bound:
     tasks, divisor = blocks * -(-columns // _TILE), length if mode == _MEAN else 1
     cost, job = 4 * src.size, (int(mode), int(dtype), src.ctypes.data, length, divisor)
     if cost < WORTH_SHARING:
-        return keeping(src, partial(_reduce, 0, tasks, *job, dst))
+        return keep_alive(src, partial(_reduce, 0, tasks, *job, dst))
     if tasks >= _TASKS or length < _TASKS**2:
-        return keeping(src, partial(spread, _reduce, tasks, cost, *job, dst))
+        return keep_alive(src, partial(spread, _reduce, tasks, cost, *job, dst))
     parts = np.empty((blocks, _TASKS, columns), np.float32)
-    return in_turn(
-        keeping(src, partial(spread, _reduce, tasks * _TASKS, cost, *job, parts)),
+    return in_sequence(
+        keep_alive(src, partial(spread, _reduce, tasks * _TASKS, cost, *job, parts)),
         _folding(_SUM if mode in (_SUM_SQR, _MEAN) else mode, FLOAT, parts, dst),
     )
 
@@ -136,7 +144,7 @@ def _fold(mode: int, totals: int, count: int, kind: Any, size: int, values: int)
 
 @intrinsic
 def _add_in_lanes(_: Any, total: Any, value: Any) -> Any:
-    """An addition that a loop may regroup. The order then follows from the loop's length alone."""
+    """An addition that LLVM may reassociate to vectorize a loop. The order depends only on the loop's length."""
     double = types.float64
     return double(double, double), lambda context, builder, _, terms: builder.fadd(*terms, flags=["reassoc"])
 
@@ -171,7 +179,7 @@ def _sum(squares: bool, dtype: int, row: int, length: int) -> float:
 
 @inlined
 def _of_row(mode: int, dtype: int, row: int, length: int, spare: int) -> float:
-    """The totals stay in registers."""
+    """Reduces one contiguous row, with the totals in registers."""
     if mode not in (_MIN, _MAX):
         if dtype == FLOAT:
             return _sum(mode == _SUM_SQR, FLOAT, row, length)
@@ -212,7 +220,7 @@ def _reduce(
             count = min(abreast, high - low) * width
             for first in range(0, count, _ABREAST):
                 run, at = min(count - first, _ABREAST), src + size * (low * columns + tile * _TILE + first)
-                if tiles > 1:  # The processor cannot foresee the jump to the next row.
+                if tiles > 1:  # The hardware does not prefetch the next row.
                     fetch_run(at + size * columns, size * run)
                 _fold(mode, totals + 8 * first, run, np.float32, 4, widened(dtype, at, run, spare))
             low += abreast

@@ -1,4 +1,4 @@
-"""Two passes in blocks: one tests and counts, which tells the other where each block's elements go."""
+"""MegDNN's CondTake. A first pass tests and counts, which tells a second where each block's output goes."""
 
 from collections.abc import Callable
 from itertools import accumulate

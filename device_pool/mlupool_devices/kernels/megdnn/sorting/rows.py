@@ -1,4 +1,4 @@
-"""An element and its column are packed into one 64-bit key, which NumPy sorts with vector instructions.
+"""MegDNN's Argsort and TopK. An element and its column are packed into a 64-bit key, which NumPy sorts with SIMD.
 
 The columns make the keys distinct and settle ties, and complementing the keys reverses both orders.
 """
@@ -9,7 +9,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import I2, L1, L2, compiled, inlined
-from mlupool_devices.kernels.megdnn.pieces import by_lines
+from mlupool_devices.kernels.megdnn.pieces import by_slices
 from mlupool_proto.libraries.megdnn.sorting.rows import Argsort, ArgsortBackward, ArgsortOrder, TopK, TopKMode
 from mlupool_proto.types.dtypes import BFLOAT16, FLOAT, HALF
 from mlupool_proto.types.errors import Fault
@@ -17,14 +17,14 @@ from mlupool_proto.types.errors import Fault
 _INFINITY_BITS: dict[int, int] = {FLOAT: 0x7F800000, HALF: 0x7C00, BFLOAT16: 0x7F80}
 # If no more than one element in so many is wanted, a heap finds them.
 _FEW = 64
-# The heap passes over so many elements at once if none of them can enter.
+# The heap skips this many elements at once if none of them can enter.
 _RUN = 32
 
 
 @staged_kernel(Argsort, widen=False)
 def argsort(call: Argsort, src: Array, dst: Array, indices: Array) -> Bound:
     descends = call.order == ArgsortOrder.DESCENDING
-    return by_lines(partial(_select, call.src.dtype, descends, src.shape[1], True), src, dst, indices)
+    return by_slices(partial(_select, call.src.dtype, descends, src.shape[1], True), src, dst, indices)
 
 
 @staged_kernel(TopK, widen=False)
@@ -32,7 +32,7 @@ def top_k(call: TopK, data: Array, values: Array, indices: Array | None) -> Boun
     count, dtype, descends = min(abs(call.k), data.shape[1]), call.data.dtype, call.k < 0
     if indices is not None:
         sorts = call.mode == TopKMode.VALUE_IDX_SORTED
-        return by_lines(partial(_select, dtype, descends, count, sorts), data, values, indices)
+        return by_slices(partial(_select, dtype, descends, count, sorts), data, values, indices)
     place = data.shape[1] - count if descends else count - 1
 
     def find(rows: Array, found: Array) -> None:
@@ -41,13 +41,13 @@ def top_k(call: TopK, data: Array, values: Array, indices: Array | None) -> Boun
         else:
             found[:, 0] = np.partition(rows, place)[:, place]
 
-    return by_lines(find, data, values[:, None])
+    return by_slices(find, data, values[:, None])
 
 
 def _select(
     dtype: int, descends: bool, count: int, sorts: bool, rows: Array, values: Array, indices: Array
 ) -> None:
-    """Finds the first `count` of each row, and gives as many of the last of those as there is room for."""
+    """Finds the first `count` of each row in sorted order. If `values` is narrower, it gets the last of those."""
     words, few = _words(rows), count * _FEW <= rows.shape[1]
     keys: Array = np.empty((len(rows), count) if few else rows.shape, np.int64)
     (_pack_least if few else _pack)(words, _INFINITY_BITS.get(dtype, 0), 8 * rows.itemsize, -descends, keys)
@@ -66,7 +66,7 @@ def _words(array: Array) -> Array:
 
 
 def _room(array: Array) -> Array:
-    """Where to write words, for `_put` to bring them to the array."""
+    """An int32 array to write results in: a view of `array`, or a temporary that `_put` then narrows into it."""
     return array.view(np.int32) if array.itemsize == 4 else np.empty(array.shape, np.int32)
 
 
@@ -77,7 +77,7 @@ def _put(words: Array, array: Array) -> None:
 
 @inlined
 def _rank(word: int, infinity: int, width: int) -> np.int32:
-    """`infinity` is 0 for integers. The order of floats is that of their signed magnitudes."""
+    """An int32 that sorts as the element does, with NaN last. `infinity` is the bits of +inf, or 0 for integers."""
     sign = np.int32(1 << width - 1)
     size = np.int32(word & ~sign)
     rank = np.int32(-size) if np.int32(word & sign) else size
@@ -144,7 +144,7 @@ def argsort_backward(call: ArgsortBackward, diff: Array, indices: Array, grad: A
             raise Fault(f"indices has {column}, but each must be from 0 to {rows.shape[1] - 1}")
         _put(results, rows)
 
-    return by_lines(scatter, diff, indices, grad, copies=grad.itemsize != 4)
+    return by_slices(scatter, diff, indices, grad, copies=grad.itemsize != 4)
 
 
 @compiled

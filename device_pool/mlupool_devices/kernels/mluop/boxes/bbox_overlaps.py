@@ -1,4 +1,4 @@
-"""Fills the matrix a tile at a time, with the tile's columns as planes so that a row is a vector loop."""
+"""BboxOverlaps, a tile of the matrix at a time. The tile's boxes are transposed, so that each row is a vector loop."""
 
 import numpy as np
 

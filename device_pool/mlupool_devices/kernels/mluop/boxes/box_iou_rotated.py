@@ -1,4 +1,4 @@
-"""Clips only the pairs whose upright bounds touch."""
+"""BoxIouRotated. The exact overlap is computed only for pairs whose axis-aligned bounds touch."""
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import box_tree, quadrilaterals, upright_boxes

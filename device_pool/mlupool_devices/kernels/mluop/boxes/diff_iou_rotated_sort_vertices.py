@@ -1,4 +1,4 @@
-"""Steps from each vertex to the next in a block of polygons at once, one to a vector lane."""
+"""DiffIouRotatedSortVertices: walks from each vertex to the next, for a block of polygons, one in each SIMD lane."""
 
 from typing import Annotated
 
@@ -17,7 +17,7 @@ from mlupool_proto.types.errors import Fault
 
 Flags = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Vertex = tuple[np.float32, np.float32, np.float32]
-"""Its x, its y, and a measure of its angle: the half turn that it lies in, or for the vendor its signed cos²."""
+"""A vertex's x, y and a measure of its angle: the half turn that it lies in, or for the vendor its signed cos²."""
 
 _VERTICES, _BOX_CORNERS, _SLOTS, _BLOCK = 24, 8, 9, 256
 _EPSILON = np.float32(1e-8)
@@ -44,7 +44,7 @@ def sort_vertices(
 
 @inlined
 def _vertex(x: np.float32, y: np.float32, vendor: bool) -> Vertex:
-    """One whose y is NaN neither precedes nor follows another."""
+    """A vertex whose y is NaN neither precedes nor follows another, so NaN serves as padding."""
     if vendor:
         return x, y, abs(x) * x / (x * x + y * y + _EPSILON)
     is_below = (y < _ZERO) | (y == _ZERO) & (x < _ZERO)
@@ -75,7 +75,7 @@ def _precedes(first: Vertex, second: Vertex, vendor: bool) -> np.bool_:
 
 @inlined
 def _precedes_for_vendor(first: Vertex, second: Vertex) -> np.bool_:
-    """Never for one on the x axis. Of two on one ray, neither precedes the other above it, and each does below."""
+    """False for a vertex on the x axis. Of two on one ray, neither precedes above the axis, and both do below it."""
     distinct = (abs(first[0] - second[0]) >= _EPSILON) | (abs(first[1] - second[1]) >= _EPSILON)
     above = (first[1] > _ZERO) & (second[1] > _ZERO) & (first[2] - second[2] > _EPSILON)
     across = (first[1] > _ZERO) & (second[1] < _ZERO)
@@ -111,7 +111,7 @@ def _gather(vertices: F3, mask: Flags, candidates: F3, indices: I2, paddings: I1
 
 @inlined
 def _step(candidates: F3, indices: I2, zeroth: F2, last: F2, best: F2, chosen: I1, vendor: bool) -> None:
-    """Moves `last` on to the vertex that follows it in each lane. If none does it chooses -1, and the vendor 0."""
+    """Moves `last` to the next vertex in each lane. With no next one, `chosen` gets -1, or for the vendor 0."""
     for lane in range(len(chosen)):
         _put(best, lane, (_VENDOR_ENDS if vendor else _ENDS)[1])
         chosen[lane] = 0 if vendor else -1

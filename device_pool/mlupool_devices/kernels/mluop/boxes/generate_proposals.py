@@ -1,4 +1,4 @@
-"""Decodes only the best anchors, and gives each thread whole images."""
+"""GenerateProposalsV2. Decodes only the best anchors, and gives each thread whole images."""
 
 import math
 
@@ -42,20 +42,16 @@ def generate_proposals(
             best = suppression.by_falling_score(scores[image], most=decoded)
             boxes = _decode(best, deltas[image], *priors, im_shape[image], least_side, np.float32(offset))
             if len(boxes):
-                kept = suppression.of_boxes(boxes, call.nms_thresh, offset).suppress(
-                    np.arange(len(boxes)), most
-                )
+                suppressor = suppression.of_boxes(boxes, call.nms_thresh, offset)
+                kept = suppressor.suppress(np.arange(len(boxes)), most)
                 proposals[image] = boxes.take(kept, axis=0), scores[image, best[kept]]
 
     spread(propose, images, images * (20 * scores.shape[1] + 1000 * decoded))
     end = 0
     for image, (boxes, probabilities) in enumerate(proposals):
         start, end = end, end + len(boxes)
-        rpn_rois[start:end], rpn_roi_probs[start:end, 0], rpn_rois_num[image] = (
-            boxes,
-            probabilities,
-            len(boxes),
-        )
+        rpn_rois[start:end], rpn_roi_probs[start:end, 0] = boxes, probabilities
+        rpn_rois_num[image] = len(boxes)
     rpn_rois_batch_size[0] = end
 
 

@@ -1,4 +1,4 @@
-"""Suppression through a tree of boxes, so that a kept box meets only its neighbours."""
+"""Nms, through a tree of boxes, so that a kept box is compared only with its neighbours."""
 
 import math
 
@@ -22,10 +22,9 @@ def nms(call: Nms, boxes: Array, confidence: Array | None, output: Array, output
         boxes = np.ascontiguousarray(boxes.swapaxes(-1, -2))
     if confidence is None:
         shapes = quadrilaterals.from_rotated(boxes.take(_SEEN_FROM_ABOVE, axis=1))
-        crowd = suppression.of_quadrilaterals(shapes, settings.iou_threshold)
-        kept = crowd.suppress(
-            np.arange(len(shapes)), len(shapes) if settings.vendor else settings.max_output_size
-        )
+        suppressor = suppression.of_quadrilaterals(shapes, settings.iou_threshold)
+        most = len(shapes) if settings.vendor else settings.max_output_size
+        kept = suppressor.suppress(np.arange(len(shapes)), most)
         output[: len(kept)], output_size[0] = kept, len(kept)
         return
 

@@ -1,4 +1,4 @@
-"""Suppression that clips only the pairs whose upright bounds overlap enough."""
+"""NmsRotated. The exact overlap is computed only for pairs whose axis-aligned bounds overlap enough."""
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import quadrilaterals, suppression
@@ -8,7 +8,7 @@ from mlupool_proto.libraries.mluop.boxes.nms_rotated import NmsRotated
 @kernel(NmsRotated)
 def nms_rotated(call: NmsRotated, boxes: Array, scores: Array, output: Array, result_num: Array) -> None:
     labels = boxes[: 0 if call.vendor else None, 5:].flatten()
-    crowd = suppression.of_quadrilaterals(quadrilaterals.from_rotated(boxes), call.iou_threshold, labels)
+    suppressor = suppression.of_quadrilaterals(quadrilaterals.from_rotated(boxes), call.iou_threshold, labels)
     candidates = suppression.by_falling_score(scores, suppression.lowest_score(call.vendor))
-    kept = crowd.suppress(candidates, len(boxes))
+    kept = suppressor.suppress(candidates, len(boxes))
     output[: len(kept)], result_num[0] = kept, len(kept)

@@ -1,4 +1,4 @@
-"""A box's x depends only on its column and its y only on its row, so each is worked out once."""
+"""PriorBox. A box's x depends only on its column and its y only on its row, so each is worked out once."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""One pass over each anchor's planes, in vector loops."""
+"""YoloBox: one pass over each anchor's planes, in vector loops."""
 
 import numpy as np
 

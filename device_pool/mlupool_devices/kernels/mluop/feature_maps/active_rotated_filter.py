@@ -1,4 +1,4 @@
-"""Turns the table of where weights go into one of where they come from, and gathers."""
+"""ActiveRotatedFilter. Inverts the table of where each weight goes, so that the kernel is a gather."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Carafe and both of its gradients as gathers. Maps are seen as rows: a pixel, and then a group."""
+"""Carafe and both of its gradients, as gathers. A map is viewed as a row of channels for each pixel and group."""
 
 import numpy as np
 
@@ -33,7 +33,7 @@ def _rows(call: CarafeForward | CarafeBackward, *maps: Array) -> list[Array]:
 
 
 def _by_group(call: CarafeForward | CarafeBackward, mask: Array) -> F5:
-    """The axes are a row of any image, a column, a group, and the window's row and column."""
+    """Views a mask by image row (through all the images), column, group, and the window's row and column."""
     settings = call.carafe_desc
     return mask.reshape(-1, mask.shape[2], settings.group_size, settings.kernel_size, settings.kernel_size)
 
@@ -45,7 +45,7 @@ def _taps_inside(centre: int, side: int, size: int) -> range:
 
 @inlined
 def _add_rows(source: F2, rows: L1, shares: F1, count: int, target: F2, row: int) -> None:
-    """Two stretches at a time, as one sum alone waits for its own additions."""
+    """Sets `target[row]` to a weighted sum of rows. Two accumulators at once hide the additions' latency."""
     for first in range(0, source.shape[1], 2 * lanes.WIDTH):
         second, a, b = first + lanes.WIDTH, lanes.zeros(), lanes.zeros()
         for k in range(count):
@@ -97,7 +97,7 @@ def _correlate(
 
 @compiled
 def _downsample(start: int, stop: int, height: int, width: int, weights: F5, grads: F2, output: F2) -> None:
-    """A pixel is in the windows of those in its own window, at the mirrored tap."""
+    """The maps' gradient. A pixel is in the window of each pixel in its own window, at the mirrored tap."""
     _, columns, groups, side, _ = weights.shape
     scale = columns // width
     most = min(side, height) * min(side, width) * scale**2

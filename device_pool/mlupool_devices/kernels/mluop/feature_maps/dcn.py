@@ -1,7 +1,7 @@
-"""Deformable convolution as sampling and matrix products, a block of places at a time.
+"""Deformable convolution as sampling and matrix products, for a block of *places* (output pixels) at a time.
 
-The channels are cut into equal *bands*, each within one deformable group and one convolution group. Maps are seen
-as rows: a pixel, and then a band. So are the samples: a place, a tap, and then a band.
+The channels are cut into equal *bands*, each within one deformable group and one convolution group. Maps are viewed as
+a row of channels for each pixel and band, and samples as one for each place, filter tap and band.
 """
 
 import math
@@ -23,7 +23,7 @@ from mlupool_proto.libraries.mluop.feature_maps.dcn import (
 
 _BLOCK_FLOATS = 1 << 19
 _LEAST_BLOCK, _MOST_BLOCK = 64, 512
-# The backward operators share out bands. Narrower ones than this make poor matrix products.
+# The backward operators split their work by bands. Bands narrower than this make slow matrix products.
 _BAND = 64
 # The copies of the offsets' gradient, each summed over some of the bands.
 _MOST_PARTS = 8
@@ -67,12 +67,12 @@ class _Taps:
         return slice(group * self.outputs_in_group, (group + 1) * self.outputs_in_group)
 
     def weights(self, filter: Array, band: int) -> Array:
-        """A view of those that apply to a band, by output channel, tap and input channel."""
+        """A view of the weights that apply to a band, by output channel, tap and input channel."""
         group, index = divmod(band, self.bands_in_group)
         return filter.reshape(len(filter), self.count, -1, self.band)[self.outputs(group), :, index]
 
     def samples(self, block: slice, first_band: int, bands: int) -> Array:
-        """A row for each place."""
+        """The samples of some bands, as a matrix with a row for each place of the block."""
         samples = np.empty(((block.stop - block.start) * self.count * bands, self.band), np.float32)
         _sample(block.start, block.stop, first_band, bands, *self.arguments(), samples)
         return samples.reshape(block.stop - block.start, -1)

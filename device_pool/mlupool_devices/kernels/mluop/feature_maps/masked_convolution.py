@@ -1,4 +1,4 @@
-"""Finds the places in one plane once, and then copies them in every plane."""
+"""MaskedIm2col and MaskedCol2im. Works out the pixels' positions once, and then copies them in every channel."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Deformable attention. Every tensor is seen as rows: a key, or a query, and then a head."""
+"""Multi-scale deformable attention. Every tensor is viewed as a row for each key or query, and head."""
 
 import numpy as np
 
@@ -50,9 +50,8 @@ def ms_deform_attn_backward(
     batch, keys, heads, channels = value.shape
     levels = _levels(shapes, starts, keys)
     rows = _rows(value, points, weights, grads, grad_value, grad_points, grad_weights)
-    spread(
-        _attend_back, batch * heads, 17 * weights.size * channels, keys, grads.shape[1], heads, levels, *rows
-    )
+    cost = 17 * weights.size * channels
+    spread(_attend_back, batch * heads, cost, keys, grads.shape[1], heads, levels, *rows)
 
 
 def _rows(*tensors: Array) -> list[Array]:
@@ -83,7 +82,7 @@ def _first_misfit(levels: L2, keys: int) -> int:
 
 @inlined
 def _cell(levels: L2, level: int, x: np.float32, y: np.float32, first: int, step: int) -> zero_padded.Cell:
-    """Key `k` of the image and head in question is row `first + k * step`."""
+    """The pixels around a sampling point. Key `k` of this image and head is row `first + k * step`."""
     height, width, half = levels[level, _HEIGHT], levels[level, _WIDTH], np.float32(0.5)
     y, x = y * np.float32(height) - half, x * np.float32(width) - half
     return zero_padded.cell_at(y, x, height, width, first + levels[level, _START] * step, step)
@@ -146,7 +145,7 @@ def _attend_back(
                 lanes.store(grad_pixels, key, channel, lanes.zeros())
         for query in range(queries):
             row = (image * queries + query) * heads + head
-            later = row + _QUERIES_AHEAD * heads  # The processor foresees no reads that lie so far apart.
+            later = row + _QUERIES_AHEAD * heads  # The hardware does not prefetch across such strides.
             fetch_row(points, later)
             fetch_row(weights, later)
             fetch_row(grads, later)

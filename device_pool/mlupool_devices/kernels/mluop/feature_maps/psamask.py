@@ -1,4 +1,4 @@
-"""A pixel's mask and its plane of pairs are shifted copies of each other. Distributing adds a transpose."""
+"""Psamask. A pixel's mask and its plane of pairs are shifted copies of each other. Distribute mode adds a transpose."""
 
 import numpy as np
 
@@ -35,7 +35,7 @@ def _copy(call: PsamaskForward | PsamaskBackward, masks: Array, pairs: Array, *,
 
 @inlined
 def _copy_overlap(mask: F2, plane: F2, y: int, x: int, backward: bool) -> None:
-    """For the mask that has its centre at (y, x) in the plane. The rest of the target becomes 0."""
+    """Copies a mask, centred at (y, x), into a plane, or `backward` out of it. The rest of the target becomes 0."""
     top, left = y - (len(mask) - 1) // 2, x - (mask.shape[1] - 1) // 2
     first, stop = max(left, 0), min(left + mask.shape[1], plane.shape[1])
     of_mask, of_plane, size = np.int64(mask.ctypes.data), np.int64(plane.ctypes.data), 4 * (stop - first)

@@ -1,4 +1,4 @@
-"""Copies a group of one frame at a time, as bytes."""
+"""TinShift, which copies one channel group of one frame at a time, as bytes."""
 
 from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, kernel

@@ -1,4 +1,4 @@
-"""One pass over the tensors, at the speed of memory."""
+"""Sqrt, SqrtBackward and Div, each in one pass at the speed of memory."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""NumPy's vector loops, which need no compiler and so start at once. Large tensors are shared among threads."""
+"""Abs and Log, by NumPy's vector loops, which need no compiling. Large tensors are shared among threads."""
 
 import numpy as np
 

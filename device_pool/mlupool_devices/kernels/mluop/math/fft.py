@@ -1,4 +1,4 @@
-"""One axis at a time: by the vectorized Stockham transform or for a long real or padded signal by SciPy's."""
+"""ExecFFT, one axis at a time: by `stockham.py`, or by SciPy for a long signal that is real or padded."""
 
 import math
 from collections.abc import Callable
@@ -39,15 +39,8 @@ def fft(call: ExecFFT, signals: Array, output: Array) -> None:
     if len(n) == 2:
         output[:, n[0] :] = 0
         output = output[:, : n[0]]
-    kind = (
-        FROM_REAL
-        if is_real(call.input)
-        else TO_REAL
-        if is_real(call.output)
-        else INVERSE
-        if call.direction
-        else FORWARD
-    )
+    of_complex = INVERSE if call.direction else FORWARD
+    kind = FROM_REAL if is_real(call.input) else TO_REAL if is_real(call.output) else of_complex
 
     if len(n) == 1:
         _along_rows(signals, output, n[0], kind, scale)
@@ -78,7 +71,7 @@ def _along_rows(source: Array, target: Array, n: int, kind: int, scale: float) -
 
 
 def _as_matrices(source: Array, target: Array, n: int, kind: int, scale: float) -> None:
-    """A long signal, laid out in rows, is transformed along its columns, twisted, and transformed the other way."""
+    """The four-step FFT of a long signal: as a matrix, transform its columns, twiddle, and transform its rows."""
     height = next(divisor for divisor in range(math.isqrt(n), 0, -1) if n % divisor == 0)
     width, angle = n // height, math.tau / (n if kind == INVERSE else -n)
     halfway = np.empty((source.shape[1], width, height), np.complex64)
@@ -90,7 +83,7 @@ def _as_matrices(source: Array, target: Array, n: int, kind: int, scale: float) 
 
 @compiled
 def _twist(start: int, stop: int, matrices: _Matrices, angle: float) -> None:
-    """Turns each element by the angle times its row and its column."""
+    """Applies the twiddle factors: rotates each element by `angle` times its row times its column."""
     twists = np.empty(matrices.shape[2], np.complex64)
     for row in range(start, stop):
         twist, step = 1 + 0j, np.exp(1j * angle * row)
@@ -103,7 +96,7 @@ def _twist(start: int, stop: int, matrices: _Matrices, angle: float) -> None:
 
 
 def _as_complex(source: Array, target: Array, n: int, kind: int, scale: float) -> None:
-    """For real numbers that cannot be taken in pairs."""
+    """Transforms a real signal as a complex one, where its length or strides do not let it be packed in pairs."""
     if kind == FROM_REAL:
         stockham.transform(source.astype(np.complex64), target, n, FORWARD, scale)
         return
@@ -126,7 +119,7 @@ def _by_scipy(source: Array, target: Array, n: int, kind: int, scale: float) -> 
 def _in_groups(
     step: Callable[..., None], source: Array, target: Array, n: int, kind: int, scale: float
 ) -> None:
-    """Groups stay in the cache. SciPy takes up to 16 signals side by side, so a group is a multiple."""
+    """Runs `step` on groups of signals that fit the cache, in multiples of the 16 that SciPy takes side by side."""
     rows = max(_GROUP_ELEMENTS // n // 16 * 16, 16)
     planes, across = max(rows // source.shape[1], 1), -(-source.shape[1] // rows)
 

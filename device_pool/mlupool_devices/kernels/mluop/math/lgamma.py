@@ -31,7 +31,7 @@ def lgamma(call: Lgamma, x: Array, y: Array) -> Bound:
 
 @inlined
 def _of_positive(x: np.float32, nearest: np.float32) -> np.float32:
-    # What takes gamma from 2 + z to x, a divisor below 2 and a factor above.
+    # The factor between gamma(2 + z) and gamma(x): a divisor below 2, and a multiplier above.
     shift = x * (x + _ONE) if nearest == 0 else x
     shift = _ONE if nearest == 2 else shift
     shift = x - _ONE if nearest == 3 else shift

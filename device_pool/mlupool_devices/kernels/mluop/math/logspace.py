@@ -1,4 +1,4 @@
-"""Each power is the product of two from short tables, in float64 so that it still rounds correctly."""
+"""Logspace. Each power is the product of two from short tables, in float64 so that it still rounds correctly."""
 
 import numpy as np
 
@@ -23,10 +23,8 @@ def logspace(call: Logspace, res: Array) -> None:
     # Within these bounds no factor is 0, infinite or NaN.
     if len(res) > _ROW and base > 0 and (abs(start) + abs(end)) * abs(np.log2(base)) < 1000:
         step = (end - start) / gaps
-        firsts, ratios = (
-            base ** (start + step * np.arange(0, len(res), _ROW)),
-            base ** (step * np.arange(_ROW)),
-        )
+        firsts = base ** (start + step * np.arange(0, len(res), _ROW))
+        ratios = base ** (step * np.arange(_ROW))
         spread(_products, len(firsts), 8 * len(res), firsts, ratios, powers)
     else:
         spread(_powers, len(res), 50 * len(res), base, start, end, powers)

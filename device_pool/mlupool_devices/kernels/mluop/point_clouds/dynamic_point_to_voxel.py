@@ -1,4 +1,4 @@
-"""Numbers the voxels by a radix sort, and gives each thread some of them to fill."""
+"""DynamicPointToVoxel. Numbers the voxels by a radix sort, and gives each thread some of them to fill."""
 
 import numpy as np
 
@@ -32,9 +32,8 @@ def forward(
 ) -> None:
     def number_voxels() -> tuple[I1, I1]:
         cells, index_bits = coors.copy(), len(coors).bit_length()
-        voxel_of, starts = _number(
-            cells, _sorted_keys(cells, _mask(cells), index_bits), index_bits, voxel_coors
-        )
+        keys = _sorted_keys(cells, _mask(cells), index_bits)
+        voxel_of, starts = _number(cells, keys, index_bits, voxel_coors)
         masked_coors[:], point2voxel_map[:] = cells, voxel_of
         return voxel_of, np.diff(starts)
 
@@ -49,7 +48,7 @@ def forward(
 
 
 def _sorted_keys(cells: I2, largest: tuple[int, int, int], index_bits: int) -> L1:
-    """A key is a point's index and, above that, a number that sorts as its cell does. No cell gives 0."""
+    """Sorted keys: each has a point's index, and above it a number that sorts as its cell does, or 0 for no cell."""
     first, second, third = (number + 1 for number in largest)
     if (bits := (first * second * third).bit_length()) + index_bits <= 63:
         return _radix_sorted(_keys(cells, second, third, index_bits), index_bits, index_bits + bits)
@@ -98,7 +97,7 @@ def _radix_sorted(keys: L1, first_bit: int, stop_bit: int) -> L1:
 
 @compiled
 def _number(cells: I2, keys: L1, index_bits: int, voxel_coors: I2) -> tuple[I1, I1]:
-    """Gives each point's voxel; and where each voxel starts among the keys, and where the last one ends."""
+    """Returns each point's voxel, and the bounds between the voxels among the sorted keys."""
     voxel_of, starts = np.empty(len(keys), np.int32), np.empty(len(keys) + 1, np.int32)
     count, last, mask = 0, 0, (1 << index_bits) - 1
     for k in range(len(keys)):
@@ -132,15 +131,17 @@ def backward(
         raise Fault(f"point2voxel_map[{point}] is {voxel_of[point]}, but must be from -1 to {voxels - 1}")
     grad_feats[voxel_of < 0] = 0
     cost = 2 * feats.nbytes + 50 * len(feats)
-    groups.share_out(_to_earliest, voxel_of, cost, feats, voxel_feats.copy(), grad_voxel_feats, grad_feats)
+    groups.spread_groups(
+        _to_earliest, voxel_of, cost, feats, voxel_feats.copy(), grad_voxel_feats, grad_feats
+    )
 
 
 @compiled
 def _to_earliest(members: I1, voxel_of: I1, feats: F2, sought: F2, grad_maxima: F2, grad_feats: F2) -> None:
-    """A maximum in `sought` becomes NaN, which nothing equals, once a point has had its gradient."""
+    """Gives each maximum's gradient to the first point that has it, and then sets it to NaN in `sought`."""
     for k in range(len(members)):
         later = groups.coming(members, k)
-        if feats.strides[0] < LINE:  # Points lie so close that the processor foresees them.
+        if feats.strides[0] < LINE:  # Such short rows are prefetched by the hardware.
             prefetch(sought, voxel_of[later], 0)
             prefetch(grad_maxima, voxel_of[later], 0)
         else:

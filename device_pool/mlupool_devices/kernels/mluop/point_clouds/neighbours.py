@@ -1,4 +1,4 @@
-"""Searches in a k-d tree."""
+"""BallQuery and ThreeNN, as searches in a k-d tree."""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -81,7 +81,7 @@ def _distance_and_index(rank: int) -> tuple[np.float32, np.int32]:
 
 @compiled
 def _three_nearest(start: int, stop: int, trees: Trees, unknown: F3, dist2: F3, idx: I3) -> None:
-    """No point below a node ranks before its closest place with its least index, so even ties are pruned."""
+    """A node's bound is the `_rank` of its closest position and its least index, so even ties are pruned."""
     points, indices, bounds, earliest = trees
     leaves = points.shape[1]
     postponed = np.empty((point_tree.MAX_DEPTH, 2), np.int64)

@@ -1,4 +1,4 @@
-"""Tests a leaf of points at a time against the boxes whose outlines touch it."""
+"""PointsInBoxes. Tests a k-d tree's leaf of points at a time, against the boxes whose bounds touch it."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from mlupool_proto.libraries.mluop.point_clouds.points_in_boxes import PointsInB
 
 _MARGIN = 1e-5
 _NO_BOX = np.uint32(2**32 - 1)
-"""As an int32, it is -1."""
+"""Above every box's number, and -1 as an int32."""
 _BOXES_IN_A_SEARCH = 6
 """So many tests of every point take as long as one search of an unsorted tree."""
 

@@ -1,4 +1,4 @@
-"""Finds each box's points in a k-d tree. Most voxels are empty, so only the others are visited."""
+"""RoiAwarePool3d. Finds each box's points in a k-d tree, and visits only the voxels that are not empty."""
 
 import numpy as np
 
@@ -148,7 +148,7 @@ def _out_of_range(name: str, source: Array, points: int) -> Fault:
 
 @inlined
 def _has_winner(argmax: I2, voxel: int) -> bool:
-    """Rows are short, so whole runs of eight, which the compiler unrolls, come first."""
+    """Whether any channel of a voxel has an argmax. Rows are short, so it reads in eights, which LLVM unrolls."""
     common, whole = -1, argmax.shape[1] & -8
     for first in range(0, whole, 8):
         for c in range(8):
@@ -160,7 +160,7 @@ def _has_winner(argmax: I2, voxel: int) -> bool:
 
 @compiled
 def _return_maxima(argmax: I2, grads: F2, sums: F2) -> bool:
-    """Tells whether every point exists. The last row of `sums` takes the gradients that belong to none."""
+    """The gradient of max pooling. Returns False for a bad index. The last row of `sums` absorbs an argmax of -1."""
     spare, highest = np.uint32(len(sums) - 1), np.uint32(0)
     used = np.empty(_BLOCK, np.uint32)
     for first in range(0, len(argmax), _BLOCK):
@@ -180,7 +180,7 @@ def _return_maxima(argmax: I2, grads: F2, sums: F2) -> bool:
 
 @compiled
 def _share_averages(lists: I2, grads: F2, sums: F2) -> bool:
-    """Tells whether every point exists, and every count fits its list."""
+    """The gradient of average pooling. Returns False for a bad index, or a count that overruns its list."""
     for voxel in range(len(lists)):
         count = lists[voxel, 0]
         if count >= lists.shape[1]:

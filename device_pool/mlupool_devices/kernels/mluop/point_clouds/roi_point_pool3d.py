@@ -1,4 +1,4 @@
-"""Finds each box's points in a k-d tree, and copies their rows."""
+"""RoiPointPool3d. Finds each box's points in a k-d tree, and copies their rows."""
 
 import numpy as np
 

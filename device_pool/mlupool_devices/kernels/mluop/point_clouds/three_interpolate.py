@@ -1,4 +1,4 @@
-"""Turns a band of channels so that they lie side by side, which lets each index serve a whole vector.
+"""ThreeInterpolate. Transposes a band of channels to lie side by side, so that each index serves a whole vector.
 
 Lanes outside an array are zeros, which is what an index out of range gives in the real library.
 """
@@ -81,7 +81,7 @@ def _scatter(
             count = min(_RUN, points - first)
             transpose(planes, (channel, first), (width, count), grads, (0, 0), False)
             for n in range(count):
-                ahead = n * WIDTH  # So far into the next run, taken a channel at a time as it lies in memory.
+                ahead = n * WIDTH  # Prefetches the next run, in memory order.
                 lanes.fetch(planes, channel + ahead // _RUN, first + _RUN + ahead % _RUN)
                 point, grad = np.uint64(first + n), lanes.load(grads, n, 0)
                 for k in range(3):

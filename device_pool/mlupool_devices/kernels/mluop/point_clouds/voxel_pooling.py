@@ -1,4 +1,4 @@
-"""Finds each point's column, and gives each thread some of the columns to sum."""
+"""VoxelPooling. Finds each point's column of the grid, and gives each thread some of the columns to sum."""
 
 import numpy as np
 
@@ -38,6 +38,6 @@ def _locate(
         for p in range(np.uint64(max(start, cloud * points)), np.uint64(min(stop, (cloud + 1) * points))):
             x, y, z = cells[p, 0], cells[p, 1], cells[p, 2]
             inside = (min(x, y, z) >= 0) & (x < size_x) & (y < size_y) & (z < size_z)
-            ones = inside - 1  # Turns a number into -1 without a branch.
+            ones = inside - 1  # All ones if outside: ORing it in gives -1 without a branch.
             columns[p] = (cloud * size_y + y) * size_x + x | ones
             memo[p, 0], memo[p, 1], memo[p, 2] = cloud | ones, y | ones, x | ones

@@ -1,4 +1,4 @@
-"""Numbers the occupied cells in a hash table. Only that step must take the points in order."""
+"""Voxelization. Numbers the occupied cells in a hash table, the only step that must take the points in order."""
 
 import numpy as np
 

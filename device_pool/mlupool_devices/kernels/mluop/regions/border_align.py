@@ -16,9 +16,8 @@ def border_align_forward(
     call: BorderAlignForward, maps: Array, boxes: Array, output: Array, argmax: Array
 ) -> None:
     steps = max(call.pool_size, 0)
-    spread(
-        _maxima, boxes.size, 10 * (steps + 1) * output.size, maps, regions.flat(boxes), steps, output, argmax
-    )
+    cost = 10 * (steps + 1) * output.size
+    spread(_maxima, boxes.size, cost, maps, regions.flat(boxes), steps, output, argmax)
 
 
 @kernel(BorderAlignBackward)
@@ -29,9 +28,8 @@ def border_align_backward(
         place = [int(index) for index in np.unravel_index(argmax.view(np.uint32).argmax(), argmax.shape)]
         raise Fault(f"argmax_idx{place} is {argmax[*place]}, but it must be from 0 to {call.pool_size}")
     boxes, grads, argmax = (array.reshape(boxes.size // 4, -1) for array in (boxes, grads, argmax))
-    regions.scatter_by_channels(
-        _scatter, 10 * (call.pool_size + 1) * grads.size, gradient, boxes, call.pool_size, grads, argmax
-    )
+    cost = 10 * (call.pool_size + 1) * grads.size
+    regions.scatter_by_channels(_scatter, cost, gradient, boxes, call.pool_size, grads, argmax)
 
 
 @inlined
@@ -68,7 +66,7 @@ def _maxima(start: int, stop: int, maps: F4, boxes: F2, steps: int, output: F4, 
 def _scatter(
     first: int, block: F2, height: int, width: int, boxes: F2, steps: int, grads: F2, argmax: I2
 ) -> None:
-    """Visits every step with the channels that chose it, as vectors are faster than a place for each channel."""
+    """For each step, scatters all channels with 0 where argmax differs: vectors beat a position for each channel."""
     channels, stop = grads.shape[1] // 4, first + block.shape[1]
     chosen = np.empty((1, block.shape[1]), np.float32)
     for k in range(len(boxes)):

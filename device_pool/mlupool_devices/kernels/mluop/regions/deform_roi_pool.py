@@ -1,4 +1,4 @@
-"""RoiAlign's average, with each bin moved."""
+"""DeformRoiPool: RoiAlign's average, with each bin shifted by its offset."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.regions.deform_roi_pool import DeformRoiPoolBackward, DeformRoiPoolForward
 
-# The two ways to weigh an axis for a derivative: along it, or along the other.
+# An axis's two sets of weights: for the derivative along it, and for the derivative along the other axis.
 _SLOPE, _LEVEL = range(2)
 
 
@@ -42,20 +42,8 @@ def deform_roi_pool_backward(
         return
     units = _units(call, axes)
     moves = offset * units
-    order = upright.order(images, axes)
-    spread(
-        _move_gradients,
-        len(rois),
-        64 * grads.size,
-        maps,
-        order,
-        images,
-        *axes,
-        moves,
-        grads,
-        call.vendor,
-        grad_offset,
-    )
+    inputs = maps, upright.order(images, axes), images, *axes, moves, grads
+    spread(_move_gradients, len(rois), 64 * grads.size, *inputs, call.vendor, grad_offset)
     grad_offset *= units
     upright.average_backward(grad_input, images, axes, grads, moves)
 

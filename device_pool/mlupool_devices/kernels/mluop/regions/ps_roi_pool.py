@@ -125,7 +125,7 @@ def _share(
     grads: F4,
     targets: I4,
 ) -> None:
-    """`targets` has the place of each value in a regrouped pixel, or is empty if it is the bin's own."""
+    """Scatters to a band of rows. `targets` has each value's channel in a regrouped pixel, or is empty if as usual."""
     _, bins, _, depth = grads.shape
     vectors = band.reshape(-1, depth)
     for r in range(len(grads)):

@@ -29,18 +29,8 @@ def roi_align_forward(
     if argmax_x is None:
         upright.average(maps, images, axes, output)
     else:
-        spread(
-            _maximum,
-            len(boxes),
-            64 * output.size,
-            maps,
-            images,
-            *axes,
-            call.vendor,
-            output,
-            argmax_x,
-            argmax_y,
-        )
+        outputs = output, argmax_x, argmax_y
+        spread(_maximum, len(boxes), 64 * output.size, maps, images, *axes, call.vendor, *outputs)
 
 
 @kernel(RoiAlignBackward)

@@ -30,15 +30,8 @@ def roi_align_rotated_forward(call: RoiAlignRotatedForward, maps: Array, rois: A
 def roi_align_rotated_backward(
     call: RoiAlignRotatedBackward, grads: Array, rois: Array, gradient: Array
 ) -> None:
-    regions.scatter_by_rows(
-        _visit,
-        32 * grads.size,
-        gradient,
-        np.arange(len(rois)),
-        *_locate(call, rois, len(gradient)),
-        grads,
-        True,
-    )
+    arguments = np.arange(len(rois)), *_locate(call, rois, len(gradient)), grads, True
+    regions.scatter_by_rows(_visit, 32 * grads.size, gradient, *arguments)
 
 
 def _locate(
@@ -84,7 +77,7 @@ def _visit_bin(
     j: int,
     backward: bool,
 ) -> None:
-    """For `bins[j]`, which starts at (u, v) in its region. Only the samples near the image cost anything."""
+    """Samples or scatters `bins[j]`, which starts at (u, v) in its region. Skips samples far from the image."""
     cos, sin, share = frame[_COS], frame[_SIN], np.float32(1 / (frame[_ACROSS] * frame[_DOWN]))
     du, dv = frame[_WIDTH] / frame[_ACROSS], frame[_HEIGHT] / frame[_DOWN]
     u, v = u + du / 2, v + dv / 2
@@ -118,7 +111,7 @@ def _visit(
     bins: F4,
     backward: bool,
 ) -> None:
-    """Fills the bins of a range of the `order` of regions or, `backward`, adds all the bins to a band of rows."""
+    """Forward: fills the bins of the regions `order[start:stop]`. Backward: adds all bins to rows `start:stop`."""
     count, rows, columns, channels = bins.shape
     values = bins.reshape(-1, channels)
     for n in range(0 if backward else start, count if backward else stop):

@@ -17,19 +17,8 @@ def roi_pooling_forward(
 ) -> None:
     images = regions.batch_indices("rois", rois, len(maps))
     scale, nan_restarts = np.float32(call.spatial_scale), call.vendor and call.device.arch < 500
-    spread(
-        _maxima,
-        len(rois),
-        32 * output.size,
-        maps,
-        images,
-        rois,
-        scale,
-        call.vendor,
-        nan_restarts,
-        output,
-        argmax,
-    )
+    settings = scale, call.vendor, nan_restarts
+    spread(_maxima, len(rois), 32 * output.size, maps, images, rois, *settings, output, argmax)
 
 
 @kernel(RoiPoolingBackward)
@@ -98,7 +87,7 @@ def _maxima(
 
 @compiled
 def _reaches(start: int, stop: int, argmax: I2, reaches: I2) -> None:
-    """The least and the greatest place of each bin, so that a band can pass over those that miss it."""
+    """The least and the greatest argmax of each bin, so that a band of rows can skip the bins that miss it."""
     for k in range(np.uint64(start), np.uint64(stop)):
         least, greatest = np.uint32(2**31 - 1), np.int32(-1)
         for c in range(argmax.shape[1]):
@@ -110,7 +99,7 @@ def _reaches(start: int, stop: int, argmax: I2, reaches: I2) -> None:
 def _scatter(
     start: int, stop: int, band: F2, height: int, width: int, images: L1, reaches: I2, grads: F2, argmax: I2
 ) -> None:
-    """A channel whose place is outside the band adds 0 to a pixel inside, as no processor foresees that branch."""
+    """A channel whose argmax is outside the band adds 0 to a pixel inside, as a branch there would mispredict."""
     bins, channels = len(grads) // len(images), band.shape[1]
     pixels, terms = np.empty(channels, np.uint32), np.empty(channels, np.float32)
     for r in range(len(images)):

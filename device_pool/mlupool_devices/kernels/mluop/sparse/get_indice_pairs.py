@@ -1,6 +1,6 @@
-"""Finds sites by their place in a hash table, so that the volume of the grid costs nothing.
+"""GetIndicePairs. Finds output sites in a hash table, so that the volume of the grid costs nothing.
 
-Most taps of most sites meet nothing. A Bloom filter, small enough for the cache, spares the table those.
+Most filter taps of most sites hit nothing. A Bloom filter that fits the cache rejects those before the table.
 """
 
 import numpy as np
@@ -47,18 +47,8 @@ def get_indice_pairs(
     table = numbering.new_table(2 * len(keys))
     bloom = np.zeros(2 << (len(keys) * _FILTER_BITS_PER_SITE // 128).bit_length(), np.int64)
     _number(keys, table, bloom)
-    spread(
-        _pair,
-        len(masks),
-        20 * indice_pairs.size,
-        origins,
-        shifts,
-        masks,
-        table,
-        bloom,
-        indice_pairs,
-        indice_num,
-    )
+    inputs = origins, shifts, masks, table, bloom
+    spread(_pair, len(masks), 20 * indice_pairs.size, *inputs, indice_pairs, indice_num)
     return len(keys)
 
 

@@ -1,4 +1,4 @@
-"""Matrix products that read the paired rows where they lie, with a tile of four rows of sums in registers."""
+"""Sparse convolution as matrix products that read the paired rows in place, with four rows of sums in registers."""
 
 from math import prod
 from typing import Any
@@ -19,7 +19,7 @@ from mlupool_proto.types.errors import Fault
 from mlupool_proto.types.layouts import NCDHW, NCHW, NDHWC, NHWC
 
 _TILE = 4
-# Output rows that stay in the second cache while every tap adds to them, and pairs whose rows fit the first.
+# The output rows that stay in L2 while every tap adds to them, and the pairs whose rows fit L1.
 _BLOCK = 512
 _RUN = 64
 # The filters' gradient is summed in up to this many parts, whatever the number of threads.
@@ -72,7 +72,7 @@ def _by_tap(filters: Array, layout: int) -> Array:
 
 
 def _checked_pairs(indice_pairs: Array, counts: tuple[int, ...], outputs: int) -> tuple[I2, L1]:
-    """A row of the pairs' inputs and one of their outputs, and the bounds between the taps in these rows."""
+    """A private copy of the pairs, as a row of inputs and a row of outputs, and the bounds between their taps."""
     inputs = indice_pairs.shape[2]
     if max(counts) > inputs:
         raise Fault(f"indice_num counts {max(counts)} pairs for one tap, but indice_pairs holds {inputs}")
@@ -105,7 +105,7 @@ def _panels(weights: F3) -> F4:
 
 @compiled
 def _copy_pairs(indice_pairs: I3, ends: L1, outputs: int, pairs: I2) -> bool:
-    """Tells whether all are in range."""
+    """Copies the pairs that are in use. Returns whether all their indices are in range."""
     valid = True
     for tap in range(len(ends) - 1):
         for side in range(2):

@@ -1,4 +1,4 @@
-"""The whole step in one pass over memory, a block at a time."""
+"""AdamW: the whole step in one pass over memory, a block at a time."""
 
 import numpy as np
 
@@ -26,19 +26,8 @@ def adam_w(
     new_velocity: Array,
 ) -> None:
     desc = call.adamw_desc
-    settings = np.array(
-        [
-            call.lr,
-            call.beta1,
-            call.beta2,
-            call.bias1,
-            call.bias2,
-            call.epsilon,
-            desc.weight_decay,
-            desc.grad_scale,
-        ],
-        np.float32,
-    )
+    scalars = call.lr, call.beta1, call.beta2, call.bias1, call.bias2, call.epsilon
+    settings = np.array([*scalars, desc.weight_decay, desc.grad_scale], np.float32)
     floats = [
         _flat(array, np.float32)
         for array in (param, momentum, velocity, new_param, new_momentum, new_velocity)
@@ -70,7 +59,7 @@ def _step(
     param_h: Bits,
     new_param_h: Bits,
 ) -> None:
-    """The pair of parameters that the call lacks is empty."""
+    """Either `param` or `param_h` may be an empty array, with its output, if the call has none."""
     lr, beta1, beta2, bias1, bias2, epsilon, weight_decay, grad_scale = settings
     decay, rate, unscale, unbias = _ONE - lr * weight_decay, lr / bias1, _ONE / grad_scale, _ONE / bias2
     values, means, squares = (

@@ -1,6 +1,6 @@
-"""Treats every logit as another class's in one vector loop, then mends each sample's own.
+"""FocalLossSigmoid. One vector loop treats every logit as a non-target class, and then each target's is redone.
 
-The loss of the own class at x is that of another at -x, apart from alpha.
+The loss of the target class at x is that of another class at -x, apart from alpha.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ from mlupool_proto.libraries.mluop.training.focal_loss_sigmoid import (
     FocalLossSigmoidForward,
 )
 
-# Logits at a time, so that the second look finds them in the cache.
+# The logits in a block, so that the second pass finds them in the cache.
 _BLOCK = 1 << 13
 _ONE, _TWO = np.float32(1), np.float32(2)
 
@@ -32,16 +32,8 @@ def focal_loss(
     settings = call.alpha, call.gamma, isinstance(call, FocalLossSigmoidBackward)
     if np.may_share_memory(input, output):  # In place, the loop would not run in vectors.
         input = input.copy()
-    spread(
-        _samples,
-        len(input),
-        40 * input.size,
-        input.reshape(-1),
-        target,
-        weights,
-        *settings,
-        output.reshape(-1),
-    )
+    logits, results = input.reshape(-1), output.reshape(-1)
+    spread(_samples, len(input), 40 * input.size, logits, target, weights, *settings, results)
 
 
 @inlined

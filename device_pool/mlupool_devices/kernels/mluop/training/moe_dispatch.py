@@ -1,4 +1,4 @@
-"""Moves each row once, and scales or multiplies it on the way."""
+"""MoeDispatch and its gradients. Each row is read once, and scaled or multiplied on the way."""
 
 import numpy as np
 
@@ -65,13 +65,13 @@ def _slots(indices: I1, locations: I1, experts: int, capacity: int) -> I1:
 
 @compiled
 def _scale_rows(start: int, stop: int, source: F2, origins: I1, gates: F1, target: F2) -> None:
-    """Gives each row of `target` that has an origin that row of `source`, times its own gate."""
+    """Sets `target[row] = source[origins[row]] * gates[row]`, and skips the rows that have no origin."""
     out, streams = row_destination(target, source)
     for row in range(start, stop):
         origin, following = origins[row], origins[min(row + 1, stop - 1)]
         if origin != _NONE:
             for h in range(0, source.shape[1], lanes.WIDTH):
-                lanes.fetch(source, following, h)  # The processor cannot foresee the order of the rows.
+                lanes.fetch(source, following, h)  # The rows come in no predictable order.
                 lanes.store(out, 0 if streams else row, h, lanes.load(source, origin, h) * gates[row])
             if streams:
                 stream_row(out, target, row)

@@ -1,6 +1,6 @@
-"""Forward, the cells of a diagonal do not depend on each other, so their exp and log run in vectors.
+"""MutualInformation. Forward, the cells of a diagonal are independent, so their exp and log run in vectors.
 
-Backward, the steps' shares follow from `p` a row at a time, and what is left in order is a multiply and an add.
+Backward, each step's share follows from `p` a row at a time, which leaves only a multiply-add to do serially.
 """
 
 import numpy as np
@@ -51,7 +51,7 @@ def backward(
 
 
 def _boundaries(given: Array | None, p: Array) -> L2:
-    """A private copy, in which each row is inverted or inside the lattice."""
+    """A private copy of the boundaries, each checked to be empty (inverted) or inside the lattice."""
     lattices, rows, columns = p.shape
     whole = [0, 0, rows - 1, columns - 1]
     if given is None:
@@ -95,7 +95,6 @@ def _forward(start: int, stop: int, px: F3, py: F3, boundaries: L2, vendor: bool
             count = min(bottom, diagonal - left) + 1 - first
             for k in range(count):
                 s, t = first + k, diagonal - first - k
-                # Unsigned, an index is spared Numba's test for a negative one.
                 above, before = (np.uint64(s - 1), np.uint64(t)), (np.uint64(s), np.uint64(t - 1))
                 by_symbol[k] = sums[above] + down[above] if s > top else _IMPOSSIBLE
                 by_frame[k] = sums[before] + across[before] if t > left else _IMPOSSIBLE

@@ -1,4 +1,4 @@
-"""One pass over the activations, as rows of channels. What there is only one of per channel is left to NumPy."""
+"""SyncBatchNorm's steps, each one compiled pass over rows of channels. Per-channel arithmetic is left to NumPy."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ _LARGEST = np.finfo(np.float32).max
 @kernel(SyncBatchNormStats)
 def stats(call: SyncBatchNormStats, x: Array, mean: Array, invstd: Array) -> None:
     rows = _rows(x)
-    # Measured from one of its own elements, a channel's variance does not drown in a large mean.
+    # Shifting a channel by one of its own elements keeps a large mean from cancelling its variance.
     origin = np.where(np.isfinite(rows[0]), rows[0], 0)
     moments = _moments(rows, origin, rows, origin) / len(rows)
     if call.eps < _TINY and (tiny := moments[1] < _TINY).any():

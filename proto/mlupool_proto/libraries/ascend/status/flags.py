@@ -1,4 +1,4 @@
-"""The float status is a bit in the device. A flag is an ordinary tensor, to which it is copied."""
+"""Operators on the float status, a bit in the device that overflow sets. A *flag* is a tensor that it is copied to."""
 
 from mlupool_proto.declare import (
     Contiguous,
@@ -63,7 +63,7 @@ class GetFloatStatus(_OnStatus):
 
     input_checks = (Need(f"addr.count >= {FLAG_LENGTH}"), _SMALL)
     checks = _CHECKS
-    # A flag that is set gives one result whatever else a load test runs.
+    # With the flag already set, the result does not depend on what else a load test runs.
     example = {"S": FLAG_LENGTH, "addr": "1"}
     documented = (
         "The caller sums the tensor that it passed: 0 means no overflow.",

@@ -24,7 +24,7 @@ from mlupool_proto.types.tensors import Shape, TensorSpec
 
 
 def vector_axis(axes: Sequence[int]) -> int:
-    """Where the one axis goes that stands for the indexed ones."""
+    """The result's axis that replaces the indexed ones: in their place if they are adjacent, and else first."""
     return axes[0] if axes[-1] - axes[0] == len(axes) - 1 else 0
 
 

@@ -69,7 +69,7 @@ class RelayoutFormatMode(IntEnum):
 
 
 class Format(NamedTuple):
-    """`C` is a whole axis, `C/4` the number of one of its blocks, and `c4` the place within that block."""
+    """A change of layout. In `source` and `target`, `C` is an axis, `C/4` its blocks, and `c4` the index in one."""
 
     source: str
     target: str

@@ -35,7 +35,7 @@ class PaddingMode(IntEnum):
 
 
 def _fields() -> dict[str, Scalar[Any]]:
-    """Those of the Param, which both directions have."""
+    """The fields of MegDNN's Param, which the forward and backward operators share."""
     offsets = {
         f"{end}_offset_dim{axis}": Scalar(
             Unsigned, f"New places at the {end} of axis {axis}.", default=Unsigned(0)
@@ -88,7 +88,7 @@ def _enough_to_copy(inner: str) -> tuple[Need, ...]:
     )
 
 
-# An axis that grows is up to three stretches, and each combination of stretches is a copy.
+# A padded axis has up to three ranges, and the kernel makes one copy for each combination of ranges.
 _COPIES = "20000 * prod(1 + (a > 0) + (b > 0) for a, b in zip(front, back))"
 _EXAMPLE = {"front_offset_dim0": 1, "front_offset_dim1": 1, "back_offset_dim0": 1, "back_offset_dim1": 1}
 _OTHER_AXES = "As in MegDNN, the offsets of axes that the tensor lacks are ignored."

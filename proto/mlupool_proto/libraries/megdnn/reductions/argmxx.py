@@ -1,4 +1,4 @@
-"""The places of extremes."""
+"""The indices of the greatest and the least elements along an axis."""
 
 from mlupool_proto.declare import (
     Contiguous,

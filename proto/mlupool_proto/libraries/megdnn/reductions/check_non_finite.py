@@ -1,4 +1,4 @@
-"""The test behind dynamic loss scaling."""
+"""The test for NaN and infinity that dynamic loss scaling uses."""
 
 from mlupool_proto.declare import ClearIf, Contiguous, Dtypes, Input, Output, Pointers, Shapes
 from mlupool_proto.libraries.megdnn.operators import MegDnnOperator

@@ -1,4 +1,4 @@
-"""The step of a differentiable rotated IoU that has no gradient."""
+"""The sorting of a polygon's vertices: the one step of a differentiable rotated IoU that has no gradient."""
 
 from mlupool_proto.declare import (
     Contiguous,

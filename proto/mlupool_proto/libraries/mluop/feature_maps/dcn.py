@@ -84,8 +84,8 @@ _MASKS_PAIR_UP = Need("(mask is None) == (grad_mask is None)")
 
 _WORKSPACE = f"4 * {_COLUMNS}"
 _FLOPS = "N * Ho * Wo * filter_height * filter_width * C * (2 * Co // conv_group + 16)"
-# Each group of channels in each image may be sampled and multiplied on its own, however narrow it is. So may
-# each few dozen channels of a wide group.
+# The kernel has a fixed cost for each image and group of channels, however narrow, and for each few dozen channels of a
+# wide group.
 _WORST_FLOPS = f"{_FLOPS} + conv_group * deformable_group * (50 * offset.count + 100_000 * N) + 200 * N * C"
 _DIFFERENCES = (
     "The real library's checks are not public, so these are the header's rules.",

@@ -161,7 +161,7 @@ class ExecFFT(Operator):
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], device: Model) -> Self:
-        """Signals that overlap can be far longer than their memory, so a kernel gets only what it transforms."""
+        """Cuts the input to the transformed length, as overlapping signals can be far longer than their memory."""
         call = super().checked(values, device)
         if not call.idle and (spec := call.input).crowded:
             dims = (*spec.dims[:-1], min(spec.dims[-1], call.fft_plan.n[-1]))

@@ -1,4 +1,4 @@
-"""The rule book of a sparse convolution."""
+"""The rule book of a sparse convolution: which input site feeds which output site, for each filter tap."""
 
 from math import prod
 
