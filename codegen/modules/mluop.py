@@ -115,33 +115,39 @@ def _descriptor(declared: type[Descriptor]) -> list[str]:
 
 
 def _operator(operator: type[Operator]) -> str:
+    """The body is `launches.repeat` written out, as a call would add half to the cost of a repeated launch."""
     name, fields = operator.python_name, operator.fields
-    body = f"return launch({name!r}, handle, {_arguments(fields)})"
-    if not operator.host_count:
-        optional = {key for key, tensor in operator.tensors.items() if tensor.optional or tensor.only_if}
-        key = ", ".join(_key_part(field, field.key in optional) for field in fields)
-        pointers = ", ".join(f"0 if {pointer} is None else {pointer}" for pointer in operator.pointers)
-        body = (
-            "try:\n"
-            "    queue = handle.target\n"
-            f"    prepared = queue.link.prepared[{name!r}, {key}]\n"
-            f"    queue.link.send(prepared.relaunch(queue.id, {pointers}))\n"
-            f"{calls.ON_MISS}    {body}\n"
-            "return SUCCESS"
-        )
+    settings = [
+        calls.array_key(field.name) if field.type in (C_INTS, C_INT64S) else field.name
+        for field in fields
+        if not (field.type is POINTER or field.type.is_message)
+    ]
+    tensors = [
+        _tensor_key(operator, field) for field in fields if field.type is POINTER or field.type.is_message
+    ]
+    pointers = ", ".join(f"0 if {pointer} is None else {pointer}" for pointer in operator.pointers)
+    body = (
+        "key = None\n"
+        "try:\n"
+        f"    key = {name!r}, {calls.as_tuple(settings)}, {', '.join(tensors)}\n"
+        "    queue = handle.target\n"
+        "    if prepared := queue.link.prepared.get(key):\n"
+        f"        queue.link.send(prepared.relaunch(queue.id, {pointers}))\n"
+        "        return SUCCESS\n"
+        f"{calls.ON_MISS}"
+        f"return launch({name!r}, key, handle, {_arguments(fields)})"
+    )
     doc = python.docstring(prose.c_paragraphs(operator), Args=_docs(fields))
     return python.function(f"{operator.c_name}({_HANDLE}, {_parameters(fields)}) -> Status", doc, body)
 
 
-def _key_part(field: Field, optional: bool) -> str:
-    """Must give what `launch` puts in its key for the same argument."""
+def _tensor_key(operator: type[Operator], field: Field) -> str:
+    """A pointer's or a descriptor's part of the key. `or 0` tells a descriptor that was never set from NULL."""
     if field.type is POINTER:
         return f"not {field.name}"
-    if field.type in (C_INTS, C_INT64S):
-        return calls.array_key(field.name)
-    if field.type.is_message:
-        return f"{field.name} and ({field.name}.value or 0)" if optional else f"{field.name}.value"
-    return field.name
+    return (
+        f"{field.name}.value" if field in operator.required else f"{field.name} and ({field.name}.value or 0)"
+    )
 
 
 def _query(operator: type[Operator], query: Query) -> str:

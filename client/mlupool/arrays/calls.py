@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
-from weakref import ref
 
 import numpy as np
 
@@ -11,9 +10,11 @@ from mlupool import observers
 from mlupool.arrays import inputs
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory
-from mlupool.arrays.recipes import Array, Recipe
+from mlupool.arrays.templates import Array, CallTemplate
 from mlupool.launching import keys
+from mlupool.launching.prepared import store
 from mlupool_proto.declare.arrays import ArrayForm, array_form
+from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries import catalog
 from mlupool_proto.protocol.plans import Plan
@@ -21,41 +22,42 @@ from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Error, Refused
 from mlupool_proto.v1.pool_pb2 import Result
 
-_RECIPES = 2048
-
 observers.start_capture_if_asked()
 
 
 class Calls:
+    """What the generated methods of one pool call."""
+
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
-        self._recipes: dict[tuple[Any, ...], Recipe] = {}
+        self._cache = memory.link.prepared
 
     def call(self, name: str, arrays: list[Any], settings: list[Any]) -> Sequence[Any]:
         """One result for each of the operator's: an array, a list of them, or None if this call does not have it.
 
         `arrays` has the tensors of a list in place of the list.
         """
+        template: CallTemplate | None
         try:
-            recipe = self._recipes.get(_key(name, arrays, tuple(settings)))
-        except (TypeError, AttributeError):  # Lists, mostly.
+            template = self._cache.get(keys.of_arrays(name, settings, arrays))
+        except (TypeError, AttributeError):  # An argument that must be converted first, such as a list.
             interrupts.reraise()
-            recipe = None
-        if recipe is None:
+            template = None
+        if template is None:
             form = array_form(catalog.find(name))
             try:
                 arrays = self._accept(form, arrays, settings)
-                settings = [
-                    _hashable(one.name, value) for one, value in zip(form.settings, settings, strict=True)
-                ]
-                key = _key(name, arrays, tuple(settings))
-                recipe = self._recipes.get(key) or self._make(form, key, arrays, settings)
+                settings = list(map(_hashable, form.settings, settings))
+                key = keys.of_arrays(name, settings, arrays)
+                template = self._cache.get(key) or self._prepare(form, key, arrays, settings)
             except Error as error:
                 interrupts.reraise()
                 raise error.within(form.operator.c_name) from None
-        run: Callable[[list[Any]], Sequence[Any]] = recipe.run
+        if not observers.active:
+            return template.run(self._memory, arrays)
+        run: Callable[[Any], Sequence[Any]] = partial(template.run, self._memory)
         for observer in observers.active:
-            run = observer.array_call(recipe.call, run)
+            run = observer.array_call(template.call, run)
         return run(arrays)
 
     def _accept(self, form: ArrayForm, values: list[Any], settings: list[Any]) -> list[Array | None]:
@@ -74,7 +76,9 @@ class Calls:
             arrays.append(value)
         return arrays
 
-    def _make(self, form: ArrayForm, key: tuple[Any, ...], arrays: list[Any], settings: list[Any]) -> Recipe:
+    def _prepare(
+        self, form: ArrayForm, key: keys.Key, arrays: list[Any], settings: list[Any]
+    ) -> CallTemplate:
         given = {
             tensor.name: (dtypes.from_numpy(array.dtype), array.shape)
             for tensor, array in zip(form.flat_inputs(len(arrays)), arrays, strict=True)
@@ -87,32 +91,22 @@ class Calls:
                 "the server is of version 0.1.0, and would give the real library's result where that is wrong; "
                 "upgrade the server, or pass vendor=True"
             )
-        if len(self._recipes) >= _RECIPES:
-            self._recipes.clear()
-        recipe = Recipe(self._memory, form, plan, arrays, partial(_drop_if_refused, ref(self)))
-        if exact := keys.exact(key):
-            self._recipes[exact] = recipe
-        return recipe
+        template = CallTemplate(
+            self._memory.link, form, plan, arrays, partial(_clear_if_refused, self._cache)
+        )
+        if keys.is_immutable(key[1]):
+            store(self._memory.link, keys.exact(key), template)
+        return template
 
 
-def _drop_if_refused(owner: ref[Calls], prepared: Result) -> None:
-    """A device that would not prepare a launch has no room for it. This makes room, and the next call asks again.
-
-    The reference is weak as the link holds it until the result is read, and a pool ends when nothing refers to it.
-    """
-    if prepared.HasField("error") and (calls := owner()):
-        calls._recipes.clear()
+def _clear_if_refused(cache: dict[Any, Any], prepared: Result) -> None:
+    """A device refuses to prepare a launch when the tenant has no room left. This makes room for the next call."""
+    if prepared.HasField("error"):
+        cache.clear()
 
 
-def _key(name: str, arrays: list[Any], settings: tuple[Any, ...]) -> tuple[Any, ...]:
-    key: list[Any] = [name, settings]
-    for array in arrays:
-        key += (None,) if array is None else (type(array), array.dtype, array.shape)
-    return tuple(key)
-
-
-def _hashable(name: str, value: Any) -> Any:
-    elements.check_unmasked(value, name)
+def _hashable(setting: Setting[Any], value: Any) -> Any:
+    elements.check_unmasked(value, name := setting.name)
     if isinstance(value, DeviceArray):
         value = value.numpy()
     if isinstance(value, np.ndarray):

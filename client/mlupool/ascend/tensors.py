@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mlupool.launching.float_tensors import FloatTensor
+from mlupool.launching.tensors import FloatTensor
 from mlupool_proto.libraries.ascend.status.flags import FLAG_LENGTH
 
 __all__ = ["Tensor"]

@@ -8,6 +8,7 @@ from mlupool.cvimath.arguments import instance
 from mlupool.cvimath.tensors import cvk_context_t, cvk_tl_t
 from mlupool.errors import report
 from mlupool.launching import launches
+from mlupool.launching.tensors import DeviceTensor
 from mlupool_proto.declare.expressions import Expression, new_scope
 from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.host import interrupts
@@ -48,9 +49,9 @@ def launch(operator: type[CvimathOperator], context: Any, key: Any, arguments: M
 
 def at(
     address: int | None, dtype: int, dims: Sequence[int], strides: Sequence[int] | None = None
-) -> launches.Placed:
+) -> DeviceTensor:
     """A tensor that a function's arguments imply."""
-    return launches.Placed(tensor_spec(ARRAY, dtype, tuple(dims), tuple(strides or ()) or None, 0), address)
+    return DeviceTensor(tensor_spec(ARRAY, dtype, tuple(dims), tuple(strides or ()) or None, 0), address)
 
 
 def _accepted(operator: type[CvimathOperator], name: str, value: Any) -> Any:

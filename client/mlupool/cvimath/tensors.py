@@ -8,7 +8,7 @@ import numpy as np
 
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.cvimath.arguments import at_least, named, one_of
-from mlupool.launching.launches import Placed
+from mlupool.launching.tensors import DeviceTensor
 from mlupool_proto.declare.values import C_INTS, C_SIZE
 from mlupool_proto.libraries.cvimath.enums import CvkFmt, CvmMaskType
 from mlupool_proto.types import dtypes
@@ -107,7 +107,7 @@ class cvk_tg_stride_t(NamedTuple):
     h: int
 
 
-class _Tensor(Placed):
+class _Tensor(DeviceTensor):
     __slots__ = ("_fmt",)
     spec: TensorSpec
 

@@ -487,44 +487,45 @@ def mluOpBboxOverlaps(
         ious_desc: Shape (N) if aligned; else (N, M). Type as bbox1.
         ious: The overlaps, from 0 to 1.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "bbox_overlaps",
-            mode,
-            aligned,
-            offset,
+            (mode, aligned, offset),
             bbox1_desc.value,
             not bbox1,
             bbox2_desc.value,
             not bbox2,
             ious_desc.value,
             not ious,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if bbox1 is None else bbox1,
-                0 if bbox2 is None else bbox2,
-                0 if ious is None else ious,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if bbox1 is None else bbox1,
+                    0 if bbox2 is None else bbox2,
+                    0 if ious is None else ious,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "bbox_overlaps",
-            handle,
-            mode,
-            aligned,
-            offset,
-            bbox1_desc,
-            bbox1,
-            bbox2_desc,
-            bbox2,
-            ious_desc,
-            ious,
-        )
-    return SUCCESS
+    return launch(
+        "bbox_overlaps",
+        key,
+        handle,
+        mode,
+        aligned,
+        offset,
+        bbox1_desc,
+        bbox1,
+        bbox2_desc,
+        bbox2,
+        ious_desc,
+        ious,
+    )
 
 
 def mluOpBoxIouRotated(
@@ -553,33 +554,34 @@ def mluOpBoxIouRotated(
         ious_desc: Shape (N) if aligned; else (N, M). Type FLOAT.
         ious: The overlaps, from 0 to 1.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "box_iou_rotated",
-            mode,
-            aligned,
+            (mode, aligned),
             bbox1_desc.value,
             not bbox1,
             bbox2_desc.value,
             not bbox2,
             ious_desc.value,
             not ious,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if bbox1 is None else bbox1,
-                0 if bbox2 is None else bbox2,
-                0 if ious is None else ious,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if bbox1 is None else bbox1,
+                    0 if bbox2 is None else bbox2,
+                    0 if ious is None else ious,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "box_iou_rotated", handle, mode, aligned, bbox1_desc, bbox1, bbox2_desc, bbox2, ious_desc, ious
-        )
-    return SUCCESS
+    return launch(
+        "box_iou_rotated", key, handle, mode, aligned, bbox1_desc, bbox1, bbox2_desc, bbox2, ious_desc, ious
+    )
 
 
 def mluOpDiffIouRotatedSortVerticesForward(
@@ -613,10 +615,11 @@ def mluOpDiffIouRotatedSortVerticesForward(
         idx_desc: Shape (B, N, 9). Type INT32.
         idx: The indices of the vertices, in order.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "diff_iou_rotated_sort_vertices_forward",
+            (),
             vertices_desc.value,
             not vertices,
             mask_desc.value,
@@ -625,31 +628,34 @@ def mluOpDiffIouRotatedSortVerticesForward(
             not num_valid,
             idx_desc.value,
             not idx,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if vertices is None else vertices,
-                0 if mask is None else mask,
-                0 if num_valid is None else num_valid,
-                0 if idx is None else idx,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if vertices is None else vertices,
+                    0 if mask is None else mask,
+                    0 if num_valid is None else num_valid,
+                    0 if idx is None else idx,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "diff_iou_rotated_sort_vertices_forward",
-            handle,
-            vertices_desc,
-            vertices,
-            mask_desc,
-            mask,
-            num_valid_desc,
-            num_valid,
-            idx_desc,
-            idx,
-        )
-    return SUCCESS
+    return launch(
+        "diff_iou_rotated_sort_vertices_forward",
+        key,
+        handle,
+        vertices_desc,
+        vertices,
+        mask_desc,
+        mask,
+        num_valid_desc,
+        num_valid,
+        idx_desc,
+        idx,
+    )
 
 
 def mluOpGenerateProposalsV2(
@@ -716,16 +722,11 @@ def mluOpGenerateProposalsV2(
         rpn_rois_num: The number of proposals of each image.
         rpn_rois_batch_size: The number of proposals in all.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "generate_proposals_v2",
-            pre_nms_top_n,
-            post_nms_top_n,
-            nms_thresh,
-            min_size,
-            eta,
-            pixel_offset,
+            (pre_nms_top_n, post_nms_top_n, nms_thresh, min_size, eta, pixel_offset, workspace_size),
             scores_desc.value,
             not scores,
             bbox_deltas_desc.value,
@@ -737,7 +738,6 @@ def mluOpGenerateProposalsV2(
             variances_desc.value,
             not variances,
             not workspace,
-            workspace_size,
             rpn_rois_desc.value,
             not rpn_rois,
             rpn_roi_probs_desc.value,
@@ -745,54 +745,57 @@ def mluOpGenerateProposalsV2(
             rpn_rois_num_desc.value,
             not rpn_rois_num,
             not rpn_rois_batch_size,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if scores is None else scores,
-                0 if bbox_deltas is None else bbox_deltas,
-                0 if im_shape is None else im_shape,
-                0 if anchors is None else anchors,
-                0 if variances is None else variances,
-                0 if workspace is None else workspace,
-                0 if rpn_rois is None else rpn_rois,
-                0 if rpn_roi_probs is None else rpn_roi_probs,
-                0 if rpn_rois_num is None else rpn_rois_num,
-                0 if rpn_rois_batch_size is None else rpn_rois_batch_size,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if scores is None else scores,
+                    0 if bbox_deltas is None else bbox_deltas,
+                    0 if im_shape is None else im_shape,
+                    0 if anchors is None else anchors,
+                    0 if variances is None else variances,
+                    0 if workspace is None else workspace,
+                    0 if rpn_rois is None else rpn_rois,
+                    0 if rpn_roi_probs is None else rpn_roi_probs,
+                    0 if rpn_rois_num is None else rpn_rois_num,
+                    0 if rpn_rois_batch_size is None else rpn_rois_batch_size,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "generate_proposals_v2",
-            handle,
-            pre_nms_top_n,
-            post_nms_top_n,
-            nms_thresh,
-            min_size,
-            eta,
-            pixel_offset,
-            scores_desc,
-            scores,
-            bbox_deltas_desc,
-            bbox_deltas,
-            im_shape_desc,
-            im_shape,
-            anchors_desc,
-            anchors,
-            variances_desc,
-            variances,
-            workspace,
-            workspace_size,
-            rpn_rois_desc,
-            rpn_rois,
-            rpn_roi_probs_desc,
-            rpn_roi_probs,
-            rpn_rois_num_desc,
-            rpn_rois_num,
-            rpn_rois_batch_size,
-        )
-    return SUCCESS
+    return launch(
+        "generate_proposals_v2",
+        key,
+        handle,
+        pre_nms_top_n,
+        post_nms_top_n,
+        nms_thresh,
+        min_size,
+        eta,
+        pixel_offset,
+        scores_desc,
+        scores,
+        bbox_deltas_desc,
+        bbox_deltas,
+        im_shape_desc,
+        im_shape,
+        anchors_desc,
+        anchors,
+        variances_desc,
+        variances,
+        workspace,
+        workspace_size,
+        rpn_rois_desc,
+        rpn_rois,
+        rpn_roi_probs_desc,
+        rpn_roi_probs,
+        rpn_rois_num_desc,
+        rpn_rois_num,
+        rpn_rois_batch_size,
+    )
 
 
 def mluOpGetGenerateProposalsV2WorkspaceSize_v2(
@@ -859,48 +862,51 @@ def mluOpNms(
         output: The kept boxes, best first.
         output_size: The number of kept boxes, over all batches and classes.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "nms",
+            (workspace_size,),
             nms_desc.value,
             boxes_desc.value,
             not boxes,
             confidence_desc and (confidence_desc.value or 0),
             not confidence,
             not workspace,
-            workspace_size,
             output_desc.value,
             not output,
             not output_size,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if boxes is None else boxes,
-                0 if confidence is None else confidence,
-                0 if workspace is None else workspace,
-                0 if output is None else output,
-                0 if output_size is None else output_size,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if boxes is None else boxes,
+                    0 if confidence is None else confidence,
+                    0 if workspace is None else workspace,
+                    0 if output is None else output,
+                    0 if output_size is None else output_size,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "nms",
-            handle,
-            nms_desc,
-            boxes_desc,
-            boxes,
-            confidence_desc,
-            confidence,
-            workspace,
-            workspace_size,
-            output_desc,
-            output,
-            output_size,
-        )
-    return SUCCESS
+    return launch(
+        "nms",
+        key,
+        handle,
+        nms_desc,
+        boxes_desc,
+        boxes,
+        confidence_desc,
+        confidence,
+        workspace,
+        workspace_size,
+        output_desc,
+        output,
+        output_size,
+    )
 
 
 def mluOpGetNmsWorkspaceSize(
@@ -950,48 +956,50 @@ def mluOpNmsRotated(
         output: The indices of the kept boxes, best first.
         result_num: The number of kept boxes.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "nms_rotated",
-            iou_threshold,
+            (iou_threshold, workspace_size),
             boxes_desc.value,
             not boxes,
             scores_desc.value,
             not scores,
             not workspace,
-            workspace_size,
             output_desc.value,
             not output,
             not result_num,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if boxes is None else boxes,
-                0 if scores is None else scores,
-                0 if workspace is None else workspace,
-                0 if output is None else output,
-                0 if result_num is None else result_num,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if boxes is None else boxes,
+                    0 if scores is None else scores,
+                    0 if workspace is None else workspace,
+                    0 if output is None else output,
+                    0 if result_num is None else result_num,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "nms_rotated",
-            handle,
-            iou_threshold,
-            boxes_desc,
-            boxes,
-            scores_desc,
-            scores,
-            workspace,
-            workspace_size,
-            output_desc,
-            output,
-            result_num,
-        )
-    return SUCCESS
+    return launch(
+        "nms_rotated",
+        key,
+        handle,
+        iou_threshold,
+        boxes_desc,
+        boxes,
+        scores_desc,
+        scores,
+        workspace,
+        workspace_size,
+        output_desc,
+        output,
+        result_num,
+    )
 
 
 def mluOpGetNmsRotatedWorkspaceSize(
@@ -1033,43 +1041,45 @@ def mluOpPolyNms(
         output: The indices of the kept boxes, lowest first.
         output_size: The number of kept boxes.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "poly_nms",
+            (iou_threshold, workspace_size),
             boxes_desc.value,
             not boxes,
-            iou_threshold,
             not workspace,
-            workspace_size,
             output_desc.value,
             not output,
             not output_size,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if boxes is None else boxes,
-                0 if workspace is None else workspace,
-                0 if output is None else output,
-                0 if output_size is None else output_size,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if boxes is None else boxes,
+                    0 if workspace is None else workspace,
+                    0 if output is None else output,
+                    0 if output_size is None else output_size,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "poly_nms",
-            handle,
-            boxes_desc,
-            boxes,
-            iou_threshold,
-            workspace,
-            workspace_size,
-            output_desc,
-            output,
-            output_size,
-        )
-    return SUCCESS
+    return launch(
+        "poly_nms",
+        key,
+        handle,
+        boxes_desc,
+        boxes,
+        iou_threshold,
+        workspace,
+        workspace_size,
+        output_desc,
+        output,
+        output_size,
+    )
 
 
 def mluOpGetPolyNmsWorkspaceSize(
@@ -1136,10 +1146,11 @@ def mluOpPriorBox(
         var_desc: Shape (height, width, P, 4). Type FLOAT.
         var: The variances, for each box.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "prior_box",
+            (height, width, im_height, im_width, step_h, step_w, offset, clip, min_max_aspect_ratios_order),
             min_sizes_desc.value,
             not min_sizes,
             aspect_ratios_desc.value,
@@ -1148,59 +1159,53 @@ def mluOpPriorBox(
             not variances,
             max_sizes_desc.value,
             not max_sizes,
-            height,
-            width,
-            im_height,
-            im_width,
-            step_h,
-            step_w,
-            offset,
-            clip,
-            min_max_aspect_ratios_order,
             output_desc.value,
             not output,
             var_desc.value,
             not var,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if min_sizes is None else min_sizes,
-                0 if aspect_ratios is None else aspect_ratios,
-                0 if variances is None else variances,
-                0 if max_sizes is None else max_sizes,
-                0 if output is None else output,
-                0 if var is None else var,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if min_sizes is None else min_sizes,
+                    0 if aspect_ratios is None else aspect_ratios,
+                    0 if variances is None else variances,
+                    0 if max_sizes is None else max_sizes,
+                    0 if output is None else output,
+                    0 if var is None else var,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "prior_box",
-            handle,
-            min_sizes_desc,
-            min_sizes,
-            aspect_ratios_desc,
-            aspect_ratios,
-            variances_desc,
-            variances,
-            max_sizes_desc,
-            max_sizes,
-            height,
-            width,
-            im_height,
-            im_width,
-            step_h,
-            step_w,
-            offset,
-            clip,
-            min_max_aspect_ratios_order,
-            output_desc,
-            output,
-            var_desc,
-            var,
-        )
-    return SUCCESS
+    return launch(
+        "prior_box",
+        key,
+        handle,
+        min_sizes_desc,
+        min_sizes,
+        aspect_ratios_desc,
+        aspect_ratios,
+        variances_desc,
+        variances,
+        max_sizes_desc,
+        max_sizes,
+        height,
+        width,
+        im_height,
+        im_width,
+        step_h,
+        step_w,
+        offset,
+        clip,
+        min_max_aspect_ratios_order,
+        output_desc,
+        output,
+        var_desc,
+        var,
+    )
 
 
 def mluOpYoloBox(
@@ -1252,62 +1257,59 @@ def mluOpYoloBox(
         scores_desc: Shape (N, L//2, class_num, H*W). Type FLOAT.
         scores: Each class's probability times the confidence.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "yolo_box",
+            (class_num, conf_thresh, downsample_ratio, clip_bbox, scale, iou_aware, iou_aware_factor),
             x_desc.value,
             not x,
             img_size_desc.value,
             not img_size,
             anchors_desc.value,
             not anchors,
-            class_num,
-            conf_thresh,
-            downsample_ratio,
-            clip_bbox,
-            scale,
-            iou_aware,
-            iou_aware_factor,
             boxes_desc.value,
             not boxes,
             scores_desc.value,
             not scores,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if x is None else x,
-                0 if img_size is None else img_size,
-                0 if anchors is None else anchors,
-                0 if boxes is None else boxes,
-                0 if scores is None else scores,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if x is None else x,
+                    0 if img_size is None else img_size,
+                    0 if anchors is None else anchors,
+                    0 if boxes is None else boxes,
+                    0 if scores is None else scores,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "yolo_box",
-            handle,
-            x_desc,
-            x,
-            img_size_desc,
-            img_size,
-            anchors_desc,
-            anchors,
-            class_num,
-            conf_thresh,
-            downsample_ratio,
-            clip_bbox,
-            scale,
-            iou_aware,
-            iou_aware_factor,
-            boxes_desc,
-            boxes,
-            scores_desc,
-            scores,
-        )
-    return SUCCESS
+    return launch(
+        "yolo_box",
+        key,
+        handle,
+        x_desc,
+        x,
+        img_size_desc,
+        img_size,
+        anchors_desc,
+        anchors,
+        class_num,
+        conf_thresh,
+        downsample_ratio,
+        clip_bbox,
+        scale,
+        iou_aware,
+        iou_aware_factor,
+        boxes_desc,
+        boxes,
+        scores_desc,
+        scores,
+    )
 
 
 def mluOpActiveRotatedFilterForward(
@@ -1333,43 +1335,46 @@ def mluOpActiveRotatedFilterForward(
         output_desc: Shape (O*Turns, I*R, K, K). Type as input.
         output: The copies, by filter and then turn.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "active_rotated_filter_forward",
+            (workspace_size,),
             input_desc.value,
             not input,
             indices_desc.value,
             not indices,
             not workspace,
-            workspace_size,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if indices is None else indices,
-                0 if workspace is None else workspace,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if indices is None else indices,
+                    0 if workspace is None else workspace,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "active_rotated_filter_forward",
-            handle,
-            input_desc,
-            input,
-            indices_desc,
-            indices,
-            workspace,
-            workspace_size,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "active_rotated_filter_forward",
+        key,
+        handle,
+        input_desc,
+        input,
+        indices_desc,
+        indices,
+        workspace,
+        workspace_size,
+        output_desc,
+        output,
+    )
 
 
 def mluOpGetActiveRotatedFilterForwardWorkspaceSize(
@@ -1409,10 +1414,11 @@ def mluOpCarafeForward(
         output_desc: Shape (N, H*scale_factor, W*scale_factor, C). Type as input. Layout NHWC.
         output: The upsampled maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "carafe_forward",
+            (),
             carafe_desc.value,
             input_desc.value,
             not input,
@@ -1420,21 +1426,23 @@ def mluOpCarafeForward(
             not mask,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if mask is None else mask,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if mask is None else mask,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "carafe_forward", handle, carafe_desc, input_desc, input, mask_desc, mask, output_desc, output
-        )
-    return SUCCESS
+    return launch(
+        "carafe_forward", key, handle, carafe_desc, input_desc, input, mask_desc, mask, output_desc, output
+    )
 
 
 def mluOpCarafeBackward(
@@ -1468,10 +1476,11 @@ def mluOpCarafeBackward(
             input. Layout NHWC.
         grad_mask: The gradient of mask.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "carafe_backward",
+            (),
             carafe_desc.value,
             input_desc.value,
             not input,
@@ -1483,35 +1492,38 @@ def mluOpCarafeBackward(
             not grad_input,
             grad_mask_desc.value,
             not grad_mask,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if mask is None else mask,
-                0 if grad_output is None else grad_output,
-                0 if grad_input is None else grad_input,
-                0 if grad_mask is None else grad_mask,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if mask is None else mask,
+                    0 if grad_output is None else grad_output,
+                    0 if grad_input is None else grad_input,
+                    0 if grad_mask is None else grad_mask,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "carafe_backward",
-            handle,
-            carafe_desc,
-            input_desc,
-            input,
-            mask_desc,
-            mask,
-            grad_output_desc,
-            grad_output,
-            grad_input_desc,
-            grad_input,
-            grad_mask_desc,
-            grad_mask,
-        )
-    return SUCCESS
+    return launch(
+        "carafe_backward",
+        key,
+        handle,
+        carafe_desc,
+        input_desc,
+        input,
+        mask_desc,
+        mask,
+        grad_output_desc,
+        grad_output,
+        grad_input_desc,
+        grad_input,
+        grad_mask_desc,
+        grad_mask,
+    )
 
 
 def mluOpDCNForward(
@@ -1555,10 +1567,11 @@ def mluOpDCNForward(
         output_desc: Shape (N, Ho, Wo, Co). Type as input. Layout NHWC.
         output: The convolved maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "dcn_forward",
+            (workspace_size,),
             dcn_desc.value,
             input_desc.value,
             not input,
@@ -1571,44 +1584,46 @@ def mluOpDCNForward(
             bias_desc and (bias_desc.value or 0),
             not bias,
             not workspace,
-            workspace_size,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if offset is None else offset,
-                0 if mask is None else mask,
-                0 if filter is None else filter,
-                0 if bias is None else bias,
-                0 if workspace is None else workspace,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if offset is None else offset,
+                    0 if mask is None else mask,
+                    0 if filter is None else filter,
+                    0 if bias is None else bias,
+                    0 if workspace is None else workspace,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "dcn_forward",
-            handle,
-            dcn_desc,
-            input_desc,
-            input,
-            offset_desc,
-            offset,
-            mask_desc,
-            mask,
-            filter_desc,
-            filter,
-            bias_desc,
-            bias,
-            workspace,
-            workspace_size,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "dcn_forward",
+        key,
+        handle,
+        dcn_desc,
+        input_desc,
+        input,
+        offset_desc,
+        offset,
+        mask_desc,
+        mask,
+        filter_desc,
+        filter,
+        bias_desc,
+        bias,
+        workspace,
+        workspace_size,
+        output_desc,
+        output,
+    )
 
 
 def mluOpGetDCNForwardWorkspaceSize(
@@ -1700,10 +1715,11 @@ def mluOpDCNBackwardData(
             Layout NHWC. Optional.
         grad_mask: The gradient of mask.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "dcn_backward_data",
+            (workspace_size,),
             dcn_desc.value,
             input_desc.value,
             not input,
@@ -1716,54 +1732,56 @@ def mluOpDCNBackwardData(
             grad_output_desc.value,
             not grad_output,
             not workspace,
-            workspace_size,
             grad_input_desc.value,
             not grad_input,
             grad_offset_desc.value,
             not grad_offset,
             grad_mask_desc and (grad_mask_desc.value or 0),
             not grad_mask,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if offset is None else offset,
-                0 if mask is None else mask,
-                0 if filter is None else filter,
-                0 if grad_output is None else grad_output,
-                0 if workspace is None else workspace,
-                0 if grad_input is None else grad_input,
-                0 if grad_offset is None else grad_offset,
-                0 if grad_mask is None else grad_mask,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if offset is None else offset,
+                    0 if mask is None else mask,
+                    0 if filter is None else filter,
+                    0 if grad_output is None else grad_output,
+                    0 if workspace is None else workspace,
+                    0 if grad_input is None else grad_input,
+                    0 if grad_offset is None else grad_offset,
+                    0 if grad_mask is None else grad_mask,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "dcn_backward_data",
-            handle,
-            dcn_desc,
-            input_desc,
-            input,
-            offset_desc,
-            offset,
-            mask_desc,
-            mask,
-            filter_desc,
-            filter,
-            grad_output_desc,
-            grad_output,
-            workspace,
-            workspace_size,
-            grad_input_desc,
-            grad_input,
-            grad_offset_desc,
-            grad_offset,
-            grad_mask_desc,
-            grad_mask,
-        )
-    return SUCCESS
+    return launch(
+        "dcn_backward_data",
+        key,
+        handle,
+        dcn_desc,
+        input_desc,
+        input,
+        offset_desc,
+        offset,
+        mask_desc,
+        mask,
+        filter_desc,
+        filter,
+        grad_output_desc,
+        grad_output,
+        workspace,
+        workspace_size,
+        grad_input_desc,
+        grad_input,
+        grad_offset_desc,
+        grad_offset,
+        grad_mask_desc,
+        grad_mask,
+    )
 
 
 def mluOpGetDCNBakcwardDataWorkspaceSize(
@@ -1851,10 +1869,11 @@ def mluOpDCNBackwardWeight(
         grad_bias_desc: Shape (Co). Type as input. Layout ARRAY. Optional.
         grad_bias: The gradient of the bias.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "dcn_backward_weight",
+            (workspace_size,),
             dcn_desc.value,
             input_desc.value,
             not input,
@@ -1865,46 +1884,48 @@ def mluOpDCNBackwardWeight(
             grad_output_desc.value,
             not grad_output,
             not workspace,
-            workspace_size,
             grad_filter_desc.value,
             not grad_filter,
             grad_bias_desc and (grad_bias_desc.value or 0),
             not grad_bias,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if offset is None else offset,
-                0 if mask is None else mask,
-                0 if grad_output is None else grad_output,
-                0 if workspace is None else workspace,
-                0 if grad_filter is None else grad_filter,
-                0 if grad_bias is None else grad_bias,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if offset is None else offset,
+                    0 if mask is None else mask,
+                    0 if grad_output is None else grad_output,
+                    0 if workspace is None else workspace,
+                    0 if grad_filter is None else grad_filter,
+                    0 if grad_bias is None else grad_bias,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "dcn_backward_weight",
-            handle,
-            dcn_desc,
-            input_desc,
-            input,
-            offset_desc,
-            offset,
-            mask_desc,
-            mask,
-            grad_output_desc,
-            grad_output,
-            workspace,
-            workspace_size,
-            grad_filter_desc,
-            grad_filter,
-            grad_bias_desc,
-            grad_bias,
-        )
-    return SUCCESS
+    return launch(
+        "dcn_backward_weight",
+        key,
+        handle,
+        dcn_desc,
+        input_desc,
+        input,
+        offset_desc,
+        offset,
+        mask_desc,
+        mask,
+        grad_output_desc,
+        grad_output,
+        workspace,
+        workspace_size,
+        grad_filter_desc,
+        grad_filter,
+        grad_bias_desc,
+        grad_bias,
+    )
 
 
 def mluOpGetDCNBackwardWeightWorkspaceSize(
@@ -1980,56 +2001,55 @@ def mluOpMaskedIm2colForward(
         data_col_desc: Shape (C*kernel_h*kernel_w, M). Type as feature.
         data_col: The windows, by channel, row and column.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "masked_im2col_forward",
+            (kernel_h, kernel_w, pad_h, pad_w, workspace_size),
             feature_desc.value,
             not feature,
             mask_h_idx_desc.value,
             not mask_h_idx,
             mask_w_idx_desc.value,
             not mask_w_idx,
-            kernel_h,
-            kernel_w,
-            pad_h,
-            pad_w,
             not workspace,
-            workspace_size,
             data_col_desc.value,
             not data_col,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if feature is None else feature,
-                0 if mask_h_idx is None else mask_h_idx,
-                0 if mask_w_idx is None else mask_w_idx,
-                0 if workspace is None else workspace,
-                0 if data_col is None else data_col,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if feature is None else feature,
+                    0 if mask_h_idx is None else mask_h_idx,
+                    0 if mask_w_idx is None else mask_w_idx,
+                    0 if workspace is None else workspace,
+                    0 if data_col is None else data_col,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "masked_im2col_forward",
-            handle,
-            feature_desc,
-            feature,
-            mask_h_idx_desc,
-            mask_h_idx,
-            mask_w_idx_desc,
-            mask_w_idx,
-            kernel_h,
-            kernel_w,
-            pad_h,
-            pad_w,
-            workspace,
-            workspace_size,
-            data_col_desc,
-            data_col,
-        )
-    return SUCCESS
+    return launch(
+        "masked_im2col_forward",
+        key,
+        handle,
+        feature_desc,
+        feature,
+        mask_h_idx_desc,
+        mask_h_idx,
+        mask_w_idx_desc,
+        mask_w_idx,
+        kernel_h,
+        kernel_w,
+        pad_h,
+        pad_w,
+        workspace,
+        workspace_size,
+        data_col_desc,
+        data_col,
+    )
 
 
 def mluOpGetMaskedIm2colForwardWorkspaceSize(
@@ -2091,48 +2111,51 @@ def mluOpMaskedCol2imForward(
         im_desc: Shape (1, C, height, width). Type as col. Layout NCHW.
         im: The feature map.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "masked_col2im_forward",
+            (workspace_size,),
             col_desc.value,
             not col,
             mask_h_idx_desc.value,
             not mask_h_idx,
             mask_w_idx_desc.value,
             not mask_w_idx,
-            workspace_size,
             not workspace,
             im_desc.value,
             not im,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if col is None else col,
-                0 if mask_h_idx is None else mask_h_idx,
-                0 if mask_w_idx is None else mask_w_idx,
-                0 if workspace is None else workspace,
-                0 if im is None else im,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if col is None else col,
+                    0 if mask_h_idx is None else mask_h_idx,
+                    0 if mask_w_idx is None else mask_w_idx,
+                    0 if workspace is None else workspace,
+                    0 if im is None else im,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "masked_col2im_forward",
-            handle,
-            col_desc,
-            col,
-            mask_h_idx_desc,
-            mask_h_idx,
-            mask_w_idx_desc,
-            mask_w_idx,
-            workspace_size,
-            workspace,
-            im_desc,
-            im,
-        )
-    return SUCCESS
+    return launch(
+        "masked_col2im_forward",
+        key,
+        handle,
+        col_desc,
+        col,
+        mask_h_idx_desc,
+        mask_h_idx,
+        mask_w_idx_desc,
+        mask_w_idx,
+        workspace_size,
+        workspace,
+        im_desc,
+        im,
+    )
 
 
 def mluOpGetMaskedCol2imForwardWorkspaceSize(
@@ -2196,10 +2219,11 @@ def mluOpMsDeformAttnForward(
         data_col_desc: Shape (B, Q, Heads, C). Type FLOAT.
         data_col: The sums.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "ms_deform_attn_forward",
+            (im2col_step,),
             data_value_desc.value,
             not data_value,
             data_spatial_shapes_desc.value,
@@ -2210,41 +2234,43 @@ def mluOpMsDeformAttnForward(
             not data_sampling_loc,
             data_attn_weight_desc.value,
             not data_attn_weight,
-            im2col_step,
             data_col_desc.value,
             not data_col,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if data_value is None else data_value,
-                0 if data_spatial_shapes is None else data_spatial_shapes,
-                0 if data_level_start_index is None else data_level_start_index,
-                0 if data_sampling_loc is None else data_sampling_loc,
-                0 if data_attn_weight is None else data_attn_weight,
-                0 if data_col is None else data_col,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if data_value is None else data_value,
+                    0 if data_spatial_shapes is None else data_spatial_shapes,
+                    0 if data_level_start_index is None else data_level_start_index,
+                    0 if data_sampling_loc is None else data_sampling_loc,
+                    0 if data_attn_weight is None else data_attn_weight,
+                    0 if data_col is None else data_col,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "ms_deform_attn_forward",
-            handle,
-            data_value_desc,
-            data_value,
-            data_spatial_shapes_desc,
-            data_spatial_shapes,
-            data_level_start_index_desc,
-            data_level_start_index,
-            data_sampling_loc_desc,
-            data_sampling_loc,
-            data_attn_weight_desc,
-            data_attn_weight,
-            im2col_step,
-            data_col_desc,
-            data_col,
-        )
-    return SUCCESS
+    return launch(
+        "ms_deform_attn_forward",
+        key,
+        handle,
+        data_value_desc,
+        data_value,
+        data_spatial_shapes_desc,
+        data_spatial_shapes,
+        data_level_start_index_desc,
+        data_level_start_index,
+        data_sampling_loc_desc,
+        data_sampling_loc,
+        data_attn_weight_desc,
+        data_attn_weight,
+        im2col_step,
+        data_col_desc,
+        data_col,
+    )
 
 
 def mluOpMsDeformAttnBackward(
@@ -2292,10 +2318,11 @@ def mluOpMsDeformAttnBackward(
         grad_attn_weight_desc: Shape (B, Q, Heads, L, P). Type FLOAT.
         grad_attn_weight: The gradient of attn_weight.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "ms_deform_attn_backward",
+            (im2col_step,),
             value_desc.value,
             not value,
             spatial_shapes_desc.value,
@@ -2308,54 +2335,56 @@ def mluOpMsDeformAttnBackward(
             not attn_weight,
             grad_output_desc.value,
             not grad_output,
-            im2col_step,
             grad_value_desc.value,
             not grad_value,
             grad_sampling_loc_desc.value,
             not grad_sampling_loc,
             grad_attn_weight_desc.value,
             not grad_attn_weight,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if value is None else value,
-                0 if spatial_shapes is None else spatial_shapes,
-                0 if level_start_index is None else level_start_index,
-                0 if sampling_loc is None else sampling_loc,
-                0 if attn_weight is None else attn_weight,
-                0 if grad_output is None else grad_output,
-                0 if grad_value is None else grad_value,
-                0 if grad_sampling_loc is None else grad_sampling_loc,
-                0 if grad_attn_weight is None else grad_attn_weight,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if value is None else value,
+                    0 if spatial_shapes is None else spatial_shapes,
+                    0 if level_start_index is None else level_start_index,
+                    0 if sampling_loc is None else sampling_loc,
+                    0 if attn_weight is None else attn_weight,
+                    0 if grad_output is None else grad_output,
+                    0 if grad_value is None else grad_value,
+                    0 if grad_sampling_loc is None else grad_sampling_loc,
+                    0 if grad_attn_weight is None else grad_attn_weight,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "ms_deform_attn_backward",
-            handle,
-            value_desc,
-            value,
-            spatial_shapes_desc,
-            spatial_shapes,
-            level_start_index_desc,
-            level_start_index,
-            sampling_loc_desc,
-            sampling_loc,
-            attn_weight_desc,
-            attn_weight,
-            grad_output_desc,
-            grad_output,
-            im2col_step,
-            grad_value_desc,
-            grad_value,
-            grad_sampling_loc_desc,
-            grad_sampling_loc,
-            grad_attn_weight_desc,
-            grad_attn_weight,
-        )
-    return SUCCESS
+    return launch(
+        "ms_deform_attn_backward",
+        key,
+        handle,
+        value_desc,
+        value,
+        spatial_shapes_desc,
+        spatial_shapes,
+        level_start_index_desc,
+        level_start_index,
+        sampling_loc_desc,
+        sampling_loc,
+        attn_weight_desc,
+        attn_weight,
+        grad_output_desc,
+        grad_output,
+        im2col_step,
+        grad_value_desc,
+        grad_value,
+        grad_sampling_loc_desc,
+        grad_sampling_loc,
+        grad_attn_weight_desc,
+        grad_attn_weight,
+    )
 
 
 def mluOpPsamaskForward(
@@ -2383,16 +2412,16 @@ def mluOpPsamaskForward(
         y_desc: Shape (N, H, W, H*W). Type FLOAT. Layout NHWC.
         y: The value of each pair.
     """
+    key = None
     try:
+        key = "psamask_forward", (psa_type, h_mask, w_mask), x_desc.value, not x, y_desc.value, not y
         queue = handle.target
-        prepared = queue.link.prepared[
-            "psamask_forward", psa_type, x_desc.value, not x, h_mask, w_mask, y_desc.value, not y
-        ]
-        queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("psamask_forward", handle, psa_type, x_desc, x, h_mask, w_mask, y_desc, y)
-    return SUCCESS
+    return launch("psamask_forward", key, handle, psa_type, x_desc, x, h_mask, w_mask, y_desc, y)
 
 
 def mluOpPsamaskBackward(
@@ -2417,16 +2446,16 @@ def mluOpPsamaskBackward(
         dx_desc: Shape (N, H, W, h_mask*w_mask). Type FLOAT. Layout NHWC.
         dx: The gradient of the masks.
     """
+    key = None
     try:
+        key = "psamask_backward", (psa_type, h_mask, w_mask), dy_desc.value, not dy, dx_desc.value, not dx
         queue = handle.target
-        prepared = queue.link.prepared[
-            "psamask_backward", psa_type, dy_desc.value, not dy, h_mask, w_mask, dx_desc.value, not dx
-        ]
-        queue.link.send(prepared.relaunch(queue.id, 0 if dy is None else dy, 0 if dx is None else dx))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if dy is None else dy, 0 if dx is None else dx))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("psamask_backward", handle, psa_type, dy_desc, dy, h_mask, w_mask, dx_desc, dx)
-    return SUCCESS
+    return launch("psamask_backward", key, handle, psa_type, dy_desc, dy, h_mask, w_mask, dx_desc, dx)
 
 
 def mluOpTinShiftForward(
@@ -2448,31 +2477,34 @@ def mluOpTinShiftForward(
         output_desc: Shape (N, T, C, HW). Type as input.
         output: The shifted clips.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "tin_shift_forward",
+            (),
             input_desc.value,
             not input,
             shifts_desc.value,
             not shifts,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if shifts is None else shifts,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if shifts is None else shifts,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "tin_shift_forward", handle, input_desc, input, shifts_desc, shifts, output_desc, output
-        )
-    return SUCCESS
+    return launch(
+        "tin_shift_forward", key, handle, input_desc, input, shifts_desc, shifts, output_desc, output
+    )
 
 
 def mluOpTinShiftBackward(
@@ -2494,38 +2526,42 @@ def mluOpTinShiftBackward(
         grad_input_desc: Shape (N, T, C, HW). Type as grad_output.
         grad_input: The shifted gradient.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "tin_shift_backward",
+            (),
             grad_output_desc.value,
             not grad_output,
             shifts_desc.value,
             not shifts,
             grad_input_desc.value,
             not grad_input,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grad_output is None else grad_output,
-                0 if shifts is None else shifts,
-                0 if grad_input is None else grad_input,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grad_output is None else grad_output,
+                    0 if shifts is None else shifts,
+                    0 if grad_input is None else grad_input,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "tin_shift_backward",
-            handle,
-            grad_output_desc,
-            grad_output,
-            shifts_desc,
-            shifts,
-            grad_input_desc,
-            grad_input,
-        )
-    return SUCCESS
+    return launch(
+        "tin_shift_backward",
+        key,
+        handle,
+        grad_output_desc,
+        grad_output,
+        shifts_desc,
+        shifts,
+        grad_input_desc,
+        grad_input,
+    )
 
 
 def mluOpSqrt(
@@ -2546,14 +2582,16 @@ def mluOpSqrt(
         y_desc: Shape (*S). Type FLOAT if x.dtype == INT32; else as x.
         y: Their square roots.
     """
+    key = None
     try:
+        key = "sqrt", (prefer,), x_desc.value, not x, y_desc.value, not y
         queue = handle.target
-        prepared = queue.link.prepared["sqrt", prefer, x_desc.value, not x, y_desc.value, not y]
-        queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("sqrt", handle, prefer, x_desc, x, y_desc, y)
-    return SUCCESS
+    return launch("sqrt", key, handle, prefer, x_desc, x, y_desc, y)
 
 
 def mluOpSqrtBackward(
@@ -2575,23 +2613,23 @@ def mluOpSqrtBackward(
         dx_desc: Shape (*S). Type as y.
         diff_x: The gradient of the arguments.
     """
+    key = None
     try:
+        key = "sqrt_backward", (), y_desc.value, not y, dy_desc.value, not diff_y, dx_desc.value, not diff_x
         queue = handle.target
-        prepared = queue.link.prepared[
-            "sqrt_backward", y_desc.value, not y, dy_desc.value, not diff_y, dx_desc.value, not diff_x
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if y is None else y,
-                0 if diff_y is None else diff_y,
-                0 if diff_x is None else diff_x,
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if y is None else y,
+                    0 if diff_y is None else diff_y,
+                    0 if diff_x is None else diff_x,
+                )
             )
-        )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("sqrt_backward", handle, y_desc, y, dy_desc, diff_y, dx_desc, diff_x)
-    return SUCCESS
+    return launch("sqrt_backward", key, handle, y_desc, y, dy_desc, diff_y, dx_desc, diff_x)
 
 
 def mluOpDiv(
@@ -2615,18 +2653,20 @@ def mluOpDiv(
         z_desc: Shape (*Z). Type as x.
         z: The quotients, in the shape of x.
     """
+    key = None
     try:
+        key = "div", (prefer,), x_desc.value, not x, y_desc.value, not y, z_desc.value, not z
         queue = handle.target
-        prepared = queue.link.prepared[
-            "div", prefer, x_desc.value, not x, y_desc.value, not y, z_desc.value, not z
-        ]
-        queue.link.send(
-            prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y, 0 if z is None else z)
-        )
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id, 0 if x is None else x, 0 if y is None else y, 0 if z is None else z
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("div", handle, prefer, x_desc, x, y_desc, y, z_desc, z)
-    return SUCCESS
+    return launch("div", key, handle, prefer, x_desc, x, y_desc, y, z_desc, z)
 
 
 def mluOpAbs(
@@ -2645,14 +2685,16 @@ def mluOpAbs(
         y_desc: Shape (*S). Type FLOAT if x.dtype == COMPLEX_FLOAT; else as x.
         y: Their absolute values.
     """
+    key = None
     try:
+        key = "abs", (), x_desc.value, not x, y_desc.value, not y
         queue = handle.target
-        prepared = queue.link.prepared["abs", x_desc.value, not x, y_desc.value, not y]
-        queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("abs", handle, x_desc, x, y_desc, y)
-    return SUCCESS
+    return launch("abs", key, handle, x_desc, x, y_desc, y)
 
 
 def mluOpLog(
@@ -2674,14 +2716,16 @@ def mluOpLog(
         y_desc: Shape (*S). Type as x.
         y: Their logarithms.
     """
+    key = None
     try:
+        key = "log", (prefer, base), x_desc.value, not x, y_desc.value, not y
         queue = handle.target
-        prepared = queue.link.prepared["log", prefer, base, x_desc.value, not x, y_desc.value, not y]
-        queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("log", handle, prefer, base, x_desc, x, y_desc, y)
-    return SUCCESS
+    return launch("log", key, handle, prefer, base, x_desc, x, y_desc, y)
 
 
 def mluOpExecFFT(
@@ -2707,23 +2751,23 @@ def mluOpExecFFT(
         direction: From complex to complex, 0 is forward and 1 inverse. From real it is always forward,
             and to real inverse.
     """
+    key = None
     try:
+        key = "fft", (scale_factor, direction), fft_plan.value, not input, not workspace, not output
         queue = handle.target
-        prepared = queue.link.prepared[
-            "fft", fft_plan.value, not input, scale_factor, not workspace, not output, direction
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if workspace is None else workspace,
-                0 if output is None else output,
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if workspace is None else workspace,
+                    0 if output is None else output,
+                )
             )
-        )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("fft", handle, fft_plan, input, scale_factor, workspace, output, direction)
-    return SUCCESS
+    return launch("fft", key, handle, fft_plan, input, scale_factor, workspace, output, direction)
 
 
 def mluOpLgamma(
@@ -2743,14 +2787,16 @@ def mluOpLgamma(
         y_desc: Shape (*S). Type as x.
         y: log |gamma(x)|.
     """
+    key = None
     try:
+        key = "lgamma", (), x_desc.value, not x, y_desc.value, not y
         queue = handle.target
-        prepared = queue.link.prepared["lgamma", x_desc.value, not x, y_desc.value, not y]
-        queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if x is None else x, 0 if y is None else y))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("lgamma", handle, x_desc, x, y_desc, y)
-    return SUCCESS
+    return launch("lgamma", key, handle, x_desc, x, y_desc, y)
 
 
 def mluOpLogspace(
@@ -2777,14 +2823,16 @@ def mluOpLogspace(
         res_desc: Shape (*S). Type FLOAT or HALF or INT32.
         res: The powers, in its first `steps` elements. Integers are truncated.
     """
+    key = None
     try:
+        key = "logspace", (start, end, steps, base), res_desc.value, not res
         queue = handle.target
-        prepared = queue.link.prepared["logspace", start, end, steps, base, res_desc.value, not res]
-        queue.link.send(prepared.relaunch(queue.id, 0 if res is None else res))
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(prepared.relaunch(queue.id, 0 if res is None else res))
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("logspace", handle, start, end, steps, base, res_desc, res)
-    return SUCCESS
+    return launch("logspace", key, handle, start, end, steps, base, res_desc, res)
 
 
 def mluOpDynamicPointToVoxelForward(
@@ -2832,17 +2880,16 @@ def mluOpDynamicPointToVoxelForward(
         voxel_num_desc: Shape (1). Type INT32.
         voxel_num: The number of voxels.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "dynamic_point_to_voxel_forward",
-            reduce_type,
+            (reduce_type, workspace_size),
             feats_desc.value,
             not feats,
             coors_desc.value,
             not coors,
             not workspace,
-            workspace_size,
             voxel_feats_desc.value,
             not voxel_feats,
             voxel_coors_desc.value,
@@ -2853,44 +2900,47 @@ def mluOpDynamicPointToVoxelForward(
             not voxel_points_count,
             voxel_num_desc.value,
             not voxel_num,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if feats is None else feats,
-                0 if coors is None else coors,
-                0 if workspace is None else workspace,
-                0 if voxel_feats is None else voxel_feats,
-                0 if voxel_coors is None else voxel_coors,
-                0 if point2voxel_map is None else point2voxel_map,
-                0 if voxel_points_count is None else voxel_points_count,
-                0 if voxel_num is None else voxel_num,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if feats is None else feats,
+                    0 if coors is None else coors,
+                    0 if workspace is None else workspace,
+                    0 if voxel_feats is None else voxel_feats,
+                    0 if voxel_coors is None else voxel_coors,
+                    0 if point2voxel_map is None else point2voxel_map,
+                    0 if voxel_points_count is None else voxel_points_count,
+                    0 if voxel_num is None else voxel_num,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "dynamic_point_to_voxel_forward",
-            handle,
-            reduce_type,
-            feats_desc,
-            feats,
-            coors_desc,
-            coors,
-            workspace,
-            workspace_size,
-            voxel_feats_desc,
-            voxel_feats,
-            voxel_coors_desc,
-            voxel_coors,
-            point2voxel_map_desc,
-            point2voxel_map,
-            voxel_points_count_desc,
-            voxel_points_count,
-            voxel_num_desc,
-            voxel_num,
-        )
-    return SUCCESS
+    return launch(
+        "dynamic_point_to_voxel_forward",
+        key,
+        handle,
+        reduce_type,
+        feats_desc,
+        feats,
+        coors_desc,
+        coors,
+        workspace,
+        workspace_size,
+        voxel_feats_desc,
+        voxel_feats,
+        voxel_coors_desc,
+        voxel_coors,
+        point2voxel_map_desc,
+        point2voxel_map,
+        voxel_points_count_desc,
+        voxel_points_count,
+        voxel_num_desc,
+        voxel_num,
+    )
 
 
 def mluOpGetDynamicPointToVoxelForwardWorkspaceSize(
@@ -2952,11 +3002,11 @@ def mluOpDynamicPointToVoxelBackward(
         grad_feats_desc: Shape (N, C). Type FLOAT.
         grad_feats: The gradient of feats.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "dynamic_point_to_voxel_backward",
-            reduce_type,
+            (reduce_type, workspace_size),
             grad_voxel_feats_desc.value,
             not grad_voxel_feats,
             feats_desc.value,
@@ -2970,47 +3020,49 @@ def mluOpDynamicPointToVoxelBackward(
             voxel_num_desc.value,
             not voxel_num,
             not workspace,
-            workspace_size,
             grad_feats_desc.value,
             not grad_feats,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grad_voxel_feats is None else grad_voxel_feats,
-                0 if feats is None else feats,
-                0 if voxel_feats is None else voxel_feats,
-                0 if point2voxel_map is None else point2voxel_map,
-                0 if voxel_points_count is None else voxel_points_count,
-                0 if voxel_num is None else voxel_num,
-                0 if workspace is None else workspace,
-                0 if grad_feats is None else grad_feats,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grad_voxel_feats is None else grad_voxel_feats,
+                    0 if feats is None else feats,
+                    0 if voxel_feats is None else voxel_feats,
+                    0 if point2voxel_map is None else point2voxel_map,
+                    0 if voxel_points_count is None else voxel_points_count,
+                    0 if voxel_num is None else voxel_num,
+                    0 if workspace is None else workspace,
+                    0 if grad_feats is None else grad_feats,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "dynamic_point_to_voxel_backward",
-            handle,
-            reduce_type,
-            grad_voxel_feats_desc,
-            grad_voxel_feats,
-            feats_desc,
-            feats,
-            voxel_feats_desc,
-            voxel_feats,
-            point2voxel_map_desc,
-            point2voxel_map,
-            voxel_points_count_desc,
-            voxel_points_count,
-            voxel_num_desc,
-            voxel_num,
-            workspace,
-            workspace_size,
-            grad_feats_desc,
-            grad_feats,
-        )
-    return SUCCESS
+    return launch(
+        "dynamic_point_to_voxel_backward",
+        key,
+        handle,
+        reduce_type,
+        grad_voxel_feats_desc,
+        grad_voxel_feats,
+        feats_desc,
+        feats,
+        voxel_feats_desc,
+        voxel_feats,
+        point2voxel_map_desc,
+        point2voxel_map,
+        voxel_points_count_desc,
+        voxel_points_count,
+        voxel_num_desc,
+        voxel_num,
+        workspace,
+        workspace_size,
+        grad_feats_desc,
+        grad_feats,
+    )
 
 
 def mluOpGetDynamicPointToVoxelBackwardWorkspaceSize(
@@ -3077,44 +3129,45 @@ def mluOpBallQuery(
         idx_desc: Shape (B, M, nsample). Type INT32.
         idx: The indices of the points in each ball.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "ball_query",
+            (min_radius, max_radius, nsample),
             new_xyz_desc.value,
             not new_xyz,
             xyz_desc.value,
             not xyz,
-            min_radius,
-            max_radius,
-            nsample,
             idx_desc.value,
             not idx,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if new_xyz is None else new_xyz,
-                0 if xyz is None else xyz,
-                0 if idx is None else idx,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if new_xyz is None else new_xyz,
+                    0 if xyz is None else xyz,
+                    0 if idx is None else idx,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "ball_query",
-            handle,
-            new_xyz_desc,
-            new_xyz,
-            xyz_desc,
-            xyz,
-            min_radius,
-            max_radius,
-            nsample,
-            idx_desc,
-            idx,
-        )
-    return SUCCESS
+    return launch(
+        "ball_query",
+        key,
+        handle,
+        new_xyz_desc,
+        new_xyz,
+        xyz_desc,
+        xyz,
+        min_radius,
+        max_radius,
+        nsample,
+        idx_desc,
+        idx,
+    )
 
 
 def mluOpThreeNNForward(
@@ -3147,48 +3200,51 @@ def mluOpThreeNNForward(
         idx_desc: Shape (B, N, 3). Type INT32.
         idx: The indices into known.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "three_nn_forward",
+            (workspace_size,),
             unknown_desc.value,
             not unknown,
             known_desc.value,
             not known,
             not workspace,
-            workspace_size,
             dist2_desc.value,
             not dist2,
             idx_desc.value,
             not idx,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if unknown is None else unknown,
-                0 if known is None else known,
-                0 if workspace is None else workspace,
-                0 if dist2 is None else dist2,
-                0 if idx is None else idx,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if unknown is None else unknown,
+                    0 if known is None else known,
+                    0 if workspace is None else workspace,
+                    0 if dist2 is None else dist2,
+                    0 if idx is None else idx,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "three_nn_forward",
-            handle,
-            unknown_desc,
-            unknown,
-            known_desc,
-            known,
-            workspace,
-            workspace_size,
-            dist2_desc,
-            dist2,
-            idx_desc,
-            idx,
-        )
-    return SUCCESS
+    return launch(
+        "three_nn_forward",
+        key,
+        handle,
+        unknown_desc,
+        unknown,
+        known_desc,
+        known,
+        workspace,
+        workspace_size,
+        dist2_desc,
+        dist2,
+        idx_desc,
+        idx,
+    )
 
 
 def mluOpGetThreeNNForwardWorkspaceSize(
@@ -3225,38 +3281,42 @@ def mluOpPointsInBoxes(
         points_indices_desc: Shape (B, N). Type INT32. Layout ARRAY.
         points_indices: The index of each point's box, or -1.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "points_in_boxes",
+            (),
             points_desc.value,
             not points,
             boxes_desc.value,
             not boxes,
             points_indices_desc.value,
             not points_indices,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if points is None else points,
-                0 if boxes is None else boxes,
-                0 if points_indices is None else points_indices,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if points is None else points,
+                    0 if boxes is None else boxes,
+                    0 if points_indices is None else points_indices,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "points_in_boxes",
-            handle,
-            points_desc,
-            points,
-            boxes_desc,
-            boxes,
-            points_indices_desc,
-            points_indices,
-        )
-    return SUCCESS
+    return launch(
+        "points_in_boxes",
+        key,
+        handle,
+        points_desc,
+        points,
+        boxes_desc,
+        boxes,
+        points_indices_desc,
+        points_indices,
+    )
 
 
 def mluOpRoiAwarePool3dForward(
@@ -3316,14 +3376,21 @@ def mluOpRoiAwarePool3dForward(
         pooled_features_desc: Shape (boxes_num, out_x, out_y, out_z, channels). Type as rois.
         pooled_features: The features of each voxel.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_aware_pool3d_forward",
-            pool_method,
-            boxes_num,
-            pts_num,
-            channels,
+            (
+                pool_method,
+                boxes_num,
+                pts_num,
+                channels,
+                workspace_size,
+                max_pts_each_voxel,
+                out_x,
+                out_y,
+                out_z,
+            ),
             rois_desc.value,
             not rois,
             pts_desc.value,
@@ -3331,59 +3398,57 @@ def mluOpRoiAwarePool3dForward(
             pts_feature_desc.value,
             not pts_feature,
             not workspace,
-            workspace_size,
-            max_pts_each_voxel,
-            out_x,
-            out_y,
-            out_z,
             argmax_desc and (argmax_desc.value or 0),
             not argmax,
             pts_idx_of_voxels_desc.value,
             not pts_idx_of_voxels,
             pooled_features_desc.value,
             not pooled_features,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if rois is None else rois,
-                0 if pts is None else pts,
-                0 if pts_feature is None else pts_feature,
-                0 if workspace is None else workspace,
-                0 if argmax is None else argmax,
-                0 if pts_idx_of_voxels is None else pts_idx_of_voxels,
-                0 if pooled_features is None else pooled_features,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if rois is None else rois,
+                    0 if pts is None else pts,
+                    0 if pts_feature is None else pts_feature,
+                    0 if workspace is None else workspace,
+                    0 if argmax is None else argmax,
+                    0 if pts_idx_of_voxels is None else pts_idx_of_voxels,
+                    0 if pooled_features is None else pooled_features,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_aware_pool3d_forward",
-            handle,
-            pool_method,
-            boxes_num,
-            pts_num,
-            channels,
-            rois_desc,
-            rois,
-            pts_desc,
-            pts,
-            pts_feature_desc,
-            pts_feature,
-            workspace,
-            workspace_size,
-            max_pts_each_voxel,
-            out_x,
-            out_y,
-            out_z,
-            argmax_desc,
-            argmax,
-            pts_idx_of_voxels_desc,
-            pts_idx_of_voxels,
-            pooled_features_desc,
-            pooled_features,
-        )
-    return SUCCESS
+    return launch(
+        "roi_aware_pool3d_forward",
+        key,
+        handle,
+        pool_method,
+        boxes_num,
+        pts_num,
+        channels,
+        rois_desc,
+        rois,
+        pts_desc,
+        pts,
+        pts_feature_desc,
+        pts_feature,
+        workspace,
+        workspace_size,
+        max_pts_each_voxel,
+        out_x,
+        out_y,
+        out_z,
+        argmax_desc,
+        argmax,
+        pts_idx_of_voxels_desc,
+        pts_idx_of_voxels,
+        pooled_features_desc,
+        pooled_features,
+    )
 
 
 def mluOpRoiawarePool3dForward(
@@ -3513,17 +3578,11 @@ def mluOpRoiAwarePool3dBackward(
         grad_in_desc: Shape (pts_num, channels). Type as grad_out.
         grad_in: The gradient of the points' features.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_aware_pool3d_backward",
-            pool_method,
-            boxes_num,
-            out_x,
-            out_y,
-            out_z,
-            channels,
-            max_pts_each_voxel,
+            (pool_method, boxes_num, out_x, out_y, out_z, channels, max_pts_each_voxel),
             pts_idx_of_voxels_desc.value,
             not pts_idx_of_voxels,
             argmax_desc.value,
@@ -3532,38 +3591,41 @@ def mluOpRoiAwarePool3dBackward(
             not grad_out,
             grad_in_desc.value,
             not grad_in,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if pts_idx_of_voxels is None else pts_idx_of_voxels,
-                0 if argmax is None else argmax,
-                0 if grad_out is None else grad_out,
-                0 if grad_in is None else grad_in,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if pts_idx_of_voxels is None else pts_idx_of_voxels,
+                    0 if argmax is None else argmax,
+                    0 if grad_out is None else grad_out,
+                    0 if grad_in is None else grad_in,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_aware_pool3d_backward",
-            handle,
-            pool_method,
-            boxes_num,
-            out_x,
-            out_y,
-            out_z,
-            channels,
-            max_pts_each_voxel,
-            pts_idx_of_voxels_desc,
-            pts_idx_of_voxels,
-            argmax_desc,
-            argmax,
-            grad_out_desc,
-            grad_out,
-            grad_in_desc,
-            grad_in,
-        )
-    return SUCCESS
+    return launch(
+        "roi_aware_pool3d_backward",
+        key,
+        handle,
+        pool_method,
+        boxes_num,
+        out_x,
+        out_y,
+        out_z,
+        channels,
+        max_pts_each_voxel,
+        pts_idx_of_voxels_desc,
+        pts_idx_of_voxels,
+        argmax_desc,
+        argmax,
+        grad_out_desc,
+        grad_out,
+        grad_in_desc,
+        grad_in,
+    )
 
 
 def mluOpRoiawarePool3dBackward(
@@ -3653,15 +3715,11 @@ def mluOpRoiPointPool3d(
         pooled_empty_flag_desc: Shape (batch_size, boxes_num). Type INT32.
         pooled_empty_flag: 1 for a box without points, else 0.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_point_pool3d",
-            batch_size,
-            pts_num,
-            boxes_num,
-            feature_in_len,
-            sampled_pts_num,
+            (batch_size, pts_num, boxes_num, feature_in_len, sampled_pts_num, workspace_size),
             points_desc.value,
             not points,
             point_features_desc.value,
@@ -3669,47 +3727,49 @@ def mluOpRoiPointPool3d(
             boxes3d_desc.value,
             not boxes3d,
             not workspace,
-            workspace_size,
             pooled_features_desc.value,
             not pooled_features,
             pooled_empty_flag_desc.value,
             not pooled_empty_flag,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if points is None else points,
-                0 if point_features is None else point_features,
-                0 if boxes3d is None else boxes3d,
-                0 if workspace is None else workspace,
-                0 if pooled_features is None else pooled_features,
-                0 if pooled_empty_flag is None else pooled_empty_flag,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if points is None else points,
+                    0 if point_features is None else point_features,
+                    0 if boxes3d is None else boxes3d,
+                    0 if workspace is None else workspace,
+                    0 if pooled_features is None else pooled_features,
+                    0 if pooled_empty_flag is None else pooled_empty_flag,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_point_pool3d",
-            handle,
-            batch_size,
-            pts_num,
-            boxes_num,
-            feature_in_len,
-            sampled_pts_num,
-            points_desc,
-            points,
-            point_features_desc,
-            point_features,
-            boxes3d_desc,
-            boxes3d,
-            workspace,
-            workspace_size,
-            pooled_features_desc,
-            pooled_features,
-            pooled_empty_flag_desc,
-            pooled_empty_flag,
-        )
-    return SUCCESS
+    return launch(
+        "roi_point_pool3d",
+        key,
+        handle,
+        batch_size,
+        pts_num,
+        boxes_num,
+        feature_in_len,
+        sampled_pts_num,
+        points_desc,
+        points,
+        point_features_desc,
+        point_features,
+        boxes3d_desc,
+        boxes3d,
+        workspace,
+        workspace_size,
+        pooled_features_desc,
+        pooled_features,
+        pooled_empty_flag_desc,
+        pooled_empty_flag,
+    )
 
 
 def mluOpGetRoiPointPool3dWorkspaceSize(
@@ -3782,10 +3842,11 @@ def mluOpThreeInterpolateForward(
         output_desc: Shape (B, C, N). Type as features. Layout ARRAY.
         output: The features of the new points.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "three_interpolate_forward",
+            (),
             features_desc.value,
             not features,
             indices_desc.value,
@@ -3794,31 +3855,34 @@ def mluOpThreeInterpolateForward(
             not weights,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if features is None else features,
-                0 if indices is None else indices,
-                0 if weights is None else weights,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if features is None else features,
+                    0 if indices is None else indices,
+                    0 if weights is None else weights,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "three_interpolate_forward",
-            handle,
-            features_desc,
-            features,
-            indices_desc,
-            indices,
-            weights_desc,
-            weights,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "three_interpolate_forward",
+        key,
+        handle,
+        features_desc,
+        features,
+        indices_desc,
+        indices,
+        weights_desc,
+        weights,
+        output_desc,
+        output,
+    )
 
 
 def mluOpThreeInterpolateBackward(
@@ -3846,10 +3910,11 @@ def mluOpThreeInterpolateBackward(
         grad_features_desc: Shape (B, C, known_points). Type as grad_output. Layout ARRAY.
         grad_features: The gradient of the known points' features.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "three_interpolate_backward",
+            (),
             grad_output_desc.value,
             not grad_output,
             indices_desc.value,
@@ -3858,31 +3923,34 @@ def mluOpThreeInterpolateBackward(
             not weights,
             grad_features_desc.value,
             not grad_features,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grad_output is None else grad_output,
-                0 if indices is None else indices,
-                0 if weights is None else weights,
-                0 if grad_features is None else grad_features,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grad_output is None else grad_output,
+                    0 if indices is None else indices,
+                    0 if weights is None else weights,
+                    0 if grad_features is None else grad_features,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "three_interpolate_backward",
-            handle,
-            grad_output_desc,
-            grad_output,
-            indices_desc,
-            indices,
-            weights_desc,
-            weights,
-            grad_features_desc,
-            grad_features,
-        )
-    return SUCCESS
+    return launch(
+        "three_interpolate_backward",
+        key,
+        handle,
+        grad_output_desc,
+        grad_output,
+        indices_desc,
+        indices,
+        weights_desc,
+        weights,
+        grad_features_desc,
+        grad_features,
+    )
 
 
 def mluOpVoxelPoolingForward(
@@ -3920,16 +3988,11 @@ def mluOpVoxelPoolingForward(
         pos_memo_desc: Shape (batch_size, num_points, 3). Type INT32.
         pos_memo: Where each point went, as (batch index, y, x), or three times -1.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "voxel_pooling_forward",
-            batch_size,
-            num_points,
-            num_channels,
-            num_voxel_x,
-            num_voxel_y,
-            num_voxel_z,
+            (batch_size, num_points, num_channels, num_voxel_x, num_voxel_y, num_voxel_z),
             geom_xyz_desc.value,
             not geom_xyz,
             input_features_desc.value,
@@ -3938,37 +4001,40 @@ def mluOpVoxelPoolingForward(
             not output_features,
             pos_memo_desc.value,
             not pos_memo,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if geom_xyz is None else geom_xyz,
-                0 if input_features is None else input_features,
-                0 if output_features is None else output_features,
-                0 if pos_memo is None else pos_memo,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if geom_xyz is None else geom_xyz,
+                    0 if input_features is None else input_features,
+                    0 if output_features is None else output_features,
+                    0 if pos_memo is None else pos_memo,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "voxel_pooling_forward",
-            handle,
-            batch_size,
-            num_points,
-            num_channels,
-            num_voxel_x,
-            num_voxel_y,
-            num_voxel_z,
-            geom_xyz_desc,
-            geom_xyz,
-            input_features_desc,
-            input_features,
-            output_features_desc,
-            output_features,
-            pos_memo_desc,
-            pos_memo,
-        )
-    return SUCCESS
+    return launch(
+        "voxel_pooling_forward",
+        key,
+        handle,
+        batch_size,
+        num_points,
+        num_channels,
+        num_voxel_x,
+        num_voxel_y,
+        num_voxel_z,
+        geom_xyz_desc,
+        geom_xyz,
+        input_features_desc,
+        input_features,
+        output_features_desc,
+        output_features,
+        pos_memo_desc,
+        pos_memo,
+    )
 
 
 def mluOpVoxelization(
@@ -4028,22 +4094,18 @@ def mluOpVoxelization(
         voxel_num_desc: Shape (1). Type INT32.
         voxel_num: The number of voxels.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "voxelization",
+            (max_points, max_voxels, NDim, deterministic, workspace_size),
             points_desc.value,
             not points,
             voxel_size_desc.value,
             not voxel_size,
             coors_range_desc.value,
             not coors_range,
-            max_points,
-            max_voxels,
-            NDim,
-            deterministic,
             not workspace,
-            workspace_size,
             voxels_desc.value,
             not voxels,
             coors_desc.value,
@@ -4052,47 +4114,50 @@ def mluOpVoxelization(
             not num_points_per_voxel,
             voxel_num_desc.value,
             not voxel_num,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if points is None else points,
-                0 if voxel_size is None else voxel_size,
-                0 if coors_range is None else coors_range,
-                0 if workspace is None else workspace,
-                0 if voxels is None else voxels,
-                0 if coors is None else coors,
-                0 if num_points_per_voxel is None else num_points_per_voxel,
-                0 if voxel_num is None else voxel_num,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if points is None else points,
+                    0 if voxel_size is None else voxel_size,
+                    0 if coors_range is None else coors_range,
+                    0 if workspace is None else workspace,
+                    0 if voxels is None else voxels,
+                    0 if coors is None else coors,
+                    0 if num_points_per_voxel is None else num_points_per_voxel,
+                    0 if voxel_num is None else voxel_num,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "voxelization",
-            handle,
-            points_desc,
-            points,
-            voxel_size_desc,
-            voxel_size,
-            coors_range_desc,
-            coors_range,
-            max_points,
-            max_voxels,
-            NDim,
-            deterministic,
-            workspace,
-            workspace_size,
-            voxels_desc,
-            voxels,
-            coors_desc,
-            coors,
-            num_points_per_voxel_desc,
-            num_points_per_voxel,
-            voxel_num_desc,
-            voxel_num,
-        )
-    return SUCCESS
+    return launch(
+        "voxelization",
+        key,
+        handle,
+        points_desc,
+        points,
+        voxel_size_desc,
+        voxel_size,
+        coors_range_desc,
+        coors_range,
+        max_points,
+        max_voxels,
+        NDim,
+        deterministic,
+        workspace,
+        workspace_size,
+        voxels_desc,
+        voxels,
+        coors_desc,
+        coors,
+        num_points_per_voxel_desc,
+        num_points_per_voxel,
+        voxel_num_desc,
+        voxel_num,
+    )
 
 
 def mluOpGetVoxelizationWorkspaceSize(
@@ -4171,45 +4236,48 @@ def mluOpBorderAlignForward(
         argmax_idx_desc: Shape (N, H*W, 4, D//4). Type INT32. Layout NHWC.
         argmax_idx: Which sample each maximum is, from 0 to pool_size.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "border_align_forward",
+            (pool_size,),
             input_desc.value,
             not input,
             boxes_desc.value,
             not boxes,
-            pool_size,
             output_desc.value,
             not output,
             argmax_idx_desc.value,
             not argmax_idx,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if boxes is None else boxes,
-                0 if output is None else output,
-                0 if argmax_idx is None else argmax_idx,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if boxes is None else boxes,
+                    0 if output is None else output,
+                    0 if argmax_idx is None else argmax_idx,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "border_align_forward",
-            handle,
-            input_desc,
-            input,
-            boxes_desc,
-            boxes,
-            pool_size,
-            output_desc,
-            output,
-            argmax_idx_desc,
-            argmax_idx,
-        )
-    return SUCCESS
+    return launch(
+        "border_align_forward",
+        key,
+        handle,
+        input_desc,
+        input,
+        boxes_desc,
+        boxes,
+        pool_size,
+        output_desc,
+        output,
+        argmax_idx_desc,
+        argmax_idx,
+    )
 
 
 def mluOpBorderAlignBackward(
@@ -4237,45 +4305,48 @@ def mluOpBorderAlignBackward(
         grad_input_desc: Shape (N, height, width, 4*C). Type as grad_output. Layout NHWC.
         grad_input: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "border_align_backward",
+            (pool_size,),
             grad_output_desc.value,
             not grad_output,
             boxes_desc.value,
             not boxes,
             argmax_idx_desc.value,
             not argmax_idx,
-            pool_size,
             grad_input_desc.value,
             not grad_input,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grad_output is None else grad_output,
-                0 if boxes is None else boxes,
-                0 if argmax_idx is None else argmax_idx,
-                0 if grad_input is None else grad_input,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grad_output is None else grad_output,
+                    0 if boxes is None else boxes,
+                    0 if argmax_idx is None else argmax_idx,
+                    0 if grad_input is None else grad_input,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "border_align_backward",
-            handle,
-            grad_output_desc,
-            grad_output,
-            boxes_desc,
-            boxes,
-            argmax_idx_desc,
-            argmax_idx,
-            pool_size,
-            grad_input_desc,
-            grad_input,
-        )
-    return SUCCESS
+    return launch(
+        "border_align_backward",
+        key,
+        handle,
+        grad_output_desc,
+        grad_output,
+        boxes_desc,
+        boxes,
+        argmax_idx_desc,
+        argmax_idx,
+        pool_size,
+        grad_input_desc,
+        grad_input,
+    )
 
 
 def mluOpDeformRoiPoolForward(
@@ -4315,53 +4386,52 @@ def mluOpDeformRoiPoolForward(
         output_desc: Shape (R, pooled_height, pooled_width, C). Type as input. Layout NHWC.
         output: The bins.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "deform_roi_pool_forward",
+            (pooled_height, pooled_width, spatial_scale, sampling_ratio, gamma),
             input_desc.value,
             not input,
             rois_desc.value,
             not rois,
             offset_desc and (offset_desc.value or 0),
             not offset,
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            sampling_ratio,
-            gamma,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if rois is None else rois,
-                0 if offset is None else offset,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if rois is None else rois,
+                    0 if offset is None else offset,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "deform_roi_pool_forward",
-            handle,
-            input_desc,
-            input,
-            rois_desc,
-            rois,
-            offset_desc,
-            offset,
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            sampling_ratio,
-            gamma,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "deform_roi_pool_forward",
+        key,
+        handle,
+        input_desc,
+        input,
+        rois_desc,
+        rois,
+        offset_desc,
+        offset,
+        pooled_height,
+        pooled_width,
+        spatial_scale,
+        sampling_ratio,
+        gamma,
+        output_desc,
+        output,
+    )
 
 
 def mluOpDeformRoiPoolBackward(
@@ -4409,10 +4479,11 @@ def mluOpDeformRoiPoolBackward(
         grad_offset_desc: Shape (R, 2, pooled_height, pooled_width). Type as grad_output. Optional.
         grad_offset: The gradient of the offsets.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "deform_roi_pool_backward",
+            (pooled_height, pooled_width, spatial_scale, sampling_ratio, gamma),
             grad_output_desc.value,
             not grad_output,
             input_desc.value,
@@ -4421,51 +4492,49 @@ def mluOpDeformRoiPoolBackward(
             not rois,
             offset_desc and (offset_desc.value or 0),
             not offset,
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            sampling_ratio,
-            gamma,
             grad_input_desc.value,
             not grad_input,
             grad_offset_desc and (grad_offset_desc.value or 0),
             not grad_offset,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grad_output is None else grad_output,
-                0 if input is None else input,
-                0 if rois is None else rois,
-                0 if offset is None else offset,
-                0 if grad_input is None else grad_input,
-                0 if grad_offset is None else grad_offset,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grad_output is None else grad_output,
+                    0 if input is None else input,
+                    0 if rois is None else rois,
+                    0 if offset is None else offset,
+                    0 if grad_input is None else grad_input,
+                    0 if grad_offset is None else grad_offset,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "deform_roi_pool_backward",
-            handle,
-            grad_output_desc,
-            grad_output,
-            input_desc,
-            input,
-            rois_desc,
-            rois,
-            offset_desc,
-            offset,
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            sampling_ratio,
-            gamma,
-            grad_input_desc,
-            grad_input,
-            grad_offset_desc,
-            grad_offset,
-        )
-    return SUCCESS
+    return launch(
+        "deform_roi_pool_backward",
+        key,
+        handle,
+        grad_output_desc,
+        grad_output,
+        input_desc,
+        input,
+        rois_desc,
+        rois,
+        offset_desc,
+        offset,
+        pooled_height,
+        pooled_width,
+        spatial_scale,
+        sampling_ratio,
+        gamma,
+        grad_input_desc,
+        grad_input,
+        grad_offset_desc,
+        grad_offset,
+    )
 
 
 def mluOpPsRoiPoolForward(
@@ -4508,15 +4577,11 @@ def mluOpPsRoiPoolForward(
             NHWC.
         mapping_channel: The channel of the maps that each value comes from.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "ps_roi_pool_forward",
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            group_size,
-            output_dim,
+            (pooled_height, pooled_width, spatial_scale, group_size, output_dim),
             input_desc.value,
             not input,
             rois_desc.value,
@@ -4525,36 +4590,39 @@ def mluOpPsRoiPoolForward(
             not output,
             mapping_channel_desc.value,
             not mapping_channel,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if rois is None else rois,
-                0 if output is None else output,
-                0 if mapping_channel is None else mapping_channel,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if rois is None else rois,
+                    0 if output is None else output,
+                    0 if mapping_channel is None else mapping_channel,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "ps_roi_pool_forward",
-            handle,
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            group_size,
-            output_dim,
-            input_desc,
-            input,
-            rois_desc,
-            rois,
-            output_desc,
-            output,
-            mapping_channel_desc,
-            mapping_channel,
-        )
-    return SUCCESS
+    return launch(
+        "ps_roi_pool_forward",
+        key,
+        handle,
+        pooled_height,
+        pooled_width,
+        spatial_scale,
+        group_size,
+        output_dim,
+        input_desc,
+        input,
+        rois_desc,
+        rois,
+        output_desc,
+        output,
+        mapping_channel_desc,
+        mapping_channel,
+    )
 
 
 def mluOpPsRoiPoolBackward(
@@ -4592,14 +4660,11 @@ def mluOpPsRoiPoolBackward(
         bottom_grad_desc: Shape (batch, height, width, C). Type FLOAT. Layout NHWC.
         bottom_grad: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "ps_roi_pool_backward",
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            output_dim,
+            (pooled_height, pooled_width, spatial_scale, output_dim),
             top_grad_desc.value,
             not top_grad,
             rois_desc.value,
@@ -4608,35 +4673,38 @@ def mluOpPsRoiPoolBackward(
             not mapping_channel,
             bottom_grad_desc.value,
             not bottom_grad,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if top_grad is None else top_grad,
-                0 if rois is None else rois,
-                0 if mapping_channel is None else mapping_channel,
-                0 if bottom_grad is None else bottom_grad,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if top_grad is None else top_grad,
+                    0 if rois is None else rois,
+                    0 if mapping_channel is None else mapping_channel,
+                    0 if bottom_grad is None else bottom_grad,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "ps_roi_pool_backward",
-            handle,
-            pooled_height,
-            pooled_width,
-            spatial_scale,
-            output_dim,
-            top_grad_desc,
-            top_grad,
-            rois_desc,
-            rois,
-            mapping_channel_desc,
-            mapping_channel,
-            bottom_grad_desc,
-            bottom_grad,
-        )
-    return SUCCESS
+    return launch(
+        "ps_roi_pool_backward",
+        key,
+        handle,
+        pooled_height,
+        pooled_width,
+        spatial_scale,
+        output_dim,
+        top_grad_desc,
+        top_grad,
+        rois_desc,
+        rois,
+        mapping_channel_desc,
+        mapping_channel,
+        bottom_grad_desc,
+        bottom_grad,
+    )
 
 
 def mluOpRoiAlignForward_v2(
@@ -4677,10 +4745,11 @@ def mluOpRoiAlignForward_v2(
             pool_mode == 0.
         argmax_y: The y of each maximum.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_align_forward",
+            (),
             roialign_desc.value,
             input_desc.value,
             not input,
@@ -4692,35 +4761,38 @@ def mluOpRoiAlignForward_v2(
             not argmax_x,
             argmax_y_desc and (argmax_y_desc.value or 0),
             not argmax_y,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if boxes is None else boxes,
-                0 if output is None else output,
-                0 if argmax_x is None else argmax_x,
-                0 if argmax_y is None else argmax_y,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if boxes is None else boxes,
+                    0 if output is None else output,
+                    0 if argmax_x is None else argmax_x,
+                    0 if argmax_y is None else argmax_y,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_align_forward",
-            handle,
-            roialign_desc,
-            input_desc,
-            input,
-            boxes_desc,
-            boxes,
-            output_desc,
-            output,
-            argmax_x_desc,
-            argmax_x,
-            argmax_y_desc,
-            argmax_y,
-        )
-    return SUCCESS
+    return launch(
+        "roi_align_forward",
+        key,
+        handle,
+        roialign_desc,
+        input_desc,
+        input,
+        boxes_desc,
+        boxes,
+        output_desc,
+        output,
+        argmax_x_desc,
+        argmax_x,
+        argmax_y_desc,
+        argmax_y,
+    )
 
 
 def mluOpRoiAlignBackward_v2(
@@ -4762,10 +4834,11 @@ def mluOpRoiAlignBackward_v2(
         grads_image_desc: Shape (batch, height, width, C). Type as grads. Layout NHWC.
         grads_image: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_align_backward",
+            (spatial_scale, sampling_ratio, aligned, pool_mode),
             grads_desc.value,
             not grads,
             boxes_desc.value,
@@ -4774,44 +4847,43 @@ def mluOpRoiAlignBackward_v2(
             not argmax_x,
             argmax_y_desc and (argmax_y_desc.value or 0),
             not argmax_y,
-            spatial_scale,
-            sampling_ratio,
-            aligned,
-            pool_mode,
             grads_image_desc.value,
             not grads_image,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grads is None else grads,
-                0 if boxes is None else boxes,
-                0 if argmax_x is None else argmax_x,
-                0 if argmax_y is None else argmax_y,
-                0 if grads_image is None else grads_image,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grads is None else grads,
+                    0 if boxes is None else boxes,
+                    0 if argmax_x is None else argmax_x,
+                    0 if argmax_y is None else argmax_y,
+                    0 if grads_image is None else grads_image,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_align_backward",
-            handle,
-            grads_desc,
-            grads,
-            boxes_desc,
-            boxes,
-            argmax_x_desc,
-            argmax_x,
-            argmax_y_desc,
-            argmax_y,
-            spatial_scale,
-            sampling_ratio,
-            aligned,
-            pool_mode,
-            grads_image_desc,
-            grads_image,
-        )
-    return SUCCESS
+    return launch(
+        "roi_align_backward",
+        key,
+        handle,
+        grads_desc,
+        grads,
+        boxes_desc,
+        boxes,
+        argmax_x_desc,
+        argmax_x,
+        argmax_y_desc,
+        argmax_y,
+        spatial_scale,
+        sampling_ratio,
+        aligned,
+        pool_mode,
+        grads_image_desc,
+        grads_image,
+    )
 
 
 def mluOpRoiAlignBackward(
@@ -4881,50 +4953,48 @@ def mluOpRoiAlignRotatedForward(
         output_desc: Shape (R, pooled_height, pooled_width, C). Type as features. Layout NHWC.
         output: The bins.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_align_rotated_forward",
+            (pooled_height, pooled_width, sample_ratio, spatial_scale, aligned, clockwise),
             features_desc.value,
             not features,
             rois_desc.value,
             not rois,
-            pooled_height,
-            pooled_width,
-            sample_ratio,
-            spatial_scale,
-            aligned,
-            clockwise,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if features is None else features,
-                0 if rois is None else rois,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if features is None else features,
+                    0 if rois is None else rois,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_align_rotated_forward",
-            handle,
-            features_desc,
-            features,
-            rois_desc,
-            rois,
-            pooled_height,
-            pooled_width,
-            sample_ratio,
-            spatial_scale,
-            aligned,
-            clockwise,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "roi_align_rotated_forward",
+        key,
+        handle,
+        features_desc,
+        features,
+        rois_desc,
+        rois,
+        pooled_height,
+        pooled_width,
+        sample_ratio,
+        spatial_scale,
+        aligned,
+        clockwise,
+        output_desc,
+        output,
+    )
 
 
 def mluOpRoiAlignRotatedBackward(
@@ -4958,50 +5028,48 @@ def mluOpRoiAlignRotatedBackward(
         bottom_grad_desc: Shape (batch, height, width, C). Type as top_grad. Layout NHWC.
         bottom_grad: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_align_rotated_backward",
+            (pooled_height, pooled_width, sample_ratio, spatial_scale, aligned, clockwise),
             top_grad_desc.value,
             not top_grad,
             rois_desc.value,
             not rois,
-            pooled_height,
-            pooled_width,
-            sample_ratio,
-            spatial_scale,
-            aligned,
-            clockwise,
             bottom_grad_desc.value,
             not bottom_grad,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if top_grad is None else top_grad,
-                0 if rois is None else rois,
-                0 if bottom_grad is None else bottom_grad,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if top_grad is None else top_grad,
+                    0 if rois is None else rois,
+                    0 if bottom_grad is None else bottom_grad,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_align_rotated_backward",
-            handle,
-            top_grad_desc,
-            top_grad,
-            rois_desc,
-            rois,
-            pooled_height,
-            pooled_width,
-            sample_ratio,
-            spatial_scale,
-            aligned,
-            clockwise,
-            bottom_grad_desc,
-            bottom_grad,
-        )
-    return SUCCESS
+    return launch(
+        "roi_align_rotated_backward",
+        key,
+        handle,
+        top_grad_desc,
+        top_grad,
+        rois_desc,
+        rois,
+        pooled_height,
+        pooled_width,
+        sample_ratio,
+        spatial_scale,
+        aligned,
+        clockwise,
+        bottom_grad_desc,
+        bottom_grad,
+    )
 
 
 def mluOpRoiCropForward(
@@ -5025,29 +5093,32 @@ def mluOpRoiCropForward(
         output_desc: Shape (R, P, Q, C). Type FLOAT. Layout NHWC.
         output: The samples.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_crop_forward",
+            (),
             input_desc.value,
             not input,
             grid_desc.value,
             not grid,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if grid is None else grid,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if grid is None else grid,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch("roi_crop_forward", handle, input_desc, input, grid_desc, grid, output_desc, output)
-    return SUCCESS
+    return launch("roi_crop_forward", key, handle, input_desc, input, grid_desc, grid, output_desc, output)
 
 
 def mluOpRoiCropBackward(
@@ -5069,38 +5140,42 @@ def mluOpRoiCropBackward(
         grad_input_desc: Shape (batch, height, width, C). Type FLOAT. Layout NHWC.
         grad_input: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_crop_backward",
+            (),
             grad_output_desc.value,
             not grad_output,
             grid_desc.value,
             not grid,
             grad_input_desc.value,
             not grad_input,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grad_output is None else grad_output,
-                0 if grid is None else grid,
-                0 if grad_input is None else grad_input,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grad_output is None else grad_output,
+                    0 if grid is None else grid,
+                    0 if grad_input is None else grad_input,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_crop_backward",
-            handle,
-            grad_output_desc,
-            grad_output,
-            grid_desc,
-            grid,
-            grad_input_desc,
-            grad_input,
-        )
-    return SUCCESS
+    return launch(
+        "roi_crop_backward",
+        key,
+        handle,
+        grad_output_desc,
+        grad_output,
+        grid_desc,
+        grid,
+        grad_input_desc,
+        grad_input,
+    )
 
 
 def mluOpRoiPoolingForward(
@@ -5135,45 +5210,47 @@ def mluOpRoiPoolingForward(
         output: The bins.
         argmax: Where in its map each maximum is: y * W + x.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_pooling_forward",
-            pooling_mode,
+            (pooling_mode, spatial_scale),
             input_desc.value,
             not input,
             rois_desc.value,
             not rois,
-            spatial_scale,
             output_desc.value,
             not output,
             not argmax,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if rois is None else rois,
-                0 if output is None else output,
-                0 if argmax is None else argmax,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if rois is None else rois,
+                    0 if output is None else output,
+                    0 if argmax is None else argmax,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_pooling_forward",
-            handle,
-            pooling_mode,
-            input_desc,
-            input,
-            rois_desc,
-            rois,
-            spatial_scale,
-            output_desc,
-            output,
-            argmax,
-        )
-    return SUCCESS
+    return launch(
+        "roi_pooling_forward",
+        key,
+        handle,
+        pooling_mode,
+        input_desc,
+        input,
+        rois_desc,
+        rois,
+        spatial_scale,
+        output_desc,
+        output,
+        argmax,
+    )
 
 
 def mluOpRoiPoolingBackward(
@@ -5203,47 +5280,49 @@ def mluOpRoiPoolingBackward(
         grads_image_desc: Shape (batch, height, width, C). Type as grads. Layout NHWC.
         grads_image: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "roi_pooling_backward",
-            pooling_mode,
+            (pooling_mode, spatial_scale),
             grads_desc.value,
             not grads,
             rois_desc.value,
             not rois,
             argmax_desc.value,
             not argmax,
-            spatial_scale,
             grads_image_desc.value,
             not grads_image,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if grads is None else grads,
-                0 if rois is None else rois,
-                0 if argmax is None else argmax,
-                0 if grads_image is None else grads_image,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if grads is None else grads,
+                    0 if rois is None else rois,
+                    0 if argmax is None else argmax,
+                    0 if grads_image is None else grads_image,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "roi_pooling_backward",
-            handle,
-            pooling_mode,
-            grads_desc,
-            grads,
-            rois_desc,
-            rois,
-            argmax_desc,
-            argmax,
-            spatial_scale,
-            grads_image_desc,
-            grads_image,
-        )
-    return SUCCESS
+    return launch(
+        "roi_pooling_backward",
+        key,
+        handle,
+        pooling_mode,
+        grads_desc,
+        grads,
+        rois_desc,
+        rois,
+        argmax_desc,
+        argmax,
+        spatial_scale,
+        grads_image_desc,
+        grads_image,
+    )
 
 
 def mluOpRotatedFeatureAlignForward(
@@ -5271,42 +5350,44 @@ def mluOpRotatedFeatureAlignForward(
         output_desc: Shape (B, H, W, C). Type as input. Layout NHWC.
         output: The refined maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "rotated_feature_align_forward",
+            (spatial_scale, points),
             input_desc.value,
             not input,
             bboxes_desc.value,
             not bboxes,
-            spatial_scale,
-            points,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if bboxes is None else bboxes,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if bboxes is None else bboxes,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "rotated_feature_align_forward",
-            handle,
-            input_desc,
-            input,
-            bboxes_desc,
-            bboxes,
-            spatial_scale,
-            points,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "rotated_feature_align_forward",
+        key,
+        handle,
+        input_desc,
+        input,
+        bboxes_desc,
+        bboxes,
+        spatial_scale,
+        points,
+        output_desc,
+        output,
+    )
 
 
 def mluOpRotatedFeatureAlignBackward(
@@ -5332,42 +5413,44 @@ def mluOpRotatedFeatureAlignBackward(
         bottom_input_desc: Shape (B, H, W, C). Type as top_output. Layout NHWC.
         bottom_input: The gradient of the feature maps.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "rotated_feature_align_backward",
+            (spatial_scale, points),
             top_output_desc.value,
             not top_output,
             bboxes_desc.value,
             not bboxes,
-            spatial_scale,
-            points,
             bottom_input_desc.value,
             not bottom_input,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if top_output is None else top_output,
-                0 if bboxes is None else bboxes,
-                0 if bottom_input is None else bottom_input,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if top_output is None else top_output,
+                    0 if bboxes is None else bboxes,
+                    0 if bottom_input is None else bottom_input,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "rotated_feature_align_backward",
-            handle,
-            top_output_desc,
-            top_output,
-            bboxes_desc,
-            bboxes,
-            spatial_scale,
-            points,
-            bottom_input_desc,
-            bottom_input,
-        )
-    return SUCCESS
+    return launch(
+        "rotated_feature_align_backward",
+        key,
+        handle,
+        top_output_desc,
+        top_output,
+        bboxes_desc,
+        bboxes,
+        spatial_scale,
+        points,
+        bottom_input_desc,
+        bottom_input,
+    )
 
 
 def mluOpGetIndicePairs(
@@ -5402,8 +5485,40 @@ def mluOpGetIndicePairs(
         indice_num_desc: Shape (K). Type INT32.
         indice_num: The number of pairs of each tap.
     """
+    key = None
+    try:
+        key = (
+            "get_indice_pairs",
+            (workspace_size,),
+            sparse_conv_desc.value,
+            indices_desc.value,
+            not indices,
+            not workspace,
+            indice_pairs_desc.value,
+            not indice_pairs,
+            out_indices_desc.value,
+            not out_indices,
+            indice_num_desc.value,
+            not indice_num,
+        )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if indices is None else indices,
+                    0 if workspace is None else workspace,
+                    0 if indice_pairs is None else indice_pairs,
+                    0 if out_indices is None else out_indices,
+                    0 if indice_num is None else indice_num,
+                )
+            )
+            return SUCCESS
+    except MISSES:
+        interrupts.reraise()
     return launch(
         "get_indice_pairs",
+        key,
         handle,
         sparse_conv_desc,
         indices_desc,
@@ -5485,56 +5600,55 @@ def mluOpIndiceConvolutionForward(
         features_out_desc: Shape (num_act_out, Co). Type as features.
         features_out: The features of the output sites.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "indice_convolution_forward",
+            (tuple(indice_num[:]), num_act_out, inverse, sub_m, workspace_size),
             features_desc.value,
             not features,
             filters_desc.value,
             not filters,
             indice_pairs_desc.value,
             not indice_pairs,
-            tuple(indice_num[:]),
-            num_act_out,
-            inverse,
-            sub_m,
             not workspace,
-            workspace_size,
             features_out_desc.value,
             not features_out,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if features is None else features,
-                0 if filters is None else filters,
-                0 if indice_pairs is None else indice_pairs,
-                0 if workspace is None else workspace,
-                0 if features_out is None else features_out,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if features is None else features,
+                    0 if filters is None else filters,
+                    0 if indice_pairs is None else indice_pairs,
+                    0 if workspace is None else workspace,
+                    0 if features_out is None else features_out,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "indice_convolution_forward",
-            handle,
-            features_desc,
-            features,
-            filters_desc,
-            filters,
-            indice_pairs_desc,
-            indice_pairs,
-            indice_num,
-            num_act_out,
-            inverse,
-            sub_m,
-            workspace,
-            workspace_size,
-            features_out_desc,
-            features_out,
-        )
-    return SUCCESS
+    return launch(
+        "indice_convolution_forward",
+        key,
+        handle,
+        features_desc,
+        features,
+        filters_desc,
+        filters,
+        indice_pairs_desc,
+        indice_pairs,
+        indice_num,
+        num_act_out,
+        inverse,
+        sub_m,
+        workspace,
+        workspace_size,
+        features_out_desc,
+        features_out,
+    )
 
 
 def mluOpGetIndiceConvolutionForwardWorkspaceSize(
@@ -5612,54 +5726,54 @@ def mluOpIndiceConvolutionBackwardData(
         input_grad_desc: Shape (L, Ci). Type as output_grad.
         input_grad: The gradient of the input sites' features.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "indice_convolution_backward_data",
+            (tuple(indice_num[:]), inverse, sub_m, workspace_size),
             output_grad_desc.value,
             not output_grad,
             filters_desc.value,
             not filters,
             indice_pairs_desc.value,
             not indice_pairs,
-            tuple(indice_num[:]),
-            inverse,
-            sub_m,
             not workspace,
-            workspace_size,
             input_grad_desc.value,
             not input_grad,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if output_grad is None else output_grad,
-                0 if filters is None else filters,
-                0 if indice_pairs is None else indice_pairs,
-                0 if workspace is None else workspace,
-                0 if input_grad is None else input_grad,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if output_grad is None else output_grad,
+                    0 if filters is None else filters,
+                    0 if indice_pairs is None else indice_pairs,
+                    0 if workspace is None else workspace,
+                    0 if input_grad is None else input_grad,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "indice_convolution_backward_data",
-            handle,
-            output_grad_desc,
-            output_grad,
-            filters_desc,
-            filters,
-            indice_pairs_desc,
-            indice_pairs,
-            indice_num,
-            inverse,
-            sub_m,
-            workspace,
-            workspace_size,
-            input_grad_desc,
-            input_grad,
-        )
-    return SUCCESS
+    return launch(
+        "indice_convolution_backward_data",
+        key,
+        handle,
+        output_grad_desc,
+        output_grad,
+        filters_desc,
+        filters,
+        indice_pairs_desc,
+        indice_pairs,
+        indice_num,
+        inverse,
+        sub_m,
+        workspace,
+        workspace_size,
+        input_grad_desc,
+        input_grad,
+    )
 
 
 def mluOpGetIndiceConvolutionBackwardDataWorkspaceSize(
@@ -5729,54 +5843,54 @@ def mluOpIndiceConvolutionBackwardFilter(
         filters_grad_desc: Shape (*F, Ci, Co). Type as features.
         filters_grad: The gradient of the weights, where F is (D, H, W) or (H, W).
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "indice_convolution_backward_filter",
+            (tuple(indice_num[:]), inverse, sub_m, workspace_size),
             features_desc.value,
             not features,
             output_grad_desc.value,
             not output_grad,
             indice_pairs_desc.value,
             not indice_pairs,
-            tuple(indice_num[:]),
-            inverse,
-            sub_m,
             not workspace,
-            workspace_size,
             filters_grad_desc.value,
             not filters_grad,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if features is None else features,
-                0 if output_grad is None else output_grad,
-                0 if indice_pairs is None else indice_pairs,
-                0 if workspace is None else workspace,
-                0 if filters_grad is None else filters_grad,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if features is None else features,
+                    0 if output_grad is None else output_grad,
+                    0 if indice_pairs is None else indice_pairs,
+                    0 if workspace is None else workspace,
+                    0 if filters_grad is None else filters_grad,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "indice_convolution_backward_filter",
-            handle,
-            features_desc,
-            features,
-            output_grad_desc,
-            output_grad,
-            indice_pairs_desc,
-            indice_pairs,
-            indice_num,
-            inverse,
-            sub_m,
-            workspace,
-            workspace_size,
-            filters_grad_desc,
-            filters_grad,
-        )
-    return SUCCESS
+    return launch(
+        "indice_convolution_backward_filter",
+        key,
+        handle,
+        features_desc,
+        features,
+        output_grad_desc,
+        output_grad,
+        indice_pairs_desc,
+        indice_pairs,
+        indice_num,
+        inverse,
+        sub_m,
+        workspace,
+        workspace_size,
+        filters_grad_desc,
+        filters_grad,
+    )
 
 
 def mluOpGetIndiceConvolutionBackwardFilterWorkspaceSize(
@@ -5861,10 +5975,11 @@ def mluOpAdamW(
         bias2: Divides the velocity: 1 - beta2 ** step corrects its bias.
         epsilon: Is added to the root of the velocity.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "adam_w",
+            (lr, beta1, beta2, bias1, bias2, epsilon),
             adamw_desc.value,
             param_desc and (param_desc.value or 0),
             not param,
@@ -5876,47 +5991,44 @@ def mluOpAdamW(
             not velocity,
             grad_desc.value,
             not grad,
-            lr,
-            beta1,
-            beta2,
-            bias1,
-            bias2,
-            epsilon,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if param is None else param,
-                0 if param_h is None else param_h,
-                0 if momentum is None else momentum,
-                0 if velocity is None else velocity,
-                0 if grad is None else grad,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if param is None else param,
+                    0 if param_h is None else param_h,
+                    0 if momentum is None else momentum,
+                    0 if velocity is None else velocity,
+                    0 if grad is None else grad,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "adam_w",
-            handle,
-            adamw_desc,
-            param_desc,
-            param,
-            paramh_desc,
-            param_h,
-            momentum_desc,
-            momentum,
-            velocity_desc,
-            velocity,
-            grad_desc,
-            grad,
-            lr,
-            beta1,
-            beta2,
-            bias1,
-            bias2,
-            epsilon,
-        )
-    return SUCCESS
+    return launch(
+        "adam_w",
+        key,
+        handle,
+        adamw_desc,
+        param_desc,
+        param,
+        paramh_desc,
+        param_h,
+        momentum_desc,
+        momentum,
+        velocity_desc,
+        velocity,
+        grad_desc,
+        grad,
+        lr,
+        beta1,
+        beta2,
+        bias1,
+        bias2,
+        epsilon,
+    )
 
 
 def mluOpFocalLossSigmoidForward(
@@ -5954,51 +6066,51 @@ def mluOpFocalLossSigmoidForward(
         output_desc: Shape (N, C). Type as input.
         output: The losses.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "focal_loss_sigmoid_forward",
-            prefer,
-            reduction,
+            (prefer, reduction, alpha, gamma),
             input_desc.value,
             not input,
             target_desc.value,
             not target,
             weight_desc and (weight_desc.value or 0),
             not weight,
-            alpha,
-            gamma,
             output_desc.value,
             not output,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if target is None else target,
-                0 if weight is None else weight,
-                0 if output is None else output,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if target is None else target,
+                    0 if weight is None else weight,
+                    0 if output is None else output,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "focal_loss_sigmoid_forward",
-            handle,
-            prefer,
-            reduction,
-            input_desc,
-            input,
-            target_desc,
-            target,
-            weight_desc,
-            weight,
-            alpha,
-            gamma,
-            output_desc,
-            output,
-        )
-    return SUCCESS
+    return launch(
+        "focal_loss_sigmoid_forward",
+        key,
+        handle,
+        prefer,
+        reduction,
+        input_desc,
+        input,
+        target_desc,
+        target,
+        weight_desc,
+        weight,
+        alpha,
+        gamma,
+        output_desc,
+        output,
+    )
 
 
 def mluOpFocalLossSigmoidBackward(
@@ -6032,51 +6144,51 @@ def mluOpFocalLossSigmoidBackward(
         grad_input_desc: Shape (N, C). Type as input.
         grad_input: The derivatives.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "focal_loss_sigmoid_backward",
-            prefer,
-            reduction,
+            (prefer, reduction, alpha, gamma),
             input_desc.value,
             not input,
             target_desc.value,
             not target,
             weight_desc and (weight_desc.value or 0),
             not weight,
-            alpha,
-            gamma,
             grad_input_desc.value,
             not grad_input,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if input is None else input,
-                0 if target is None else target,
-                0 if weight is None else weight,
-                0 if grad_input is None else grad_input,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if input is None else input,
+                    0 if target is None else target,
+                    0 if weight is None else weight,
+                    0 if grad_input is None else grad_input,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "focal_loss_sigmoid_backward",
-            handle,
-            prefer,
-            reduction,
-            input_desc,
-            input,
-            target_desc,
-            target,
-            weight_desc,
-            weight,
-            alpha,
-            gamma,
-            grad_input_desc,
-            grad_input,
-        )
-    return SUCCESS
+    return launch(
+        "focal_loss_sigmoid_backward",
+        key,
+        handle,
+        prefer,
+        reduction,
+        input_desc,
+        input,
+        target_desc,
+        target,
+        weight_desc,
+        weight,
+        alpha,
+        gamma,
+        grad_input_desc,
+        grad_input,
+    )
 
 
 def mluOpMoeDispatchForward(
@@ -6117,10 +6229,11 @@ def mluOpMoeDispatchForward(
         dispatch_desc: Shape (num_experts*capacity, hidden). Type FLOAT.
         dispatch: The slots, expert by expert.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "moe_dispatch_forward",
+            (samples, capacity, hidden, num_experts),
             gates_desc.value,
             not gates,
             indices_desc.value,
@@ -6129,44 +6242,43 @@ def mluOpMoeDispatchForward(
             not locations,
             input_desc.value,
             not input,
-            samples,
-            capacity,
-            hidden,
-            num_experts,
             dispatch_desc.value,
             not dispatch,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if gates is None else gates,
-                0 if indices is None else indices,
-                0 if locations is None else locations,
-                0 if input is None else input,
-                0 if dispatch is None else dispatch,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if gates is None else gates,
+                    0 if indices is None else indices,
+                    0 if locations is None else locations,
+                    0 if input is None else input,
+                    0 if dispatch is None else dispatch,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "moe_dispatch_forward",
-            handle,
-            gates_desc,
-            gates,
-            indices_desc,
-            indices,
-            locations_desc,
-            locations,
-            input_desc,
-            input,
-            samples,
-            capacity,
-            hidden,
-            num_experts,
-            dispatch_desc,
-            dispatch,
-        )
-    return SUCCESS
+    return launch(
+        "moe_dispatch_forward",
+        key,
+        handle,
+        gates_desc,
+        gates,
+        indices_desc,
+        indices,
+        locations_desc,
+        locations,
+        input_desc,
+        input,
+        samples,
+        capacity,
+        hidden,
+        num_experts,
+        dispatch_desc,
+        dispatch,
+    )
 
 
 def mluOpMoeDispatchBackwardData(
@@ -6204,10 +6316,11 @@ def mluOpMoeDispatchBackwardData(
         grad_input_desc: Shape (samples, hidden). Type FLOAT.
         grad_input: The gradient of the samples.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "moe_dispatch_backward_data",
+            (samples, capacity, hidden, num_experts),
             gates_desc.value,
             not gates,
             indices_desc.value,
@@ -6216,44 +6329,43 @@ def mluOpMoeDispatchBackwardData(
             not locations,
             dispatch_desc.value,
             not dispatch,
-            samples,
-            capacity,
-            hidden,
-            num_experts,
             grad_input_desc.value,
             not grad_input,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if gates is None else gates,
-                0 if indices is None else indices,
-                0 if locations is None else locations,
-                0 if dispatch is None else dispatch,
-                0 if grad_input is None else grad_input,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if gates is None else gates,
+                    0 if indices is None else indices,
+                    0 if locations is None else locations,
+                    0 if dispatch is None else dispatch,
+                    0 if grad_input is None else grad_input,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "moe_dispatch_backward_data",
-            handle,
-            gates_desc,
-            gates,
-            indices_desc,
-            indices,
-            locations_desc,
-            locations,
-            dispatch_desc,
-            dispatch,
-            samples,
-            capacity,
-            hidden,
-            num_experts,
-            grad_input_desc,
-            grad_input,
-        )
-    return SUCCESS
+    return launch(
+        "moe_dispatch_backward_data",
+        key,
+        handle,
+        gates_desc,
+        gates,
+        indices_desc,
+        indices,
+        locations_desc,
+        locations,
+        dispatch_desc,
+        dispatch,
+        samples,
+        capacity,
+        hidden,
+        num_experts,
+        grad_input_desc,
+        grad_input,
+    )
 
 
 def mluOpMoeDispatchBackwardGate(
@@ -6296,10 +6408,11 @@ def mluOpMoeDispatchBackwardGate(
         grad_gates_desc: Shape (samples). Type FLOAT.
         grad_gates: The gradient of the gates.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "moe_dispatch_backward_gate",
+            (samples, capacity, hidden, num_experts, workspace_size),
             indices_desc.value,
             not indices,
             locations_desc.value,
@@ -6308,49 +6421,47 @@ def mluOpMoeDispatchBackwardGate(
             not input,
             dispatch_desc.value,
             not dispatch,
-            samples,
-            capacity,
-            hidden,
-            num_experts,
             not workspace,
-            workspace_size,
             grad_gates_desc.value,
             not grad_gates,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if indices is None else indices,
-                0 if locations is None else locations,
-                0 if input is None else input,
-                0 if dispatch is None else dispatch,
-                0 if workspace is None else workspace,
-                0 if grad_gates is None else grad_gates,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if indices is None else indices,
+                    0 if locations is None else locations,
+                    0 if input is None else input,
+                    0 if dispatch is None else dispatch,
+                    0 if workspace is None else workspace,
+                    0 if grad_gates is None else grad_gates,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "moe_dispatch_backward_gate",
-            handle,
-            indices_desc,
-            indices,
-            locations_desc,
-            locations,
-            input_desc,
-            input,
-            dispatch_desc,
-            dispatch,
-            samples,
-            capacity,
-            hidden,
-            num_experts,
-            workspace,
-            workspace_size,
-            grad_gates_desc,
-            grad_gates,
-        )
-    return SUCCESS
+    return launch(
+        "moe_dispatch_backward_gate",
+        key,
+        handle,
+        indices_desc,
+        indices,
+        locations_desc,
+        locations,
+        input_desc,
+        input,
+        dispatch_desc,
+        dispatch,
+        samples,
+        capacity,
+        hidden,
+        num_experts,
+        workspace,
+        workspace_size,
+        grad_gates_desc,
+        grad_gates,
+    )
 
 
 def mluOpGetMoeDispatchBackwardGateWorkspaceSize(
@@ -6403,10 +6514,11 @@ def mluOpMutualInformationForward(
         ans_desc: Shape (B). Type FLOAT.
         ans: The value of p at each last cell.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "mutual_information_forward",
+            (workspace_size,),
             px_desc.value,
             not px,
             py_desc.value,
@@ -6416,40 +6528,42 @@ def mluOpMutualInformationForward(
             p_desc.value,
             not p,
             not workspace,
-            workspace_size,
             ans_desc.value,
             not ans,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if px is None else px,
-                0 if py is None else py,
-                0 if opt_boundary is None else opt_boundary,
-                0 if p is None else p,
-                0 if workspace is None else workspace,
-                0 if ans is None else ans,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if px is None else px,
+                    0 if py is None else py,
+                    0 if opt_boundary is None else opt_boundary,
+                    0 if p is None else p,
+                    0 if workspace is None else workspace,
+                    0 if ans is None else ans,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "mutual_information_forward",
-            handle,
-            px_desc,
-            px,
-            py_desc,
-            py,
-            opt_boundary_desc,
-            opt_boundary,
-            p_desc,
-            p,
-            workspace,
-            workspace_size,
-            ans_desc,
-            ans,
-        )
-    return SUCCESS
+    return launch(
+        "mutual_information_forward",
+        key,
+        handle,
+        px_desc,
+        px,
+        py_desc,
+        py,
+        opt_boundary_desc,
+        opt_boundary,
+        p_desc,
+        p,
+        workspace,
+        workspace_size,
+        ans_desc,
+        ans,
+    )
 
 
 def mluOpGetMutualInformationForwardWorkspaceSize(
@@ -6529,10 +6643,11 @@ def mluOpMutualInformationBackward(
         py_grad_desc: Shape (B, S+1, T). Type FLOAT.
         py_grad: The gradient of py.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "mutual_information_backward",
+            (overwrite_ans_grad, workspace_size),
             px_desc.value,
             not px,
             py_desc.value,
@@ -6543,51 +6658,52 @@ def mluOpMutualInformationBackward(
             not p,
             ans_grad_desc.value,
             not ans_grad,
-            overwrite_ans_grad,
             not workspace,
-            workspace_size,
             px_grad_desc.value,
             not px_grad,
             py_grad_desc.value,
             not py_grad,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if px is None else px,
-                0 if py is None else py,
-                0 if opt_boundary is None else opt_boundary,
-                0 if p is None else p,
-                0 if ans_grad is None else ans_grad,
-                0 if workspace is None else workspace,
-                0 if px_grad is None else px_grad,
-                0 if py_grad is None else py_grad,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if px is None else px,
+                    0 if py is None else py,
+                    0 if opt_boundary is None else opt_boundary,
+                    0 if p is None else p,
+                    0 if ans_grad is None else ans_grad,
+                    0 if workspace is None else workspace,
+                    0 if px_grad is None else px_grad,
+                    0 if py_grad is None else py_grad,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "mutual_information_backward",
-            handle,
-            px_desc,
-            px,
-            py_desc,
-            py,
-            opt_boundary_desc,
-            opt_boundary,
-            p_desc,
-            p,
-            ans_grad_desc,
-            ans_grad,
-            overwrite_ans_grad,
-            workspace,
-            workspace_size,
-            px_grad_desc,
-            px_grad,
-            py_grad_desc,
-            py_grad,
-        )
-    return SUCCESS
+    return launch(
+        "mutual_information_backward",
+        key,
+        handle,
+        px_desc,
+        px,
+        py_desc,
+        py,
+        opt_boundary_desc,
+        opt_boundary,
+        p_desc,
+        p,
+        ans_grad_desc,
+        ans_grad,
+        overwrite_ans_grad,
+        workspace,
+        workspace_size,
+        px_grad_desc,
+        px_grad,
+        py_grad_desc,
+        py_grad,
+    )
 
 
 def mluOpGetMutualInformationBackwardWorkspaceSize(
@@ -6651,45 +6767,47 @@ def mluOpSyncBatchNormStats_v2(
         invstd_desc: Shape (C). Type FLOAT. Layout ARRAY.
         invstd: Each channel's 1 / sqrt(variance + eps).
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "sync_batch_norm_stats",
+            (workspace_size, eps),
             x_desc.value,
             not x,
             not workspace,
-            workspace_size,
-            eps,
             mean_desc.value,
             not mean,
             invstd_desc.value,
             not invstd,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if x is None else x,
-                0 if workspace is None else workspace,
-                0 if mean is None else mean,
-                0 if invstd is None else invstd,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if x is None else x,
+                    0 if workspace is None else workspace,
+                    0 if mean is None else mean,
+                    0 if invstd is None else invstd,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "sync_batch_norm_stats",
-            handle,
-            x_desc,
-            x,
-            workspace,
-            workspace_size,
-            eps,
-            mean_desc,
-            mean,
-            invstd_desc,
-            invstd,
-        )
-    return SUCCESS
+    return launch(
+        "sync_batch_norm_stats",
+        key,
+        handle,
+        x_desc,
+        x,
+        workspace,
+        workspace_size,
+        eps,
+        mean_desc,
+        mean,
+        invstd_desc,
+        invstd,
+    )
 
 
 def mluOpSyncBatchNormStats(
@@ -6763,10 +6881,11 @@ def mluOpSyncBatchNormGatherStatsWithCounts(
         invstd_desc: Shape (C). Type FLOAT. Layout ARRAY.
         invstd: Each channel's 1 / sqrt(variance + eps) over all devices.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "sync_batch_norm_gather_stats_with_counts",
+            (momentum, eps),
             mean_all_desc.value,
             not mean_all,
             invstd_all_desc.value,
@@ -6775,50 +6894,51 @@ def mluOpSyncBatchNormGatherStatsWithCounts(
             not moving_mean,
             moving_var_desc and (moving_var_desc.value or 0),
             not moving_var,
-            momentum,
-            eps,
             count_all_desc.value,
             not count_all,
             mean_desc.value,
             not mean,
             invstd_desc.value,
             not invstd,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if mean_all is None else mean_all,
-                0 if invstd_all is None else invstd_all,
-                0 if moving_mean is None else moving_mean,
-                0 if moving_var is None else moving_var,
-                0 if count_all is None else count_all,
-                0 if mean is None else mean,
-                0 if invstd is None else invstd,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if mean_all is None else mean_all,
+                    0 if invstd_all is None else invstd_all,
+                    0 if moving_mean is None else moving_mean,
+                    0 if moving_var is None else moving_var,
+                    0 if count_all is None else count_all,
+                    0 if mean is None else mean,
+                    0 if invstd is None else invstd,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "sync_batch_norm_gather_stats_with_counts",
-            handle,
-            mean_all_desc,
-            mean_all,
-            invstd_all_desc,
-            invstd_all,
-            moving_mean_desc,
-            moving_mean,
-            moving_var_desc,
-            moving_var,
-            momentum,
-            eps,
-            count_all_desc,
-            count_all,
-            mean_desc,
-            mean,
-            invstd_desc,
-            invstd,
-        )
-    return SUCCESS
+    return launch(
+        "sync_batch_norm_gather_stats_with_counts",
+        key,
+        handle,
+        mean_all_desc,
+        mean_all,
+        invstd_all_desc,
+        invstd_all,
+        moving_mean_desc,
+        moving_mean,
+        moving_var_desc,
+        moving_var,
+        momentum,
+        eps,
+        count_all_desc,
+        count_all,
+        mean_desc,
+        mean,
+        invstd_desc,
+        invstd,
+    )
 
 
 def mluOpSyncBatchNormElemt(
@@ -6852,10 +6972,11 @@ def mluOpSyncBatchNormElemt(
         y_desc: Shape (*S, C). Type as x. Layout NHWC or NDHWC or NC or NLC.
         y: The normalized activations.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "sync_batch_norm_elemt",
+            (),
             x_desc.value,
             not x,
             mean_desc.value,
@@ -6868,37 +6989,40 @@ def mluOpSyncBatchNormElemt(
             not bias,
             y_desc.value,
             not y,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if x is None else x,
-                0 if mean is None else mean,
-                0 if invstd is None else invstd,
-                0 if filter is None else filter,
-                0 if bias is None else bias,
-                0 if y is None else y,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if x is None else x,
+                    0 if mean is None else mean,
+                    0 if invstd is None else invstd,
+                    0 if filter is None else filter,
+                    0 if bias is None else bias,
+                    0 if y is None else y,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "sync_batch_norm_elemt",
-            handle,
-            x_desc,
-            x,
-            mean_desc,
-            mean,
-            invstd_desc,
-            invstd,
-            filter_desc,
-            filter,
-            bias_desc,
-            bias,
-            y_desc,
-            y,
-        )
-    return SUCCESS
+    return launch(
+        "sync_batch_norm_elemt",
+        key,
+        handle,
+        x_desc,
+        x,
+        mean_desc,
+        mean,
+        invstd_desc,
+        invstd,
+        filter_desc,
+        filter,
+        bias_desc,
+        bias,
+        y_desc,
+        y,
+    )
 
 
 def mluOpSyncBatchNormBackwardReduce_v2(
@@ -6950,10 +7074,11 @@ def mluOpSyncBatchNormBackwardReduce_v2(
         needs_input_grad1: Whether to give dfilter.
         needs_input_grad2: Whether to give dbias.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "sync_batch_norm_backward_reduce",
+            (workspace_size, needs_input_grad0, needs_input_grad1, needs_input_grad2),
             desc_dz.value,
             not dz,
             desc_x.value,
@@ -6963,7 +7088,6 @@ def mluOpSyncBatchNormBackwardReduce_v2(
             desc_invstd.value,
             not invstd,
             not workspace,
-            workspace_size,
             desc_dfilter and (desc_dfilter.value or 0),
             not dfilter,
             desc_dbias and (desc_dbias.value or 0),
@@ -6972,52 +7096,52 @@ def mluOpSyncBatchNormBackwardReduce_v2(
             not sum_dy,
             desc_sum_dy_xmu and (desc_sum_dy_xmu.value or 0),
             not sum_dy_xmu,
-            needs_input_grad0,
-            needs_input_grad1,
-            needs_input_grad2,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if dz is None else dz,
-                0 if x is None else x,
-                0 if mean is None else mean,
-                0 if invstd is None else invstd,
-                0 if workspace is None else workspace,
-                0 if dfilter is None else dfilter,
-                0 if dbias is None else dbias,
-                0 if sum_dy is None else sum_dy,
-                0 if sum_dy_xmu is None else sum_dy_xmu,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if dz is None else dz,
+                    0 if x is None else x,
+                    0 if mean is None else mean,
+                    0 if invstd is None else invstd,
+                    0 if workspace is None else workspace,
+                    0 if dfilter is None else dfilter,
+                    0 if dbias is None else dbias,
+                    0 if sum_dy is None else sum_dy,
+                    0 if sum_dy_xmu is None else sum_dy_xmu,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "sync_batch_norm_backward_reduce",
-            handle,
-            desc_dz,
-            dz,
-            desc_x,
-            x,
-            desc_mean,
-            mean,
-            desc_invstd,
-            invstd,
-            workspace,
-            workspace_size,
-            desc_dfilter,
-            dfilter,
-            desc_dbias,
-            dbias,
-            desc_sum_dy,
-            sum_dy,
-            desc_sum_dy_xmu,
-            sum_dy_xmu,
-            needs_input_grad0,
-            needs_input_grad1,
-            needs_input_grad2,
-        )
-    return SUCCESS
+    return launch(
+        "sync_batch_norm_backward_reduce",
+        key,
+        handle,
+        desc_dz,
+        dz,
+        desc_x,
+        x,
+        desc_mean,
+        mean,
+        desc_invstd,
+        invstd,
+        workspace,
+        workspace_size,
+        desc_dfilter,
+        dfilter,
+        desc_dbias,
+        dbias,
+        desc_sum_dy,
+        sum_dy,
+        desc_sum_dy_xmu,
+        sum_dy_xmu,
+        needs_input_grad0,
+        needs_input_grad1,
+        needs_input_grad2,
+    )
 
 
 def mluOpSyncBatchnormBackwardReduce_v2(
@@ -7233,10 +7357,11 @@ def mluOpSyncBatchNormBackwardElemt(
         diff_x_desc: Shape (*S, C). Type as diff_y. Layout NHWC or NDHWC or NC or NLC.
         diff_x: The gradient of x.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "sync_batch_norm_backward_elemt",
+            (),
             diff_y_desc.value,
             not diff_y,
             x_desc.value,
@@ -7253,43 +7378,46 @@ def mluOpSyncBatchNormBackwardElemt(
             not mean_dy_xmu,
             diff_x_desc.value,
             not diff_x,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if diff_y is None else diff_y,
-                0 if x is None else x,
-                0 if mean is None else mean,
-                0 if invstd is None else invstd,
-                0 if filter is None else filter,
-                0 if mean_dy is None else mean_dy,
-                0 if mean_dy_xmu is None else mean_dy_xmu,
-                0 if diff_x is None else diff_x,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if diff_y is None else diff_y,
+                    0 if x is None else x,
+                    0 if mean is None else mean,
+                    0 if invstd is None else invstd,
+                    0 if filter is None else filter,
+                    0 if mean_dy is None else mean_dy,
+                    0 if mean_dy_xmu is None else mean_dy_xmu,
+                    0 if diff_x is None else diff_x,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "sync_batch_norm_backward_elemt",
-            handle,
-            diff_y_desc,
-            diff_y,
-            x_desc,
-            x,
-            mean_desc,
-            mean,
-            invstd_desc,
-            invstd,
-            filter_desc,
-            filter,
-            mean_dy_desc,
-            mean_dy,
-            mean_dy_xmu_desc,
-            mean_dy_xmu,
-            diff_x_desc,
-            diff_x,
-        )
-    return SUCCESS
+    return launch(
+        "sync_batch_norm_backward_elemt",
+        key,
+        handle,
+        diff_y_desc,
+        diff_y,
+        x_desc,
+        x,
+        mean_desc,
+        mean,
+        invstd_desc,
+        invstd,
+        filter_desc,
+        filter,
+        mean_dy_desc,
+        mean_dy,
+        mean_dy_xmu_desc,
+        mean_dy_xmu,
+        diff_x_desc,
+        diff_x,
+    )
 
 
 def mluOpSyncBatchNormBackwardElemtV2(
@@ -7337,10 +7465,11 @@ def mluOpSyncBatchNormBackwardElemtV2(
         diff_x_desc: Shape (*S, C). Type as diff_y. Layout NHWC or NDHWC or NC or NLC.
         diff_x: The gradient of x.
     """
+    key = None
     try:
-        queue = handle.target
-        prepared = queue.link.prepared[
+        key = (
             "sync_batch_norm_backward_elemt_v2",
+            (),
             diff_y_desc.value,
             not diff_y,
             x_desc.value,
@@ -7359,43 +7488,46 @@ def mluOpSyncBatchNormBackwardElemtV2(
             not count,
             diff_x_desc.value,
             not diff_x,
-        ]
-        queue.link.send(
-            prepared.relaunch(
-                queue.id,
-                0 if diff_y is None else diff_y,
-                0 if x is None else x,
-                0 if mean is None else mean,
-                0 if invstd is None else invstd,
-                0 if filter is None else filter,
-                0 if sum_dy is None else sum_dy,
-                0 if sum_dy_xmu is None else sum_dy_xmu,
-                0 if count is None else count,
-                0 if diff_x is None else diff_x,
-            )
         )
+        queue = handle.target
+        if prepared := queue.link.prepared.get(key):
+            queue.link.send(
+                prepared.relaunch(
+                    queue.id,
+                    0 if diff_y is None else diff_y,
+                    0 if x is None else x,
+                    0 if mean is None else mean,
+                    0 if invstd is None else invstd,
+                    0 if filter is None else filter,
+                    0 if sum_dy is None else sum_dy,
+                    0 if sum_dy_xmu is None else sum_dy_xmu,
+                    0 if count is None else count,
+                    0 if diff_x is None else diff_x,
+                )
+            )
+            return SUCCESS
     except MISSES:
         interrupts.reraise()
-        return launch(
-            "sync_batch_norm_backward_elemt_v2",
-            handle,
-            diff_y_desc,
-            diff_y,
-            x_desc,
-            x,
-            mean_desc,
-            mean,
-            invstd_desc,
-            invstd,
-            filter_desc,
-            filter,
-            sum_dy_desc,
-            sum_dy,
-            sum_dy_xmu_desc,
-            sum_dy_xmu,
-            count_desc,
-            count,
-            diff_x_desc,
-            diff_x,
-        )
-    return SUCCESS
+    return launch(
+        "sync_batch_norm_backward_elemt_v2",
+        key,
+        handle,
+        diff_y_desc,
+        diff_y,
+        x_desc,
+        x,
+        mean_desc,
+        mean,
+        invstd_desc,
+        invstd,
+        filter_desc,
+        filter,
+        sum_dy_desc,
+        sum_dy,
+        sum_dy_xmu_desc,
+        sum_dy_xmu,
+        count_desc,
+        count,
+        diff_x_desc,
+        diff_x,
+    )

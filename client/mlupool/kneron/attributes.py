@@ -6,8 +6,8 @@ from typing import Any
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.kneron.tensors import C_Shape
 from mlupool.launching import launches
-from mlupool.launching.float_tensors import float_spec
 from mlupool.launching.structs import Struct
+from mlupool.launching.tensors import float_spec
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.tensors import Shape

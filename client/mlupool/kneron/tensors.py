@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from mlupool.launching.float_tensors import FloatTensor
+from mlupool.launching.tensors import FloatTensor
 
 __all__ = ["C_Shape", "C_Tensor"]
 

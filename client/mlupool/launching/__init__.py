@@ -1,1 +1,1 @@
-"""Checks a launch and encodes it, for every API. A repeated launch skips both."""
+"""Checks launches, encodes them and caches them, for every API. A repeated launch skips the first two."""

@@ -1,18 +1,24 @@
-"""The keys of the caches that let a repeated call skip its checks. A hit must mean that the checks would agree.
+"""The key under which a link caches a prepared launch. A hit must mean that the checks would pass again.
 
-A key is a tuple: the operator's name, a tuple of the settings just as the caller gave them, and then what stands
-for the tensors. A lookup uses it as it is, which costs the least. What a cache stores is its `exact` form.
+Every API has the same form of key: `(operator's name, tuple of settings, *tensors)`. A tensor's part is whatever the
+checks read of it, and never its address. A call builds its key once, from its arguments as they came, as converting
+them would cost more than the whole launch. The key is stored only after the checks have accepted those arguments, and
+then in its `exact` form.
 """
 
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from numbers import Number
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-_PLAIN = int, float, str, type(None), np.generic, np.dtype, type, range, Number
+Key: TypeAlias = tuple[Any, ...]
+
+_IMMUTABLE = int, float, str, type(None), np.generic, np.dtype, type, range, Number
 
 
-class Exact:
+class _Exact:
     """A setting in a stored key, which equals only a value that no check and no kernel could tell from it.
 
     Python alone would match 1.0, which is refused as an integer, to 1; an enum's member to its number; and -0.0,
@@ -28,20 +34,32 @@ class Exact:
         return hash(self._value)
 
     def __eq__(self, other: object) -> bool:
-        return other is self._value or _is_same(self._value, other._value if type(other) is Exact else other)
+        return other is self._value or _is_same(self._value, other._value if type(other) is _Exact else other)
 
 
-def exact(key: tuple[Any, ...]) -> tuple[Any, ...] | None:
-    """The key to store, or None if a setting might later mean something else, as a tensor of PyTorch's can."""
+def exact(key: Key) -> Key:
+    """The key to store. Its settings must be immutable."""
     name, settings, *tensors = key
-    if not is_plain(settings):
-        return None
-    return name, tuple(one if one is None or type(one) is str else Exact(one) for one in settings), *tensors
+    return name, tuple(one if one is None or type(one) is str else _Exact(one) for one in settings), *tensors
 
 
-def is_plain(value: object) -> bool:
-    """Whether a value can never change."""
-    return all(map(is_plain, value)) if isinstance(value, tuple) else isinstance(value, _PLAIN)
+def is_immutable(setting: object) -> bool:
+    """False for a PyTorch tensor, say, which hashes the same after its value has changed."""
+    return all(map(is_immutable, setting)) if isinstance(setting, tuple) else isinstance(setting, _IMMUTABLE)
+
+
+def of_arrays(name: str, settings: Iterable[Any], arrays: Iterable[Any]) -> Key:
+    """The key of a call of the NumPy API. The functions of the other APIs spell theirs out, which saves a call."""
+    key: Key = name, tuple(settings)
+    for array in arrays:
+        key += (None,) if array is None else (type(array), array.dtype, array.shape)
+    return key
+
+
+@lru_cache(maxsize=4096)
+def intern(*parts: object) -> Hashable:
+    """One object that stands for several parts of a key, and hashes faster. Recent equal parts get the same one."""
+    return object()
 
 
 def _is_same(ours: Any, other: Any) -> bool:
@@ -51,4 +69,4 @@ def _is_same(ours: Any, other: Any) -> bool:
         return False
     if isinstance(ours, tuple):
         return all(map(_is_same, ours, other))
-    return bool(ours) or type(ours) is int or repr(ours) == repr(other)
+    return bool(ours) or type(ours) is int or repr(ours) == repr(other)  # Only a zero can hide a sign.

@@ -1,9 +1,9 @@
-"""A launch that the client and the device have each checked once."""
+"""Prepared launches, and the client's one cache of them, which is each link's `prepared` dict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache, partial
 from struct import Struct
-from typing import Any, Self
+from typing import Any
 
 from mlupool.transport.carrier import OnResult
 from mlupool.transport.link import Link
@@ -12,23 +12,25 @@ from mlupool_proto.encoding import wire
 from mlupool_proto.types.limits import MAX_PREPARED
 from mlupool_proto.v1.pool_pb2 import Command
 
-# Half of the device's limit, as a launch that another thread is using outlives its entry.
-_KEPT = MAX_PREPARED // 2
+CACHE_CAPACITY = MAX_PREPARED // 2
+"""The most entries in a link's cache; 0 turns caching off.
+
+It is below the device's limit, as a launch that another thread is using outlives its entry.
+"""
 
 
 class Prepared:
-    """The device keeps it for as long as this object lives."""
+    """A checked launch that the device keeps under an id, for as long as this object lives."""
 
-    __slots__ = ("__del__", "_link", "call", "id", "relaunch")
+    __slots__ = ("__del__", "call", "id", "relaunch")
 
     def __init__(self, link: Link, call: Operator, on_result: OnResult = None) -> None:
-        """Without `on_result`, a device that refuses to keep it gives the context a fault."""
-        self._link = link
+        """Without `on_result`, a device's refusal shows only when the launch is used."""
         self.call = call
         self.id = next(link.ids)
         head, pack = _relaunch_format(len(call.pointers))
         self.relaunch: Callable[..., bytes] = partial(pack, head + self.id.to_bytes(8, "little"))
-        """From the queue and the pointers, the `wire.entry` that runs the launch."""
+        """Takes a queue's id and the pointers, and gives the `wire.entry` that runs the launch."""
         self.__del__ = link.destructor(wire.entry(wire.command(forget=self.id)))
         command = wire.prepare(self.id, call.encode_launch())
         if on_result:
@@ -36,30 +38,21 @@ class Prepared:
         else:
             link.submit(command)
 
-    def keep(self, key: tuple[Any, ...]) -> Self:
-        """Puts it in the link's cache."""
-        cache = self._link.prepared
-        if len(cache) >= _KEPT:
-            cache.clear()
-        cache[key] = self
-        if self._link.lost:
-            cache.clear()
-        return self
 
-
-def is_new(link: Link, key: tuple[Any, ...]) -> bool:
-    """Whether a launch is the first of its kind lately. Where shapes keep changing, preparing is a waste."""
-    if (digest := hash(key)) in link.seen:
-        return False
-    if len(link.seen) >= _KEPT:
-        link.seen.clear()
-    link.seen.add(digest)
-    return True
+def store(link: Link, key: Hashable, entry: Any) -> None:
+    """Adds an entry to the link's cache. A full cache drops its oldest eighth, so that a hit need record nothing."""
+    entries = link.prepared
+    entries[key] = entry
+    if len(entries) > CACHE_CAPACITY:
+        for oldest in list(entries)[: len(entries) - CACHE_CAPACITY * 7 // 8]:
+            entries.pop(oldest, None)
+    if link.lost:  # A hit is taken as proof that the link is alive.
+        entries.clear()
 
 
 @cache
 def _relaunch_format(pointers: int) -> tuple[bytes, Callable[..., bytes]]:
-    """The bytes of an entry before its id, and what packs those with the id, the queue and the pointers."""
+    """The bytes of an entry before its id, and a function that packs (those bytes and the id, queue, *pointers)."""
     size = 8 * (2 + pointers)
     head = wire.entry(wire.field(Command.RELAUNCH_FIELD_NUMBER, bytes(size)))[:-size]
     return head, Struct(f"<{len(head) + 8}s{1 + pointers}Q").pack

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from mlupool.launching.launches import Placed
+from mlupool.launching.tensors import DeviceTensor
 from mlupool.megdnn.tensors import TensorLayout, TensorND
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.types.errors import Refused
@@ -11,7 +11,7 @@ from mlupool_proto.types.errors import Refused
 __all__ = ["AxisIndexer", "AxisIndexerLayoutOnly", "IndexDesc", "IndexDescLayoutOnly"]
 
 
-class AxisIndexer(Placed):
+class AxisIndexer(DeviceTensor):
     """Immutable, as tensors are."""
 
     __slots__ = ("_axis", "_vec")

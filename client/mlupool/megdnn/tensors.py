@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from mlupool.launching.launches import Placed
+from mlupool.launching.tensors import DeviceTensor
 from mlupool.megdnn.dtype import DType, Float32
 from mlupool_proto.declare.values import C_INT64S
 from mlupool_proto.libraries.megdnn.operators import MAX_NDIM, is_apart
@@ -88,7 +88,7 @@ class TensorLayout:
 _NO_TENSOR = TensorLayout()
 
 
-class TensorND(Placed):
+class TensorND(DeviceTensor):
     """A device pointer to the element whose indices are all 0, and a layout."""
 
     __slots__ = ("_layout",)

@@ -1,13 +1,11 @@
-"""An operator's call when it is not a repeat: its handle and descriptors as the declaration's values."""
+"""The part of an MLU-OPS function that runs when the cache has no such launch: C arguments become checked values."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from mlupool import observers
-from mlupool.launching.keys import Exact, is_plain
+from mlupool.launching.keys import Key
 from mlupool.launching.launches import submit
 from mlupool.mluop.descriptors import OperatorDescriptor
 from mlupool.mluop.handles import Handle
@@ -24,12 +22,18 @@ from mlupool_proto.types.errors import Refused
 observers.start_capture_if_asked()
 
 
-def launch(name: str, handle: object, *arguments: object) -> Status:
+def launch(name: str, key: Key | None, handle: object, *arguments: Any) -> Status:
     operator = catalog.find(name)
     try:
-        _launch(operator, live("handle", handle, Handle), arguments)
+        handle = live("handle", handle, Handle)
+        queue = handle.find_queue()
+        queue.device.link.check()
+        values, has_hidden_null = _accept(operator.fields, arguments)
+        count = submit(operator, queue, None if has_hidden_null else key, values, handle.value.round_mode)
     except FAILURES as error:
         return status_of(operator.c_name, error)
+    if count is not None and (host := operator.host_count):
+        arguments[list(values).index(host.stored_in)].stored[host.name] = count
     return SUCCESS
 
 
@@ -37,7 +41,7 @@ def workspace_size_of(name: str, c_name: str, handle: object, *arguments: object
     operator, query, fields = _query(name, c_name)
     try:
         model = live("handle", handle, Handle).find_device().link.model
-        return SUCCESS, operator.workspace_bytes(query, _accept(fields, arguments, []), model)
+        return SUCCESS, operator.workspace_bytes(query, _accept(fields, arguments)[0], model)
     except FAILURES as error:
         return status_of(c_name, error), 0
 
@@ -49,40 +53,26 @@ def _query(name: str, c_name: str) -> tuple[type[Operator], Query, list[Field]]:
     return operator, query, operator.query_fields(query)
 
 
-def _launch(operator: type[Operator], handle: Handle, arguments: Sequence[Any]) -> None:
-    queue = handle.find_queue()
-    queue.device.link.check()
-    parts: list[Hashable] = [operator.python_name]
-    values = _accept(operator.fields, arguments, parts)
-    key = tuple(parts)
-    count = submit(operator, queue, key, values, handle.value.round_mode)
-    if count is not None and (host := operator.host_count):
-        arguments[list(values).index(host.stored_in)].stored[host.name] = count
-
-
-def _accept(fields: Sequence[Field], arguments: Sequence[Any], parts: list[Hashable]) -> dict[str, Any]:
-    """Also adds to `parts` what the generated function has in its key, where a float is not yet rounded."""
+def _accept(fields: Sequence[Field], arguments: Sequence[Any]) -> tuple[dict[str, Any], bool]:
+    """Also says whether a pointer is NULL although the object that holds it is true, which a key cannot show."""
     values: dict[str, Any] = {}
+    has_hidden_null = False
     for (name, key, kind, _), argument in zip(fields, arguments):  # noqa: B905 (faster)
-        if kind is POINTER:
-            value = kind.accept(name, argument)
-            parts.append(not value)
+        # The first two cases only save calls, for the commonest arguments.
+        if kind is POINTER and type(argument) is int and 0 <= argument < 1 << 64:
+            values[key] = argument
+        elif kind is TENSOR and type(argument) is TensorDescriptor and hasattr(argument, "value"):
+            values[key] = argument.value
         elif kind.is_message:
-            value = None if argument is None else _described(name, kind, argument)
-            parts.append(value)
+            values[key] = None if argument is None else _descriptor_value(name, kind, argument)
         else:
-            value = kind.accept(name, argument)
-            given = (
-                tuple(argument)
-                if isinstance(value, tuple) and isinstance(argument, list | np.ndarray)
-                else argument
-            )
-            parts.append(Exact(given if is_plain(given) else value))
-        values[key] = value
-    return values
+            values[key] = value = kind.accept(name, argument)
+            if kind is POINTER and argument and not value:
+                has_hidden_null = True
+    return values, has_hidden_null
 
 
-def _described(name: str, kind: ValueType, descriptor: object) -> Hashable:
+def _descriptor_value(name: str, kind: ValueType, descriptor: object) -> object:
     if kind is TENSOR:
         return live(name, descriptor, TensorDescriptor).value
     value = live(name, descriptor, OperatorDescriptor).value

@@ -42,7 +42,7 @@ def live(name: str, value: object, kind: type[T], status: Status | None = None) 
 
 def at_least(name: str, value: int, least: int) -> int:
     if isinstance(value, int) and least <= value < 2**31:
-        return int(value)
+        return +value  # A plain int, even of a bool or an enum's member, and faster than `int`.
     if (number := C_INT.accept(name, value)) < least:
         raise Refused(f"{name} is {number}, but must be at least {least}")
     return int(number)

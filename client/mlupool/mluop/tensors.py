@@ -67,7 +67,7 @@ class TensorDescriptor(Opaque):
         try:
             shape = self.shape(rank, dims, kind)
             steps = (
-                first("dimStride", strides, len(shape), kind) if shape and strides is not _ROW_MAJOR else None
+                first("dimStride", strides, len(shape), kind) if strides is not _ROW_MAJOR and shape else None
             )
         except Refused:
             self.retype(layout, dtype, self.value.onchip_dtype)  # The real library has stored these by now.

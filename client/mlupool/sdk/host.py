@@ -2,7 +2,6 @@
 
 import ctypes
 import mmap
-from itertools import count
 from typing import Any
 
 from mlupool.cnrt.memory import host_address, pinned_at
@@ -13,8 +12,6 @@ from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.limits import MAX_HOST_ARRAY
 
 _ADDRESSES = range(mmap.PAGESIZE, 1 << 56)
-
-_serials = count()
 
 
 class HostPointer(ctypes.Array[ctypes.c_ubyte]):
@@ -27,14 +24,9 @@ class HostPointer(ctypes.Array[ctypes.c_ubyte]):
 class HostArray(OpenArray):
     def __init__(self, element: Any, address: int) -> None:
         self._entries = (element * MAX_HOST_ARRAY).from_address(address)
-        self._serial = next(_serials)
 
     def __getitem__(self, first: slice) -> tuple[int, ...]:
         return tuple(self._entries[first]) if 0 < first.stop <= MAX_HOST_ARRAY else ()
-
-    def __hash__(self) -> int:
-        """Unlike an identity, a serial number does not come again and pass for a repeated launch."""
-        return self._serial
 
 
 def check(name: str, address: int, status: Status | None = None) -> int:

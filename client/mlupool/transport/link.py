@@ -52,9 +52,8 @@ class Link:
         self.carrier = carrier
         self.model = model
         self.addresses = addresses
-        self.prepared: dict[tuple[Any, ...], Any] = {}
+        self.prepared: dict[Any, Any] = {}
         """Checked launches by their arguments. Emptied when the link ends, so that a hit proves it alive."""
-        self.seen: set[int] = set()
         self.ids = count(1)
         self.lost: Error | None = None
         self.staging_lock = RLock()

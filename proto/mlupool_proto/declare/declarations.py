@@ -89,7 +89,8 @@ class Declaration(ParameterList):
 
     @classmethod
     def _make_table(cls) -> Table:
-        cls._table = Table(cls, [Required(), *cls.all_checks], [field.key for field in cls.required])
+        present = [field.key for field in cls.fields if field in cls.required or field.type is POINTER]
+        cls._table = Table(cls, [Required(), *cls.all_checks], present)
         return cls._table
 
     @classmethod
@@ -336,7 +337,9 @@ class Operator(Declaration):
     @classmethod
     def addresses(cls, values: Mapping[str, Any]) -> list[int]:
         """The pointers among a call's values, in the order of a checked call's `pointers`."""
-        found = [values[key] for key in cls._pointer_keys]
+        found = []
+        for key in cls._pointer_keys:  # For so few, a loop is faster than a comprehension or `map`.
+            found.append(values[key])
         if not cls.lists:
             return found
         return [one for value in found for one in (value if isinstance(value, tuple) else [value])]

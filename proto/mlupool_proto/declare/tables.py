@@ -1,5 +1,6 @@
 """A table of checks as one expression, so that a call which passes them all costs a few microseconds."""
 
+import re
 from collections.abc import Collection, Iterable
 
 from mlupool_proto.declare.expressions import Expression, Scope
@@ -8,9 +9,13 @@ from mlupool_proto.declare.rules import Rule, Test
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Refused
 
+_GIVEN = re.compile(
+    r"given\('(\w+)'(?:, 0)?\)"
+)  # For a name that is always present, the name alone is faster.
+
 
 class Table:
-    """Rules, compiled. Every scope that the table is run on must have the tensors named in `present`."""
+    """Rules, compiled. Every scope that the table is run on must have the names in `present`."""
 
     def __init__(
         self, declared: type[ParameterList], rules: Iterable[Rule], present: Collection[str] = ()
@@ -22,6 +27,7 @@ class Table:
                 if test.of and test.of not in present:
                     excuses.append(f"given({test.of!r}) is None")
                 condition = " or ".join([*excuses, f"({test.condition})"]) if excuses else test.condition
+                condition = _GIVEN.sub(lambda call: call[1] if call[1] in present else call[0], condition)
                 self._rows.append((rule, Expression(condition), test))
         failures = [
             f"not ({condition}) and {number}" for number, (_, condition, _) in enumerate(self._rows, 1)

@@ -54,7 +54,7 @@ class Plan:
         """The element that fills a result of a call with nothing to do."""
         return np.array(self.call.outputs[output.name].blank(vars(self.call)), output.dtype)
 
-    def blanks(self) -> list[NDArray[Any]]:
+    def idle_results(self) -> list[NDArray[Any]]:
         """The results of a call with nothing to do, as read-only arrays that take no memory."""
         return [
             np.broadcast_to(self.blank(one), shape)

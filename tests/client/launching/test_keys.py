@@ -9,8 +9,9 @@ import pytest
 
 import mlupool
 from mlupool import cnrt, cvimath, kneron, megdnn, mluop
+from mlupool.launching import prepared
 from mlupool.runtime.context import current_device
-from tests.support.c_style import download, ok, upload
+from tests.support.c_style import describe, download, handle_and_queue, ok, upload
 
 X = np.float32([[1, 2, 3], [4, 5, 6]])
 ONES = [1, 1.0, True, np.int32(1), np.float32(1), np.True_, Fraction(1), 1 + 0j, mluop.MLUOP_LOG_2]
@@ -42,7 +43,7 @@ def test_settings_of_the_numpy_api(pool, wrap):
     def roll(one):
         return pool.kneron.roll(X, axes=wrap(one), shifts=(1,))
 
-    same_warm_or_cold(roll, ONES, pool._call.__self__._recipes.clear)
+    same_warm_or_cold(roll, ONES, pool._memory.link.prepared.clear)
 
 
 class Changing:
@@ -65,8 +66,7 @@ def test_a_setting_that_changes_in_place(pool):
 
 
 def forget_launches():
-    link = current_device().link
-    link.prepared.clear(), link.seen.clear()
+    current_device().link.prepared.clear()
 
 
 def placed(array):
@@ -114,6 +114,23 @@ def test_arguments_of_cvimath(runtime):
     ]:
         same_warm_or_cold(call, values, forget_launches)
     ok(cnrt.cnrtSyncDevice())
+
+
+@pytest.mark.parametrize("capacity", [0, 1, 16])
+def test_a_full_cache_evicts_its_oldest_entries(runtime, pool, monkeypatch, capacity):
+    monkeypatch.setattr(prepared, "CACHE_CAPACITY", capacity)
+    (handle, queue), values = handle_and_queue(), -np.arange(1, 41, dtype="f")
+    x, y, caches = upload(values), upload(values), (queue.link.prepared, pool._memory.link.prepared)
+    for cache in caches:
+        cache.clear()
+    for size in range(1, 41):
+        desc = describe([size])
+        for _ in range(3):
+            ok(mluop.mluOpAbs(handle, desc, x, desc, y))
+            assert pool.ops.abs(pool.to_device(values[:size])).numpy()[-1] == size
+        ok(cnrt.cnrtQueueSync(queue))
+        assert download(y, size)[-1] == size
+        assert all(min(size, capacity * 7 // 8) <= len(cache) <= capacity for cache in caches)
 
 
 def test_an_iterator_is_not_used_up_by_the_key(runtime):

@@ -177,3 +177,16 @@ def test_more_kinds_of_launch_than_a_device_keeps_prepared():
         for target in (y, y + 4 * index):
             ok(mluop.mluOpAbs(handle, desc, x + 4 * index, desc, target))
     assert download(y + 4, count - 1).tolist() == list(range(1, count))
+
+
+def test_a_null_that_looks_like_a_pointer_is_not_cached_as_one():
+    class Null:
+        """Like any object without `__bool__`, it is true."""
+
+        def __index__(self):
+            return 0
+
+    call = RoiAlign()
+    call.queue.link.prepared.clear()
+    repeat(mluop.mluOpRoiAlignForward_v2, *call.arguments[:-1], Null())
+    assert download(call.output[1], 1) == 1 and not call.queue.link.prepared

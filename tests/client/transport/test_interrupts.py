@@ -216,7 +216,7 @@ def test_a_launch_anywhere_and_never_twice(kind, earlier):
         ok(mluop.mluOpDiv(handle, 0, *x, *two, *x))
 
     def before():
-        queue.link.prepared.clear(), queue.link.seen.clear()
+        queue.link.prepared.clear()
         for _ in range(earlier):
             halve()
         ok(cnrt.cnrtMemcpy(x[1], X, 8, UP))
@@ -250,7 +250,7 @@ def test_the_other_libraries_anywhere(kind):
 def test_a_first_call_on_arrays_anywhere(kind):
     with mlupool.connect(device=0) as pool:
         pool.ops.log([1.0], base="2")
-        forget = pool._call.__self__._recipes.clear
+        forget = pool._memory.link.prepared.clear
         list(at_each_point(lambda: pool.ops.log([4.0], base="2"), kind, forget))
         assert pool.ops.log([4.0], base="2") == 2
 

@@ -1,6 +1,7 @@
-"""How to make one kind of call: an operator, its settings, and inputs of given types, shapes and places."""
+"""The `call` command of one cache key: an operator, its settings, and its inputs' types, shapes and locations."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.memory import Memory
 from mlupool.launching.prepared import Prepared
 from mlupool.transport.carrier import OnResult, Reply
+from mlupool.transport.link import Link
 from mlupool_proto.declare import Output
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.encoding import wire
@@ -27,24 +29,21 @@ _INLINE_BYTES = MIB
 _SHORT_BYTES = 256  # A command of up to this size may skip `Link.submit`, which counts bytes.
 
 
-class Recipe:
-    """The command is a list of encoded parts, in which each call fills only the blanks."""
+class CallTemplate:
+    """A `call` command as a list of encoded parts, with a gap for each operand's address or bytes.
+
+    The link's cache holds it, so it must not refer to the `Memory`, whose end is what closes the link.
+    """
 
     def __init__(
-        self,
-        memory: Memory,
-        form: ArrayForm,
-        plan: Plan,
-        arrays: Sequence[Array | None],
-        on_prepared: OnResult,
+        self, link: Link, form: ArrayForm, plan: Plan, arrays: Sequence[Array | None], on_prepared: OnResult
     ) -> None:
-        self._memory = memory
         self._plan = plan
         self.call = plan.call
         self._names = [tensor.name for tensor in form.flat_inputs(len(arrays))]
         self._on_device = any(isinstance(array, DeviceArray) for array in arrays)
         returned = [output.name for output in plan.returned]
-        self._order = [_place_among(plan.returned, one) for one in form.results]
+        self._order = [_index_among(plan.returned, one) for one in form.results]
         self._in_order = self._order == list(range(len(returned)))
         self._has_counts = any(output.valid for output in plan.returned)
         self._shapes = [output.spec.dims for output in plan.returned]
@@ -52,7 +51,7 @@ class Recipe:
         self._idle = plan.call.idle
         if self._idle:
             return
-        self._prepared = Prepared(memory.link, plan.call, on_prepared)
+        self._prepared = Prepared(link, plan.call, on_prepared)
 
         on_host = sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
         comes_back = not self._on_device and sum(one.spec.bytes for one in plan.returned) <= _INLINE_BYTES
@@ -79,22 +78,21 @@ class Recipe:
             size += length
         parts[0] = wire.opening(Command.CALL_FIELD_NUMBER, size + sum(map(len, parts)))
         self._parts = parts
-        self._send: Callable[[bytes], Any] = memory.link.post if self._has_counts else memory.link.submit
+        self._send: Callable[[bytes], Any] = link.post if self._has_counts else link.submit
         if (
             self._device_outputs
             and not self._has_counts
             and (size := size + sum(map(len, parts))) <= _SHORT_BYTES
         ):
             parts[0] = wire.opening(AttachRequest.COMMANDS_FIELD_NUMBER, size) + parts[0]
-            self._send = memory.link.send
+            self._send = link.send
 
-    def run(self, arrays: Sequence[Any]) -> Sequence[Any]:
-        memory = self._memory
+    def run(self, memory: Memory, arrays: Sequence[Any]) -> Sequence[Any]:
         if self._idle:
             memory.link.check()
-            return self._arrange([self._blank(blank) for blank in self._plan.blanks()])
+            return self._arrange(list(map(self._materialize, repeat(memory), self._plan.idle_results())))
         if self._uploads:  # The list keeps the copies from being freed before the command is queued.
-            arrays = [memory.upload(one) if isinstance(one, np.ndarray) else one for one in arrays]
+            arrays = _upload(memory, arrays)
         parts = self._parts.copy()
         for position, index in self._inline_inputs:
             parts[position] = arrays[index].tobytes()
@@ -111,7 +109,7 @@ class Recipe:
         if outputs:
             reply = memory.allocate(outputs, self._send, b"".join(parts))
             if self._has_counts:
-                self._cut(outputs, reply)
+                self._cut(memory, outputs, reply)
             if not self._on_device:
                 outputs = _download(memory, outputs)
         else:
@@ -124,19 +122,23 @@ class Recipe:
         """One entry for each of the operator's results: an array, a list of them, or None."""
         return [None if index is None else outputs[index] for index in self._order]
 
-    def _cut(self, outputs: Sequence[DeviceArray], reply: Reply) -> None:
-        """Waits for their lengths. The same trip brings the small ones, as the caller often reads those next."""
-        memory = self._memory
+    def _cut(self, memory: Memory, outputs: Sequence[DeviceArray], reply: Reply) -> None:
+        """Waits for the outputs' lengths. The same round trip brings small outputs, which are often read next."""
         for array in outputs if memory.is_remote else ():
             if array.nbytes <= READ_AHEAD_BYTES:
                 memory.read_ahead(array)
         for array, shape in zip(outputs, self._plan.shapes(memory.link.wait(reply).counts), strict=True):
             array.shape = shape
 
-    def _blank(self, blank: NDArray[Any]) -> Array:
-        if blank.size and blank.flat[0]:
-            return self._memory.upload(blank) if self._on_device else blank.copy()
-        return (self._memory.zeros if self._on_device else np.zeros)(blank.shape, blank.dtype)
+    def _materialize(self, memory: Memory, view: NDArray[Any]) -> Array:
+        """Gives memory to a result of a call that has nothing to run. All its elements are the same."""
+        if view.size and view.flat[0]:
+            return memory.upload(view) if self._on_device else view.copy()
+        return (memory.zeros if self._on_device else np.zeros)(view.shape, view.dtype)
+
+
+def _upload(memory: Memory, arrays: Sequence[Array | None]) -> list[DeviceArray | None]:
+    return [memory.upload(one) if isinstance(one, np.ndarray) else one for one in arrays]
 
 
 def _download(memory: Memory, arrays: Sequence[DeviceArray]) -> list[NDArray[Any]]:
@@ -146,11 +148,11 @@ def _download(memory: Memory, arrays: Sequence[DeviceArray]) -> list[NDArray[Any
     return [array.numpy() for array in arrays]
 
 
-def _place_among(returned: Sequence[Returned], output: Output) -> int | slice | None:
-    places = [place for place, one in enumerate(returned) if output.name in (one.name, one.member_of)]
-    if not places:
+def _index_among(returned: Sequence[Returned], output: Output) -> int | slice | None:
+    found = [index for index, one in enumerate(returned) if output.name in (one.name, one.member_of)]
+    if not found:
         return None
-    return slice(places[0], places[-1] + 1) if output.many else places[0]
+    return slice(found[0], found[-1] + 1) if output.many else found[0]
 
 
 _ADDRESS = Operand(address=1).SerializeToString()[:-8]
