@@ -13,12 +13,12 @@ ON_MISS = "except MISSES:\n    interrupts.reraise()\n"
 
 
 def import_declarations(operators: Iterable[type[Operator]]) -> str:
-    """Each gets an underscore in front, which leaves its name to the client's class."""
+    """Imports each with an underscore in front, as the client's class takes the plain name."""
     return "".join(f"from {one.__module__} import {one.__name__} as _{one.__name__}\n" for one in operators)
 
 
 def tensors(operator: type[Operator]) -> list[Tensor]:
-    """Those that a caller passes."""
+    """The tensors that a caller passes."""
     return [tensor for tensor in operator.tensors.values() if tensor.fields()]
 
 
@@ -46,7 +46,7 @@ def struct_field(setting: Setting[Any], name: str) -> str:
 
 
 def fast_path(operator: type[Operator], queue: str, settings: Iterable[str], slow_path: str) -> str:
-    """A function's body. `settings` are their parts of the key, and `slow_path` may name `key`."""
+    """The body of a function that tries the cache first. `settings` go in the key, and `slow_path` may use `key`."""
     keys, pointers = [repr(operator.full_name), as_tuple(settings)], []
     for tensor in tensors(operator):
         name = tensor.name

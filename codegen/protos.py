@@ -32,7 +32,7 @@ _STATUSES = (
 )
 
 
-class Ledger:
+class FieldNumbers:
     """Keeps the field numbers that the committed files have, and gives new fields the next ones."""
 
     def __init__(self, folder: Path) -> None:
@@ -67,10 +67,10 @@ class _Package:
     def __init__(self, root: Path, library: Library) -> None:
         self._library = library
         self._folder = library.package.replace(".", "/")
-        self._ledger = Ledger(root / "proto" / self._folder)
+        self._numbering = FieldNumbers(root / "proto" / self._folder)
         self._operators = list(catalog.operators(library.name).values())
         self._imports: set[str] = set()
-        """What the blocks that were made since the last file need."""
+        """The imports that the file being written needs so far."""
 
     def files(self) -> dict[str, str]:
         name, operators = self._library.name, self._operators
@@ -122,7 +122,7 @@ class _Package:
             )
             doc.append(f"The parameters of {declared.c_name} {taken}. Unset or zero stands for NULL.")
         rows = [(self._type(field.type), field.name, field.doc) for field in declared.message_fields]
-        return self._ledger.message(declared.__name__, doc, rows)
+        return self._numbering.message(declared.__name__, doc, rows)
 
     def _launch(self) -> str:
         self._imports |= {"google/protobuf/any", f"{self._folder}/{MLUOP}"}
@@ -130,7 +130,7 @@ class _Package:
         return (
             _comment(["One call of an operator on device memory."])
             + f"message Launch {{\n{_comment(['The operator and its arguments.'], '  ')}"
-            + f"  oneof operator {{\n{self._ledger.fields('Launch', [*rows, _OTHER], '    ')}  }}\n}}\n"
+            + f"  oneof operator {{\n{self._numbering.fields('Launch', [*rows, _OTHER], '    ')}  }}\n}}\n"
         )
 
     def _service(self) -> str:
@@ -160,8 +160,8 @@ class _Package:
             *map(self._tensor, form.results),
         ]
         return [
-            self._ledger.message(f"{name}Request", [f"The inputs and settings of {name}."], request),
-            self._ledger.message(f"{name}Response", [f"The results of {name}."], response),
+            self._numbering.message(f"{name}Request", [f"The inputs and settings of {name}."], request),
+            self._numbering.message(f"{name}Response", [f"The results of {name}."], response),
         ]
 
 

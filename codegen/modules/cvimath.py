@@ -52,5 +52,5 @@ def _function(operator: type[CvimathOperator]) -> str:
 
 
 def _explain(parameter: Parameter[Any]) -> str:
-    """Here a table has no default."""
+    """A parameter's documentation. That of a table tells of a default, which these functions do not have."""
     return parameter.source if isinstance(parameter, Table) else parameter.doc

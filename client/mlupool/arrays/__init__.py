@@ -1,1 +1,1 @@
-"""The NumPy API: outputs deduced, errors raised."""
+"""The NumPy API: operators take arrays, deduce and allocate their outputs, and raise exceptions."""

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _CENTRE = "(c|ctr|mid|cent(er|re|roid))"
 _LOW = "(1|min|lo|low|start|begin|from|tl|lt|topleft|upperleft)"
 _HIGH = "(2|max|hi|high|end|stop|to|br|rb|bottomright|lowerright)"
-_X, _Y = r"(x|col(umn)?(?!\d))", r"(y|row(?!\d))"  # With a number, those are placeholders.
+_X, _Y = r"(x|col(umn)?(?!\d))", r"(y|row(?!\d))"  # "col1" and "row2" are only placeholders.
 _SIZE = "(d|size|len|length|extent)"
 
 
@@ -100,7 +100,7 @@ def select(names: Sequence[str], forms: str, wanted: int | None) -> list[int]:
 
 
 def _plain_names(names: Sequence[str]) -> list[str]:
-    """If none is known as it is, they may have a word before or after them, as in face_x and x_scaled."""
+    """Normalizes names. If none is known, tries them without a first or last word, as in face_x and x_scaled."""
     for extra in ("^$", _FIRST_WORD, _LAST_WORD, f"{_FIRST_WORD}|{_LAST_WORD}"):
         if any(map(_is_known, plain := [_plain(re.sub(extra, "", name)) for name in names])):
             break
@@ -124,7 +124,7 @@ def _is_known(name: str) -> bool:
 
 
 def _are_no_corners(names: list[str]) -> bool:
-    """Even names that are unknown can show that boxes are not x1, y1, x2 and y2."""
+    """Whether names, even unknown ones, show that the columns are not x1, y1, x2 and y2."""
     initials = "".join(name[:1] for name in names[-4:])
     ends = re.findall("min|max", " ".join(names[-4:]))
     return (
@@ -135,7 +135,7 @@ def _are_no_corners(names: list[str]) -> bool:
 
 
 def _has_sizes(names: list[str]) -> bool:
-    """By a word, or by a pair such as pw and ph."""
+    """Whether the names tell of sizes, by a word such as "width" or by a pair such as pw and ph."""
     return any(_SIZE_WORD.search(one) or ("w" in one and one.replace("w", "h") in names) for one in names)
 
 

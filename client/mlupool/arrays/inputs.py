@@ -1,4 +1,4 @@
-"""Whatever a caller passes as an array, as a NumPy array."""
+"""Converts whatever a caller passes as an array to a NumPy array."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -14,7 +14,7 @@ from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.limits import MAX_TENSOR_LIST
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # `import mlupool` loads this module, and need not wait for the declarations' language.
     from mlupool_proto.declare import Input
     from mlupool_proto.declare.arrays import ArrayForm
 
@@ -38,23 +38,23 @@ def plain_dtype(numbers: NDArray[Any] | DeviceArray) -> int:
 
 
 def usual_dtype(allowed: Sequence[int], numbers: NDArray[Any] | DeviceArray) -> int:
-    """The numbers' own kind of type if a parameter takes it, and otherwise the parameter's first."""
+    """The dtype for plain numbers: the 32-bit type of their kind if it is `allowed`, and else the first allowed."""
     plain = plain_dtype(numbers)
     return plain if plain in allowed else allowed[0]
 
 
 def is_too_wide(dtype: np.dtype[Any], allowed: Sequence[int]) -> bool:
-    """Whether a type is one that NumPy picks unasked, and that a parameter does not take."""
+    """Whether a dtype is one of NumPy's 64-bit defaults, and is not `allowed`."""
     return dtype.type in _WIDE and dtype not in map(dtypes.to_numpy, allowed)
 
 
 def is_ready(value: Any) -> bool:
-    """Whether `accept` would give the value itself, whatever the input."""
+    """Whether the value is an array that needs no conversion for any operator's input."""
     return type(value) in (np.ndarray, DeviceArray) and value.dtype in _USUAL
 
 
 def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] | DeviceArray:
-    """The argument for an operator's input, which takes the `allowed` types."""
+    """Converts the argument for one of an operator's inputs, which takes the `allowed` dtypes."""
     rank, width = tensor.usual_shape()
     if rank == 2 and isinstance(value, list | tuple) and not value:
         return np.empty((0, width or 0), dtypes.to_numpy(allowed[0]))
@@ -84,7 +84,7 @@ def by_column_names(form: "ArrayForm", tensor: "Input", value: Any, settings: Ma
 
 
 def listed(function: str, name: str, arrays: Sequence[T]) -> Sequence[T]:
-    """The argument for a list of inputs. One array is refused, and not taken for a list of its rows."""
+    """Checks the argument for a list of inputs. One array is refused, and not taken for a list of its rows."""
     if not isinstance(arrays, list | tuple) or not 1 <= len(arrays) <= MAX_TENSOR_LIST:
         found = f"has {len(arrays)} entries" if isinstance(arrays, list | tuple) else "is no list"
         raise Refused(f"{name} {found}, but must be a list of 1 to {MAX_TENSOR_LIST} arrays").within(function)

@@ -1,4 +1,4 @@
-"""The memory of a NumPy-style context. Everything runs in the default queue, so nothing waits to allocate."""
+"""The device memory of a NumPy API context. All its commands use the default queue, which keeps them in order."""
 
 import weakref
 from collections import defaultdict, deque

@@ -1,4 +1,4 @@
-"""Where the NumPy API starts."""
+"""`connect` and `Pool`, the entry points of the NumPy API."""
 
 from collections.abc import Callable
 from typing import Any, Self
@@ -18,7 +18,7 @@ class Pool(Libraries):
     """A context on one device of a pool. Safe from many threads; its calls run in the order they are made."""
 
     def __init__(self, memory: Memory) -> None:
-        # The declarations' language comes with this, which a program that only imports mlupool need not wait for.
+        # Imported late: it loads the declarations' language, which would slow `import mlupool` down.
         from mlupool.arrays.calls import Calls
 
         self._memory = memory

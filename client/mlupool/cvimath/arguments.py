@@ -1,4 +1,4 @@
-"""Takes in what C's types and assertions would have vouched for."""
+"""Checks arguments as C's types and the library's assertions would."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -17,7 +17,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 CHIP_FORMATS = (CvkFmt.CVK_FMT_BF16, CvkFmt.CVK_FMT_I8, CvkFmt.CVK_FMT_U8)
-"""Those in which the chip computes."""
+"""The formats in which the chip computes."""
 
 
 def named(function: Callable[P, T]) -> Callable[P, T]:

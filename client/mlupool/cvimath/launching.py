@@ -1,4 +1,4 @@
-"""The slow path of a device function: its statuses, its assertions and its first launches."""
+"""The part of a device function that runs when the cache has no such launch: statuses, assertions and checks."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,7 +21,7 @@ log = logs.logger("mlupool.cvimath")
 
 
 def launch_regular(operator: type[CvimathOperator], context: Any, key: Any, **arguments: Any) -> int:
-    """For a function whose every tensor is a `cvk_tl_t`. Gives its status."""
+    """Launches a function whose every tensor is a `cvk_tl_t`, and gives its status."""
     try:
         scope = new_scope({name: _accepted(operator, name, value) for name, value in arguments.items()})
         for status, text in operator.statuses:

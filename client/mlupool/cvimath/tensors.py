@@ -72,7 +72,7 @@ class cvk_context_t:
 
     queue: cnrtQueue_t = None
     npu_num: int = 32
-    """The lanes."""
+    """The number of the chip's lanes, each of which computes on its own channels."""
     eu_num: int = 16
     """The bytes to which a channel is aligned on the chip."""
 
@@ -91,7 +91,7 @@ cvk_tg_shape_t = cvk_tl_shape_t
 
 
 class cvk_tl_stride_t(NamedTuple):
-    """In bytes, within one of the chip's lanes."""
+    """Strides in bytes, within one of the chip's lanes."""
 
     n: int
     c: int
@@ -100,7 +100,7 @@ class cvk_tl_stride_t(NamedTuple):
 
 
 class cvk_tg_stride_t(NamedTuple):
-    """In bytes. A row has no gaps."""
+    """Strides in bytes. A row has no gaps."""
 
     n: int
     c: int

@@ -17,7 +17,7 @@ __all__ = ["Attribute", "output_shapes"]
 
 @dataclass
 class Attribute(Struct):
-    """What every operator's attributes have."""
+    """The base of the attribute structs."""
 
     name_: str | None = None
     """A label, which has no effect."""

@@ -60,7 +60,7 @@ def launch(operator: type[Operator], queue: Any, key: Key | None, arguments: Map
 
 
 def deduce(operator: type[Operator], arguments: Mapping[str, Any]) -> Operator:
-    """The call on these settings and inputs' specs, with its outputs deduced. It needs no device."""
+    """Checks a call on these settings and inputs' specs, and deduces its outputs. Needs no device."""
     form = array_form(operator)
     inputs = {one.name: (spec.dtype, spec.dims) for one, spec in form.spread(arguments) if spec}
     try:

@@ -35,13 +35,13 @@ class Struct:
         vars(self).pop("key", None)
 
     def settings(self) -> dict[str, Any]:
-        """By the declaration's names."""
+        """The fields' values, by the declaration's names for them."""
         values = {field.name.rstrip("_"): getattr(self, field.name) for field in fields(self)}
         return {name: value for name, value in values.items() if name in self.declared.parameters}
 
     @cached_property
     def key(self) -> str:
-        """Stands for the settings in the key of a launch."""
+        """The struct's part of a launch's key. Setting a field drops it."""
         return f"{self.declared.full_name} {self.settings()}"
 
 

@@ -1,4 +1,4 @@
-"""Elemwise, with what it tells of its modes and shapes."""
+"""Elemwise, with its queries about modes and shapes."""
 
 from collections.abc import Sequence
 

@@ -12,7 +12,7 @@ __all__ = ["AxisIndexer", "AxisIndexerLayoutOnly", "IndexDesc", "IndexDescLayout
 
 
 class AxisIndexer(DeviceTensor):
-    """Immutable, as tensors are."""
+    """An index vector and its axis. Like a tensor, it is immutable."""
 
     __slots__ = ("_axis", "_vec")
 

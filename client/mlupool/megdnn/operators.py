@@ -18,7 +18,7 @@ Opr = TypeVar("Opr", bound="OperatorBase")
 
 _STORING = {stored: name for name, stored in STORED_AS.items()}
 _INDICES = ("index", "desc")  # The tensors that do not share the quantised type of the others.
-_COMMON_TYPE = "common type"  # Where a call's values keep that type. No parameter has such a name.
+_COMMON_TYPE = "common type"  # The key of the shared type among a call's values. It is no parameter's name.
 
 
 @dataclass
@@ -38,7 +38,7 @@ class ParamBase(Struct):
 
 
 class OperatorBase:
-    """Its `param` starts with the header's defaults, and can be changed or replaced at any time."""
+    """The base of every operator. `param` starts with the header's defaults, and can be changed or replaced."""
 
     Param: type[ParamBase]
 
@@ -94,7 +94,7 @@ class OperatorBase:
         values |= {f"{name}_scale": dtype.scale, f"{name}_zero_point": dtype.zero_point}
 
     def _check(self, code: cnrtRet_t) -> None:
-        """Raises the failure of a step through `cnrt`."""
+        """Raises an exception if a `cnrt` call has failed."""
         if code:
             kind = OutOfMemory if code == cnrtErrorNoMem else Refused
             raise kind(str(last_error())).within(self.Param.declared.c_name)

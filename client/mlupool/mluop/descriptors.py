@@ -11,7 +11,7 @@ from mlupool_proto.types.enums import Status
 
 
 class OperatorDescriptor(Opaque):
-    """A subclass has the name of its declaration."""
+    """An operator's settings, as C keeps them. Each generated subclass has the name of its declaration."""
 
     __slots__ = ("stored", "value")
 

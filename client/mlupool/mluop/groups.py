@@ -1,4 +1,4 @@
-"""Several tensor descriptors at a time."""
+"""The functions that create, set and destroy several tensor descriptors at a time."""
 
 from collections.abc import Sequence
 from itertools import islice

@@ -28,7 +28,7 @@ __all__ = [
 @dataclass
 class _State:
     device: Device
-    """Where it counts against the tenant's limit. A handle outlives a reset, and then counts anew."""
+    """Where the handle counts against the tenant's limit. A handle outlives a reset, and then counts anew."""
     queue: cnrtQueue_t = None
     round_mode: QuantizeRoundMode = QuantizeRoundMode.MLUOP_ROUND_HALF_TO_EVEN
     atomics_mode: int = AtomicsMode.MLUOP_ATOMICS_NOT_ALLOWED
@@ -43,7 +43,7 @@ class Handle(Opaque):
         device.create_handle()
         self.value = _State(device)
         self.target: Queue | None = None
-        """Where the last launch went, if the next would go there too."""
+        """The queue for a cached launch. None before the first launch, and if the queue depends on the thread."""
         super().__init__()
 
     def find_device(self) -> Device:

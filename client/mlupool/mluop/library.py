@@ -1,4 +1,4 @@
-"""The library's facts about itself."""
+"""The functions that are about the library itself, such as its version and its error strings."""
 
 from numbers import Integral
 

@@ -19,7 +19,7 @@ log = logs.logger("mlupool.mluop")
 
 
 def switch(name: str) -> bool:
-    """Reads one of the variables that are on by default."""
+    """Reads an environment variable that is on by default."""
     return os.getenv(name, "ON").upper() in _ON
 
 

@@ -1,4 +1,4 @@
-"""What the library's opaque pointers share: a life that ends, and checks of the arguments that C cannot make."""
+"""The base of the library's opaque objects, and checks of arguments that C could not make."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -13,6 +13,8 @@ from mlupool_proto.types.errors import Refused
 
 
 class Opaque:
+    """What an opaque C pointer stands for. It is alive for as long as it has the attribute `value`."""
+
     __slots__ = ()
 
     def __init__(self) -> None:

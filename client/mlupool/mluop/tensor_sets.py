@@ -52,7 +52,7 @@ class TensorSetDescriptor(Opaque):
         return live(f"the member at {index}", self.value[index], TensorDescriptor)
 
     def bytes_before(self, stop: Shape | None) -> int:
-        """In row-major order, which is the order of tuples."""
+        """The bytes of the members before an index, in row-major order, which is how tuples compare."""
         return sum(self.member(index).value.bytes for index in self.value if stop is None or index < stop)
 
 

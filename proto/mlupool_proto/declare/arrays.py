@@ -25,6 +25,8 @@ _NOT_NULL = 1
 
 
 class ArrayForm:
+    """An operator's inputs, settings and results in the array interfaces. Get one from `array_form`."""
+
     def __init__(self, operator: type[Operator]) -> None:
         self.operator = operator
         flat: list[Parameter[Any]] = []
@@ -63,12 +65,12 @@ class ArrayForm:
         return {one.name: array for one, array in pairs if array is not None}
 
     def response_tensors(self, response: Any) -> dict[str, Any]:
-        """The Tensor messages of a successful one-shot call, named likewise."""
+        """The Tensor messages of a successful one-shot call, by the same names as `name_results`."""
         fields = {field.name: value for field, value in response.ListFields()}
         return self.name_results(tuple(fields.get(one.name) for one in self.results))
 
     def flat_inputs(self, number: int) -> list[Input]:
-        """The inputs with a list's tensors in place of the list, if that makes so many."""
+        """The inputs of a call that has `number` arrays, with a list's tensors in place of the list."""
         if not self.operator.lists:
             return self.inputs
         length = number - len(self.inputs) + 1

@@ -17,7 +17,7 @@ def normal(random: Generator, *shape: int) -> Array:
 
 
 def upright_boxes(random: Generator, *shape: int) -> Array:
-    """Whole-numbered, so that areas are exact, and crowded enough for most to overlap a few others."""
+    """Boxes with integer corners, so that areas are exact. They are so close that most overlap a few others."""
     corners = random.integers(0, 8 * np.sqrt(shape[-1]) + 1, (*shape, 2))
     return np.concatenate([corners, corners + random.integers(10, 30, (*shape, 2))], -1).astype(np.float32)
 
@@ -41,7 +41,7 @@ def quadrilaterals(random: Generator, count: int) -> Array:
 
 
 def anchor_boxes(random: Generator, height: int, width: int, count: int) -> Array:
-    """Around each place of a grid whose step is 16."""
+    """Boxes around each point of a grid whose step is 16."""
     centres = 16 * np.indices((height, width, count))[1::-1].transpose(1, 2, 3, 0) + 8
     reach = random.uniform(4, 30, (count, 2))
     return np.concatenate([centres - reach, centres + reach], -1)
@@ -63,12 +63,12 @@ def rotated_regions(random: Generator, count: int, maps: Shape, scale: float = 1
 
 
 def box_of_each_pixel(random: Generator, maps: Shape) -> Array:
-    """For BorderAlign."""
+    """A box for each pixel of the maps, as BorderAlign takes."""
     return regions(random, prod(maps[:3]), maps)[:, 1:].reshape(maps[0], -1, 4)
 
 
 def rotated_box_of_each_pixel(random: Generator, maps: Shape, scale: float = 1.0) -> Array:
-    """For RotatedFeatureAlign, which has y first."""
+    """A rotated box for each pixel, with y first, as RotatedFeatureAlign takes."""
     boxes = rotated_regions(random, prod(maps[:3]), maps, scale)
     return boxes[:, [2, 1, 3, 4, 5]].reshape(*maps[:3], 5)
 

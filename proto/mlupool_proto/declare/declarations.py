@@ -79,7 +79,7 @@ class Declaration(ParameterList):
         self.__dict__ = scope
 
     def encode(self) -> bytes:
-        """This call's message."""
+        """This call as its encoded message."""
         return (self._codec or self._make_codec()).encode(vars(self))
 
     @classmethod
@@ -104,7 +104,7 @@ class Descriptor(Declaration):
     """Settings that C keeps in an object. Its parameters are those of the function `setter`."""
 
     setter: ClassVar[str | None] = None
-    """None where the function is not a plain list of the parameters, and is written by hand."""
+    """The C function that sets it. None if that takes other parameters, and so is written by hand."""
     argument: ClassVar[str] = "desc"
     """What the C functions call the object."""
     c_tag: ClassVar[str | None] = None
@@ -113,18 +113,16 @@ class Descriptor(Declaration):
     destroy_argument: ClassVar[str | None] = None
     destroy_null: ClassVar[Status] = Status.MLUOP_STATUS_BAD_PARAM
     starts_set: ClassVar[bool] = False
-    """Whether a new object holds the parameters' defaults, and not nothing."""
+    """Whether a new object holds the parameters' defaults. Otherwise it must be set before use."""
 
     @classmethod
     def checked(cls, values: Mapping[str, Any]) -> Self:
         """The descriptor with these values: the same object as last time, if that was recent."""
         given = tuple(values[field.key] for field in cls.fields)
         given += tuple(values.get(field.key, False) for field in cls.message_fields[len(given) :])
-        spelling = repr(given)
-        check = (
-            _checked_descriptor if len(spelling) <= _CACHED_CHARACTERS else _checked_descriptor.__wrapped__
-        )
-        descriptor: Self = check(cast(type, cls), given, spelling)
+        text = repr(given)
+        check = _checked_descriptor if len(text) <= _CACHED_CHARACTERS else _checked_descriptor.__wrapped__
+        descriptor: Self = check(cast(type, cls), given, text)
         return descriptor
 
     def regions(self) -> list[tuple[str, int, int]]:
@@ -137,8 +135,8 @@ _CACHED_CHARACTERS = 2048
 
 
 @lru_cache(maxsize=1024)
-def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...], spelling: str) -> Any:
-    """The spelling is only for the cache, to which -0.0 would be 0.0."""
+def _checked_descriptor(declared: type[Descriptor], values: tuple[Any, ...], text: str) -> Any:
+    """`text` is the values' repr. It is only there for the cache, which would take -0.0 for 0.0."""
     keys = [field.key for field in declared.message_fields]
     scope = new_scope(dict(zip(keys, values, strict=True)))
     for setting in declared.extended:
@@ -177,7 +175,7 @@ class Query(NamedTuple):
     takes: str
     """The operator's parameters that it has, in its own order; `x:x_desc` where it has another C name."""
     checks: Sequence[Rule] = ()
-    """It also needs its descriptors. Rules pass over the tensors and pointers that it lacks."""
+    """Checks beyond that of NULL descriptors. They skip the tensors and pointers that the query lacks."""
     old_name: str | None = None
     """A deprecated spelling."""
     optional: str = ""
@@ -195,7 +193,7 @@ class Spelling(NamedTuple):
     takes: str | None = None
     """The operator's parameters that it has, in its own order, unless it has them all."""
     implies: Mapping[str, int] = {}
-    """The values of those that it lacks, unless they are NULL or 0."""
+    """The values of the parameters that it lacks, unless they are NULL or 0."""
     deprecated: bool = True
 
 
@@ -219,10 +217,10 @@ class Operator(Declaration):
     worst_flops: ClassVar[str | None] = None
     """A bound on the kernel's cost from the shapes and settings alone, whatever the data.
 
-    Write `worst_flops = flops` where that is one. Without it, no launch runs in the device's own process.
+    Write `worst_flops = flops` where `flops` is such a bound. Without one, no launch runs in the device's own process.
     """
     device_flops: ClassVar[str | None] = None
-    """For the timing model, where hardware tries every pair and the kernel here searches."""
+    """Replaces `flops` in the timing model, where the hardware's algorithm does more work than the kernel here."""
     on_matrix_unit: ClassVar[bool] = False
     example: ClassVar[Mapping[str, Any]] = {}
     """What a typical call has, where the defaults of `declare/examples.py` would not do.
@@ -234,7 +232,7 @@ class Operator(Declaration):
     in_place: ClassVar[Sequence[str]] = ()
     """The inputs whose pointer an output may have too. The sanitizer reports any other overlap."""
     only_moves: ClassVar[bool] = False
-    """Whether each float that it writes is an input's, a setting or 0. Then it never sets the float status."""
+    """Whether each float written is an input's, a setting or 0. Such an operator never sets the float status."""
     overflow_bits: ClassVar[int | None] = None
     """The finite 16-bit float that it gives in place of infinity, if any. That too sets the float status."""
     uses_float_status: ClassVar[bool] = False
@@ -323,7 +321,7 @@ class Operator(Declaration):
         )
 
     def encode_launch(self) -> bytes:
-        """This call as a Launch."""
+        """This call as an encoded Launch."""
         encoded = (self._codec or self._make_codec()).encode(self.__dict__)
         if number := _LAUNCH_FIELDS.get(self.full_name):
             return wire.opening(number, len(encoded)) + encoded
@@ -401,7 +399,7 @@ class Operator(Declaration):
 
     @classmethod
     def _implied_spec(cls, tensor: Tensor, scope: Scope) -> TensorSpec | None:
-        """For a tensor that has no descriptor."""
+        """The spec of a tensor that has no descriptor."""
         if tensor.only_if and not tensor.only_if(scope):
             return None
         return scope[tensor.input] if isinstance(tensor, Overwrites) else cls.declared_spec(tensor, scope)
@@ -435,7 +433,7 @@ def snake_case(name: str) -> str:
 
 
 def _unsound(name: str, spec: TensorSpec) -> Refused:
-    """The real library would run on such a tensor, and read memory at random."""
+    """The refusal of an impossible shape, on which the real library would run and read memory at random."""
     if spec.rank > MAX_RANK:
         return Refused(f"{name} has rank {spec.rank}, but it must be at most {MAX_RANK}", NOT_SUPPORTED)
     return Refused(f"{name} has shape {spec.dims}, but no extent may be negative")

@@ -46,7 +46,7 @@ class Example:
         return array_form(self.operator).deduce(self.shapes, self.settings, device)
 
     def arrays(self, random: np.random.Generator) -> dict[str, NDArray[Any]]:
-        """By the names of `shapes`."""
+        """Random inputs, by the names in `shapes`."""
         scope = self.scope() | vars(contents) | new_scope({"random": random})
         arrays = {}
         for name, (dtype, shape) in self.shapes.items():
@@ -113,7 +113,7 @@ def _extents(name: str, value: Any, *, many: bool) -> int | Shape:
 
 
 def _plain(random: np.random.Generator, array: NDArray[Any]) -> NDArray[Any]:
-    """Numbers that any function takes, or indices that an axis of the usual extent does."""
+    """Default data: floats in the domain of every function, or integers that can index an axis of the usual extent."""
     if array.dtype.kind == "b":
         return random.random(array.shape) < 0.5
     if array.dtype.kind in "iu":

@@ -45,6 +45,8 @@ def new_scope(values: Mapping[str, Any]) -> Scope:
 
 
 class Expression:
+    """Python text, which is evaluated by calling it with a scope. Raises Refused if it has no value there."""
+
     def __init__(self, text: str) -> None:
         self.text = text
 

@@ -11,14 +11,16 @@ MLUOP = "mluop"
 
 @dataclass(frozen=True)
 class Library:
+    """The names under which a vendor's library appears."""
+
     name: str
-    """That of its folder, of its client module, and of its part of the NumPy API."""
+    """The name of its folder, its client module, and its part of the NumPy API."""
     title: str
     prefix: str
-    """With an operator's class name, what errors call the operator."""
+    """Put before an operator's class name, it gives the name that errors use."""
     service_name: str
     introduction: str
-    """Opens its reference page."""
+    """The first paragraphs of its reference page."""
 
     @property
     def package(self) -> str:
@@ -31,7 +33,7 @@ class Library:
 
     @property
     def attribute(self) -> str:
-        """Where a `Pool` has its operators."""
+        """The attribute of a `Pool` that has its operators."""
         return "ops" if self.name == MLUOP else self.name
 
     def launch_messages(self) -> ModuleType:
@@ -55,5 +57,5 @@ def library(name: str) -> Library:
 
 
 def every_library() -> list[Library]:
-    """Loads none of their operators."""
+    """Every library's description. This loads no operator."""
     return [library(name) for name in names()]

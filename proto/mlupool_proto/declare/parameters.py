@@ -52,7 +52,7 @@ class Parameter(Generic[T]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    if TYPE_CHECKING:
+    if TYPE_CHECKING:  # At run time the value is in the call's `__dict__`, which hides the class's attribute.
 
         def __get__(self, instance: object, owner: type) -> T: ...
 
@@ -101,17 +101,17 @@ class Option(Scalar[T]):
 
 
 class Extended(Scalar[T]):
-    """A setting for which a launch's message has a field that is no C parameter. Unset, it means the C function."""
+    """A setting with a field in the launch's message that is no C parameter. If unset, the call behaves as in C."""
 
     def message_field(self) -> Field:
         raise NotImplementedError
 
     def pack(self, scope: Scope) -> Any:
-        """That field's value, from the settings of an array interface."""
+        """The extra field's value, from the settings of an array interface."""
         raise NotImplementedError
 
     def unpack(self, scope: Scope) -> None:
-        """Gives the setting its value, from a call's values, which may lack that field."""
+        """Works out the setting from a call's values, which may lack the extra field."""
         raise NotImplementedError
 
 
@@ -176,7 +176,7 @@ class Ints(Setting[tuple[int, ...]]):
 
 
 class IntsOption(Ints):
-    """An `Option` of several integers."""
+    """An `Option` that is a list of integers."""
 
     def fields(self) -> list[Field]:
         return []
@@ -303,7 +303,7 @@ class Input(Tensor):
         """Whether the array interfaces always need it."""
 
     def usual_shape(self) -> tuple[int | None, int | None]:
-        """The rank and the last extent, where there is a usual one, for what text or a list leaves open."""
+        """The usual rank and last extent, or None for each. They complete the shape of a text file or an empty list."""
         patterns = [pattern for _, pattern in self.pattern.cases]
         fixed = [int(pattern.words[-1]) for pattern in patterns if pattern.words[-1].isdecimal()]
         return patterns[-1].rank, fixed[0] if fixed else None

@@ -22,7 +22,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(call: Operator) -> Cost:
-    """Takes each tensor to be read or written once."""
+    """The work of a call, assuming that each tensor is read or written once."""
     specs = call.specs.values()
     size = sum(spec.bytes for spec in specs)
     if call.clears:
@@ -41,10 +41,10 @@ def seconds(cost: Cost, model: Model) -> float:
 
 
 def launch_seconds(call: Operator) -> float:
-    """On the model that the call was checked for. A call with nothing to do launches nothing."""
+    """The time on the model that the call was checked for. A call with nothing to do takes none."""
     return 0.0 if call.idle else seconds(cost_of(call), call.device)
 
 
 def link_seconds(size: int, model: Model) -> float:
-    """For which bytes to or from the host occupy the link."""
+    """How long a copy of this size to or from the host occupies the bus."""
     return size / model.link_bandwidth

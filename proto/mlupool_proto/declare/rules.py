@@ -54,7 +54,7 @@ class Required(Rule):
 
 
 class OfEachTensor(Rule):
-    """Passes over the tensors that a call lacks, and applies to each tensor of a list."""
+    """A rule about single tensors. It skips those that a call lacks, and applies to each tensor of a list."""
 
     def tests(self, declared: type[ParameterList]) -> Iterator[Test]:
         for name in self.names or declared.tensors:
@@ -182,7 +182,7 @@ class Layouts(OfEachTensor):
 
 
 class Ranks(OfEachTensor):
-    """Only needed where a check with another status comes between the ranks and the shapes."""
+    """Ranks match the patterns. List it only where a check with another status comes before `Shapes`."""
 
     summary = "ranks as declared"
 

@@ -10,7 +10,7 @@ from mlupool_proto.types.tensors import Shape
 
 
 class Pattern:
-    """The methods that take a tensor's name give conditions on that tensor, for a table of checks."""
+    """A declared shape. The methods that take a tensor's name give the text of a condition on that tensor."""
 
     def __init__(self, text: str) -> None:
         self.words = text.split()
@@ -30,13 +30,13 @@ class Pattern:
         )
 
     def binds(self, tensor: str) -> str:
-        """Defines the names that are new, and holds if the rank and the others agree."""
+        """The condition that the rank and the known names match. Evaluating it defines the new names."""
         extents = self._extents(tensor)
         names = [f"define({key!r}, {at}) == {at}" for key, at in extents if key.isidentifier() and key != "_"]
         return " and ".join([self.has_rank(tensor), *names]).removeprefix(f"{tensor}.rank >= 0 and ")
 
     def formulas_hold(self, tensor: str) -> str:
-        """Every tensor must have been bound first."""
+        """The condition that the words which are expressions match. Every tensor must have been bound first."""
         formulas = [f"({key}) == {at}" for key, at in self._extents(tensor) if not key.isidentifier()]
         return " and ".join(formulas) or "True"
 

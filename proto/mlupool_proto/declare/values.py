@@ -33,7 +33,7 @@ class Double(float):
 
 
 class OpenArray:
-    """A C array, which has no length. The check that knows it slices off that many entries."""
+    """A C array, which has no length. The check that works out the length slices off that many entries."""
 
     __iter__ = None
 
@@ -47,12 +47,14 @@ def unchanged(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class ValueType:
+    """A type of C parameter. `proto` and `python` are its names in generated code."""
+
     proto: str
     python: str
     convert: Callable[[Any], Any]
-    """From what a caller passed. Raises TypeError or ValueError, saying what was expected."""
+    """Converts what a caller passed. Raises TypeError or ValueError, saying what was expected."""
     encode: Callable[[Any], Iterable[bytes]] | None = None
-    """For a field of messages: each of them, encoded."""
+    """For a field that holds messages: encodes a value as those messages."""
     decode: Callable[[Any], Any] = unchanged
     is_message: bool = False
     enum: type[IntEnum] | None = None
@@ -238,5 +240,5 @@ def short_names(enum: type[IntEnum]) -> dict[str, IntEnum]:
 
 
 def takes_numbers(enum: type[IntEnum]) -> bool:
-    """Whether a number stands for a member's value. Where it can be a name, as in LogBase, it is only that."""
+    """Whether a number means a member's value. It does not if members have numbers for names, as in LogBase."""
     return not any(name.isdigit() for name in short_names(enum))

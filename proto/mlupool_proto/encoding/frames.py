@@ -43,11 +43,11 @@ class FrameReader:
         self._limit = limit
         self._buffer = _unwritten(_READ_BYTES)
         self._start = self._stop = self._end = 0
-        """Where the next message starts and, once `peek` has seen its length, stops; and where the bytes end."""
+        """The next message's start, its end once `peek` has seen its length, and the end of the received bytes."""
 
     @property
     def size(self) -> int:
-        """The bytes that it holds, or will hold once the message that `peek` awaits has come."""
+        """The bytes that the reader holds, or will hold once the message that `peek` awaits has come."""
         return max(len(self._buffer), self._stop - self._start)
 
     def space(self) -> memoryview:

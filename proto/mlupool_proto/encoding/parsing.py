@@ -34,7 +34,7 @@ def parse(kind: type[M], encoded: bytes | memoryview) -> M:
 
 
 def check(kind: type[Message], encoded: bytes | memoryview) -> None:
-    """The count that `parse` begins with."""
+    """Raises Malformed if the message has too many fields. It is the first step of `parse`."""
     try:
         left = _count_down(cast(Descriptor, kind.DESCRIPTOR), memoryview(encoded), MAX_FIELDS)
     except LookupError:

@@ -62,7 +62,7 @@ def entry(command: bytes) -> bytes:
 
 
 def entry_opening(size: int, ticket: int) -> bytes:
-    """What makes an entry of the `size` bytes of a Command that follow, and gives it a ticket."""
+    """The bytes to put before a Command of `size` bytes, to make it an `entry` with a ticket."""
     return opening(_COMMANDS, size + _FIXED.size) + _FIXED.pack(_TICKET, ticket)
 
 

@@ -1,4 +1,4 @@
-"""The gRPC metadata by which a one-shot call asks for what a context does with its Open and its commands' flags."""
+"""The gRPC metadata of one-shot calls, for options that a context would put in its Open or its commands."""
 
 from mlupool_proto.v1.pool_pb2 import Times
 

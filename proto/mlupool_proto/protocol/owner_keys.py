@@ -1,6 +1,7 @@
 """How a server's own user is known on a Unix socket that other users are connected to as well.
 
-gRPC does not say which connection a call came by. So the server writes a key beside its socket, for its own user alone.
+gRPC does not say which connection a call came by. So the server writes a key beside its socket, in a file that only its
+own user can read.
 """
 
 import os
@@ -20,7 +21,7 @@ def socket_path(address: str) -> str | None:
 
 
 def metadata(address: str) -> tuple[tuple[str, str], ...]:
-    """The key of the server at this address, if that is this user's."""
+    """Metadata with the key of the server at this address, if the server runs as this user."""
     if sys.platform == "linux" and (path := socket_path(address)):
         with suppress(OSError, ValueError):
             # Another user's server could have put a link or a pipe there.

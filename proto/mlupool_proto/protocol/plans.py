@@ -18,14 +18,14 @@ class Returned(NamedTuple):
     name: str
     spec: TensorSpec
     valid: str | None
-    """The count that cuts it along `axis`, if one does."""
+    """The name of the count that gives its length along `axis`, if the data decides that."""
     axis: int
     member_of: str | None = None
     """The list that it is in, if any."""
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        """A device never asks for this, as the first bfloat16 one would stall it for an import."""
+        """The NumPy dtype. A device must not ask for it, as bfloat16 needs an import that would stall the device."""
         return dtypes.to_numpy(self.spec.dtype)
 
     def cut(self, count: int) -> Shape:
@@ -34,6 +34,8 @@ class Returned(NamedTuple):
 
 
 class Plan:
+    """The operands of a checked call, in the command's order, and the outputs that the caller gets."""
+
     def __init__(self, call: Operator) -> None:
         scope = vars(call)
         self.call = call

@@ -20,7 +20,7 @@ _RECEIPT_WEIGHT = 4 * MIB
 
 
 class Sent:
-    """The messages that the other end has not yet reported."""
+    """The sent messages that the other end has not yet reported as received."""
 
     def __init__(self) -> None:
         self.messages: deque[bytes] = deque()
@@ -53,7 +53,7 @@ class Received:
         self._unreported = 0
 
     def add(self, message: bytes) -> bool:
-        """Whether it is time to report the count."""
+        """Counts a message, and says whether it is time to report the count."""
         self.count += 1
         self._unreported += len(message) + _MESSAGE_WEIGHT
         if is_due := self._unreported >= _RECEIPT_WEIGHT:

@@ -56,7 +56,7 @@ def check_unmasked(value: Any, name: str = "it") -> None:
 
 
 def _has_nulls(data: Any) -> bool:
-    """For pandas, Polars and Arrow. A NaN is a number, though pandas' `isna` counts it."""
+    """Whether data of pandas, Polars or Arrow has nulls. A NaN is a number, though pandas' `isna` counts it."""
     if hasattr(data, "isna"):
         if not (suspects := np.asarray(data.isna())).any():
             return False

@@ -26,7 +26,7 @@ class Error(Exception):
         return f"{self.reason} ({self.status.name})"
 
     def within(self, function: str) -> "Error":
-        """The same error with the name of the function that met it in front, unless an earlier one is there."""
+        """The error with a function's name in front of its reason, unless the reason already has such a name."""
         error = self.again()
         if self.function is None:
             error.function = function
@@ -49,7 +49,7 @@ class Error(Exception):
 
     @staticmethod
     def from_exception(exception: Exception) -> "Error":
-        """What a device tells its client of any exception. One that is a bug here is also logged."""
+        """The Error by which a device reports any exception to its client. A bug of our own is also logged."""
         if isinstance(exception, Error):
             return exception
         if isinstance(exception, MemoryError):

@@ -9,7 +9,7 @@ from mlupool_proto.types.limits import MAX_RANK
 
 Shape = tuple[int, ...]
 Axis = tuple[int, ...]
-"""An extent, and then the step along it of each tensor in a walk."""
+"""One axis of a loop over several tensors: its extent, and then each tensor's stride along it."""
 
 
 class TensorSpec:
@@ -40,7 +40,7 @@ class TensorSpec:
         self.reach = 0, size
         """The range of bytes that the elements span, from the tensor's pointer."""
         self.crowded = False
-        """Whether there are more elements than places in their reach, so that memory does not bound the count."""
+        """Whether strides make elements share memory, so much that there are more elements than their reach holds."""
         if strides is not None:
             self._follow(strides)
 
@@ -105,7 +105,7 @@ def merged(axes: Iterable[Axis]) -> list[Axis]:
 
 
 def jointly_dense(*tensors: TensorSpec) -> bool:
-    """Whether one walk through memory visits the same element of every tensor."""
+    """Whether the tensors have no gaps and the same order in memory, so that one flat loop can serve them all."""
     for first in tensors:
         if not first.contiguous:
             return first.dense and all(
