@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-detection bench-sweep bench-operators bench-sanitizer bench-sharing bench-timing bench-monitoring bench-load bench-scaling bench-recording tools constraints
+.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-operators bench-pool tools constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-16s %s\n", $$1, $$2}' Makefile
@@ -41,43 +41,17 @@ lint: $(READY) tools ## Check style, types, imports, the protos and the generate
 generate: $(READY) ## Write all that follows from the declarations
 	$(BIN)/python -m codegen
 
-bench: bench-transport bench-detection bench-sweep bench-operators bench-sanitizer bench-sharing bench-timing bench-monitoring bench-load bench-scaling bench-recording ## Install the peers, and time mlupool beside them
+# ARGS chooses parts and rows, and ARGS=--write puts the tables into docs/. See docs/benchmarks.md.
+bench: bench-transport bench-operators bench-pool ## Install the peers, and run the three benchmarks
 
-bench-transport: .peers/transport/.ready ## The part against torch RPC and TensorFlow
+bench-transport: .peers/transport/.ready .peers/operators/.ready ## Time launches, copies and a chain beside torch RPC; needs micromamba
 	.peers/transport/bin/python -m benchmarks.transport $(ARGS)
 
-bench-detection: .peers/operators/.ready ## The part that runs a detection chain against torch RPC, which needs micromamba
-	.peers/operators/bin/python -m benchmarks.detection $(ARGS)
-
-bench-sweep: $(READY) ## The part that ranks every operator and runtime call by its physical limit
-	$(BIN)/python -m benchmarks.sweep $(ARGS)
-
-bench-operators: .peers/operators/.ready ## The part against torchvision and mmcv, which needs micromamba
+bench-operators: .peers/operators/.ready ## Time operators beside torchvision and mmcv; needs micromamba
 	.peers/operators/bin/python -m benchmarks.operators $(ARGS)
-	.peers/operators/bin/python -m benchmarks.libraries
-	.peers/operators/bin/python -m benchmarks.float_status
 
-bench-load: .peers/load/.ready ## The part against Locust, which needs Node.js
-	.peers/load/bin/python -m benchmarks.load $(ARGS)
-
-bench-recording: $(READY) ## The part that times recording, tracing, replays and case files
-	$(BIN)/python -m benchmarks.recording
-
-bench-sanitizer: $(READY) ## The part that times the sanitizer, which needs no peer
-	$(BIN)/python -m benchmarks.sanitizer
-
-bench-sharing: $(READY) ## The part that measures shares and latency between tenants
-	$(BIN)/python -m benchmarks.sharing $(ARGS)
-
-bench-timing: $(READY) ## The part that fits the timing model, and holds it to queueing theory
-	$(BIN)/python -m benchmarks.roofline
-	$(BIN)/python -m benchmarks.modelled_timing
-
-bench-monitoring: $(READY) ## The part that times status and metrics
-	$(BIN)/python -m benchmarks.monitoring
-
-bench-scaling: $(READY) ## The part that adds devices and contexts, and times the front
-	$(BIN)/python -m benchmarks.scaling $(ARGS)
+bench-pool: .peers/pool/.ready ## Measure scaling, fair shares and the load generator; needs Node.js
+	.peers/pool/bin/python -m benchmarks.pool $(ARGS)
 
 tools: ## Install buf and grpcurl with micromamba, unless they are on the PATH
 	@(command -v buf && command -v grpcurl) >/dev/null || \
@@ -94,14 +68,9 @@ $(READY): pyproject.toml constraints.txt
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@
 
-.peers/transport/.ready: pyproject.toml benchmarks/transport/requirements.txt
+.peers/transport/.ready .peers/pool/.ready: .peers/%/.ready: pyproject.toml benchmarks/%/requirements.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install -q -e . -r benchmarks/transport/requirements.txt
-	@touch $@
-
-.peers/load/.ready: pyproject.toml benchmarks/load/requirements.txt
-	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install -q -e . -r benchmarks/load/requirements.txt
+	$(@D)/bin/pip install -q -e . -r benchmarks/$*/requirements.txt
 	@touch $@
 
 # Debian's packages take root. Without them, the tests that need them skip.

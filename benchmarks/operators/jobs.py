@@ -1,7 +1,8 @@
 """What a benchmark of one operator consists of."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import wraps
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any, NamedTuple
@@ -11,6 +12,10 @@ import torch
 
 from benchmarks.operators import families
 from mlupool_proto.declare import libraries
+
+OURS = "our "
+"""Begins the name of a peer that we wrote from other operations, as its library lacks the operator on the CPU."""
+OUR_TORCH = f"{OURS}torch"
 
 
 @dataclass(frozen=True)
@@ -40,23 +45,38 @@ class Benchmark(NamedTuple):
     """Its full name, as `pool.operator` takes it."""
     make: Callable[[bool], Job]
     """Gives the job at a real model's size if passed True, and otherwise at a small one."""
-    limit: str | None
+
+    @property
+    def is_mluop(self) -> bool:
+        return "." not in self.operator
+
+    @property
+    def names(self) -> set[str]:
+        """Those by which the command line can choose it: its own, its family's and its library's."""
+        return {self.operator, self.family, "mluop" if self.is_mluop else self.operator.partition(".")[0]}
 
 
 _benchmarks: list[Benchmark] = []
 
 
-def benchmark(*, limit: str | None = None) -> Callable[[Callable[[bool], Job]], Callable[[bool], Job]]:
-    """Marks a function that has an operator's name. `limit` names what its fastest peer already sits on."""
+def benchmark(make: Callable[[bool], Job]) -> Callable[[bool], Job]:
+    """Registers a function that has an operator's name, and makes its job."""
+    family = make.__module__.rpartition(".")[2]
+    library = family.partition("_")[0]
+    name = f"{library}.{make.__name__}" if library in libraries.names() else make.__name__
+    _benchmarks.append(Benchmark(family, name, make))
+    return make
 
-    def register(make: Callable[[bool], Job]) -> Callable[[bool], Job]:
-        family = make.__module__.rpartition(".")[2]
-        library = family.partition("_")[0]
-        name = f"{library}.{make.__name__}" if library in libraries.names() else make.__name__
-        _benchmarks.append(Benchmark(family, name, make, limit))
-        return make
 
-    return register
+def our_peers(make: Callable[[bool], Job]) -> Callable[[bool], Job]:
+    """Puts OURS before the name of each of the job's peers. It changes no target."""
+
+    @wraps(make)
+    def renamed(full: bool) -> Job:
+        job = make(full)
+        return replace(job, peers={OURS + name: peer for name, peer in job.peers.items()})
+
+    return renamed
 
 
 def every_benchmark() -> Iterator[Benchmark]:

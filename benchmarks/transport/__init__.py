@@ -1,1 +1,1 @@
-"""What it costs to reach a device: launches, round trips, bulk copies and start-up."""
+"""What it costs to reach a device, beside torch RPC and TensorFlow: launches, copies, start-up and a chain."""

@@ -6,35 +6,16 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.transport.processes import RunFailed
-
-
-def _run(*command: str | Path) -> None:
-    if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
-        raise RunFailed(done.stderr)
-
 
 @cache
-def sdk() -> TemporaryDirectory[str]:
+def _sdk() -> TemporaryDirectory[str]:
     folder = TemporaryDirectory()
-    _run(sys.executable, "-m", "mlupool", "sdk", folder.name)
+    subprocess.check_output([sys.executable, "-m", "mlupool", "sdk", folder.name])
     return folder
 
 
-@cache
 def compiled(source: Path, *options: str) -> str:
-    home = sdk().name
-    path = f"{home}/bin/{source.stem}"
-    _run(
-        "cc",
-        "-O2",
-        *options,
-        source,
-        f"-I{home}/include",
-        f"-L{home}/lib64",
-        "-lmluops",
-        "-lcnrt",
-        "-o",
-        path,
-    )
-    return path
+    home = _sdk().name
+    program, sdk = f"{home}/bin/{source.stem}", [f"-I{home}/include", f"-L{home}/lib64", "-lmluops", "-lcnrt"]
+    subprocess.check_output(["cc", "-O2", *options, source, *sdk, "-o", program])
+    return program

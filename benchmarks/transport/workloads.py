@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmarks.sweep.jobs import Job
+from benchmarks.stretching import Job
 from mlupool_proto.libraries import catalog
 
 Floats = NDArray[np.float32]
@@ -78,7 +78,7 @@ def _kept_boxes() -> NDArray[np.int32]:
 
 
 def take(output: Floats) -> Floats:
-    """Its contents, which it then loses."""
+    """Copies the array, and clears it."""
     result = output.copy()
     output.fill(0)
     return result
@@ -104,7 +104,11 @@ class Workload:
     """Every run is a multiple of this many operations."""
     limit: int = 100_000
     """The most operations in the warm-up, and again in the timed run."""
-    warm_up: float = 0.5
+    warm_up: float = 0.3
+
+    def in_unit(self, seconds: float) -> float:
+        """Converts the time of one operation."""
+        return {"/s": 1 / seconds, "MiB/s": 2 * BULK_MIB / seconds, "µs": 1e6 * seconds}[self.unit]
 
 
 def _first() -> Floats:
@@ -116,19 +120,17 @@ def _loop(title: str, expected: Floats, step: int = len(ROTATION)) -> Workload:
 
 
 WORKLOADS = {
-    "pipelined": _loop("pipelined launches", INPUTS),
+    "pipelined": _loop("pipelined, best case", INPUTS),
     "malloc": _loop("a malloc and free in each 1,000", INPUTS),
     "large": _loop("a launch of 1 MiB in each 1,000", np.append(INPUTS, np.resize(INPUTS, MIB_ELEMENTS))),
-    "pairs": _loop("12,000 pairs of pointers", INPUTS, PAIRS),
-    "pairs-shapes": _loop("12,000 pairs, each in all 10 shapes", INPUTS, PAIRS * len(SHAPES)),
+    "pairs": _loop("12,000 pairs of pointers, each in one shape", INPUTS, PAIRS),
+    "pairs-shapes": _loop("12,000 pairs of pointers, each in all 10 shapes", INPUTS, PAIRS * len(SHAPES)),
     "arrays": _loop("the NumPy API on device arrays", INPUTS[-1]),
     # There are about 90,000 shapes to take.
     "new-shape": Workload("pipelined, new shapes", "/s", _first, step=250, limit=40_000),
     "wait": Workload("launch and wait", "µs", _first, step=20),
-    "runner-abs": Workload(
-        "Abs of 1 MiB and wait", "µs", lambda: -runner_jobs()["runner-abs"].arrays["x"], step=20
-    ),
-    "runner-nms": Workload("NMS of 300 boxes and wait", "µs", _kept_boxes, step=20),
-    "4kib": Workload("4 KiB in and out", "µs", _first, step=20, warm_up=1.2),
+    "runner-abs": Workload("Abs of 1 MiB", "µs", lambda: -runner_jobs()["runner-abs"].arrays["x"], step=20),
+    "runner-nms": Workload("NMS of 300 boxes", "µs", _kept_boxes, step=20),
+    "4kib": Workload("4 KiB in and out", "µs", _first, step=20, warm_up=0.8),
     "64mib": Workload("64 MiB up and down", "MiB/s", bulk, limit=200),
 }

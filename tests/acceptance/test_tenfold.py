@@ -12,9 +12,7 @@ import numpy as np
 import pytest
 
 import mlupool
-from benchmarks.sweep.c_style import TABLE, Caller, Python
-from benchmarks.sweep.interfaces import failed, method, run_arguments
-from benchmarks.sweep.jobs import sized, tenfold
+from benchmarks.stretching import sized, tenfold
 from mlupool.tools.load.sessions.one_shots import encode, response_arrays
 from mlupool_proto.declare.libraries import MLUOP
 from mlupool_proto.libraries import catalog
@@ -23,6 +21,7 @@ from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 from tests.operators.table import every_operator, form_of
 from tests.support.c_style import download
+from tests.support.callers import TABLE, Caller, Python, failed, method, run_arguments
 from tests.support.commands import invoke
 from tests.support.servers import disconnect_runtime
 

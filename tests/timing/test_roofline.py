@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from benchmarks import roofline as benchmark
+from benchmarks.pool import timing as benchmark
 from mlupool_proto.declare import roofline
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example

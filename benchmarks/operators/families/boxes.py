@@ -9,7 +9,7 @@ import torch
 import torchvision
 from mmcv.ops import diff_iou_rotated
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, uniform
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, normal, our_peers, uniform
 
 
 def rotated_boxes(count: int, seed: int = 0) -> np.ndarray:
@@ -29,7 +29,7 @@ def distinct_scores(count: int) -> np.ndarray:
     return (np.random.default_rng(0).permutation(count).astype(np.float32) + 1) / count
 
 
-@benchmark()
+@benchmark
 def nms(full: bool) -> Job:
     count = 6000 if full else 100
     boxes, scores = upright_boxes(count), distinct_scores(count)
@@ -43,14 +43,14 @@ def nms(full: bool) -> Job:
     )
 
 
-@benchmark()
+@benchmark
 def box_iou_rotated(full: bool) -> Job:
     first, second = rotated_boxes(2000 if full else 20), rotated_boxes(200 if full else 20, seed=int(full))
     peer = Peer(partial(mmcv.ops.box_iou_rotated, torch.from_numpy(first), torch.from_numpy(second)))
     return Job("Oriented R-CNN, 2,000 x 200", {"bbox1": first, "bbox2": second}, {"mmcv": peer})
 
 
-@benchmark()
+@benchmark
 def nms_rotated(full: bool) -> Job:
     count = 2000 if full else 100
     inputs = {"boxes": rotated_boxes(count), "scores": distinct_scores(count)}
@@ -64,7 +64,7 @@ def corners_of(boxes: np.ndarray) -> torch.Tensor:
     return diff_iou_rotated.box2corners(torch.from_numpy(boxes)[None])
 
 
-@benchmark()
+@benchmark
 def poly_nms(full: bool) -> Job:
     count = 2000 if full else 100
     corners = corners_of(rotated_boxes(count)).reshape(count, 8).numpy()
@@ -75,7 +75,7 @@ def poly_nms(full: bool) -> Job:
     return Job("RoI Transformer, 2,000 boxes", inputs, peers, {"iou_threshold": 0.1})
 
 
-@benchmark()
+@benchmark
 def bbox_overlaps(full: bool) -> Job:
     truths, anchors = upright_boxes(20, seed=1), upright_boxes(200_000 if full else 100)
     tensors = torch.from_numpy(truths), torch.from_numpy(anchors)
@@ -86,7 +86,7 @@ def bbox_overlaps(full: bool) -> Job:
     return Job("RetinaNet, 20 x 200,000 anchors", {"bbox1": truths, "bbox2": anchors}, peers)
 
 
-@benchmark()
+@benchmark
 def diff_iou_rotated_sort_vertices_forward(full: bool) -> Job:
     targets = rotated_boxes(8192 if full else 32)
     guesses = targets + normal(len(targets), 5) * np.float32([5, 5, 2, 2, 0.3])
@@ -106,10 +106,10 @@ def diff_iou_rotated_sort_vertices_forward(full: bool) -> Job:
         return torch.where((slots > counts) | (counts < 3), padding, order)
 
     inputs = {"vertices": vertices.numpy(), "mask": mask.numpy(), "num_valid": counts[..., 0].int().numpy()}
-    return Job("Rotated FCOS, 8,192 pairs", inputs, {"torch, vectorized": Peer(run)})
+    return Job("Rotated FCOS, 8,192 pairs", inputs, {OUR_TORCH: Peer(run)})
 
 
-@benchmark(limit="memory bandwidth")
+@benchmark
 def prior_box(full: bool) -> Job:
     height, width = (100, 168) if full else (5, 5)
     inputs = {
@@ -128,11 +128,11 @@ def prior_box(full: bool) -> Job:
         return (across + down).view(height, width, -1, 4), variances.repeat(width * 9).repeat(height)
 
     settings = {"height": height, "width": width, "im_height": 8 * height, "im_width": 8 * width}
-    peers = {"torch, vectorized": Peer(run, lambda result: result[0])}
+    peers = {OUR_TORCH: Peer(run, lambda result: result[0])}
     return Job("RetinaNet P3, 100 x 168 x 9", inputs, peers, settings)
 
 
-@benchmark()
+@benchmark
 def yolo_box(full: bool) -> Job:
     images, side = (8, 76) if full else (1, 4)
     inputs = {
@@ -152,11 +152,12 @@ def yolo_box(full: bool) -> Job:
         boxes = torch.cat([low.clamp_(min=0), high.clamp_(max=607)], 2).mul_(confident)
         return boxes, head[:, :, 5:].sigmoid().mul_(confidence * confident)
 
-    peers = {"torch, vectorized": Peer(run, lambda result: result[0])}
+    peers = {OUR_TORCH: Peer(run, lambda result: result[0])}
     return Job("YOLOv3, 8 x 255 x 76 x 76", inputs, peers, {"conf_thresh": 0.25, "downsample_ratio": 8})
 
 
-@benchmark()
+@benchmark
+@our_peers
 def generate_proposals_v2(full: bool) -> Job:
     (height, width), before, after = ((50, 84), 6000, 1000) if full else ((3, 4), 100, 20)
     sides = np.outer([32, 64, 128, 256, 512], np.sqrt([0.5, 2, 1, 1, 2, 0.5])).reshape(15, 2)

@@ -9,10 +9,8 @@ import torch
 from ml_dtypes import bfloat16
 from torch.nn import functional
 
-from benchmarks.operators.families.math import MEMORY
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, uniform
+from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers, uniform
 
-VECTOR_UNITS = "vector units"
 _TABLES_ERROR = 1e-2
 
 
@@ -57,69 +55,70 @@ def compared(full: bool, comparison: Callable[..., Any], **settings: Any) -> Job
     return job
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_sqrt(full: bool) -> Job:
     return each(torch.sqrt, tl_ifmap=numbers(full, 0.1))
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_reciprocal(full: bool) -> Job:
     return each(torch.reciprocal, tl_ifmap=numbers(full, 0.1))
 
 
-@benchmark(limit=VECTOR_UNITS)
+@benchmark
 def emit_sigmoid(full: bool) -> Job:
     return each(torch.sigmoid, tl_ifmap=numbers(full))
 
 
-@benchmark(limit=VECTOR_UNITS)
+@benchmark
 def atan_emit(full: bool) -> Job:
     return each(torch.atan, tl_ifmap=numbers(full))
 
 
-@benchmark(limit=VECTOR_UNITS)
+@benchmark
 def atan2_merge_emit(full: bool) -> Job:
     return each(torch.atan2, y=numbers(full), x=numbers(full, seed=1))
 
 
-@benchmark(limit=VECTOR_UNITS)
+@benchmark
+@our_peers
 def atan2_fast_degree_emit(full: bool) -> Job:
     return each(
         lambda y, x, out: torch.atan2(y, x, out=out).rad2deg_(), y=numbers(full), x=numbers(full, seed=1)
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_0_idx(full: bool) -> Job:
     return compared(full, torch.eq)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_neg_idx(full: bool) -> Job:
     return compared(full, torch.lt)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_pos_idx(full: bool) -> Job:
     return compared(full, torch.ge)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_mask(full: bool) -> Job:
     return compared(full, torch.gt, mask="gt_0")
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def emit_0_1_revert_input(full: bool) -> Job:
     return each(partial(torch.sub, 1), tl_ifmap=(numbers(full).view(np.int16) < 0).astype(bfloat16))
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def s2s_fp32_bf16(full: bool) -> Job:
     return each(converted, gaddr_fp32=numbers(full).astype(np.float32))
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def bf16_fp32(full: bool) -> Job:
     return each(converted, torch.float32, tg_bf16=numbers(full))
 
@@ -156,29 +155,34 @@ def by_two(library: Any, new: Any, mask: Any, tbl: Any, old: Any) -> Any:
     return select(library, mask & (tbl.view(library.int8) < 20).view(library.uint8), new, old)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def set_image_by_u8mask(full: bool) -> Job:
     return on_frames(full, by_mask, "tl_ifmap tl_mask tl_ofmap")
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def set_image_by_u8mask_dp(full: bool) -> Job:
     return on_frames(full, by_mask, "tl_ifmap tl_mask tl_ofmap", tl_kernel=[-1], tl_bias=[1, 0])
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def set_image_by_two_info_i8(full: bool) -> Job:
     return on_frames(full, by_two, "tl_ifmap tl_mask tl_update_tbl tl_ofmap", threshold=20)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def set_image_by_two_info_i8_dp(full: bool) -> Job:
     return on_frames(
         full, by_two, "tl_ifmap tl_mask tl_update_tbl tl_ofmap", tl_kernel=[1], tl_threshold=[-20, -1]
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def set_image_by_two_info_u8(full: bool) -> Job:
     def rule(library: Any, new: Any, tbl: Any, old: Any) -> Any:
         return select(library, tbl >= 150, new, old)
@@ -186,14 +190,16 @@ def set_image_by_two_info_u8(full: bool) -> Job:
     return on_frames(full, rule, "tl_ifmap tl_update_tbl tl_ofmap", threshold=150)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def gen_image_diff(full: bool) -> Job:
     return on_frames(
         full, lambda library, a, b: library.maximum(a, b) - library.minimum(a, b), "tl_ifmap tl_ifmap2"
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def blend_image_by_tbl(full: bool) -> Job:
     def rule(library: Any, new: Any, tbl: Any, old: Any) -> Any:
         first, second = (library.asarray(one, dtype=library.int16) for one in (old, new))
@@ -203,7 +209,8 @@ def blend_image_by_tbl(full: bool) -> Job:
     return on_frames(full, rule, "tl_ifmap tl_update_tbl tl_ofmap", threshold=9, w1=200, w2=56)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def update_tbl_by_threshold(full: bool) -> Job:
     def rule(library: Any, tbl: Any, old: Any) -> Any:
         mask, stays = (one.view(library.uint8) for one in (tbl >= 130, old.view(library.int8) >= 20))
@@ -213,13 +220,13 @@ def update_tbl_by_threshold(full: bool) -> Job:
     return on_frames(full, rule, "tl_update_tbl tl_ofmap", threshold_a=130, threshold_b=20)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def reduce_hw_mul(full: bool) -> Job:
     signs = np.copysign(1, normal(1, 3072, 64, 64) if full else normal(1, 4, 8, 8)).astype(bfloat16)
     return on_numbers(lambda x: x.flatten(2).prod(2)[..., None, None], mp_tl_mulsum=signs)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def upsample2d(full: bool) -> Job:
     x = numbers(full)[:1, :48]
     job = on_numbers(partial(functional.interpolate, scale_factor=2), tl_input=x)
@@ -227,7 +234,7 @@ def upsample2d(full: bool) -> Job:
     return job
 
 
-@benchmark(limit=VECTOR_UNITS)
+@benchmark
 def gemm(full: bool) -> Job:
     side = 2048 if full else 8
     lhs, rhs = (normal(side, side, seed=seed).astype(bfloat16) for seed in range(2))

@@ -3,11 +3,11 @@
 import numpy as np
 import torch
 
-from benchmarks.operators.families.cvimath import VECTOR_UNITS, in_torch
+from benchmarks.operators.families.cvimath import in_torch
 from benchmarks.operators.jobs import Job, benchmark
 
 
-@benchmark(limit=VECTOR_UNITS)
+@benchmark
 def gemm(full: bool) -> Job:
     """NumPy multiplies integers without BLAS, so torch is the only peer."""
     side = 2048 if full else 8

@@ -12,9 +12,7 @@ import torchvision
 from mmcv import _ext
 from mmcv.ops.multi_scale_deform_attn import multi_scale_deformable_attn_pytorch
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, channel_last, normal, planar, uniform
-
-VECTORIZED = "torch, vectorized"
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, normal, planar, uniform
 
 
 def backward_of(forward: Callable[..., torch.Tensor], grad: np.ndarray, *inputs: np.ndarray) -> Peer:
@@ -48,7 +46,7 @@ DETR = "Deformable DETR encoder, 10,005 queries"
 DIFFERENTIABLE = "value", "sampling_loc", "attn_weight"
 
 
-@benchmark()
+@benchmark
 def ms_deform_attn_forward(full: bool) -> Job:
     inputs, attend = attention(full)
     tensors = [torch.from_numpy(inputs[name]) for name in DIFFERENTIABLE]
@@ -56,7 +54,7 @@ def ms_deform_attn_forward(full: bool) -> Job:
     return Job(DETR, {f"data_{name}": array for name, array in inputs.items()}, {"mmcv": peer})
 
 
-@benchmark()
+@benchmark
 def ms_deform_attn_backward(full: bool) -> Job:
     inputs, attend = attention(full)
     grad = normal(*inputs["value"].shape, seed=1)
@@ -76,7 +74,7 @@ DCN_V1 = dict.fromkeys(["dW", "dH", "padW", "padH", "dilationW", "dilationH", "g
 DCN_V1 |= {"kW": 3, "kH": 3, "im2col_step": 1}
 
 
-@benchmark()
+@benchmark
 def dcn_forward(full: bool) -> Job:
     maps, offset, weights, _ = convolution(full)
     inputs = {"input": maps, "offset": offset, "mask": uniform(0, 1, *maps.shape[:3], 9), "filter": weights}
@@ -90,7 +88,7 @@ def dcn_forward(full: bool) -> Job:
     return Job(f"DCNv2 {RESNET}", inputs, peers, {"pad": 1})
 
 
-@benchmark()
+@benchmark
 def dcn_backward_data(full: bool) -> Job:
     arrays = convolution(full)
     x, moves, w, grad = map(planar, arrays)
@@ -104,7 +102,7 @@ def dcn_backward_data(full: bool) -> Job:
     return Job(f"DCN {RESNET}", inputs, {"mmcv": Peer(run, channel_last)}, {"pad": 1})
 
 
-@benchmark()
+@benchmark
 def dcn_backward_weight(full: bool) -> Job:
     maps, offset, weights, grad = convolution(full)
     inputs = {"input": maps, "offset": offset, "grad_output": grad}
@@ -129,7 +127,7 @@ def upsample(maps: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
     return products.view(batch, height, width, 2, 2, -1).transpose(2, 3).reshape(*mask.shape[:3], channels)
 
 
-@benchmark()
+@benchmark
 def carafe_forward(full: bool) -> Job:
     height, width, channels = (50, 84, 256) if full else (4, 4, 16)
     inputs = {
@@ -137,16 +135,16 @@ def carafe_forward(full: bool) -> Job:
         "mask": uniform(0, 0.08, 1, 2 * height, 2 * width, 25),
     }
     peer = Peer(partial(upsample, *map(torch.from_numpy, inputs.values())))
-    return Job("FPN P4 to P3, 50 x 84 x 256", inputs, {VECTORIZED: peer})
+    return Job("FPN P4 to P3, 50 x 84 x 256", inputs, {OUR_TORCH: peer})
 
 
-@benchmark()
+@benchmark
 def carafe_backward(full: bool) -> Job:
     job = carafe_forward(full)
     maps, mask = job.inputs.values()
     grad = normal(*mask.shape[:3], maps.shape[3])
     return Job(
-        job.size, {**job.inputs, "grad_output": grad}, {VECTORIZED: backward_of(upsample, grad, maps, mask)}
+        job.size, {**job.inputs, "grad_output": grad}, {OUR_TORCH: backward_of(upsample, grad, maps, mask)}
     )
 
 
@@ -164,15 +162,15 @@ def distributed(masks: torch.Tensor) -> torch.Tensor:
     return masks.as_strided((batch, side, side, side, side), strides, size // 2)
 
 
-@benchmark(limit="memory")
+@benchmark
 def psamask_forward(full: bool) -> Job:
     shape, settings = psamask(full)
     x = normal(*shape, settings["h_mask"] ** 2)
     peer = Peer(distributed(torch.from_numpy(x)).contiguous, lambda result: result.flatten(3))
-    return Job("PSANet, 2 x 30 x 30", {"x": x}, {VECTORIZED: peer}, settings)
+    return Job("PSANet, 2 x 30 x 30", {"x": x}, {OUR_TORCH: peer}, settings)
 
 
-@benchmark(limit="memory")
+@benchmark
 def psamask_backward(full: bool) -> Job:
     shape, settings = psamask(full)
     dy = normal(*shape, shape[1] ** 2)
@@ -183,7 +181,7 @@ def psamask_backward(full: bool) -> Job:
         distributed(masks).copy_(pairs)
         return masks
 
-    return Job("PSANet, 2 x 30 x 30", {"dy": dy}, {VECTORIZED: Peer(run)}, settings)
+    return Job("PSANet, 2 x 30 x 30", {"dy": dy}, {OUR_TORCH: Peer(run)}, settings)
 
 
 def shift(clips: torch.Tensor, shifts: torch.Tensor) -> torch.Tensor:
@@ -195,17 +193,17 @@ def shift(clips: torch.Tensor, shifts: torch.Tensor) -> torch.Tensor:
     return result.index_fill_(0, (kept != origins).flatten().nonzero()[:, 0], 0).view(clips.shape)
 
 
-@benchmark(limit="memory")
+@benchmark
 def tin_shift_forward(full: bool) -> Job:
     clips = normal(4, 8, 64, 56 * 56) if full else normal(1, 8, 8, 16)
     shifts = np.random.default_rng(0).integers(-2, 3, (len(clips), 4), np.int32)
     peer = Peer(partial(shift, torch.from_numpy(clips), torch.from_numpy(shifts)))
     return Job(
-        "TIN ResNet-50, 4 clips of 8 x 64 x 56 x 56", {"input": clips, "shifts": shifts}, {VECTORIZED: peer}
+        "TIN ResNet-50, 4 clips of 8 x 64 x 56 x 56", {"input": clips, "shifts": shifts}, {OUR_TORCH: peer}
     )
 
 
-@benchmark(limit="memory")
+@benchmark
 def tin_shift_backward(full: bool) -> Job:
     job = tin_shift_forward(full)
     return replace(job, inputs={"grad_output": job.inputs["input"], "shifts": job.inputs["shifts"]})
@@ -221,7 +219,7 @@ def chosen_pixels(full: bool) -> tuple[tuple[int, int, int], dict[str, np.ndarra
 ANCHORING = "Guided Anchoring, a tenth of 100 x 152 x 256"
 
 
-@benchmark()
+@benchmark
 def masked_im2col_forward(full: bool) -> Job:
     (channels, height, width), pixels = chosen_pixels(full)
     feature = normal(1, channels, height, width)
@@ -232,10 +230,10 @@ def masked_im2col_forward(full: bool) -> Job:
         places = (taps + ys * (width + 2) + xs).view(1, -1).expand(channels, -1)
         return F.pad(planes, (1, 1, 1, 1)).flatten(1).gather(1, places).view(-1, len(ys))
 
-    return Job(ANCHORING, {"feature": feature, **pixels}, {VECTORIZED: Peer(run)})
+    return Job(ANCHORING, {"feature": feature, **pixels}, {OUR_TORCH: Peer(run)})
 
 
-@benchmark(limit="memory")
+@benchmark
 def masked_col2im_forward(full: bool) -> Job:
     (channels, height, width), pixels = chosen_pixels(full)
     inputs = {"col": normal(channels, len(pixels["mask_h_idx"])), **pixels}
@@ -245,10 +243,10 @@ def masked_col2im_forward(full: bool) -> Job:
         places = (ys.long() * width + xs).expand(channels, -1)
         return torch.zeros(channels, height * width).scatter_(1, places, values).view(1, -1, height, width)
 
-    return Job(ANCHORING, inputs, {VECTORIZED: Peer(run)}, {"height": height, "width": width})
+    return Job(ANCHORING, inputs, {OUR_TORCH: Peer(run)}, {"height": height, "width": width})
 
 
-@benchmark()
+@benchmark
 def active_rotated_filter_forward(full: bool) -> Job:
     filters = normal(*((32, 256) if full else (4, 4)), 1, 3, 3)
     ring = np.int32([1, 2, 3, 6, 9, 8, 7, 4])

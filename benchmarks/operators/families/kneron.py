@@ -1,4 +1,4 @@
-"""Kneron's operators. All but one only move or scale each element, which the peers do at the speed of memory."""
+"""Kneron's operators. All but one only move or scale each element."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from benchmarks.operators.families.math import MEMORY, elementwise
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal
+from benchmarks.operators.families.math import elementwise
+from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
 
 
 def on_images(full: bool, in_torch: Callable[..., Any], in_numpy: Callable[..., Any], **settings: Any) -> Job:
@@ -18,12 +18,12 @@ def on_images(full: bool, in_torch: Callable[..., Any], in_numpy: Callable[..., 
     return Job("ResNet-50 activations, 6.4 M", {"x": x}, peers, settings)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def invsqrt(full: bool) -> Job:
     return elementwise(full, "x", {"torch": torch.rsqrt, "NumPy": lambda x: 1 / np.sqrt(x)})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def scale(full: bool) -> Job:
     factors = normal(64, 1, 1)
     job = on_images(full, torch.from_numpy(factors).mul, factors.__mul__)
@@ -31,7 +31,7 @@ def scale(full: bool) -> Job:
     return job
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def cast(full: bool) -> Job:
     order = 0, 2, 3, 1
     return on_images(
@@ -39,13 +39,13 @@ def cast(full: bool) -> Job:
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def channel_shuffle(full: bool) -> Job:
     order = np.arange(64).reshape(4, -1).T.ravel()
     return on_images(full, lambda x: torch.channel_shuffle(x, 4), lambda x: x.take(order, 1), group=4)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def channel_split(full: bool) -> Job:
     job = on_images(
         full,
@@ -56,7 +56,7 @@ def channel_split(full: bool) -> Job:
     return job
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def roll(full: bool) -> Job:
     shifts, axes = (-3, -3), (2, 3)
     return on_images(
@@ -64,7 +64,7 @@ def roll(full: bool) -> Job:
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def down_sample(full: bool) -> Job:
     return on_images(
         full,
@@ -75,7 +75,7 @@ def down_sample(full: bool) -> Job:
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def space_to_depth(full: bool) -> Job:
     def in_numpy(x: np.ndarray) -> np.ndarray:
         images, _, side, _ = x.shape
@@ -85,7 +85,8 @@ def space_to_depth(full: bool) -> Job:
     return on_images(full, lambda x: functional.pixel_unshuffle(x, 2), in_numpy, blocksize=2, mode="CRD")
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def upsample_zero_fill(full: bool) -> Job:
     def spread(library: Any, x: Any) -> Any:
         y = library.zeros((*x.shape[:2], 2 * x.shape[2], 2 * x.shape[3]), dtype=x.dtype)
@@ -95,7 +96,7 @@ def upsample_zero_fill(full: bool) -> Job:
     return on_images(full, partial(spread, torch), partial(spread, np), upsample_scale=2)
 
 
-@benchmark()
+@benchmark
 def max_roi_pool(full: bool) -> Job:
     side, bins = (49, 7) if full else (4, 2)
     return on_images(

@@ -1,4 +1,4 @@
-"""Element-wise functions and transforms. The peers already run most at the machine's limits."""
+"""Element-wise functions and transforms."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +8,7 @@ import scipy.fft
 import scipy.special
 import torch
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, uniform
-
-MEMORY = "memory bandwidth"
+from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers, uniform
 
 
 def elementwise(full: bool, names: str, peers: dict[str, Callable[..., object]]) -> Job:
@@ -24,37 +22,38 @@ def elementwise(full: bool, names: str, peers: dict[str, Callable[..., object]])
     return Job("ResNet-50 activations, 6.4 M", inputs, runs)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def abs(full: bool) -> Job:
     return elementwise(full, "x", {"torch": torch.abs, "NumPy": np.abs})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def log(full: bool) -> Job:
     return elementwise(full, "x", {"torch": torch.log, "NumPy": np.log})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def sqrt(full: bool) -> Job:
     return elementwise(full, "x", {"torch": torch.sqrt, "NumPy": np.sqrt})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def div(full: bool) -> Job:
     return elementwise(full, "x y", {"torch": torch.div, "NumPy": np.divide})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def sqrt_backward(full: bool) -> Job:
     return elementwise(full, "y diff_y", {"torch": lambda y, diff_y: torch.div(diff_y, y).mul_(0.5)})
 
 
-@benchmark()
+@benchmark
 def lgamma(full: bool) -> Job:
     return elementwise(full, "x", {"torch": torch.lgamma, "SciPy": scipy.special.gammaln})
 
 
-@benchmark()
+@benchmark
 def logspace(full: bool) -> Job:
     """With no input on the device, the result comes to the host, and that copy is timed too."""
     steps = 1 << 20 if full else 128
@@ -65,7 +64,7 @@ def logspace(full: bool) -> Job:
     return Job("a frequency sweep, 1 M", {}, peers, {"start": -4, "end": 2, "steps": steps})
 
 
-@benchmark(limit="FFT library")
+@benchmark
 def fft(full: bool) -> Job:
     signals = normal(12_000, 400) if full else normal(4, 256)
     peers = {

@@ -7,8 +7,7 @@ from itertools import product
 import numpy as np
 import torch
 
-from benchmarks.operators.families.math import MEMORY
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal
+from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
 from mlupool import cnrt, megdnn
 
 STEM = "ResNet-50 stem, 25.7 M"
@@ -29,21 +28,21 @@ def peers(
     }
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def elemwise(full: bool) -> Job:
     x, y = stem(full), stem(full, 1)
     both = peers(lambda x, y, out: torch.add(x, y, out=out), np.add, x, y, np.empty_like(x))
     return Job(f"{STEM}, ADD", {"src[0]": x, "src[1]": y}, both, {"mode": "add"})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def pow_c(full: bool) -> Job:
     x = stem(full)
     both = peers(lambda x, out: torch.square(x, out=out), np.square, x, np.empty_like(x))
     return Job(f"{STEM}, squared", {"src": x}, both, {"exp": 2.0})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def add_update(full: bool) -> Job:
     x, y = stem(full), stem(full, 1)
     both = peers(
@@ -54,7 +53,7 @@ def add_update(full: bool) -> Job:
     return Job(STEM, {"dst": x, "delta": y}, both, {"beta": -0.1})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def type_cvt(full: bool) -> Job:
     x = stem(full)
     both = peers(torch.Tensor.copy_, lambda out, x: np.positive(x, out), np.empty(x.shape, np.float16), x)
@@ -74,7 +73,7 @@ def _on_device(opr: megdnn.Fill | megdnn.Eye | megdnn.Linspace, *shape: int) -> 
     return run
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def fill(full: bool) -> Job:
     out = stem(full)
     both = peers(lambda out: out.fill_(2.5), lambda out: out.fill(2.5) or out, out)
@@ -82,7 +81,7 @@ def fill(full: bool) -> Job:
     return Job(STEM, {}, both, {"value": 2.5, "shape": out.shape}, on_device=ours)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def eye(full: bool) -> Job:
     side = 5000 if full else 32
     out = np.empty((side, side), np.float32)
@@ -94,7 +93,7 @@ def eye(full: bool) -> Job:
     )
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def linspace(full: bool) -> Job:
     num = 25_000_000 if full else 1024
     both = peers(
@@ -122,7 +121,8 @@ def _flow_job(tensors: dict[str, np.ndarray], run: Callable[..., torch.Tensor]) 
 _pad = partial(torch.nn.functional.pad, pad=[_REACH] * 4)
 
 
-@benchmark()
+@benchmark
+@our_peers
 def correlation(full: bool) -> Job:
     tensors, windows = _flow(full)
     del tensors["diff"]
@@ -134,7 +134,8 @@ def correlation(full: bool) -> Job:
     return _flow_job(tensors, run)
 
 
-@benchmark()
+@benchmark
+@our_peers
 def correlation_backward_data1(full: bool) -> Job:
     tensors, windows = _flow(full)
 
@@ -147,7 +148,8 @@ def correlation_backward_data1(full: bool) -> Job:
     return _flow_job(tensors, run)
 
 
-@benchmark()
+@benchmark
+@our_peers
 def correlation_backward_data2(full: bool) -> Job:
     tensors, windows = _flow(full)
 

@@ -6,10 +6,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from benchmarks.operators.families.math import MEMORY
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal
-
-moves = benchmark(limit=MEMORY)
+from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
 
 _MAPS = "ResNet-50 activations, 6.4 M"
 _TABLE = "16,384 of 30,522 embeddings of 768"
@@ -31,20 +28,20 @@ def _peers(in_torch, in_numpy) -> dict[str, Peer]:
     return {"torch": Peer(in_torch), "NumPy": Peer(in_numpy)}
 
 
-@moves
+@benchmark
 def transpose(full: bool) -> Job:
     src = normal(3072, 2048) if full else normal(16, 16)
     peers = _peers(torch.from_numpy(src).T.contiguous, src.T.copy)
     return Job("3072 x 2048", {"src": src}, peers)
 
 
-@moves
+@benchmark
 def relayout(full: bool) -> Job:
     src, tensor = _maps(full)
     return Job(_MAPS, {"src": src}, _peers(tensor.clone, src.copy))
 
 
-@moves
+@benchmark
 def relayout_format(full: bool) -> Job:
     src, _ = _maps(full)
     blocks = np.moveaxis(src.reshape(len(src), -1, 4, *src.shape[2:]), 2, 4)
@@ -52,7 +49,7 @@ def relayout_format(full: bool) -> Job:
     return Job(f"{_MAPS}, to NCHW4", {"src": src}, peers, {"mode": "nchw_nchw4"})
 
 
-@moves
+@benchmark
 def param_pack_concat(full: bool) -> Job:
     sizes = [768 * 768] * 4 + [768 * 3072] * 2 + [768] * 9 + [3072] if full else [16] * 4
     parts = [normal(size, seed=seed) for seed, size in enumerate(sizes * (2 if full else 1))]
@@ -62,14 +59,14 @@ def param_pack_concat(full: bool) -> Job:
     return Job("two BERT layers: 32 tensors, 14 M", inputs, peers)
 
 
-@moves
+@benchmark
 def tile(full: bool) -> Job:
     src, tensor = _maps(full, 28)
     peers = _peers(partial(tensor.repeat, _TWICE), partial(np.tile, src, _TWICE))
     return Job(_MAPS, {"src": src}, peers, {"times": _TWICE})
 
 
-@moves
+@benchmark
 def repeat(full: bool) -> Job:
     src, tensor = _maps(full, 28)
     peers = _peers(
@@ -87,18 +84,20 @@ def _sum_of_four(diff: np.ndarray, halves: tuple[slice, slice]) -> Job:
     return Job(_MAPS, {"diff": diff}, peers, {"times": _TWICE})
 
 
-@moves
+@benchmark
+@our_peers
 def tile_backward(full: bool) -> Job:
     diff, _ = _maps(full)
     return _sum_of_four(diff, (slice(half := diff.shape[2] // 2), slice(half, None)))
 
 
-@moves
+@benchmark
+@our_peers
 def repeat_backward(full: bool) -> Job:
     return _sum_of_four(_maps(full)[0], (slice(0, None, 2), slice(1, None, 2)))
 
 
-@moves
+@benchmark
 def padding(full: bool) -> Job:
     src, tensor = _maps(full)
     widths = [(0, 0), (0, 0), (1, 1), (1, 1)]
@@ -108,7 +107,7 @@ def padding(full: bool) -> Job:
     return Job(f"{_MAPS}, reflected", {"src": src}, peers, _FRAME | {"padding_mode": "reflect"})
 
 
-@moves
+@benchmark
 def padding_backward(full: bool) -> Job:
     src, tensor = _maps(full, 58)
     inner = tensor[..., 1:-1, 1:-1].contiguous()
@@ -123,7 +122,7 @@ def _classes(full: bool) -> tuple[np.ndarray, np.ndarray, torch.Tensor]:
     return normal(images, 8, side, side), index, places[:, None]
 
 
-@moves
+@benchmark
 def indexing_one_hot(full: bool) -> Job:
     src, index, places = _classes(full)
     peers = _peers(
@@ -132,7 +131,7 @@ def indexing_one_hot(full: bool) -> Job:
     return Job("2 M pixels of 8 classes", {"src": src, "index": index}, peers, {"axis": 1})
 
 
-@moves
+@benchmark
 def indexing_set_one_hot(full: bool) -> Job:
     data, index, places = _classes(full)
     sub = normal(*places.shape)
@@ -146,7 +145,7 @@ def _warp(full: bool) -> tuple[np.ndarray, np.ndarray, tuple[torch.Tensor, ...]]
     return normal(side, side), map, tuple(axis.contiguous() for axis in places.unbind(2))
 
 
-@moves
+@benchmark
 def indexing_remap(full: bool) -> Job:
     src, map, places = _warp(full)
     tensor, arrays = torch.from_numpy(src), tuple(axis.numpy() for axis in places)
@@ -155,7 +154,8 @@ def indexing_remap(full: bool) -> Job:
     )
 
 
-@moves
+@benchmark
+@our_peers
 def indexing_remap_backward(full: bool) -> Job:
     diff, map, (rows, columns) = _warp(full)
     flat, values = (rows * len(diff) + columns).view(-1), torch.from_numpy(diff).view(-1)
@@ -175,17 +175,17 @@ def _embeddings(full: bool, change: str | None) -> Job:
     return Job(_TABLE, {"data": data, "value": value, **inputs}, peers)
 
 
-@moves
+@benchmark
 def indexing_multi_axis_vec(full: bool) -> Job:
     return _embeddings(full, None)
 
 
-@moves
+@benchmark
 def indexing_set_multi_axis_vec(full: bool) -> Job:
     return _embeddings(full, "index_copy")
 
 
-@moves
+@benchmark
 def indexing_incr_multi_axis_vec(full: bool) -> Job:
     return _embeddings(full, "index_add")
 
@@ -210,31 +210,37 @@ def _mesh(full: bool, *, batched: bool, adds: bool | None = None) -> Job:
     return Job(size, {"data": data, "value": value, **inputs}, peers, settings)
 
 
-@moves
+@benchmark
+@our_peers
 def mesh_indexing(full: bool) -> Job:
     return _mesh(full, batched=False)
 
 
-@moves
+@benchmark
+@our_peers
 def set_mesh_indexing(full: bool) -> Job:
     return _mesh(full, batched=False, adds=False)
 
 
-@moves
+@benchmark
+@our_peers
 def incr_mesh_indexing(full: bool) -> Job:
     return _mesh(full, batched=False, adds=True)
 
 
-@moves
+@benchmark
+@our_peers
 def batched_mesh_indexing(full: bool) -> Job:
     return _mesh(full, batched=True)
 
 
-@moves
+@benchmark
+@our_peers
 def batched_set_mesh_indexing(full: bool) -> Job:
     return _mesh(full, batched=True, adds=False)
 
 
-@moves
+@benchmark
+@our_peers
 def batched_incr_mesh_indexing(full: bool) -> Job:
     return _mesh(full, batched=True, adds=True)

@@ -5,8 +5,7 @@ from functools import partial
 import numpy as np
 import torch
 
-from benchmarks.operators.families.math import MEMORY
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal
+from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
 
 _SIZE = "ResNet-50 activations, 6.4 M"
 
@@ -15,7 +14,7 @@ def _activations(full: bool) -> np.ndarray:
     return normal(32, 64, 56, 56) if full else normal(1, 64, 4, 4)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def concat(full: bool) -> Job:
     parts = [part.copy() for part in np.split(_activations(full), 4, 1)]
     peers = {
@@ -25,7 +24,7 @@ def concat(full: bool) -> Job:
     return Job(_SIZE, {f"srcs[{index}]": part for index, part in enumerate(parts)}, peers, {"axis": 1})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def split(full: bool) -> Job:
     src = _activations(full)
     peers = {
@@ -35,7 +34,8 @@ def split(full: bool) -> Job:
     return Job(_SIZE, {"src": src}, peers, {"axis": 1, "sizes": (16,) * 4})
 
 
-@benchmark()
+@benchmark
+@our_peers
 def cond_take(full: bool) -> Job:
     data = _activations(full).ravel()
     tensor = torch.from_numpy(data)

@@ -3,9 +3,8 @@
 import numpy as np
 import torch
 
-from benchmarks.operators.families.math import MEMORY
 from benchmarks.operators.families.megdnn_arithmetic import STEM, peers, stem
-from benchmarks.operators.jobs import Job, benchmark, normal
+from benchmarks.operators.jobs import Job, benchmark, normal, our_peers
 
 _LOGITS = "logits, 512 x 50,257"
 _SCORES = "scores, 256 x 10,000"
@@ -19,14 +18,14 @@ def _scores(full: bool) -> np.ndarray:
     return normal(256, 10_000) if full else normal(4, 256)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def reduce(full: bool) -> Job:
     x = stem(full)
     both = peers(lambda x: x.sum(1, keepdim=True), lambda x: x.sum(1, keepdims=True), x)
     return Job(f"{STEM}, SUM of channels", {"src": x}, both, {"axis": 1})
 
 
-@benchmark()
+@benchmark
 def cumsum(full: bool) -> Job:
     x = _logits(full)
     both = peers(
@@ -35,21 +34,22 @@ def cumsum(full: bool) -> Job:
     return Job(_LOGITS, {"src": x}, both, {"axis": 1, "exclusive": False})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def argmax(full: bool) -> Job:
     x = _logits(full)
     both = peers(lambda x: x.argmax(1, keepdim=True), lambda x: x.argmax(1, keepdims=True), x)
     return Job(_LOGITS, {"src": x}, both, {"axis": 1})
 
 
-@benchmark()
+@benchmark
 def argmin(full: bool) -> Job:
     x = stem(full)
     both = peers(lambda x: x.min(1, keepdim=True).indices, lambda x: x.argmin(1, keepdims=True), x)
     return Job(f"{STEM}, of channels", {"src": x}, both, {"axis": 1})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def check_non_finite(full: bool) -> Job:
     """A sum is the quickest test that the peers have, though it can overflow."""
     x = stem(full).ravel()
@@ -57,14 +57,15 @@ def check_non_finite(full: bool) -> Job:
     return Job(STEM, {"src": x}, both)
 
 
-@benchmark()
+@benchmark
 def argsort(full: bool) -> Job:
     x = _scores(full)
     both = peers(lambda x: x.sort().values, lambda x: np.take_along_axis(x, x.argsort(), 1), x)
     return Job(_SCORES, {"src": x}, both)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def argsort_backward(full: bool) -> Job:
     diff = _scores(full)
     columns = diff.argsort()
@@ -76,7 +77,7 @@ def argsort_backward(full: bool) -> Job:
     return Job(_SCORES, {"diff": diff, "indices": columns.astype(np.int32)}, both, {"length": diff.shape[1]})
 
 
-@benchmark()
+@benchmark
 def top_k(full: bool) -> Job:
     x, k = _logits(full), 50
 

@@ -11,9 +11,8 @@ from scipy.spatial import cKDTree
 from torch import Tensor, from_numpy
 from torch.nn.functional import embedding_bag
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, uniform
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, normal, uniform
 
-_VECTORIZED = "torch, vectorized"
 _GROUND = -1.7
 
 
@@ -44,7 +43,7 @@ def pillars(count: int) -> np.ndarray:
     return np.where((cells < [432, 496, 1]).all(1, keepdims=True), cells[:, ::-1], -1).astype(np.int32)
 
 
-@benchmark()
+@benchmark
 def voxelization(full: bool) -> Job:
     count, max_voxels = (120_000, 40_000) if full else (500, 200)
     points = np.hstack([sweep(count), uniform(0, 1, count, 1)])
@@ -78,15 +77,15 @@ def _voxel_maxima(feats: Tensor, coors: Tensor) -> tuple[Tensor, Tensor, Tensor,
     return maxima[dropped:], cells[dropped:], voxel_of - dropped, counts[dropped:]
 
 
-@benchmark()
+@benchmark
 def dynamic_point_to_voxel_forward(full: bool) -> Job:
     count, channels = (120_000, 64) if full else (500, 4)
     feats, coors = normal(count, channels), pillars(count)
     peer = Peer(partial(_voxel_maxima, from_numpy(feats), from_numpy(coors)), _first)
-    return Job("dynamic PointPillars, 120,000 x 64", {"feats": feats, "coors": coors}, {_VECTORIZED: peer})
+    return Job("dynamic PointPillars, 120,000 x 64", {"feats": feats, "coors": coors}, {OUR_TORCH: peer})
 
 
-@benchmark()
+@benchmark
 def dynamic_point_to_voxel_backward(full: bool) -> Job:
     count, channels = (60_000, 64) if full else (500, 4)
     feats = from_numpy(normal(count, channels))
@@ -109,10 +108,10 @@ def dynamic_point_to_voxel_backward(full: bool) -> Job:
         "voxel_points_count": counts.int().numpy(),
         "voxel_num": np.int32([len(counts)]),
     }
-    return Job("dynamic PointPillars, 60,000 x 64", inputs, {_VECTORIZED: Peer(trace_back)})
+    return Job("dynamic PointPillars, 60,000 x 64", inputs, {OUR_TORCH: Peer(trace_back)})
 
 
-@benchmark()
+@benchmark
 def voxel_pooling_forward(full: bool) -> Job:
     """The frustums of six cameras, as depth, row and column."""
     shape, channels, side = ((6, 112, 16, 44), 80, 128) if full else ((6, 8, 2, 4), 8, 16)
@@ -145,7 +144,7 @@ def voxel_pooling_forward(full: bool) -> Job:
     return Job(
         "BEVDepth, 473,088 x 80",
         {"geom_xyz": cells[None], "input_features": features[None]},
-        {"torch, index_add": Peer(scattered, as_ours), "torch, embedding_bag": Peer(bagged, as_ours)},
+        {"our torch, index_add": Peer(scattered, as_ours), "our torch, embedding_bag": Peer(bagged, as_ours)},
         {"num_voxel_x": side, "num_voxel_y": side},
     )
 
@@ -163,7 +162,7 @@ def _distances(first: Tensor, second: Tensor) -> Tensor:
     return torch.cdist(first, second, compute_mode="donot_use_mm_for_euclid_dist")
 
 
-@benchmark()
+@benchmark
 def ball_query(full: bool) -> Job:
     clouds, count, nsample = (2, 16_384, 32) if full else (1, 128, 8)
     points, radius = sweeps(clouds, count), 0.5
@@ -185,7 +184,7 @@ def ball_query(full: bool) -> Job:
         ]
         return torch.where(found < count, found, found[..., :1])
 
-    peers = {"SciPy cKDTree": Peer(in_trees, padded), _VECTORIZED: Peer(every_pair)}
+    peers = {"SciPy cKDTree": Peer(in_trees, padded), OUR_TORCH: Peer(every_pair)}
     settings = {"max_radius": radius, "nsample": nsample}
     return Job("PointRCNN, 2 x 4,096 in 16,384", {"new_xyz": centres, "xyz": points}, peers, settings)
 
@@ -196,7 +195,7 @@ def _nearest(unknown: np.ndarray, known: np.ndarray, workers: int) -> list[tuple
     ]
 
 
-@benchmark()
+@benchmark
 def three_nn_forward(full: bool) -> Job:
     unknown = sweeps(2, 16_384) if full else sweeps(1, 128)
     known = unknown[:, ::4].copy()
@@ -205,7 +204,7 @@ def three_nn_forward(full: bool) -> Job:
             partial(_nearest, unknown, known, _workers(full)),
             lambda found: [cloud[0] ** 2 for cloud in found],
         ),
-        _VECTORIZED: Peer(
+        OUR_TORCH: Peer(
             lambda: _distances(from_numpy(unknown), from_numpy(known)).topk(3, largest=False),
             lambda found: found[0] ** 2,
         ),
@@ -225,17 +224,17 @@ def _channel_last(run: Callable[[], Tensor]) -> Peer:
     return Peer(run, lambda rows: rows.T[None])
 
 
-@benchmark(limit="memory bandwidth")
+@benchmark
 def three_interpolate_forward(full: bool) -> Job:
     channels, known, indices, weights = _interpolation(full)
     features = normal(1, channels, known)
     rows, bags, shares = from_numpy(features[0].T.copy()), from_numpy(indices[0]), from_numpy(weights[0])
     peer = _channel_last(partial(embedding_bag, bags, rows, mode="sum", per_sample_weights=shares))
     inputs = {"features": features, "indices": indices, "weights": weights}
-    return Job("PointRCNN, 4,096 to 16,384 x 256", inputs, {"torch, embedding_bag, channel-last": peer})
+    return Job("PointRCNN, 4,096 to 16,384 x 256", inputs, {"our torch, embedding_bag, channel-last": peer})
 
 
-@benchmark()
+@benchmark
 def three_interpolate_backward(full: bool) -> Job:
     channels, known, indices, weights = _interpolation(full)
     grad = normal(1, channels, indices.shape[1])
@@ -253,7 +252,7 @@ def three_interpolate_backward(full: bool) -> Job:
     return Job(
         "PointRCNN, 16,384 to 4,096 x 256",
         {"grad_output": grad, "indices": indices, "weights": weights},
-        {"torch, embedding_bag, channel-last": _channel_last(bagged)},
+        {"our torch, embedding_bag, channel-last": _channel_last(bagged)},
         {"known_points": known},
     )
 
@@ -271,7 +270,7 @@ def _inside(frames: Tensor) -> Tensor:
     return frames.abs().amax(1) < 1
 
 
-@benchmark()
+@benchmark
 def points_in_boxes(full: bool) -> Job:
     points, boxes = (sweep(120_000), cars(50)) if full else (sweep(200), cars(5))
     tensors = from_numpy(points), from_numpy(boxes)
@@ -286,12 +285,12 @@ def points_in_boxes(full: bool) -> Job:
         "mmcv": Peer(
             partial(mmcv.ops.points_in_boxes_cpu, *(t[None] for t in tensors)), lambda m: first(m[0].T)
         ),
-        _VECTORIZED: Peer(lambda: _inside(_in_frames(*tensors)), first),
+        OUR_TORCH: Peer(lambda: _inside(_in_frames(*tensors)), first),
     }
     return Job("KITTI, 120,000 points in 50 boxes", {"points": points[None], "boxes": centred[None]}, peers)
 
 
-@benchmark()
+@benchmark
 def roi_point_pool3d(full: bool) -> Job:
     count, rois, channels, samples = (16_384, 128, 130, 512) if full else (200, 4, 4, 16)
     points, features, boxes = sweep(count), normal(count, channels), cars(rois)
@@ -311,7 +310,7 @@ def roi_point_pool3d(full: bool) -> Job:
     return Job(
         "PointRCNN, 128 x 512 x 133",
         {"points": points[None], "point_features": features[None], "boxes3d": boxes[None]},
-        {_VECTORIZED: Peer(gathered)},
+        {OUR_TORCH: Peer(gathered)},
         {"sampled_pts_num": samples},
     )
 
@@ -338,20 +337,20 @@ def _pooled_voxels(rois: Tensor, pts: Tensor, features: Tensor, side: int, lengt
     return [result.view(len(rois), side, side, side, -1) for result in (argmax, lists, pooled)]
 
 
-@benchmark()
+@benchmark
 def roi_aware_pool3d_forward(full: bool) -> Job:
     count, rois, channels, side, length = (16_384, 128, 16, 12, 128) if full else (200, 4, 4, 3, 8)
     inputs = {"rois": cars(rois), "pts": sweep(count), "pts_feature": normal(count, channels)}
     peer = Peer(partial(_pooled_voxels, *map(from_numpy, inputs.values()), side, length), _first)
     settings = {"out_x": side, "max_pts_each_voxel": length}
-    return Job("Part-A2, 128 x 12 x 12 x 12 x 16", inputs, {_VECTORIZED: peer}, settings)
+    return Job("Part-A2, 128 x 12 x 12 x 12 x 16", inputs, {OUR_TORCH: peer}, settings)
 
 
-@benchmark()
+@benchmark
 def roi_aware_pool3d_backward(full: bool) -> Job:
     forward = roi_aware_pool3d_forward(full)
     count, channels = forward.inputs["pts_feature"].shape
-    argmax, lists, _ = forward.peers[_VECTORIZED].run()
+    argmax, lists, _ = forward.peers[OUR_TORCH].run()
     grad = from_numpy(normal(*argmax.shape))
 
     def scattered() -> Tensor:
@@ -361,4 +360,4 @@ def roi_aware_pool3d_backward(full: bool) -> Job:
         return torch.zeros(count + 1, channels).scatter_add_(0, places, rows.index_select(0, used))[1:]
 
     inputs = {"pts_idx_of_voxels": lists.numpy(), "argmax": argmax.numpy(), "grad_out": grad.numpy()}
-    return Job(forward.size, inputs, {_VECTORIZED: Peer(scattered)}, {"pts_num": count})
+    return Job(forward.size, inputs, {OUR_TORCH: Peer(scattered)}, {"pts_num": count})

@@ -10,10 +10,9 @@ import torchvision  # noqa: F401 (it registers its operators)
 from mmcv import _ext as mmcv
 from torch.nn.functional import grid_sample
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, channel_last, normal, planar, uniform
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, normal, planar, uniform
 
 _vision = torch.ops.torchvision
-_VECTORIZED = "torch, vectorized"
 
 # A level of a feature pyramid for two images of 800 x 1,344, and VGG's last map for one of 600 x 1,000.
 _PYRAMID, _VGG, _SMALL = (2, 100, 168, 256), (1, 38, 63, 512), (1, 16, 16, 8)
@@ -73,7 +72,7 @@ _ALIGN = {"spatial_scale": 1 / 8, "sampling_ratio": 2}
 _NO_ARGMAX = torch.empty(0), torch.empty(0)
 
 
-@benchmark()
+@benchmark
 def roi_align_forward(full: bool) -> Job:
     maps, boxes, bins = _pyramid_scene(full)
     inputs = planar(maps), torch.from_numpy(boxes)
@@ -88,7 +87,7 @@ def roi_align_forward(full: bool) -> Job:
     return Job("Faster R-CNN FPN, 512 regions", {"input": maps, "boxes": boxes}, peers, _ALIGN)
 
 
-@benchmark()
+@benchmark
 def roi_align_backward(full: bool) -> Job:
     maps, boxes, grads = _pyramid_scene(full)
     inputs, like = (planar(grads), torch.from_numpy(boxes)), planar(maps)
@@ -115,7 +114,7 @@ def _turned(boxes: np.ndarray) -> np.ndarray:
     return np.hstack([images, (near + far) / 2, far - near, uniform(-1.5, 1.5, len(boxes), 1)])
 
 
-@benchmark()
+@benchmark
 def roi_align_rotated_forward(full: bool) -> Job:
     maps, boxes, bins = _pyramid_scene(full)
     rois = _turned(boxes)
@@ -128,7 +127,7 @@ def roi_align_rotated_forward(full: bool) -> Job:
     return Job("Oriented R-CNN, 512 regions", {"features": maps, "rois": rois}, {"mmcv": peer}, _ROTATED)
 
 
-@benchmark()
+@benchmark
 def roi_align_rotated_backward(full: bool) -> Job:
     maps, boxes, grads = _pyramid_scene(full)
     rois = _turned(boxes)
@@ -171,20 +170,18 @@ def _deform_by_sampling(rois: torch.Tensor, maps: torch.Tensor, offset: torch.Te
     return _sample_clamped(maps, x.transpose(0, 1), y.transpose(0, 1)).mean(2)
 
 
-@benchmark()
+@benchmark
 def deform_roi_pool_forward(full: bool) -> Job:
     inputs, bins = _deformable_scene(full)
     tensors = torch.from_numpy(inputs["rois"]), planar(inputs["input"]), torch.from_numpy(inputs["offset"])
     peers = {
-        "torchvision, a region for each bin": Peer(partial(_deform_by_roi_align, *tensors)),
-        _VECTORIZED: Peer(
-            partial(_deform_by_sampling, *tensors), lambda result: result.mT.reshape(bins.shape)
-        ),
+        "our torchvision, a region for each bin": Peer(partial(_deform_by_roi_align, *tensors)),
+        OUR_TORCH: Peer(partial(_deform_by_sampling, *tensors), lambda result: result.mT.reshape(bins.shape)),
     }
     return Job("DCN Faster R-CNN, 512 regions", inputs, peers, _ALIGN)
 
 
-@benchmark()
+@benchmark
 def deform_roi_pool_backward(full: bool) -> Job:
     inputs, grads = _deformable_scene(full)
     maps = planar(inputs["input"])
@@ -194,14 +191,14 @@ def deform_roi_pool_backward(full: bool) -> Job:
         maps,
         torch.tensor(inputs["offset"]),
     )
-    return Job("DCN Faster R-CNN, 512 regions", {"grad_output": grads, **inputs}, {_VECTORIZED: peer}, _ALIGN)
+    return Job("DCN Faster R-CNN, 512 regions", {"grad_output": grads, **inputs}, {OUR_TORCH: peer}, _ALIGN)
 
 
 def _first_channel_last(results: tuple[torch.Tensor, ...]) -> torch.Tensor:
     return channel_last(results[0])
 
 
-@benchmark()
+@benchmark
 def roi_pooling_forward(full: bool) -> Job:
     maps, rois = _vgg_scene(full)
     peer = Peer(
@@ -211,7 +208,7 @@ def roi_pooling_forward(full: bool) -> Job:
     return Job("Faster R-CNN VGG, 300 regions", inputs, {"torchvision": peer}, {"spatial_scale": 1 / 16})
 
 
-@benchmark()
+@benchmark
 def roi_pooling_backward(full: bool) -> Job:
     maps, rois = _vgg_scene(full)
     like, boxes = planar(maps), torch.from_numpy(rois)
@@ -230,7 +227,7 @@ def _position_sensitive_scene(full: bool) -> tuple[np.ndarray, np.ndarray, torch
     return maps, rois - np.float32([0, 0, 0, 1, 1]), torch.from_numpy(rois)
 
 
-@benchmark()
+@benchmark
 def ps_roi_pool_forward(full: bool) -> Job:
     maps, rois, boxes = _position_sensitive_scene(full)
     peer = Peer(partial(_vision.ps_roi_pool, planar(maps), boxes, 1 / 16, 7, 7), _first_channel_last)
@@ -239,7 +236,7 @@ def ps_roi_pool_forward(full: bool) -> Job:
     )
 
 
-@benchmark()
+@benchmark
 def ps_roi_pool_backward(full: bool) -> Job:
     maps, rois, boxes = _position_sensitive_scene(full)
     like = planar(maps)
@@ -296,16 +293,16 @@ def _by_box(result: torch.Tensor) -> torch.Tensor:
     return result.permute(2, 0, 1)[None]
 
 
-@benchmark()
+@benchmark
 def border_align_forward(full: bool) -> Job:
     maps, boxes = _border_scene(full)
     peer = Peer(
         partial(_border_maxima, _quarters(maps), torch.from_numpy(boxes)), lambda result: _by_box(result[0])
     )
-    return Job("BorderDet, 50 x 84 boxes", {"input": maps, "boxes": boxes}, {_VECTORIZED: peer})
+    return Job("BorderDet, 50 x 84 boxes", {"input": maps, "boxes": boxes}, {OUR_TORCH: peer})
 
 
-@benchmark()
+@benchmark
 def border_align_backward(full: bool) -> Job:
     maps, boxes = _border_scene(full)
     grads, argmax = _border_maxima(_quarters(maps), torch.from_numpy(boxes))
@@ -315,7 +312,7 @@ def border_align_backward(full: bool) -> Job:
         "boxes": boxes,
         "argmax_idx": _by_box(argmax).int().numpy(),
     }
-    return Job("BorderDet, 50 x 84 boxes", inputs, {_VECTORIZED: peer}, {"height": maps.shape[1]})
+    return Job("BorderDet, 50 x 84 boxes", inputs, {OUR_TORCH: peer}, {"height": maps.shape[1]})
 
 
 def _refinement(
@@ -335,12 +332,12 @@ def _refinement(
     )
 
 
-@benchmark()
+@benchmark
 def rotated_feature_align_forward(full: bool) -> Job:
     return _refinement(full, "input", mmcv.rotated_feature_align_forward, torch.empty_like)
 
 
-@benchmark()
+@benchmark
 def rotated_feature_align_backward(full: bool) -> Job:
     return _refinement(full, "top_output", mmcv.rotated_feature_align_backward, torch.zeros_like)
 
@@ -361,7 +358,7 @@ def _layouts(maps: np.ndarray) -> dict[str, torch.Tensor]:
     return {"torch": planar(maps), "torch, channels last": torch.from_numpy(maps).permute(0, 3, 1, 2)}
 
 
-@benchmark()
+@benchmark
 def roi_crop_forward(full: bool) -> Job:
     maps, grid, crop = _crop_scene(full)
     peers = {
@@ -371,7 +368,7 @@ def roi_crop_forward(full: bool) -> Job:
     return Job("Faster R-CNN VGG, 128 crops", {"input": maps, "grid": grid}, peers)
 
 
-@benchmark()
+@benchmark
 def roi_crop_backward(full: bool) -> Job:
     maps, grid, crop = _crop_scene(full)
     grads = normal(*grid.shape[:3], maps.shape[3])

@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, normal
 
-_PEER = "torch, vectorized"
 _SPACE = (11, 400, 352)
 
 
@@ -77,18 +76,18 @@ def _convolution(layer: _Layer, features: np.ndarray, backward: bool) -> dict[st
             result.index_add_(0, targets, rows.index_select(0, sources) @ weights[tap])
         return result
 
-    return {_PEER: Peer(run)}
+    return {OUR_TORCH: Peer(run)}
 
 
-@benchmark()
+@benchmark
 def get_indice_pairs(full: bool) -> Job:
     sites = _lidar_sites(full)
     peer = Peer(lambda: _submanifold_pairs(torch.from_numpy(sites))[0])
     settings = {"batch_size": 2, "input_space": _SPACE, "sub_m": 1}
-    return Job(f"SECOND, {len(sites):,} voxels", {"indices": sites}, {_PEER: peer}, settings)
+    return Job(f"SECOND, {len(sites):,} voxels", {"indices": sites}, {OUR_TORCH: peer}, settings)
 
 
-@benchmark()
+@benchmark
 def indice_convolution_forward(full: bool) -> Job:
     layer = _layer(full)
     inputs = {"features": layer.features, "filters": layer.filters, "indice_pairs": layer.pairs}
@@ -96,7 +95,7 @@ def indice_convolution_forward(full: bool) -> Job:
     return Job(layer.size, inputs, _convolution(layer, layer.features, backward=False), settings)
 
 
-@benchmark()
+@benchmark
 def indice_convolution_backward_data(full: bool) -> Job:
     layer = _layer(full)
     inputs = {"output_grad": layer.gradient, "filters": layer.filters, "indice_pairs": layer.pairs}
@@ -104,7 +103,7 @@ def indice_convolution_backward_data(full: bool) -> Job:
     return Job(layer.size, inputs, peers, {"indice_num": tuple(layer.counts)})
 
 
-@benchmark()
+@benchmark
 def indice_convolution_backward_filter(full: bool) -> Job:
     layer = _layer(full)
     features, gradient = torch.from_numpy(layer.features), torch.from_numpy(layer.gradient)
@@ -118,4 +117,4 @@ def indice_convolution_backward_filter(full: bool) -> Job:
         return result
 
     inputs = {"features": layer.features, "output_grad": layer.gradient, "indice_pairs": layer.pairs}
-    return Job(layer.size, inputs, {_PEER: Peer(run)}, {"indice_num": tuple(layer.counts)})
+    return Job(layer.size, inputs, {OUR_TORCH: Peer(run)}, {"indice_num": tuple(layer.counts)})

@@ -15,10 +15,17 @@ from ml_dtypes import bfloat16
 from torch.nn.functional import pad, softplus
 from torchvision.ops import sigmoid_focal_loss
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, channel_last, normal, uniform
+from benchmarks.operators.jobs import (
+    OUR_TORCH,
+    Job,
+    Peer,
+    benchmark,
+    channel_last,
+    normal,
+    our_peers,
+    uniform,
+)
 
-MEMORY = "memory bandwidth"
-VECTORIZED = "torch, vectorized"
 RESNET = "ResNet-50 activations, 32 x 56 x 56 x 256"
 EPS = 1e-5
 
@@ -45,14 +52,14 @@ def in_both_layouts(
     }
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def sync_batch_norm_stats(full: bool) -> Job:
     inputs = activations(full, "x", "")
     run = partial(torch.batch_norm_update_stats, running_mean=None, running_var=None, momentum=0.1)
     return Job(RESNET, inputs, in_both_layouts(run, *tensors(inputs), as_ours=itemgetter(0)))
 
 
-@benchmark()
+@benchmark
 def sync_batch_norm_gather_stats_with_counts(full: bool) -> Job:
     devices, channels = (64, 2048) if full else (2, 32)
     inputs = {
@@ -72,10 +79,10 @@ def sync_batch_norm_gather_stats_with_counts(full: bool) -> Job:
         unbiased = (padded - EPS) * (total / (total - 1))
         return mean, padded.rsqrt(), moving_mean.lerp(mean, 0.1), moving_var.lerp(unbiased, 0.1)
 
-    return Job("ResNet-50 on 64 devices, 2,048 channels", inputs, {VECTORIZED: Peer(gather, itemgetter(0))})
+    return Job("ResNet-50 on 64 devices, 2,048 channels", inputs, {OUR_TORCH: Peer(gather, itemgetter(0))})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def sync_batch_norm_elemt(full: bool) -> Job:
     inputs = activations(full, "x", "mean invstd filter bias")
     x, mean, invstd, filter, bias = tensors(inputs)
@@ -95,7 +102,7 @@ def sync_batch_norm_elemt(full: bool) -> Job:
     return Job(RESNET, inputs, {"torch": Peer(run, lambda _: channel_last(y))})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def sync_batch_norm_backward_reduce(full: bool) -> Job:
     inputs = activations(full, "dz x", "mean invstd")
     dz, x, mean, invstd = tensors(inputs)
@@ -116,21 +123,22 @@ def backward_elemt(inputs: dict[str, np.ndarray], count: int) -> Job:
         slope = -sum_dy_xmu / count * invstd**2 * gain
         return torch.addcmul(-sum_dy / count * gain - mean * slope, x, slope, out=dx).addcmul_(dy, gain)
 
-    return Job(RESNET, inputs, {VECTORIZED: Peer(run)})
+    return Job(RESNET, inputs, {OUR_TORCH: Peer(run)})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def sync_batch_norm_backward_elemt(full: bool) -> Job:
     return backward_elemt(activations(full, "diff_y x", "mean invstd filter mean_dy mean_dy_xmu"), 1)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def sync_batch_norm_backward_elemt_v2(full: bool) -> Job:
     inputs = activations(full, "diff_y x", "mean invstd filter sum_dy sum_dy_xmu")
     return backward_elemt(inputs | {"count": np.int32([8, 8])}, 16)
 
 
-@benchmark(limit=MEMORY)
+@benchmark
+@our_peers
 def adam_w(full: bool) -> Job:
     shape = (4096, 4096) if full else (1024,)
     state = {"param": normal(*shape), "momentum": normal(*shape, seed=1), "velocity": uniform(0.5, 2, *shape)}
@@ -165,7 +173,7 @@ def anchors(full: bool) -> tuple[str, dict[str, np.ndarray], torch.Tensor, torch
     )
 
 
-@benchmark()
+@benchmark
 def focal_loss_sigmoid_forward(full: bool) -> Job:
     size, inputs, logits, one_hot = anchors(full)
     signs, alphas = 1 - 2 * one_hot, 0.75 - 0.5 * one_hot
@@ -178,11 +186,11 @@ def focal_loss_sigmoid_forward(full: bool) -> Job:
     return Job(
         size,
         inputs,
-        {"torchvision": Peer(partial(sigmoid_focal_loss, logits, one_hot)), VECTORIZED: Peer(vectorized)},
+        {"torchvision": Peer(partial(sigmoid_focal_loss, logits, one_hot)), OUR_TORCH: Peer(vectorized)},
     )
 
 
-@benchmark()
+@benchmark
 def focal_loss_sigmoid_backward(full: bool) -> Job:
     size, inputs, logits, one_hot = anchors(full)
     signs, factors = 1 - 2 * one_hot, 2 * (0.75 - one_hot)
@@ -193,7 +201,7 @@ def focal_loss_sigmoid_backward(full: bool) -> Job:
         p = errors.sigmoid_()
         return entropy.addcmul_(entropy, p, value=-1).add_(p, alpha=0.5).mul_(p.square_()).mul_(factors)
 
-    return Job(size, inputs, {VECTORIZED: Peer(vectorized)})
+    return Job(size, inputs, {OUR_TORCH: Peer(vectorized)})
 
 
 SWITCH = "Switch-Base, 16,384 tokens x 768, 8 experts"
@@ -215,7 +223,7 @@ def routing(full: bool) -> tuple[dict[str, np.ndarray], int, torch.Tensor]:
     return inputs, capacity, torch.from_numpy(indices * capacity + locations).long()
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def moe_dispatch_forward(full: bool) -> Job:
     inputs, capacity, slots = routing(full)
     gates, _, _, input, dispatch = tensors(inputs)
@@ -226,26 +234,26 @@ def moe_dispatch_forward(full: bool) -> Job:
         scales = torch.zeros(len(dispatch)).index_copy_(0, slots, gates)
         return torch.index_select(input, 0, owners, out=dispatch).mul_(scales[:, None])
 
-    return Job(SWITCH, inputs, {VECTORIZED: Peer(run)}, {"capacity": capacity, "num_experts": EXPERTS})
+    return Job(SWITCH, inputs, {OUR_TORCH: Peer(run)}, {"capacity": capacity, "num_experts": EXPERTS})
 
 
-@benchmark(limit=MEMORY)
+@benchmark
 def moe_dispatch_backward_data(full: bool) -> Job:
     inputs, _, slots = routing(full)
     gates, *_, rows, dispatch = tensors(inputs)
     del inputs["input"]
     peer = Peer(lambda: torch.index_select(dispatch, 0, slots, out=rows).mul_(gates[:, None]))
-    return Job(SWITCH, inputs, {VECTORIZED: peer}, {"num_experts": EXPERTS})
+    return Job(SWITCH, inputs, {OUR_TORCH: peer}, {"num_experts": EXPERTS})
 
 
-@benchmark()
+@benchmark
 def moe_dispatch_backward_gate(full: bool) -> Job:
     inputs, _, slots = routing(full)
     *_, input, dispatch = tensors(inputs)
     del inputs["gates"]
     rows = torch.empty_like(input)
     peer = Peer(lambda: torch.index_select(dispatch, 0, slots, out=rows).mul_(input).sum(1))
-    return Job(SWITCH, inputs, {VECTORIZED: peer}, {"num_experts": EXPERTS})
+    return Job(SWITCH, inputs, {OUR_TORCH: peer}, {"num_experts": EXPERTS})
 
 
 ZIPFORMER = "Zipformer RNN-T, 32 x 100 symbols x 400 frames"
@@ -268,13 +276,13 @@ def path_sums(px: torch.Tensor, py: torch.Tensor) -> torch.Tensor:
     return p
 
 
-@benchmark()
+@benchmark
 def mutual_information_forward(full: bool) -> Job:
     inputs = lattices(full)
-    return Job(ZIPFORMER, inputs, {VECTORIZED: Peer(partial(path_sums, *tensors(inputs)))})
+    return Job(ZIPFORMER, inputs, {OUR_TORCH: Peer(partial(path_sums, *tensors(inputs)))})
 
 
-@benchmark()
+@benchmark
 def mutual_information_backward(full: bool) -> Job:
     inputs = lattices(full)
     px, py = tensors(inputs)
@@ -286,4 +294,4 @@ def mutual_information_backward(full: bool) -> Job:
         return (p[:, :-1] + px).add_(rest[:, 1:]).exp_(), (p[:, :, :-1] + py).add_(rest[:, :, 1:]).exp_()
 
     inputs |= {"p": p.numpy(), "ans_grad": np.ones(len(p), np.float32)}
-    return Job(ZIPFORMER, inputs, {VECTORIZED: Peer(run, itemgetter(0))})
+    return Job(ZIPFORMER, inputs, {OUR_TORCH: Peer(run, itemgetter(0))})

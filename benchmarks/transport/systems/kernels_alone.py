@@ -8,7 +8,8 @@ from importlib import import_module
 
 import numpy as np
 
-from benchmarks.sweep.jobs import Job
+from benchmarks.harness import CORES
+from benchmarks.stretching import Job
 from benchmarks.transport.workloads import Case, runner_jobs, take
 from mlupool_devices.compiling import cache_folders
 from mlupool_devices.kernels import binding, threads
@@ -39,5 +40,5 @@ def connect() -> Iterator[dict[str, list[Case]]]:
     with cache_folders.folder() as folder:
         os.environ[cache_folders.VARIABLE] = str(folder)
         allocator.keep_freed_buffers()
-        threads.start(len(os.sched_getaffinity(0)))
+        threads.start(CORES)
         yield {key: [case(job)] for key, job in runner_jobs().items()}

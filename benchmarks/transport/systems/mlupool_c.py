@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.serving import SAME_HOST, serving
+from benchmarks.harness import SAME_HOST, serving
 from benchmarks.transport.c_programs import compiled
 from benchmarks.transport.workloads import ELEMENTS, INPUTS, ROTATION, SHAPES, Case, Floats
 

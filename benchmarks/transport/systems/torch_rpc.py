@@ -147,30 +147,29 @@ def cases() -> dict[str, list[Case]]:
     }
 
 
-def join(name: str, transport: str, rendezvous: str) -> None:
+def join(name: str, transport: str, channel: str, rendezvous: str) -> None:
     os.environ.update(GLOO_SOCKET_IFNAME="lo", TP_SOCKET_IFNAME="lo")
     torch.set_num_threads(1)
-    # The basic channel is fastest for small tensors. At 64 MiB cma is level with it; mpt_uv gains about a
-    # tenth there, but more than doubles the 4 KiB round trip. More threads gain nothing.
+    # A transport carries messages, and a channel their tensors. More threads than one gain nothing.
     # The rendezvous is a file, because a TCP store listens on every interface.
     options = rpc.TensorPipeRpcBackendOptions(
         init_method=f"file://{rendezvous}",
         num_worker_threads=1,
         _transports=[transport],
-        _channels=["basic"],
+        _channels=[channel],
     )
     rpc.init_rpc(name, rank=int(name == WORKER), world_size=2, rpc_backend_options=options)
 
 
-def serve(transport: str, rendezvous: str) -> None:
-    join(WORKER, transport, rendezvous)
+def serve(transport: str, channel: str, rendezvous: str) -> None:
+    join(WORKER, transport, channel, rendezvous)
     rpc.shutdown()  # Serves until the client shuts down too.
 
 
 @contextmanager
-def connect(transport: str) -> Iterator[dict[str, list[Case]]]:
+def connect(transport: str, channel: str) -> Iterator[dict[str, list[Case]]]:
     with tempfile.TemporaryDirectory() as folder:
-        setup = (transport, f"{folder}/rendezvous")
+        setup = (transport, channel, f"{folder}/rendezvous")
         worker = multiprocessing.get_context("spawn").Process(target=serve, args=setup)
         worker.start()
         try:

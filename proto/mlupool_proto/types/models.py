@@ -22,7 +22,7 @@ class Model:
     memory_bandwidth: float
     link_bandwidth: float = 25e9
     cores_per_cluster: int = 4
-    # These three are fitted, by benchmarks/roofline.py.
+    # These three are fitted, by benchmarks/pool/timing.py.
     launch_overhead: float = 6e-6
     compute_efficiency: float = 0.13
     memory_efficiency: float = 1.0

@@ -8,7 +8,8 @@ from functools import partial
 import numpy as np
 
 import mlupool
-from benchmarks.detection.frames import (
+from benchmarks.harness import GRPC, SAME_HOST, serving
+from benchmarks.transport.detection.frames import (
     BINS,
     CHANNELS,
     MOST_CANDIDATES,
@@ -21,8 +22,7 @@ from benchmarks.detection.frames import (
     Frame,
     features,
 )
-from benchmarks.relay import relaying
-from benchmarks.serving import GRPC, SAME_HOST, serving
+from benchmarks.transport.detection.relay import relaying
 from mlupool import cnrt, megdnn, mluop
 from tests.support.c_style import describe, handle_and_queue, ok, tensor, upload
 from tests.support.servers import disconnect_runtime

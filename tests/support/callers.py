@@ -1,17 +1,22 @@
-"""Any job as calls on device pointers: through `mluop` or the C libraries, or through another library's module."""
+"""Any job through any interface: as C-style calls on device pointers, in the NumPy API, or as a `mlupool run`."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import fields
+from enum import Enum
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from benchmarks.sweep.jobs import Job
+import mlupool
+from benchmarks.stretching import Job
 from mlupool import ascend, cnrt, cvimath, kneron, megdnn, mluop
 from mlupool.cvimath.tensors import DTYPES
+from mlupool.tools.operator_names import dashed
 from mlupool_proto.declare import Descriptor
+from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.parameters import Field
 from mlupool_proto.declare.values import POINTER
 from mlupool_proto.libraries.cvimath.operators import Scratch, Table
@@ -176,3 +181,31 @@ def _tensor_nd(pointer: int, spec: TensorSpec) -> megdnn.TensorND:
 
 def _four_axes(spec: TensorSpec) -> tuple[int, ...]:
     return (1,) * (4 - spec.rank) + spec.dims
+
+
+def failed(reply: Any) -> bool:
+    status = reply[0] if type(reply) is tuple and isinstance(reply[0], Enum) else reply
+    return isinstance(status, int) and status != 0
+
+
+def method(pool: mlupool.Pool, job: Job, place: Callable[[np.ndarray], Any]) -> Call:
+    inputs = array_form(job.operator).gather({name: place(array) for name, array in job.arrays.items()})
+    return partial(pool.operator(job.operator.full_name), **inputs, **job.example.settings)
+
+
+def run_arguments(job: Job, folder: Path) -> list[str]:
+    """Saves the inputs in the folder, and gives the words of a `mlupool run` that writes out.npz there."""
+    options = [_option(dashed(name), value) for name, value in job.example.settings.items()]
+    for index, (key, array) in enumerate(job.arrays.items()):
+        # NumPy's files lack bfloat16, and float32 holds it exactly.
+        np.save(
+            file := folder / f"{index}.npy", array.astype(np.float32) if array.dtype.kind == "V" else array
+        )
+        options.append(f"--{dashed(key.partition('[')[0])}={file}")
+    return ["run", job.operator.full_name, f"-o{folder}/out.npz", *options]
+
+
+def _option(flag: str, value: Any) -> str:
+    if isinstance(value, bool):
+        return f"--{flag}" if value else f"--no-{flag}"
+    return f"--{flag}={getattr(value, 'name', None) or ','.join(map(str, np.ravel(value)))}"

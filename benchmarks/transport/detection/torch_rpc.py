@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.distributed import rpc
 from torchvision.ops import nms, roi_align
 
-from benchmarks.detection.frames import (
+from benchmarks.transport.detection.frames import (
     BINS,
     MOST_KEPT,
     OVERLAP,
@@ -28,7 +28,7 @@ from benchmarks.detection.frames import (
     Frame,
     features,
 )
-from benchmarks.relay import relaying
+from benchmarks.transport.detection.relay import relaying
 
 WORKER = "worker"
 THREADS = len(os.sched_getaffinity(0))

@@ -1,13 +1,14 @@
 """Fits the roofline's three free figures to published hardware times, and reports its error on the rest."""
 
+from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-from benchmarks.roofline_measurements import ON_MLU, ON_V100, Measured
-from benchmarks.tables import table
+from benchmarks.harness import Blocks, Row, table
+from benchmarks.pool.hardware_times import ON_MLU, ON_V100, Measured
 from mlupool_proto.declare import roofline
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.libraries import catalog
@@ -52,33 +53,37 @@ def sustained_share(fitted: Model) -> float:
     return round(fitted.vector_flops * fitted.compute_efficiency / MLU370_X4.vector_flops, 2)
 
 
-def _report(title: str, ratios: dict[str, list[float]]) -> None:
-    factors = np.exp(abs(np.log(np.concatenate(list(ratios.values())))))
-    print(
-        f"\n{title}: {len(factors)} runs, off by a factor of {np.median(factors):.1f} at the median and "
-        f"{factors.max():.0f} at most; {(factors <= 2).sum()} within 2\n"
-    )
-    rows = ([name, str(len(own)), f"{min(own):.2g} to {max(own):.2g}"] for name, own in ratios.items())
-    print(table(["operator", "runs", "modelled / measured"], rows))
+def _errors(title: str, cases: Sequence[tuple[str, Sequence[Measured], Model]]) -> Row:
+    """Each case is an operator, the measurements that include its own, and the model that they were taken on."""
+    factors = [
+        (max(ratio, 1 / ratio), operator)
+        for operator, rows, model in cases
+        for ratio in _ratios(_runs(operator, rows, model), model)
+    ]
+    worst, culprit = max(factors)
+    return [
+        title,
+        str(len({operator for _, operator in factors})),
+        f"{sum(factor <= 2 for factor, _ in factors)} of {len(factors)}",
+        f"{np.median([factor for factor, _ in factors]):.1f}",
+        f"{worst:,.0f}, {catalog.find(culprit).__name__}",
+    ]
 
 
-def main() -> None:
+def run(options: Namespace) -> Blocks:
     model = fit()
-    print(
-        f"launch_overhead {model.launch_overhead:g}, compute_efficiency {model.compute_efficiency:g}, "
-        f"memory_efficiency {model.memory_efficiency:g}\n"
-        f"That rate of arithmetic is {sustained_share(model):g} of an MLU370-X4's peak."
+    on_mlu = [(rows[0].operator, rows, MODELS[name]) for name, rows in ON_MLU.items()]
+    errors = table(
+        ["runs", "operators", "runs within a factor of 2", "median factor", "worst factor"],
+        [
+            _errors("V100, fitted", [(name, ON_V100, model) for name in FITTED]),
+            _errors("V100, held out", [(name, ON_V100, model) for name in HELD_OUT]),
+            _errors("MLU590 and MLU370-X4, held out", on_mlu),
+        ],
     )
-    for title, operators in {"Fitted, on a V100": FITTED, "Held out, on a V100": HELD_OUT}.items():
-        _report(title, {name: _ratios(_runs(name, ON_V100, model), model) for name in operators})
-    _report(
-        "Held out, on an MLU",
-        {
-            f"{rows[0].operator}, {name}": _ratios(_runs(rows[0].operator, rows, MODELS[name]), MODELS[name])
-            for name, rows in ON_MLU.items()
-        },
+    fitted = (
+        f"The fit gives {1e6 * model.launch_overhead:g} µs of overhead, {model.memory_efficiency:.0%} of the memory "
+        f"bandwidth, and {model.vector_flops * model.compute_efficiency / 1e9:.0f} GFLOPS.\n"
+        f"That is {model.compute_efficiency:.2%} of a V100's peak, and {sustained_share(model):.0%} of an MLU370-X4's."
     )
-
-
-if __name__ == "__main__":
-    main()
+    yield "timing model", f"{errors}\n\n{fitted}"

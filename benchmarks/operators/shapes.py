@@ -1,22 +1,23 @@
-"""Each kernel alone, on one thread and by CPU time: when large, in half precision, and at ten times the size."""
+"""Each kernel alone, on shapes that it was not tuned to: when large, in half precision, and at ten times the size.
+
+Kernels run on one thread, and are timed by its CPU time. No value is checked: the tests do that.
+"""
 
 import mmap
-import multiprocessing
-import os
 import time
 import tracemalloc
+from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from importlib import import_module
 from itertools import accumulate
+from statistics import median
 from typing import NamedTuple
-from unittest import mock
 
 import numpy as np
 
-from benchmarks.sweep.jobs import LARGE, Job, halved, sized, tenfold
-from benchmarks.sweep.rows import Row
+from benchmarks import harness
+from benchmarks.stretching import LARGE, Job, halved, sized, tenfold
 from mlupool_devices.compiling import cache_folders
 from mlupool_devices.kernels import binding, threads
 from mlupool_proto.host import allocator
@@ -79,45 +80,47 @@ def _cost(job: Job) -> _Cost:
     return _Cost(_least(run), (job.bytes + temporaries) / KIB)
 
 
-def _rows(name: str, seed: int) -> Iterator[Row]:
-    job = sized(catalog.find(name), LARGE, seed)
+def _ratios(name: str) -> Iterator[tuple[str, float]]:
+    """Each comparison's title, and the operator's cost as a multiple of what it is compared with."""
+    job = sized(catalog.find(name), LARGE, 0)
     large, copy = _cost(job), _memcpy(job)
     limit = max(copy, job.flops / _flops_a_microsecond())
-    yield Row("large kernels, to memcpy or a matrix product", name, str(job), large.microseconds, limit)
-    yield from _in_half("large in half, to float", job, large)
-    for number, (axis, grown, growth) in enumerate(tenfold(job)):
-        cost, case = _cost(grown), f"{axis}, from {job}"
+    yield "large, to memcpy or a matrix product", large.microseconds / limit
+    if half := halved(job):
+        yield "large in half, to float", _cost(half).microseconds / large.microseconds
+    for number, (_, grown, growth) in enumerate(tenfold(job)):
+        cost = _cost(grown)
         # A copy slows down too as it outgrows a cache, and a kernel may lose as much.
         limit = growth * large.microseconds + max(0, _memcpy(grown) - growth * copy)
-        yield Row("tenfold, to time in proportion", name, case, cost.microseconds, limit)
-        yield Row(
-            "tenfold, to memory in proportion", name, case, cost.kibibytes, growth * large.kibibytes, "KiB"
-        )
-        if number == 0:
-            yield from _in_half("tenfold in half, to float", grown, cost)
+        yield "tenfold, to time in proportion", cost.microseconds / limit
+        yield "tenfold, to memory in proportion", cost.kibibytes / (growth * large.kibibytes)
+        if number == 0 and (half := halved(grown)):
+            yield "tenfold in half, to float", _cost(half).microseconds / cost.microseconds
 
 
-def _in_half(axis: str, job: Job, in_float: _Cost) -> Iterator[Row]:
-    if half := halved(job):
-        yield Row(axis, job.operator.full_name, str(half), _cost(half).microseconds, in_float.microseconds)
-
-
-def _of_operator(seed: int, name: str) -> list[Row]:
-    return list(_rows(name, seed))
-
-
-def _as_a_runner() -> None:
+def measure(names: Sequence[str]) -> dict[str, list[tuple[float, str]]]:
+    """Sets this process up as a runner is. For each comparison, gives the ratios and their operators."""
     allocator.keep_freed_buffers()
     threads.start(1)
+    found: dict[str, list[tuple[float, str]]] = {}
+    for name in names:
+        for title, ratio in _ratios(name):
+            found.setdefault(title, []).append((ratio, name))
+    return found
 
 
-def rows(names: Sequence[str], seed: int) -> Iterator[Row]:
-    """They run in a fresh process, as BLAS and Numba read their settings once."""
-    names = [name for name in names if not catalog.find(name).uses_float_status]  # Those have one size.
-    with (
-        cache_folders.folder() as folder,
-        mock.patch.dict(os.environ, {cache_folders.VARIABLE: str(folder), "OPENBLAS_NUM_THREADS": "1"}),
-        ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _as_a_runner) as process,
-    ):
-        for found in process.map(partial(_of_operator, seed), names):
-            yield from found
+def run(options: Namespace) -> harness.Blocks:
+    names = [
+        name
+        for name, operator in catalog.every_operator().items()
+        if not operator.uses_float_status  # Those have one size.
+        and (not options.only or {name, operator.library.name} & {*options.only})
+    ]
+    with cache_folders.folder() as folder:  # In a child, as BLAS and Numba read their settings once.
+        env = {cache_folders.VARIABLE: str(folder), "OPENBLAS_NUM_THREADS": "1"}
+        found = harness.in_child(f"{__name__}:measure", names, env=env)
+    rows = []
+    for title, ratios in found.items():
+        worst = ", ".join(f"{name} {ratio:,.1f}x" for ratio, name in sorted(ratios, reverse=True)[:3])
+        rows.append([title, str(len(ratios)), f"{median(ratio for ratio, _ in ratios):.2f}x", worst])
+    yield "shapes", harness.table(["comparison", "cases", "median", "worst"], rows)

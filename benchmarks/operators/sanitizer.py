@@ -1,26 +1,26 @@
-"""Times C-style steps at models' sizes, in programs with the sanitizer off and on: `python -m benchmarks.sanitizer`."""
+"""C-style steps at models' sizes, in programs with the sanitizer off and on."""
 
-import json
-import os
-import subprocess
-import sys
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from statistics import median
 from typing import Any
 
 import numpy as np
 
-from benchmarks.tables import table, verdict
+from benchmarks import harness
 from mlupool import cnrt, mluop
-from mlupool.cli.demo import ok
 from mlupool_proto.types import dtypes
+from tests.support import c_style
+from tests.support.c_style import ok
 
-ROUNDS, REPEATS, LIMIT = 3, 15, 2
+REPEATS, MOST_SLOWDOWN = 15, 2
 
 random = np.random.default_rng(0)
 cleanup = ExitStack()
+"""Frees everything, or the sanitizer would report leaks."""
 
 
 def allocate(size: int) -> int:
@@ -29,11 +29,9 @@ def allocate(size: int) -> int:
 
 
 def tensor(array: np.ndarray, layout: int = mluop.MLUOP_LAYOUT_ARRAY) -> tuple[Any, int]:
-    desc, pointer = ok(mluop.mluOpCreateTensorDescriptor()), allocate(array.nbytes)
+    desc, pointer = c_style.tensor(array, layout)
     cleanup.callback(mluop.mluOpDestroyTensorDescriptor, desc)
-    dtype = dtypes.from_numpy(array.dtype)
-    ok(mluop.mluOpSetTensorDescriptor(desc, layout, dtype, array.ndim, array.shape))
-    ok(cnrt.cnrtMemcpy(pointer, array, array.nbytes, cnrt.cnrtMemcpyHostToDev))
+    cleanup.callback(cnrt.cnrtFree, pointer)
     return desc, pointer
 
 
@@ -86,10 +84,9 @@ def steps(handle: Any, queue: Any) -> Iterator[tuple[str, Callable[[], object]]]
 
 def measure() -> dict[str, float]:
     """The median milliseconds of each step and its sync."""
-    queue, handle = ok(cnrt.cnrtQueueCreate()), ok(mluop.mluOpCreate())
+    handle, queue = c_style.handle_and_queue()
     cleanup.callback(cnrt.cnrtQueueDestroy, queue)
     cleanup.callback(mluop.mluOpDestroy, handle)
-    ok(mluop.mluOpSetQueue(handle, queue))
 
     def timed(step: Callable[[], object]) -> float:
         start = time.perf_counter()
@@ -101,20 +98,16 @@ def measure() -> dict[str, float]:
         return {name: median(timed(step) for _ in range(REPEATS)) for name, step in steps(handle, queue)}
 
 
-def in_a_program(sanitize: str) -> dict[str, float]:
-    command, environment = [sys.executable, "-m", __spec__.name, "once"], {"MLUPOOL_SANITIZE": sanitize}
-    return json.loads(subprocess.check_output(command, env=os.environ | environment))
-
-
-def main() -> None:
-    rounds = [(in_a_program("0"), in_a_program("1")) for _ in range(ROUNDS)]
-    rows = []
-    for name in rounds[0][0]:
-        off, on = (min(times[name] for times in side) for side in zip(*rounds, strict=True))
-        judged = "-" if name.startswith("no model") else verdict(on <= LIMIT * off)
-        rows.append([name, f"{off:.2f}", f"{on:.2f}", f"{on / off:.2f}x", judged])
-    print(table(["step", "off (ms)", "on (ms)", "slowdown", f"at most {LIMIT}x"], rows))
-
-
-if __name__ == "__main__":
-    print(json.dumps(measure())) if sys.argv[1:] == ["once"] else main()
+def run(options: Namespace) -> harness.Blocks:
+    programs = {
+        setting: partial(harness.in_child, f"{__name__}:measure", env={"MLUPOOL_SANITIZE": setting})
+        for setting in "01"
+    }
+    turns, rows = harness.take_turns(programs, options.rounds), []
+    for name in turns["0"][0]:
+        off, on = (median(turn[name] for turn in side) for side in turns.values())
+        slowdown, target = harness.at_most(on / off, MOST_SLOWDOWN)
+        rows.append(
+            [name, f"{off:.2f}", f"{on:.2f}", slowdown, "-" if name.startswith("no model") else target]
+        )
+    yield "sanitizer", harness.table(["step", "off (ms)", "on (ms)", "slowdown", "target"], rows)

@@ -13,8 +13,6 @@ from typing import NamedTuple
 
 from tests.support.relay import Relay
 
-DELAYS = 0.001, 0.020
-
 _CHUNK = 1 << 20
 
 

@@ -1,1 +1,0 @@
-"""A detection chain whose shapes change with every frame, beside torch RPC running torchvision."""

@@ -1,1 +1,0 @@
-"""The load generator beside Locust: `python -m benchmarks.load`."""
