@@ -45,15 +45,17 @@ def struct_field(setting: Setting[Any], name: str) -> str:
     return f"{line}\n{python.docstring([setting.doc])}\n"
 
 
-def fast_path(operator: type[Operator], queue: str, settings: Iterable[str], slow_path: str) -> str:
+def fast_path(
+    operator: type[Operator], queue: str, settings: Iterable[str], slow_path: str, *more_key: str
+) -> str:
     """The body of a function that tries the cache first. `settings` go in the key, and `slow_path` may use `key`."""
-    keys, pointers = [repr(operator.full_name), as_tuple(settings)], []
-    for tensor in tensors(operator):
-        name = tensor.name
-        if tensor.many:
+    keys, pointers = [repr(operator.full_name), as_tuple(settings), *more_key], []
+    for name in operator.pointers:
+        tensor = operator.parameters[name]
+        if isinstance(tensor, Tensor) and tensor.many:
             keys.append(f"type({name}), *[one.key for one in {name}]")
             pointers.append(f"*[one.pointer for one in {name}]")
-        elif tensor.optional or tensor.only_if:
+        elif isinstance(tensor, Tensor) and (tensor.optional or tensor.only_if):
             keys.append(f"{name} and {name}.key")
             pointers.append(f"{name}.pointer if {name} else 0")
         else:
@@ -66,11 +68,8 @@ def fast_path(operator: type[Operator], queue: str, settings: Iterable[str], slo
 
 
 def as_tuple(parts: Iterable[str]) -> str:
-    return (
-        f"({''.join(f'{part}, ' for part in parts)})"
-        if len(parts := list(parts)) < 2
-        else f"({', '.join(parts)})"
-    )
+    listed = list(parts)
+    return f"({', '.join(listed)}{',' * (len(listed) == 1)})"
 
 
 def array_key(name: str) -> str:

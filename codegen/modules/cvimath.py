@@ -26,20 +26,14 @@ def render() -> dict[str, str]:
 
 
 def _function(operator: type[CvimathOperator]) -> str:
-    context, taken = (
-        operator.context,
-        {name: one for name, one in operator.parameters.items() if one.fields()},
-    )
+    context = operator.context
+    taken = {name: one for name, one in operator.parameters.items() if one.fields()}
     kinds = {name: one.type.python if isinstance(one, Setting) else "cvk_tl_t" for name, one in taken.items()}
     parameters = ", ".join(f"{name}: {kind}" for name, kind in {context: "cvk_context_t", **kinds}.items())
-    settings = calls.as_tuple(name for name in taken if name not in operator.pointers)
-    keys = [settings, f"type({context})", *(f"{name}.key" for name in operator.pointers)]
+    settings = [name for name in taken if name not in operator.pointers]
     slow_path = f"launch_regular(_{operator.__name__}, {context}, key, {python.keywords(taken)})"
-    body = (
-        f"key = None\ntry:\n    key = {operator.full_name!r}, {', '.join(keys)}\n"
-        f"    repeat({context}.queue, key, {', '.join(f'{name}.pointer' for name in operator.pointers)})\n"
-        f"{calls.ON_MISS}    {slow_path if operator.is_void else f'return {slow_path}'}"
-    )
+    slow_path = slow_path if operator.is_void else f"return {slow_path}"
+    body = calls.fast_path(operator, f"{context}.queue", settings, slow_path, f"type({context})")
     return python.function(
         f"{operator.c_name}({parameters}) -> {'None' if operator.is_void else 'int'}",
         python.docstring(

@@ -81,8 +81,8 @@ def cvm_emit_sqrt(
             type(cvk_ctx),
             tl_ifmap.key,
             tl_buf.key,
-            tbl_answer.key,
-            tbl_answer_mantissa.key,
+            tbl_answer and tbl_answer.key,
+            tbl_answer_mantissa and tbl_answer_mantissa.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -90,8 +90,8 @@ def cvm_emit_sqrt(
             key,
             tl_ifmap.pointer,
             tl_buf.pointer,
-            tbl_answer.pointer,
-            tbl_answer_mantissa.pointer,
+            tbl_answer.pointer if tbl_answer else 0,
+            tbl_answer_mantissa.pointer if tbl_answer_mantissa else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -137,8 +137,8 @@ def cvm_emit_reciprocal(
             type(cvk_ctx),
             tl_ifmap.key,
             tl_buf.key,
-            tbl_answer.key,
-            tbl_answer_mantissa.key,
+            tbl_answer and tbl_answer.key,
+            tbl_answer_mantissa and tbl_answer_mantissa.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -146,8 +146,8 @@ def cvm_emit_reciprocal(
             key,
             tl_ifmap.pointer,
             tl_buf.pointer,
-            tbl_answer.pointer,
-            tbl_answer_mantissa.pointer,
+            tbl_answer.pointer if tbl_answer else 0,
+            tbl_answer_mantissa.pointer if tbl_answer_mantissa else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -194,8 +194,8 @@ def cvm_emit_sigmoid(
             type(cvk_ctx),
             tl_ifmap.key,
             tl_buf.key,
-            tl_table_answer.key,
-            tl_table_answer_slope.key,
+            tl_table_answer and tl_table_answer.key,
+            tl_table_answer_slope and tl_table_answer_slope.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -203,8 +203,8 @@ def cvm_emit_sigmoid(
             key,
             tl_ifmap.pointer,
             tl_buf.pointer,
-            tl_table_answer.pointer,
-            tl_table_answer_slope.pointer,
+            tl_table_answer.pointer if tl_table_answer else 0,
+            tl_table_answer_slope.pointer if tl_table_answer_slope else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -266,12 +266,12 @@ def cvm_atan_emit(
             tl_buf.key,
             tl_buf2.key,
             tl_buf3.key,
-            tl_y0_buf.key,
-            tl_slope_buf.key,
-            tl_invert_buf.key,
-            tl_pos_neg_buf.key,
-            tl_table_answer.key,
-            tl_table_answer_mantissa.key,
+            tl_y0_buf and tl_y0_buf.key,
+            tl_slope_buf and tl_slope_buf.key,
+            tl_invert_buf and tl_invert_buf.key,
+            tl_pos_neg_buf and tl_pos_neg_buf.key,
+            tl_table_answer and tl_table_answer.key,
+            tl_table_answer_mantissa and tl_table_answer_mantissa.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -281,12 +281,12 @@ def cvm_atan_emit(
             tl_buf.pointer,
             tl_buf2.pointer,
             tl_buf3.pointer,
-            tl_y0_buf.pointer,
-            tl_slope_buf.pointer,
-            tl_invert_buf.pointer,
-            tl_pos_neg_buf.pointer,
-            tl_table_answer.pointer,
-            tl_table_answer_mantissa.pointer,
+            tl_y0_buf.pointer if tl_y0_buf else 0,
+            tl_slope_buf.pointer if tl_slope_buf else 0,
+            tl_invert_buf.pointer if tl_invert_buf else 0,
+            tl_pos_neg_buf.pointer if tl_pos_neg_buf else 0,
+            tl_table_answer.pointer if tl_table_answer else 0,
+            tl_table_answer_mantissa.pointer if tl_table_answer_mantissa else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -356,11 +356,11 @@ def cvm_atan2_merge_emit(
             tl_buf.key,
             tl_buf2.key,
             tl_buf3.key,
-            tl_y0_buf.key,
-            tl_invert_buf.key,
-            tl_pos_neg_buf.key,
-            tl_table_answer.key,
-            tl_table_answer_mantissa.key,
+            tl_y0_buf and tl_y0_buf.key,
+            tl_invert_buf and tl_invert_buf.key,
+            tl_pos_neg_buf and tl_pos_neg_buf.key,
+            tl_table_answer and tl_table_answer.key,
+            tl_table_answer_mantissa and tl_table_answer_mantissa.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -371,11 +371,11 @@ def cvm_atan2_merge_emit(
             tl_buf.pointer,
             tl_buf2.pointer,
             tl_buf3.pointer,
-            tl_y0_buf.pointer,
-            tl_invert_buf.pointer,
-            tl_pos_neg_buf.pointer,
-            tl_table_answer.pointer,
-            tl_table_answer_mantissa.pointer,
+            tl_y0_buf.pointer if tl_y0_buf else 0,
+            tl_invert_buf.pointer if tl_invert_buf else 0,
+            tl_pos_neg_buf.pointer if tl_pos_neg_buf else 0,
+            tl_table_answer.pointer if tl_table_answer else 0,
+            tl_table_answer_mantissa.pointer if tl_table_answer_mantissa else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -444,11 +444,11 @@ def cvm_atan2_fast_degree_emit(
             tl_buf.key,
             tl_buf2.key,
             tl_buf3.key,
-            tl_y0_buf.key,
-            tl_invert_buf.key,
-            tl_pos_neg_buf.key,
-            tl_table_answer.key,
-            tl_table_answer_mantissa.key,
+            tl_y0_buf and tl_y0_buf.key,
+            tl_invert_buf and tl_invert_buf.key,
+            tl_pos_neg_buf and tl_pos_neg_buf.key,
+            tl_table_answer and tl_table_answer.key,
+            tl_table_answer_mantissa and tl_table_answer_mantissa.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -459,11 +459,11 @@ def cvm_atan2_fast_degree_emit(
             tl_buf.pointer,
             tl_buf2.pointer,
             tl_buf3.pointer,
-            tl_y0_buf.pointer,
-            tl_invert_buf.pointer,
-            tl_pos_neg_buf.pointer,
-            tl_table_answer.pointer,
-            tl_table_answer_mantissa.pointer,
+            tl_y0_buf.pointer if tl_y0_buf else 0,
+            tl_invert_buf.pointer if tl_invert_buf else 0,
+            tl_pos_neg_buf.pointer if tl_pos_neg_buf else 0,
+            tl_table_answer.pointer if tl_table_answer else 0,
+            tl_table_answer_mantissa.pointer if tl_table_answer_mantissa else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -512,11 +512,16 @@ def cvm_emit_0_idx(
             type(cvk_ctx),
             tl_ifmap.key,
             tl_buf.key,
-            tbl_answer.key,
+            tbl_answer and tbl_answer.key,
             tl_ofmap_bf16.key,
         )
         repeat(
-            cvk_ctx.queue, key, tl_ifmap.pointer, tl_buf.pointer, tbl_answer.pointer, tl_ofmap_bf16.pointer
+            cvk_ctx.queue,
+            key,
+            tl_ifmap.pointer,
+            tl_buf.pointer,
+            tbl_answer.pointer if tbl_answer else 0,
+            tl_ofmap_bf16.pointer,
         )
     except MISSES:
         interrupts.reraise()
@@ -558,7 +563,7 @@ def cvm_emit_neg_idx(
             type(cvk_ctx),
             tl_ifmap.key,
             tl_buf.key,
-            tl_pos_neg_buf.key,
+            tl_pos_neg_buf and tl_pos_neg_buf.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -566,7 +571,7 @@ def cvm_emit_neg_idx(
             key,
             tl_ifmap.pointer,
             tl_buf.pointer,
-            tl_pos_neg_buf.pointer,
+            tl_pos_neg_buf.pointer if tl_pos_neg_buf else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -609,7 +614,7 @@ def cvm_emit_pos_idx(
             type(cvk_ctx),
             tl_ifmap.key,
             tl_buf.key,
-            tl_pos_neg_buf.key,
+            tl_pos_neg_buf and tl_pos_neg_buf.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -617,7 +622,7 @@ def cvm_emit_pos_idx(
             key,
             tl_ifmap.pointer,
             tl_buf.pointer,
-            tl_pos_neg_buf.pointer,
+            tl_pos_neg_buf.pointer if tl_pos_neg_buf else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -709,8 +714,8 @@ def cvm_emit_mask(
             tl_buf.key,
             tl_buf2.key,
             tl_buf3.key,
-            tl_pos_neg_table.key,
-            tl_0_idx_table.key,
+            tl_pos_neg_table and tl_pos_neg_table.key,
+            tl_0_idx_table and tl_0_idx_table.key,
             tl_ofmap_bf16.key,
         )
         repeat(
@@ -720,8 +725,8 @@ def cvm_emit_mask(
             tl_buf.pointer,
             tl_buf2.pointer,
             tl_buf3.pointer,
-            tl_pos_neg_table.pointer,
-            tl_0_idx_table.pointer,
+            tl_pos_neg_table.pointer if tl_pos_neg_table else 0,
+            tl_0_idx_table.pointer if tl_0_idx_table else 0,
             tl_ofmap_bf16.pointer,
         )
     except MISSES:
@@ -1183,7 +1188,7 @@ def cvm_update_tbl_by_threshold(
             (threshold_a, threshold_b),
             type(ctx),
             tl_mask.key,
-            tl_buf.key,
+            tl_buf and tl_buf.key,
             tl_buf2.key,
             tl_buf3.key,
             tl_update_tbl.key,
@@ -1193,7 +1198,7 @@ def cvm_update_tbl_by_threshold(
             ctx.queue,
             key,
             tl_mask.pointer,
-            tl_buf.pointer,
+            tl_buf.pointer if tl_buf else 0,
             tl_buf2.pointer,
             tl_buf3.pointer,
             tl_update_tbl.pointer,

@@ -27,7 +27,7 @@ from mlupool_proto.declare.parameters import (
 )
 from mlupool_proto.declare.rules import NOT_SUPPORTED, Required, Rule
 from mlupool_proto.declare.tables import Table
-from mlupool_proto.declare.values import POINTER, POINTERS, ValueType, check_list_length
+from mlupool_proto.declare.values import POINTER, POINTERS, ValueType, check_list_length, unchanged
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.enums import DataType, Status
 from mlupool_proto.types.errors import Refused
@@ -160,8 +160,8 @@ class Uses(Parameter[D]):
         kind = ValueType(
             declared.__name__,
             f"{declared.__name__} | None",
-            convert=lambda descriptor: descriptor,
-            encode=lru_cache(maxsize=64)(lambda descriptor: (descriptor.encode(),)),
+            convert=unchanged,
+            encode=lru_cache(maxsize=64)(declared.encode),
             decode=lambda message: declared.checked(declared.decode(message)),
             is_message=True,
         )

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 from google.protobuf.message import Message
@@ -14,70 +15,57 @@ from mlupool_proto.encoding import wire
 _REMEMBERED = 1024
 _LONGEST_REMEMBERED = 1024
 
-_remembered: dict[Callable[[Message], Any], dict[bytes, Any]] = {}
-"""For each function that decodes a descriptor, its recent results by their encoded bytes."""
-
 
 class Codec:
-    """Encodes and decodes the message of one declaration.
+    """The functions that encode and decode one declaration's message. Only a declaration supplies their text.
 
-    Building a message costs more than checking a call, so pointers and descriptors are encoded without one. A
-    recent descriptor is decoded by looking up its bytes, which cost less to get than its fields.
+    Every launch of a new shape runs both, so each is compiled as one expression with no loop over the fields.
+    Pointers and descriptors are encoded directly, as building a message costs more than all the checks.
     """
 
     def __init__(self, kind: type[Message], fields: Sequence[Field]) -> None:
-        numbers = {field.name: field.number for field in kind.DESCRIPTOR.fields}
-        self._kind = kind
-        self._scalars = [
-            (name, key) for name, key, type, _ in fields if not type.encode and type is not POINTER
-        ]
-        self._pointers = [
-            (key, tag := wire.fixed64_tag(numbers[name]), struct.Struct(f"<{len(tag)}sQ").pack)
-            for name, key, type, _ in fields
-            if type is POINTER
-        ]
-        self._nested = [(numbers[name], key, type.encode) for name, key, type, _ in fields if type.encode]
-        self._plain = [(name, key) for name, key, type, _ in fields if type.decode is unchanged]
-        others = [field for field in fields if field.type.decode is not unchanged]
-        self._converted = [(name, key, type.decode) for name, key, type, _ in others if not type.is_message]
-        self._descriptors = [
-            (name, key, type.decode, _remembered.setdefault(type.decode, {}))
-            for name, key, type, _ in others
-            if type.is_message
-        ]
+        names: Scope = {"kind": kind, "field": wire.field}
+        scalars, parts, entries = [], [], []
+        for name, key, type, _ in fields:
+            number, value = kind.DESCRIPTOR.fields_by_name[name].number, f"values[{key!r}]"
+            names[f"encode_{name}"] = _fixed64_encoder(number) if type is POINTER else type.encode
+            names[f"decode_{name}"] = _remembering(type.decode) if type.is_message else type.decode
+            if type is POINTER:
+                parts.append(f"encode_{name}({value}) if {value} else b''")
+            elif type.is_message:
+                parts.append(f"b'' if {value} is None else field({number}, encode_{name}({value}))")
+            elif type.encode:
+                parts.append(f"*[field({number}, encode_{name}(one)) for one in {value}]")
+            else:
+                scalars.append(f"{name}={value}")
+            read = f"message, {name!r}" if type.is_message else f"message.{name}"
+            entries.append(f"{key!r}: {read if type.decode is unchanged else f'decode_{name}({read})'}")
+        parts += [f"kind({', '.join(scalars)}).SerializeToString()"] if scalars else []
+        encoder, decoder = f"b''.join([{', '.join(parts)}])", f"{{{', '.join(entries)}}}"
+        self.encode: Callable[[Mapping[str, Any]], bytes] = eval(f"lambda values: {encoder}", names)
+        self.decode: Callable[[Message], Scope] = eval(f"lambda message: {decoder}", names)
 
-    def encode(self, values: Mapping[str, Any]) -> bytes:
-        parts = []
-        if self._scalars:
-            scalars = {}
-            for name, key in self._scalars:  # A comprehension would make `values` a cell, which is slower.
-                scalars[name] = values[key]
-            parts.append(self._kind(**scalars).SerializeToString())
-        for key, tag, pack in self._pointers:
-            if pointer := values[key]:
-                parts.append(pack(tag, pointer))
-        for number, key, encode in self._nested:
-            if (value := values[key]) is not None:
-                for message in encode(value):
-                    parts += wire.opening(number, len(message)), message
-        return b"".join(parts)
 
-    def decode(self, message: Message) -> Scope:
-        """The values, not yet checked."""
-        values = {}
-        for name, key in self._plain:
-            values[key] = getattr(message, name)
-        for name, key, decode in self._converted:
-            values[key] = decode(getattr(message, name))
-        for name, key, decode, known in self._descriptors:
-            descriptor = getattr(message, name)
-            if not (encoded := descriptor.SerializeToString()) and not message.HasField(name):
-                value = None
-            elif (value := known.get(encoded)) is None:
-                value = decode(descriptor)
-                if len(known) >= _REMEMBERED:
-                    known.clear()
-                if len(encoded) <= _LONGEST_REMEMBERED:
-                    known[encoded] = value
-            values[key] = value
-        return values
+def _fixed64_encoder(number: int) -> Callable[[int], bytes]:
+    tag = wire.varint(number << 3 | 1)
+    return partial(struct.Struct(f"<{len(tag)}sQ").pack, tag)
+
+
+@cache
+def _remembering(decode: Callable[[Message], Any]) -> Callable[[Message, str], Any]:
+    """Decodes a descriptor field, or gives None. It finds a recent one by its bytes, which are quicker to get."""
+    known: dict[bytes, Any] = {}
+
+    def remembered(message: Message, name: str) -> Any:
+        descriptor = getattr(message, name)
+        if not (encoded := descriptor.SerializeToString()) and not message.HasField(name):
+            return None
+        if (value := known.get(encoded)) is None:
+            value = decode(descriptor)
+            if len(known) >= _REMEMBERED:
+                known.clear()
+            if len(encoded) <= _LONGEST_REMEMBERED:
+                known[encoded] = value
+        return value
+
+    return remembered

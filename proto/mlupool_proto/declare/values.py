@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache, lru_cache
-from itertools import chain
 from typing import Any, SupportsIndex
 
 from mlupool_proto.encoding import wire
@@ -53,8 +52,8 @@ class ValueType:
     python: str
     convert: Callable[[Any], Any]
     """Converts what a caller passed. Raises TypeError or ValueError, saying what was expected."""
-    encode: Callable[[Any], Iterable[bytes]] | None = None
-    """For a field that holds messages: encodes a value as those messages."""
+    encode: Callable[[Any], bytes] | None = None
+    """For a field that holds messages: encodes one of them."""
     decode: Callable[[Any], Any] = unchanged
     is_message: bool = False
     enum: type[IntEnum] | None = None
@@ -137,14 +136,14 @@ def _decode_array(values: list[int]) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=256)
-def _encode_tensor(spec: TensorSpec) -> tuple[bytes]:
+def _encode_tensor(spec: TensorSpec) -> bytes:
     """Joins encoded pieces, as a new shape is mostly made of types and extents that were seen before."""
     encoded = _encode_types(spec.layout, spec.dtype, spec.onchip_dtype)
     if dims := b"".join(map(_encode_extent, spec.dims)):
         encoded += wire.opening(_DIMS, len(dims)) + dims
     if not spec.contiguous:
         encoded += tensor_pb2.TensorDescriptor(strides=spec.strides).SerializeToString()
-    return (encoded,)
+    return encoded
 
 
 @lru_cache(maxsize=256)
@@ -204,11 +203,7 @@ TENSOR = ValueType(
 )
 POINTERS = ValueType("repeated fixed64", "Sequence[int]", unchanged, decode=_decode_array)
 TENSORS = ValueType(
-    "repeated TensorDescriptor",
-    "Sequence[TensorDescriptor]",
-    unchanged,
-    lambda specs: chain.from_iterable(map(_encode_tensor, specs)),
-    _decode_tensors,
+    "repeated TensorDescriptor", "Sequence[TensorDescriptor]", unchanged, _encode_tensor, _decode_tensors
 )
 
 _SCALARS = {

@@ -26,12 +26,7 @@ _LAUNCH, _PREPARE = Command.LAUNCH_FIELD_NUMBER, Command.PREPARE_FIELD_NUMBER
 @lru_cache(maxsize=4096)
 def opening(number: int, size: int) -> bytes:
     """What comes before the `size` bytes of a message or bytes field."""
-    return _varint(number << 3 | 2) + _varint(size)
-
-
-def fixed64_tag(number: int) -> bytes:
-    """What comes before the eight bytes of a fixed64 field."""
-    return _varint(number << 3 | 1)
+    return varint(number << 3 | 2) + varint(size)
 
 
 def field(number: int, payload: bytes) -> bytes:
@@ -66,7 +61,7 @@ def entry_opening(size: int, ticket: int) -> bytes:
     return opening(_COMMANDS, size + _FIXED.size) + _FIXED.pack(_TICKET, ticket)
 
 
-def _varint(number: int) -> bytes:
+def varint(number: int) -> bytes:
     if number < 0x80:
         return number.to_bytes()
-    return (number & 0x7F | 0x80).to_bytes() + _varint(number >> 7)
+    return (number & 0x7F | 0x80).to_bytes() + varint(number >> 7)

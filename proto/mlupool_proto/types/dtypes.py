@@ -2,7 +2,7 @@
 
 from functools import cache
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -22,31 +22,26 @@ COMPLEX_FLOAT = DataType.MLUOP_DTYPE_COMPLEX_FLOAT
 FLOATS = (FLOAT, HALF)
 
 
-class _Element(NamedTuple):
-    size: int
-    numpy_name: str | None
-
-
-_ELEMENTS: dict[int, _Element] = {
-    HALF: _Element(2, "float16"),
-    FLOAT: _Element(4, "float32"),
-    BFLOAT16: _Element(2, "bfloat16"),
-    COMPLEX_HALF: _Element(4, "complex32"),
-    COMPLEX_FLOAT: _Element(8, "complex64"),
-    BOOL: _Element(1, "bool"),
-    INT32: _Element(4, "int32"),
-    INT64: _Element(8, "int64"),
-    UINT32: _Element(4, "uint32"),
-    DataType.MLUOP_DTYPE_DOUBLE: _Element(8, "float64"),
-    DataType.MLUOP_DTYPE_INT8: _Element(1, "int8"),
-    DataType.MLUOP_DTYPE_INT16: _Element(2, "int16"),
-    DataType.MLUOP_DTYPE_INT31: _Element(4, None),
-    DataType.MLUOP_DTYPE_UINT8: _Element(1, "uint8"),
-    DataType.MLUOP_DTYPE_UINT16: _Element(2, "uint16"),
-    DataType.MLUOP_DTYPE_UINT64: _Element(8, "uint64"),
+_ELEMENTS: dict[int, tuple[int, str | None]] = {
+    HALF: (2, "float16"),
+    FLOAT: (4, "float32"),
+    BFLOAT16: (2, "bfloat16"),
+    COMPLEX_HALF: (4, "complex32"),
+    COMPLEX_FLOAT: (8, "complex64"),
+    BOOL: (1, "bool"),
+    INT32: (4, "int32"),
+    INT64: (8, "int64"),
+    UINT32: (4, "uint32"),
+    DataType.MLUOP_DTYPE_DOUBLE: (8, "float64"),
+    DataType.MLUOP_DTYPE_INT8: (1, "int8"),
+    DataType.MLUOP_DTYPE_INT16: (2, "int16"),
+    DataType.MLUOP_DTYPE_INT31: (4, None),
+    DataType.MLUOP_DTYPE_UINT8: (1, "uint8"),
+    DataType.MLUOP_DTYPE_UINT16: (2, "uint16"),
+    DataType.MLUOP_DTYPE_UINT64: (8, "uint64"),
 }
-_UNKNOWN = _Element(0, None)
-SIZES = {int(dtype): element.size for dtype, element in _ELEMENTS.items()}
+SIZES = {int(dtype): size for dtype, (size, _) in _ELEMENTS.items()}
+_NUMPY_NAMES = {dtype: name for dtype, (_, name) in _ELEMENTS.items()}
 
 
 def size_of(dtype: int) -> int:
@@ -56,8 +51,7 @@ def size_of(dtype: int) -> int:
 
 @cache
 def to_numpy(dtype: int) -> np.dtype[Any]:
-    name = _ELEMENTS.get(dtype, _UNKNOWN).numpy_name
-    if name is None:
+    if (name := _NUMPY_NAMES.get(dtype)) is None:
         raise Refused(f"dtype {dtype} names no type of array element")
     if dtype in (BFLOAT16, COMPLEX_HALF):
         import_module("ml_dtypes")  # Teaches NumPy these names, but takes longer than all our other imports.
@@ -66,8 +60,8 @@ def to_numpy(dtype: int) -> np.dtype[Any]:
 
 @cache
 def from_numpy(dtype: np.dtype[Any]) -> DataType:
-    for number, element in _ELEMENTS.items():
-        if element.numpy_name == dtype.name:
+    for number, name in _NUMPY_NAMES.items():
+        if name == dtype.name:
             return DataType(number)
     remedy = "; convert it with .astype('complex64')" if dtype.kind == "c" else ""
     raise Refused(f"its dtype is {dtype}, which a device cannot hold{remedy}")
