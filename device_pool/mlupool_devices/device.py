@@ -13,7 +13,9 @@ from functools import partial
 import uvloop
 
 from mlupool_devices import collector
+from mlupool_devices.clock import REAL_TIME
 from mlupool_devices.contexts.connection import Connection
+from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.injection.injector import Injector
 from mlupool_devices.ipc import control, packets, processes
@@ -21,13 +23,18 @@ from mlupool_devices.ipc.shared_messages import SharedBuffers
 from mlupool_devices.kernels import threads
 from mlupool_devices.sharing.ledger import Ledger
 from mlupool_devices.sharing.tenants import TenantUsage
+from mlupool_devices.timing.modelled import ModelledContext
+from mlupool_devices.timing.timing_only import TimingOnlyContext
 from mlupool_proto.host import allocator
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
+from mlupool_proto.v1.model_pb2 import TIMING_MODELLED, TIMING_ONLY
 
 # Of the limit on open files. The rest is for starting runners and compilers.
 _DESCRIPTORS_FOR_CONTEXTS = 15 / 16
+
+_CONTEXTS: dict[int, type[Context]] = {TIMING_MODELLED: ModelledContext, TIMING_ONLY: TimingOnlyContext}
 
 
 async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: int) -> None:
@@ -42,7 +49,8 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
             connection.lose(account, error)
 
     ledger = Ledger(ledger_fd, start.devices)
-    hardware = Hardware(start.settings, ledger, start.ordinal, Injector(start.ordinal, lose))
+    hardware = Hardware(start.settings, ledger, start.ordinal, Injector(start.ordinal, lose), REAL_TIME)
+    kind = _CONTEXTS.get(hardware.timing, Context)
 
     async def listen(connection: Connection, connected: socket.socket, tenant: TenantUsage) -> None:
         if tenant.closing:  # A context that follows a reset must find the old one's memory free.
@@ -61,7 +69,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
         os.close(fds[1])
         usage = hardware.usage.open(order.key, hardware.tenants.find(order.slot, order.serial))
         connection = connections[order.key] = Connection(
-            hardware, usage, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
+            kind, hardware, usage, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
         )
         task = loop.create_task(listen(connection, socket.socket(fileno=fds[0]), usage.tenant))
         opening.add(task)

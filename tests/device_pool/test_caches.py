@@ -3,7 +3,7 @@ from functools import partial
 
 import numpy as np
 
-from mlupool_devices.launching.caches import held_bytes
+from mlupool_devices.launching.bound_kernels import held_bytes
 from mlupool_proto.libraries.mluop.math.fft import FFTPlan
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.limits import MAX_HOST_ARRAY

@@ -79,7 +79,7 @@ def test_a_runner_started_beside_a_thousand_descriptors_survives_idling(run, poo
 
 @pytest.mark.parametrize(("y", "verdict"), [(0, True), (4, False), (400, False), (796, False), (800, True)])
 def test_a_launch_is_tried_again_only_if_it_writes_nothing_that_it_reads(y, verdict):
-    assert is_repeatable(decode(Launch(**abs_launch(A, B, 100)), MLU590), [400, y]) is verdict
+    assert is_repeatable(decode(Launch(**abs_launch(A, B, 100)), MLU590).call, [400, y]) is verdict
 
 
 def test_runners_are_replaced_under_a_program_that_ignores_its_childrens_exits():

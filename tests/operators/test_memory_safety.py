@@ -12,8 +12,9 @@ from platformdirs import user_cache_path
 
 import mlupool
 from mlupool_devices.launching import float_status
-from mlupool_devices.launching.calls import cut_output
+from mlupool_devices.launching.calls import cut
 from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.memory.steps import take_now
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.types.errors import Fault
@@ -140,7 +141,8 @@ def run_in_memory_full_of(byte, kernel_module, name, call, *, used):
     assert (memory == before)[read_only].all(), "an input or a guard byte changed"
     results = {}
     for output in signature.plan.returned:
-        size = cut_output(signature, output, mapping, offsets, count, Result())
+        moves = cut(signature, output, mapping, offsets, count, Result())
+        size = take_now(moves) if output.valid else output.spec.bytes
         results[output.name] = mapping[offsets[output.name] :][:size]
     return results
 

@@ -1,63 +1,70 @@
-"""A batch of commands, opened a part at a time and parsed a command at a time."""
+"""Splits a request into its commands, in steps so small that no request can stall the device."""
 
 from collections.abc import Iterator
 
 from google.protobuf.message import DecodeError
 
 from mlupool_proto.encoding import fields, parsing, wire
+from mlupool_proto.encoding.parsing import SAFE_BYTES
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import KIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Command, EncodedBatch, Write
 
-_BULKY_COMMAND = 512  # Commands that average this many bytes cost more to hash than to parse.
-_SMALL_BYTES = parsing.SAFE_BYTES
-_FIELDS = 128
-_COMMANDS = AttachRequest.COMMANDS_FIELD_NUMBER
-_WRITTEN = _COMMANDS, Command.WRITE_FIELD_NUMBER, Write.DATA_FIELD_NUMBER
-_RELAUNCH = wire.opening(Command.RELAUNCH_FIELD_NUMBER, 0)[:-1]
-
+SHORT_BYTES = 512
+"""A longer command costs more to look up by its bytes than to parse."""
 UNCUT_BYTES = 128 * KIB
-"""A lone tenant's batch is opened whole up to this size, which takes two milliseconds at worst."""
+"""A lone tenant's batch is split whole up to this size, which takes two milliseconds at worst."""
+
+_FIELDS = 128
 
 
-class Batch:
-    """The commands of one request, or of a part that `cut` gave. Copies what it keeps. Raises DecodeError."""
+class LongCommand:
+    """An encoded command that may be a view of its request. Unlike bytes, it costs nothing to hash."""
 
-    def __init__(self, message: memoryview) -> None:
-        self._last: tuple[Command, Malformed | None] | None = None
-        """A large last command, which is parsed from where it lies to spare two copies."""
-        found = len(message) > _SMALL_BYTES and fields.detach(message, _COMMANDS)
-        if found and len(found[1]) > _SMALL_BYTES:
-            message, self._last = memoryview(found[0]), _parse(found[1])
-        self._encoded = keys = EncodedBatch.FromString(message).commands[:]  # type: ignore[arg-type]
-        if len(message) >= _BULKY_COMMAND * len(keys):
-            keys = [one if one.startswith(_RELAUNCH) else b"" for one in keys]
-        if self._last:
-            keys = [*keys, b""]
-        self.size = self.left = len(keys)
-        self.rest = enumerate(keys)
-        """Each remaining command's place and, if it may be a relaunch, encoding. A repeat is known by that alone."""
+    __slots__ = ("encoded",)
 
-    def command(self, place: int) -> tuple[Command, Malformed | None]:
-        """A command, or else its outline and the reason why it was not parsed."""
-        if self._last and place == len(self._encoded):
-            return self._last
-        if len(encoded := self._encoded[place]) <= _SMALL_BYTES:
-            return Command.FromString(encoded), None
-        return _parse(memoryview(encoded))
+    def __init__(self, encoded: bytes | memoryview) -> None:
+        self.encoded = encoded
 
 
-def lone_write(message: memoryview) -> tuple[Command, memoryview] | None:
-    """The command and the data of a large batch that is one write, as each chunk of a bulk copy is."""
-    found = len(message) > _SMALL_BYTES and fields.detach(message, *_WRITTEN)
-    if found and len(found[0]) <= _BULKY_COMMAND:
-        commands = AttachRequest.FromString(found[0]).commands
-        if len(commands) == 1:
-            return commands[0], found[1]
-    return None
+Encoded = bytes | LongCommand
+Parsed = tuple[Command, Malformed | None, memoryview | None]
+"""A command; why it is only an outline, if it was too costly to parse; and its data, if it is a large write."""
 
 
-def cut(message: memoryview, uncut: int = _SMALL_BYTES) -> Iterator[memoryview]:
+def split(message: memoryview) -> Iterator[Encoded]:
+    """The commands of a request, or of a part that `cut` gave. Raises DecodeError.
+
+    A large last command stays where it lies, which spares two copies. So the message must outlast the iterator.
+    """
+    found = len(message) > SAFE_BYTES and fields.detach(message, AttachRequest.COMMANDS_FIELD_NUMBER)
+    last = found[1] if found and len(found[1]) > SAFE_BYTES else None
+    if found and last:
+        message = memoryview(found[0])
+    commands: list[Encoded] = EncodedBatch.FromString(message).commands[:]  # type: ignore[arg-type,assignment]
+    if len(message) >= SHORT_BYTES * len(commands):
+        commands = [LongCommand(one) if len(one) > SHORT_BYTES else one for one in commands]  # type: ignore[arg-type]
+    if last:
+        commands.append(LongCommand(last))
+    return iter(commands)
+
+
+def parse(command: Encoded) -> Parsed:
+    """Raises DecodeError."""
+    encoded = command.encoded if isinstance(command, LongCommand) else command
+    if len(encoded) <= SAFE_BYTES:
+        return Command.FromString(encoded), None, None  # type: ignore[arg-type]
+    view = memoryview(encoded)
+    write = fields.detach(view, Command.WRITE_FIELD_NUMBER, Write.DATA_FIELD_NUMBER)
+    if write and len(write[0]) <= SHORT_BYTES:
+        return Command.FromString(write[0]), None, write[1]
+    try:
+        return parsing.parse(Command, view), None, None
+    except Malformed as error:
+        return _outline(view), Malformed(error.reason), None
+
+
+def cut(message: memoryview, uncut: int = SAFE_BYTES) -> Iterator[memoryview]:
     """Cuts between fields, as nothing can interrupt a parse, until `uncut` bytes are left. Raises DecodeError.
 
     A large field is a part by itself.
@@ -66,7 +73,7 @@ def cut(message: memoryview, uncut: int = _SMALL_BYTES) -> Iterator[memoryview]:
     while len(message) - start > uncut:
         stop = start
         for _ in range(_FIELDS):
-            if (end := _locate(message, stop)[2]) - start > _SMALL_BYTES:
+            if (end := _locate(message, stop)[2]) - start > SAFE_BYTES:
                 stop = stop if stop > start else end
                 break
             stop = end
@@ -74,13 +81,6 @@ def cut(message: memoryview, uncut: int = _SMALL_BYTES) -> Iterator[memoryview]:
         start = stop
     if start < len(message):
         yield message[start:]
-
-
-def _parse(encoded: memoryview) -> tuple[Command, Malformed | None]:
-    try:
-        return parsing.parse(Command, encoded), None
-    except Malformed as error:
-        return _outline(encoded), Malformed(error.reason)
 
 
 def _outline(encoded: memoryview) -> Command:

@@ -4,39 +4,39 @@ import asyncio
 import mmap
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from contextlib import nullcontext
-from time import perf_counter
+from operator import length_hint
 
 from google.protobuf.message import DecodeError
 
-from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut, lone_write
+from mlupool_devices.contexts.batches import UNCUT_BYTES, Encoded, cut, split
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
 from mlupool_devices.ipc.shared_messages import SharedBuffers
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_devices.timing.modelled import ModelledContext
-from mlupool_devices.timing.timing_only import TimingOnlyContext
 from mlupool_proto.encoding import wire
 from mlupool_proto.encoding.frames import FrameReader
 from mlupool_proto.encoding.parsing import SAFE_BYTES
 from mlupool_proto.types.errors import Error, Malformed
 from mlupool_proto.types.limits import KIB, MIB
-from mlupool_proto.v1.model_pb2 import TIMING_MODELLED, TIMING_ONLY
-from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
+from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 # With one more result, a response stays under the 4 MiB that gRPC clients accept by default.
 _RESPONSE_BYTES = 256 * KIB
 
-_CONTEXTS: dict[int, type[Context]] = {TIMING_MODELLED: ModelledContext, TIMING_ONLY: TimingOnlyContext}
-
-_NO_BATCH = Batch(memoryview(b""))
+_NO_BATCH: Iterator[Encoded] = iter(())
 
 
 class Connection(Framed):
-    """An empty message asks the device to finish the context's work and send the results, then one of its own."""
+    """The device's end of a context's socket. The other end is a client on this host, or the front.
+
+    An empty message ends the context in order: the device finishes its work, sends the results, and answers with
+    an empty message of its own.
+    """
 
     def __init__(
         self,
+        kind: type[Context],
         hardware: Hardware,
         usage: ContextUsage,
         ordinal: int,
@@ -44,27 +44,29 @@ class Connection(Framed):
         limit: int,
         on_end: Callable[[], object],
     ) -> None:
-        """What is `shared` is a local client's staging buffer, or the front's buffers."""
+        """`shared` is the memory through which bulk bytes pass. `limit` is the size of the largest message."""
         super().__init__(
             shared if isinstance(shared, SharedBuffers) else None, FrameReader(limit, UNCUT_BYTES)
         )
         staging = shared if isinstance(shared, mmap.mmap) else None
-        self._context = _CONTEXTS.get(hardware.timing, Context)(hardware, usage, self, staging, limit - MIB)
+        self._context = kind(hardware, usage, self, staging, limit - MIB)
         self._usage = usage
         self._ordinal = ordinal
         self._poller = hardware.poller
         self._on_end: Callable[[], object] | None = on_end
         self._envelope = AttachResponse(device=ordinal).SerializeToString()
         self._batch = _NO_BATCH
-        self._parts: Iterator[Batch] | None = None
-        """The rest of a message that is parsed a part at a time. Reading would overwrite it."""
+        """The commands that have yet to be accepted."""
+        self._parts: Iterator[Iterator[Encoded]] | None = None
+        """The rest of a large message. Nothing is read meanwhile, as that would overwrite it."""
         self._slices = hardware.slices
-        self._in_line = False
+        self._awaits_slice = False
         self._results: list[bytes | memoryview] = []
         self._result_bytes = 0
         self._incoming = self._unread = 0
         """The bytes of a large message, and of responses, that count against the tenant."""
         self._taking = False
+        """True during `_take`, which flushes the results itself."""
         self._background: asyncio.Task[object] | None = None
 
     def reply(self, result: Result, *data: Sequence[bytes | memoryview]) -> None:
@@ -98,7 +100,7 @@ class Connection(Framed):
             on_end()
 
     def lose(self, account: int, error: Error) -> None:
-        """Hangs up with an error, if it is of the account with this serial number, or that is 0."""
+        """Hangs up with an error if the context is of the account with this serial number. 0 stands for any."""
         if self._transport and account in (0, self._usage.tenant.rows.serial):
             self._flush()
             self.send(AttachResponse(device=self._ordinal, lost=error.to_message()).SerializeToString())
@@ -121,20 +123,20 @@ class Connection(Framed):
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.filled(nbytes)
         self._poller.end()
-        if self._in_line:
+        if self._awaits_slice:
             self._set_reading(False)
         elif self._slices.admits(self._usage.tenant):
             self._take()
         else:
-            self._line_up()
+            self._ask_for_slice()
 
-    def _line_up(self) -> None:
-        self._in_line = True
+    def _ask_for_slice(self) -> None:
+        self._awaits_slice = True
         self._slices.ask(self._usage.tenant, self._take)
 
     def _take(self) -> None:
         """Accepts commands until there are none, or it is another context's turn."""
-        self._in_line = False
+        self._awaits_slice = False
         if self.closed:
             return None
         slices, queues = self._slices, self._context.queues
@@ -142,22 +144,22 @@ class Connection(Framed):
         self._taking = True
         try:
             while not self.closed:
-                if not (self._batch.left or self._parts) and self._reader.peek() is None:
+                if not ((left := length_hint(self._batch)) or self._parts) and self._reader.peek() is None:
                     self._batch = _NO_BATCH  # It may be large, and the next one long in coming.
                     return self._admit_frame()
-                if perf_counter() > slices.deadline:
+                if slices.is_over():
                     self._set_reading(False)
-                    return self._line_up()
-                if self._batch.left:
-                    if queues.weight and (until := self._obstacle()):
+                    return self._ask_for_slice()
+                if left:
+                    if queues.size and (until := self._obstacle()):
                         return self._pause(until)
-                    self._accept_some(self._batch)
+                    self._context.accept(self._batch)
                 elif self._parts:
                     self._batch = next(self._parts, _NO_BATCH)
                 elif not (message := self._reader.pop()):
                     return self._hang_up(None)
                 elif len(message) <= SAFE_BYTES and message[0]:
-                    self._batch = Batch(message)
+                    self._batch = split(message)
                 else:
                     self._parts = self._in_parts(message)
         except DecodeError:
@@ -196,55 +198,16 @@ class Connection(Framed):
             self._context.queues.count_buffers(size - self._unread)
             self._unread = size
 
-    def _in_parts(self, message: memoryview) -> Iterator[Batch]:
-        """For a large message, or the note of one."""
+    def _in_parts(self, message: memoryview) -> Iterator[Iterator[Encoded]]:
+        """For a large message, or one that points to a shared buffer."""
         with self._buffers.opened(message) if self._buffers else nullcontext(message) as whole:
-            yield from map(self._parse, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
+            yield from map(split, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
         self._parts = None
-
-    def _parse(self, message: memoryview) -> Batch:
-        """A write that need not wait is done from where its data lies, which saves two copies."""
-        if (write := lone_write(message)) and self.writable.is_set() and self._context.write_now(*write):
-            return _NO_BATCH
-        return Batch(message)
-
-    def _accept_some(self, batch: Batch) -> None:
-        """Goes on until the batch or the slice ends, or work is queued. Until then, repeats skip the queues."""
-        context, deadline = self._context, self._slices.deadline
-        queues, launches = context.queues, 0
-        direct = not (context.intercepts or queues.busy or queues.fault)
-        bound = context.launches.bound.entries if direct else {}
-        for place, key in batch.rest:
-            if kernel := bound.get(key):
-                launches += 1
-                try:
-                    kernel()
-                except Exception as error:
-                    queues.fail(context.launches.blame(batch.command(place)[0].relaunch, error))
-                    break
-            else:
-                command, refusal = batch.command(place)
-                if refusal or not (direct and command.ticket and self._answer(command)):
-                    context.accept(command, refusal)
-                    if queues.busy or queues.fault:
-                        break
-            if perf_counter() > deadline:
-                break
-        batch.left = batch.size - place - 1
-        if launches:
-            self._usage.count_launches(launches)
-
-    def _answer(self, command: Command) -> bool:
-        if not self.writable.is_set() or (result := self._context.answer(command)) is None:
-            return False
-        result.ticket = command.ticket
-        self.reply(result)
-        return True
 
     def _pause(self, until: Coroutine[None, None, object]) -> None:
         self._set_reading(False)
         self._background = asyncio.ensure_future(until)
-        self._background.add_done_callback(lambda _: self._line_up())
+        self._background.add_done_callback(lambda _: self._ask_for_slice())
 
     def _hang_up(self, error: Error | None) -> None:
         async def hang_up() -> None:
@@ -262,9 +225,10 @@ class Connection(Framed):
 
     def _flush(self) -> None:
         if self._results:
+            self._usage.publish()
             self.send(self._envelope, *self._results)
             self._results, self._result_bytes = [], 0
             if not self.writable.is_set():
                 self._count_unread()
-            if not self._slices.has_a_line():  # Polling gives the core away, and others are waiting for it.
+            if not self._slices.has_waiters():  # Polling gives the core away, and others are waiting for it.
                 self._poller.begin()

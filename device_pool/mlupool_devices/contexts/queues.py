@@ -1,14 +1,12 @@
-"""One context's queues: the order in which its work runs, and what a failure does to the rest."""
+"""One context's queues: the order in which its tasks run, and what a failure does to the rest."""
 
 import asyncio
-from collections import deque
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from time import perf_counter
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
-from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.contexts.tasks import TASK_BYTES, Queue, Task
+from mlupool_devices.launching.work import Outcome, Streamed, Work, finished
 from mlupool_devices.sharing.ledger import QUEUED_WORK, QUEUES, RECORDS
 from mlupool_devices.sharing.slices import Slices
 from mlupool_devices.sharing.usage import ContextUsage
@@ -16,40 +14,21 @@ from mlupool_proto.types.errors import Error, Fault, Malformed
 from mlupool_proto.types.limits import DEFAULT_QUEUE, FIRST_QUEUE, KIB, MAX_QUEUES, MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
-
-class Streamed(NamedTuple):
-    """A result whose entries of `data` are apart from it, each in parts, as a message would copy them twice."""
-
-    result: Result
-    data: list[list[bytes]]
-
-
-Outcome = Result | Streamed | memoryview | None
-"""A view stands for a result with that data, which is sent without being copied into a message."""
-Work = Callable[[], Awaitable[Outcome] | Outcome]
-"""Finishes at once, or returns something to await. Raises Error."""
-
-TASK_BYTES = 512
-EVENT_BYTES = 1024
-_QUEUE_BYTES = 1024
-_DRAIN_BYTES = 4096
 SHORT_BACKLOG = 2 * MIB
 FULL_BACKLOG = 64 * MIB
 _ALWAYS_ALLOWED = 128 * KIB
+_CHECKED_EVERY_BYTES = 32 * KIB
+_QUEUE_BYTES = 1024
+_DRAIN_BYTES = 4096
 # A command that is `at_once` and has to wait is a busy queue of its own, and one event can wake them all together.
 _MOST_BUSY = MAX_QUEUES + 256
 
-# A context cannot hear of the progress of its tenant's others, which may be on other devices.
+# A context is not told when its tenant's other contexts make room, as they may be on other devices.
 _RECHECK_SECONDS = 0.05
 
 
-async def finished(started: Awaitable[Outcome] | Outcome) -> Outcome:
-    """The outcome of `Work`, whichever way it ends."""
-    return started if isinstance(started, Outcome) else await started
-
-
 class Outlet(Protocol):
-    """Where a context's news goes."""
+    """Where a context's results and notices go."""
 
     writable: asyncio.Event
 
@@ -57,52 +36,29 @@ class Outlet(Protocol):
     def notify(self, notice: str) -> None: ...
 
 
-@dataclass(slots=True)
-class Task:
-    work: Work
-    ticket: int = 0
-    weight: int = TASK_BYTES
-    """Roughly the memory that it holds while it waits."""
-    despite_fault: bool = False
-    fault_sticks: bool = False
-    """Whether a Fault stops the context even though the ticket reports it."""
-    unasked: bool = False
-    """Whether any failure does."""
-    signature: Signature | None = None
-    """What it launches, if anything."""
-
-
-@dataclass(slots=True, eq=False)
-class Queue:
-    id: int | None = None
-    priority: int = 0
-    backlog: deque[Task] = field(default_factory=deque)
-    clock: int = 0
-    """In modelled timing, when its latest task ended, in nanoseconds."""
-    worked: int = 0
-    """In modelled timing, the nanoseconds that its tasks have taken."""
-
-
 class Queues:
     """Runs a task on the spot if its queue is idle. A queue that has to wait gets a coroutine until it is empty."""
 
     def __init__(self, usage: ContextUsage, slices: Slices, outlet: Outlet) -> None:
-        self._slices = slices
-        self._moved = asyncio.Event()
-        """Set when a task ends or stalls."""
-        self._usage = usage
-        self.fault: Error | None = None
-        self.busy: dict[Queue, asyncio.Task[None]] = {}
-        self.short = asyncio.Event()
-        """Set while the backlog is small enough for the client to send more."""
-        self.short.set()
-        self.weight = self.buffered = 0
-        self._launching: dict[Signature, int] = {}
-        """How many waiting tasks hold each signature. Its weight counts once."""
-        self._outlet = outlet
         self.by_id = {DEFAULT_QUEUE: Queue(DEFAULT_QUEUE)}
+        self.busy: dict[Queue, asyncio.Task[None]] = {}
+        """The coroutine that drains each queue that has a backlog."""
+        self.fault: Error | None = None
+        """The sticky fault, with which later tasks fail."""
+        self.size = 0
+        """The bytes of all the backlogs."""
+        self.short = asyncio.Event()
+        """Set while the backlogs are small enough for the client to send more."""
+        self.short.set()
+        self._usage = usage
+        self._slices = slices
+        self._outlet = outlet
+        self._buffered = self._charged = 0
+        """The bytes of messages that the connection holds; and what the ledger shows for those and `size`."""
+        self._moved = asyncio.Event()
+        """Set when tasks have ended or stalled."""
         self._unfinished: dict[int, asyncio.Event | None] = {}
-        """By ticket, with an event once another task waits for it."""
+        """The tickets in the backlogs, each with an event once another task waits for it."""
 
     def create(self, id: int, priority: int) -> None:
         if id < FIRST_QUEUE or id in self.by_id:
@@ -118,59 +74,65 @@ class Queues:
             raise
         self.by_id[id] = Queue(id, priority)
 
-    def destroy(self, id: int) -> None:
-        if id == DEFAULT_QUEUE or self.by_id.pop(id, None) is None:
+    def destroy(self, id: int) -> Queue:
+        if id == DEFAULT_QUEUE or id not in self.by_id:
             raise Malformed(f"cannot destroy queue {id}: it is the default queue, or does not exist")
         self._usage.tenant.row[QUEUES] -= 1
         self._usage.tenant.row[RECORDS] -= _QUEUE_BYTES
+        return self.by_id.pop(id)
 
     def get(self, id: int) -> Queue:
         if (queue := self.by_id.get(id)) is None:
             raise Malformed(f"queue {id} was destroyed, or never created")
         return queue
 
-    def submit(self, queue: Queue, task: Task) -> None:
-        if not queue.backlog:
-            if (waiting := self._start(task)) is None:
-                return
-            task.weight += _DRAIN_BYTES
-            self._usage.working += 1
-            self.busy[queue] = asyncio.create_task(self._drain_metered(queue, waiting))
-        queue.backlog.append(task)
-        weight = task.weight
-        if signature := task.signature:
-            self._launching[signature] = holders = self._launching.get(signature, 0) + 1
-            weight += signature.weight if holders == 1 else 0
-        self.weight += weight
-        self._usage.tenant.row[QUEUED_WORK] += weight
-        if self.weight > SHORT_BACKLOG:
-            self.short.clear()
-        if task.ticket:
-            self._unfinished.setdefault(task.ticket)
+    def submit(self, tasks: Iterable[Task]) -> None:
+        """Starts or enqueues each task. Stops early at the end of the slice, or when the limits need checking."""
+        now, deadline, limit = (
+            self._slices.clock.seconds,
+            self._slices.deadline,
+            self.size + _CHECKED_EVERY_BYTES,
+        )
+        try:
+            for task in tasks:
+                if task.queue.backlog:
+                    self._enqueue(task)
+                    if self.size > limit:
+                        break
+                elif waiting := self._start(task):
+                    self._enqueue(task)
+                    self.size += _DRAIN_BYTES
+                    self._usage.working += 1
+                    self.busy[task.queue] = asyncio.create_task(self._drain_metered(task.queue, waiting))
+                    break
+                if now() > deadline:
+                    break
+        finally:
+            if self.size:
+                self._settle()
 
     @property
     def is_full(self) -> bool:
         """Whether the context must wait until its backlog is `short`."""
-        return self.weight > FULL_BACKLOG or (len(self.busy) > _MOST_BUSY and self.weight > SHORT_BACKLOG)
+        return self.size > FULL_BACKLOG or (len(self.busy) > _MOST_BUSY and self.size > SHORT_BACKLOG)
 
     def count_buffers(self, change: int) -> None:
         """Adds to the bytes of messages that the connection holds, which count as queued work too."""
-        self._usage.tenant.row[QUEUED_WORK] += change
-        self.buffered += change
-        self._end_overdraft()
+        self._buffered += change
+        self._settle()
 
     def is_over_quota(self, more: int = 0) -> bool:
         """Whether the context must wait before it takes in another command, or `more` bytes of a message.
 
-        One with no work under way may need that to go on, as it may bring a `release`. So each may hold a little
-        past the limit, and one at a time a full backlog.
+        A context with no work under way might wait for ever, as only its next command may `release` its queues.
+        So each such context may hold a little past the limit, and one at a time may hold a full backlog.
         """
         tenant = self._usage.tenant
         if tenant.left(QUEUED_WORK) >= more:
             return False
         if self._usage.working:
             return True
-        if self.weight + self.buffered + more <= _ALWAYS_ALLOWED:
+        if self._charged + more <= _ALWAYS_ALLOWED:
             return False
         tenant.overdrawn = tenant.overdrawn or self
         return tenant.overdrawn is not self
@@ -191,15 +153,15 @@ class Queues:
 
     def after_others(self, queue: Queue) -> Work:
         """Work that ends when all that the other queues hold now has ended."""
-        events = {
-            other: asyncio.Event() for other in self.busy if other is not queue and other.id is not None
-        }
-        for other, event in events.items():
-            self.submit(other, Task(event.set, weight=TASK_BYTES + EVENT_BYTES, despite_fault=True))
-        return lambda: self.stall(*events.values()) if events else None
+        events = []
+        for other in self.busy:
+            if other is not queue and other.id is not None:
+                events.append(event := asyncio.Event())
+                self._enqueue(Task(other, event.set, 3 * TASK_BYTES, despite_fault=True))
+        return lambda: self.stall(*events) if events else None
 
     async def stall(self, *events: asyncio.Event) -> None:
-        """Waits for the client or for other queues, which is no work."""
+        """Waits for the client or for other queues, which does not count as work under way."""
         self._usage.working -= 1
         self._moved.set()
         try:
@@ -208,18 +170,8 @@ class Queues:
         finally:
             self._usage.working += 1
 
-    def fail(self, cause: Exception, task: Task | None = None) -> None:
-        error = Error.from_exception(cause)
-        if isinstance(error, Fault) and not self.fault:
-            self._usage.count_fault()
-        if task and task.ticket:
-            self._outlet.reply(Result(ticket=task.ticket, error=error.to_message()))
-            if not (task.unasked or (task.fault_sticks and isinstance(error, Fault))):
-                return
-        self.fault = self.fault or error.again()
-
     async def cancel(self) -> None:
-        """Drops the waiting work, and returns once nothing runs any more."""
+        """Stops the queues, and returns once nothing runs any more."""
         drains = list(self.busy.values())
         await asyncio.sleep(0)  # A coroutine that is cancelled before it starts does not clean up.
         for drain in drains:
@@ -231,89 +183,113 @@ class Queues:
         row = self._usage.tenant.row
         row[QUEUES] -= len(self.by_id) - 1
         row[RECORDS] -= _QUEUE_BYTES * (len(self.by_id) - 1)
-        self.count_buffers(-self.buffered)
         while self.busy:
             backlog = self.busy.popitem()[0].backlog
             while backlog:
-                self._retire(backlog.pop())
+                backlog.pop()
                 yield
-
-    def _end_overdraft(self) -> None:
-        tenant = self._usage.tenant
-        if tenant.overdrawn is self and self.weight + self.buffered <= _ALWAYS_ALLOWED:
-            tenant.overdrawn = None
+        self.size = self._buffered = 0
+        self._settle()
 
     def _start(self, task: Task) -> Awaitable[Outcome] | None:
         """Returns what to await, or None if the task has ended."""
-        if task.ticket and not self._outlet.writable.is_set():
-            return self._start_when_writable(task)
         try:
-            outcome = self._attempt(task)
+            if task.ticket and not self._outlet.writable.is_set():
+                return self._start_when_writable(task)
+            if self.fault and not task.despite_fault:
+                raise self.fault.again()
+            outcome = task.work()
         except Exception as error:
-            self.fail(error, task)
+            self._fail(task, error)
             return None
         if outcome is not None and not isinstance(outcome, Outcome):
             return outcome
         if task.ticket:
-            self._succeed(task, outcome)
+            self._reply(task.ticket, outcome)
         return None
-
-    def _attempt(self, task: Task) -> Awaitable[Outcome] | Outcome:
-        if self.fault and not task.despite_fault:
-            raise self.fault.again()
-        return task.work()
 
     async def _start_when_writable(self, task: Task) -> Outcome:
         while not self._outlet.writable.is_set():
             await self.stall(self._outlet.writable)
-        return await finished(self._attempt(task))
+        if self.fault and not task.despite_fault:
+            raise self.fault.again()
+        return await finished(task.work())
 
-    def _succeed(self, task: Task, outcome: Outcome) -> None:
-        if not task.ticket:
-            return
+    def _reply(self, ticket: int, outcome: Outcome) -> None:
         if isinstance(outcome, Result):
-            outcome.ticket = task.ticket
+            outcome.ticket = ticket
             self._outlet.reply(outcome)
         elif isinstance(outcome, Streamed):
-            outcome.result.ticket = task.ticket
+            outcome.result.ticket = ticket
             self._outlet.reply(outcome.result, *outcome.data)
-        elif outcome is None:
-            self._outlet.reply(Result(ticket=task.ticket))
         else:
-            self._outlet.reply(Result(ticket=task.ticket), [outcome])
+            self._outlet.reply(Result(ticket=ticket), *[] if outcome is None else [[outcome]])
+
+    def _fail(self, task: Task, cause: Exception) -> None:
+        error = Error.from_exception(cause)
+        if isinstance(error, Fault) and not self.fault:
+            self._usage.count_fault()
+        if task.ticket:
+            self._outlet.reply(Result(ticket=task.ticket, error=error.to_message()))
+            if not (task.unasked or (task.fault_sticks and isinstance(error, Fault))):
+                return
+        self.fault = self.fault or error.again()
 
     async def _drain_metered(self, queue: Queue, waiting: Awaitable[Outcome]) -> None:
         await self._slices.meter(self._usage, self._drain(queue, waiting))
 
     async def _drain(self, queue: Queue, waiting: Awaitable[Outcome] | None) -> None:
+        """Runs a backlog to its end. Its first task has started, and is `waiting`."""
+        backlog, slices, now = queue.backlog, self._slices, self._slices.clock.seconds
+        task = backlog[0]
         while True:
-            task = queue.backlog[0]
-            if waiting is not None:
+            if waiting:
+                self._settle()
                 try:
-                    self._succeed(task, await waiting)
+                    outcome = await waiting
+                    if task.ticket:
+                        self._reply(task.ticket, outcome)
                 except Exception as error:
-                    self.fail(error, task)
-            self._retire(queue.backlog.popleft())
-            if not queue.backlog:
-                del self.busy[queue]
-                self._usage.working -= 1
-                return
-            if perf_counter() > self._slices.deadline:
+                    self._fail(task, error)
+                outcome = None  # It may be large, and the next wait long.
+            self._retire(backlog.popleft())
+            if not backlog:
+                break
+            if now() > slices.deadline:
+                self._settle()
                 await asyncio.sleep(0)
-            waiting = self._start(queue.backlog[0])
+            waiting = self._start(task := backlog[0])
+        del self.busy[queue]
+        self._usage.working -= 1
+        self.size -= _DRAIN_BYTES
+        self._settle()
+
+    def _enqueue(self, task: Task) -> None:
+        task.queue.backlog.append(task)
+        self.size += task.size
+        if signature := task.signature:
+            if not signature.queued:
+                self.size += signature.size
+            signature.queued += 1
+        if task.ticket:
+            self._unfinished.setdefault(task.ticket)
 
     def _retire(self, task: Task) -> None:
-        weight = task.weight
+        self.size -= task.size
         if signature := task.signature:
-            if holders := self._launching.pop(signature) - 1:
-                self._launching[signature] = holders
-            else:
-                weight += signature.weight
-        self.weight -= weight
-        self._usage.tenant.row[QUEUED_WORK] -= weight
-        self._end_overdraft()
-        self._moved.set()
-        if self.weight <= SHORT_BACKLOG:
-            self.short.set()
+            signature.queued -= 1
+            if not signature.queued:
+                self.size -= signature.size
         if task.ticket and (event := self._unfinished.pop(task.ticket, None)):
             event.set()
+
+    def _settle(self) -> None:
+        """Tells the ledger, and whoever waits for room, how much the context holds now."""
+        tenant, charged = self._usage.tenant, self.size + self._buffered
+        tenant.row[QUEUED_WORK] += charged - self._charged
+        if charged < self._charged:
+            self._moved.set()
+        self._charged = charged
+        if tenant.overdrawn is self and charged <= _ALWAYS_ALLOWED:
+            tenant.overdrawn = None
+        (self.short.set if self.size <= SHORT_BACKLOG else self.short.clear)()

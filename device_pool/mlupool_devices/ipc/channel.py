@@ -1,9 +1,12 @@
 """Framed messages on a socket, for asyncio, with back-pressure both ways."""
 
 import asyncio
+import os
+import select
 import socket
 from collections import deque
 from collections.abc import Callable
+from time import monotonic
 from typing import Self, TypeVar, cast
 
 from mlupool_devices.ipc.shared_messages import SharedBuffers
@@ -16,7 +19,7 @@ LARGE_BYTES = 64 * KIB
 
 
 class Framed(asyncio.BufferedProtocol):
-    """The parts that do not depend on who takes the messages."""
+    """Sends framed messages, and reads bytes into a `FrameReader`. A subclass takes the messages from there."""
 
     def __init__(self, buffers: SharedBuffers | None, reader: FrameReader) -> None:
         self._buffers = buffers
@@ -73,23 +76,38 @@ class Framed(asyncio.BufferedProtocol):
 
 
 class Channel(Framed):
-    """Messages are taken by awaiting `receive`. No more is read while two lie untaken."""
+    """A socket whose messages are taken by awaiting `receive`. No more is read while two lie untaken."""
 
     def __init__(self, buffers: SharedBuffers | None = None) -> None:
         super().__init__(buffers, FrameReader())
         self._messages: deque[bytes] = deque()
         self._arrived = asyncio.Event()
+        self._fd = -1
 
     @classmethod
     async def on(cls, connected: socket.socket, buffers: SharedBuffers | None = None) -> Self:
         _, channel = await asyncio.get_running_loop().create_unix_connection(
             lambda: cls(buffers), sock=connected
         )
+        channel._fd = connected.fileno()
         return channel
 
     @property
     def untaken_bytes(self) -> int:
         return sum(map(len, self._messages))
+
+    @property
+    def has_message(self) -> bool:
+        return bool(self._messages)
+
+    def poll(self, seconds: float) -> None:
+        """Blocks the event loop until bytes come, or for that long. The loop is left to find any error."""
+        deadline, watched = monotonic() + seconds, select.poll()
+        watched.register(self._fd, select.POLLIN)
+        while not (ready := watched.poll(0)) and monotonic() < deadline:
+            os.sched_yield()
+        if ready and ready[0][1] == select.POLLIN and not self.closed:
+            self.buffer_updated(os.readv(self._fd, [self._reader.space()]))
 
     async def receive(self) -> bytes:
         """The next message. Raises EOFError once the other end has closed."""

@@ -8,7 +8,7 @@ from mlupool_proto.host.polling import POLL_SECONDS, Backoff
 
 
 class LoopPoller:
-    """What a `Poller` is to one socket, for an event loop."""
+    """Keeps the event loop from sleeping between `begin` and `end`, for as long as a `Poller` would poll."""
 
     def __init__(self) -> None:
         self._soon = asyncio.get_running_loop().call_soon
@@ -17,11 +17,13 @@ class LoopPoller:
         self._scheduled = False
         self._backoff = Backoff()
 
-    def begin(self) -> None:
+    def begin(self) -> bool:
+        """Starts a wait, and says whether it is worth polling through."""
         self._began = perf_counter() if self._backoff.allows_polling() else None
         if self._began is not None and not self._scheduled:
             self._scheduled = True
             self._soon(self._poll)
+        return self._began is not None
 
     def end(self) -> None:
         if self._began is not None:

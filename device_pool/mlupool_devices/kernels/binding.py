@@ -16,7 +16,8 @@ from mlupool_proto.types.tensors import TensorSpec
 
 Array = NDArray[Any]
 Kernel = Callable[..., int | None]
-Bound = Callable[[], int | None]
+Bound = Callable[[], object]
+"""Runs a launch. What it returns is the HostCount if the operator has one, and otherwise means nothing."""
 
 K = TypeVar("K", bound=Kernel)
 S = TypeVar("S", bound=Callable[..., Bound])
@@ -123,7 +124,7 @@ def _on_lists(function: Callable[..., Any], call: Operator, *arrays: Array | Non
     )
 
 
-def _both_stages(function: Callable[..., Bound], *arguments: Any) -> int | None:
+def _both_stages(function: Callable[..., Bound], *arguments: Any) -> object:
     return function(*arguments)()
 
 

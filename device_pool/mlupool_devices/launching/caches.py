@@ -1,79 +1,82 @@
-"""What a context keeps only to make a repeat cheap, within its tenant's limit."""
+"""The cache that holds whatever makes a repeated launch cheap. No result depends on what it has."""
 
-import gc
-from collections.abc import Callable
-from functools import partial
-from types import CellType, FunctionType
-from typing import Generic, TypeVar
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator
+from itertools import cycle
+from typing import Generic, Protocol, TypeVar
 
-import numpy as np
-
-from mlupool_devices.sharing.ledger import CACHED
-from mlupool_devices.sharing.tenants import TenantUsage
-from mlupool_proto.types.limits import KIB, MIB
+from mlupool_proto.types.limits import MIB
 
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST_BYTES = 64 * MIB
-# Each cache may have this much whatever the tenant's other contexts hold.
-_LEAST_BYTES = 64 * KIB
+_MOST_BYTES = 0 if os.environ.get("MLUPOOL_LAUNCH_CACHES") == "0" else 32 * MIB
+_ADMITTED_WHEN_FULL = 8
 
 
-def held_bytes(kernel: Callable[[], object]) -> int:
-    """The size of the arrays that a bound kernel keeps for itself. Most have only views of device memory."""
-    size, seen = 0, set()
-    pending: list[object] = [kernel]
-    while pending:
-        if id(one := pending.pop()) in seen:
-            continue
-        seen.add(id(one))
-        if isinstance(one, np.ndarray):
-            size += one.nbytes if one.flags.owndata else 0
-            pending.append(one.base)
-        elif isinstance(one, FunctionType):
-            pending += one.__closure__ or ()
-        elif isinstance(one, (partial, CellType, tuple, list)):
-            pending += gc.get_referents(one)
-    return size
+class Budget(Protocol):
+    """The memory that several caches share."""
+
+    def cache_room(self, size: int) -> float:
+        """The most bytes that a cache may have, given that it has `size` now."""
+
+    def count_cached(self, change: int) -> None: ...
 
 
 class Cache(Generic[K, V]):
-    """Evicts its oldest entries when it is full, or when the tenant's caches together are."""
+    """Evicts its oldest entries when it is full. An entry also goes with any of the `sources` it was made from."""
 
-    def __init__(self, tenant: TenantUsage) -> None:
+    def __init__(self, budget: Budget, *, on_drop: Callable[[K], object] | None = None) -> None:
         self.entries: dict[K, V] = {}
         """For reading only."""
-        self.on_drop: list[Callable[[K], None]] = []
-        """Each hears the key of an entry that goes, except by `clear`."""
-        self._tenant = tenant
-        self._sizes: dict[K, int] = {}
+        self._budget = budget
+        self._on_drop = on_drop
+        self._records: OrderedDict[K, tuple[int, tuple[Hashable, ...]]] = OrderedDict()
+        """Each entry's size and sources, oldest first."""
+        self._by_source: dict[Hashable, set[K]] = {}
         self._size = 0
+        self._offers = cycle(range(_ADMITTED_WHEN_FULL))
 
-    def put(self, key: K, value: V, size: int) -> None:
-        """Keeps the value if there is room for it."""
-        self.drop(key)
-        room = max(min(self._size + self._tenant.left(CACHED), _MOST_BYTES), _LEAST_BYTES)
-        if size > room:
-            return
-        while self._size + size > room:
-            self.drop(next(iter(self.entries)))
-        self.entries[key], self._sizes[key] = value, size
-        self._count(size)
+    def put(self, key: K, value: V, size: int, *sources: Hashable) -> bool:
+        """Offers an entry under a new key, and says whether the cache kept it.
+
+        A full cache keeps only one offer in a few. Otherwise a loop over more entries than fit would evict each
+        just before its next use.
+        """
+        room = min(self._budget.cache_room(self._size), _MOST_BYTES) - size
+        if self._size > room and (room < 0 or next(self._offers)):
+            return False
+        while self._size > room:
+            self.drop(next(iter(self._records)))
+        self.entries[key], self._records[key] = value, (size, sources)
+        for source in sources:
+            self._by_source.setdefault(source, set()).add(key)
+        self._size += size
+        self._budget.count_cached(size)
+        return True
 
     def drop(self, key: K) -> None:
-        if key in self.entries:
+        if record := self._records.pop(key, None):
+            size, sources = record
+            for source in sources:
+                if keys := self._by_source.get(source):
+                    keys.discard(key)
+                    if not keys:
+                        del self._by_source[source]
+            self._size -= size
+            self._budget.count_cached(-size)
+            if self._on_drop:
+                self._on_drop(key)
             del self.entries[key]
-            self._count(-self._sizes.pop(key))
-            for hear in self.on_drop:
-                hear(key)
 
-    def clear(self) -> None:
-        if self.entries:
-            self.entries.clear()
-            self._sizes.clear()
-            self._count(-self._size)
+    def drop_made_from(self, source: Hashable) -> None:
+        for key in self._by_source.pop(source, ()):
+            self.drop(key)
 
-    def _count(self, size: int) -> None:
-        self._size += size
-        self._tenant.row[CACHED] += size
+    def close(self) -> Iterator[None]:
+        """Drops every entry, and yields after each. The cache must not be used again."""
+        self._on_drop = None
+        while self._records:
+            self.drop(next(iter(self._records)))
+            yield

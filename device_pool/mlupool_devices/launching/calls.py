@@ -1,120 +1,98 @@
-"""A launch on arrays: the device finds room for the tensors, and cuts the results to their valid length."""
+"""The protocol's `call`: a launch on arrays, for which the device finds the memory and cuts the results to length."""
 
 import mmap
-from collections.abc import Awaitable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import prod
 
-from mlupool_devices.contexts.queues import Outcome, Streamed
 from mlupool_devices.kernels import binding
-from mlupool_devices.launching.launches import Launches
+from mlupool_devices.launching.launcher import Launcher
+from mlupool_devices.launching.launches import Launch
 from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.launching.work import Outcome, Streamed
 from mlupool_devices.memory import steps
-from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import STEP_BYTES
 from mlupool_proto.protocol.plans import Returned
 from mlupool_proto.types.errors import Error, Fault, Malformed
 from mlupool_proto.types.limits import KIB, READ_AHEAD_BYTES
 from mlupool_proto.types.regions import Region
-from mlupool_proto.v1 import pool_pb2
-from mlupool_proto.v1.pool_pb2 import Result
+from mlupool_proto.v1.pool_pb2 import Operand, Result
 
 _OPERAND_BYTES = 160
 _STREAMED_BYTES = 64 * KIB
 
 
-class Call:
-    def __init__(self, message: pool_pb2.Call, launches: Launches, memory: Memory, limit: int) -> None:
-        self.signature = launches.prepared.get(message.id)
-        self._operator = call = self.signature.call
-        specs, operands = call.specs, message.operands
+class Call(Launch):
+    """An operand with an address is a device array. One without travels in the command or in the result."""
+
+    def __init__(
+        self,
+        launcher: Launcher,
+        signature: Signature,
+        priority: int,
+        operands: Sequence[Operand],
+        reports: bool,
+    ) -> None:
+        """`reports` is true if the command has a ticket, whose result then tells of a failure."""
+        call, specs = signature.call, signature.specs
         if call.idle or call.clears or len(operands) != len(specs):
             raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
-        self._operands: dict[str, tuple[int, bytes]] = {}
-        self._preset: list[str] = []
-        """The operands whose memory must be written before the kernel runs."""
-        sent = returned = self._new_bytes = 0
-        for (name, spec), operand in zip(specs.items(), operands[:]):  # noqa: B905 (faster)
-            address, data = self._operands[name] = operand.address, operand.data
-            output = call.outputs.get(name)
+        self._reports = reports
+        self._operands: list[tuple[str, int, int, bool]] = []
+        """Each one's name, address and size, and whether it is an output."""
+        self._addresses: dict[str, int] = {}
+        self._presets: list[tuple[int, int, bytes]] = []
+        """What to write before the kernel runs: which operand, its size, and its data or else nothing for zeros."""
+        self.sent_bytes = self.returned_bytes = 0
+        for (name, spec), operand in zip(specs.items(), operands):  # noqa: B905 (faster)
+            address, data, output = operand.address, operand.data, call.outputs.get(name)
             if not spec.contiguous or len(data) != (0 if address or output else spec.bytes):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {spec.bytes} bytes")
-            sent += len(data)
-            self._new_bytes += spec.bytes if output or not address else 0
             if data or (output and output.partial):
-                self._preset.append(name)
-        for (
-            one
-        ) in self.signature.plan.returned:  # A hidden output has no address either, but is not returned.
-            returned += 0 if self._operands[one.name][0] else one.spec.bytes
-        self._returned = returned
-        if returned > limit:
-            raise Malformed(f"the outputs have {returned} bytes, above the limit of {limit}")
-        self.weight = sent + returned + _OPERAND_BYTES * len(specs)
-        self._launches = launches
-        self._memory = memory
-        self._offsets: dict[str, int] = {}
-        self._borrowed: list[str] = []
-        self._outcome: Outcome = None
+                self._presets.append((len(self._operands), spec.bytes, data))
+                self.sent_bytes += len(data)
+            self._operands.append((name, address, spec.bytes, output is not None))
+            self._addresses[name] = address
+        collects = not all(self._addresses.values())
+        for one in signature.plan.returned:  # A hidden output has no address either, but is not returned.
+            self.returned_bytes += 0 if self._addresses[one.name] else one.spec.bytes
+            collects = collects or bool(one.valid)
+        Launch.__init__(self, launcher, signature, priority, collects=collects)
+        self.size = self.sent_bytes + self.returned_bytes + _OPERAND_BYTES * len(specs)
+        """Roughly the bytes of memory that it and its result take."""
+        self._offsets: list[int] = []
+        """Of the operands that the current execution has placed."""
+        self._scratch: list[tuple[int, int]] = []
+        """The offset and size of the memory that it took for those that have no address."""
 
-    def start(self, priority: int, reports: bool) -> Awaitable[Outcome] | Outcome:
-        """Runs the call. A failure poisons its outputs, and is raised only if a ticket `reports` it."""
-        if not self._launches.runs_inline(self.signature):
-            return self._run_later(priority, reports)
-        try:
-            offsets = self._place()
-            if self._preset:
-                steps.take_now(self._load())
-            steps.take_now(self._collect(self._launches.bind(self.signature, offsets)()))
-        except Exception as error:
-            self.poison(error, reports)
-        finally:
-            self._repay()
-        return self._outcome
-
-    def poison(self, cause: Exception, reports: bool) -> None:
-        error = Error.from_exception(cause).within(self._operator.c_name)
-        for name, (address, _) in self._operands.items():
-            if address and name in self._operator.outputs:
-                self._memory.poison(address, error, allocated=name in self._offsets)
-        if reports:
-            raise error.again()
-        if isinstance(error, Fault):
-            self._launches.usage.count_fault()
-
-    async def _run_later(self, priority: int, reports: bool) -> Outcome:
-        try:
-            if self._new_bytes > STEP_BYTES:
-                await steps.take(self._memory.arena.make_room(self._new_bytes))
-            await self._launches.run(self.signature, self._place, priority, self._load(), self._collect)
-        except Exception as error:
-            self.poison(error, reports)
-        finally:
-            self._repay()
-        return self._outcome
-
-    def _place(self) -> list[int]:
-        memory, outputs = self._memory, self._operator.outputs
-        for name, (address, _) in self._operands.items():
-            size = self.signature.specs[name].bytes
+    def place(self) -> Sequence[int]:
+        memory = self.launcher.memory
+        offsets = self._offsets = []
+        for name, address, size, is_output in self._operands:
             if not address:
-                offset = memory.borrow(size)
-                self._borrowed.append(name)
-            elif name in outputs:
-                offset = memory.allocate(address, size, whole=True)
+                offsets.append(offset := memory.take(size))
+                self._scratch.append((offset, size))
+            elif is_output:
+                offsets.append(memory.allocate(address, size, size))
             else:
-                offset = memory.resolve(name, address, 0, size)
-            self._offsets[name] = offset
-        return list(self._offsets.values())
+                offsets.append(memory.resolve(name, address, 0, size))
+        return offsets
 
-    def _load(self) -> Iterator[None]:
+    def bind(self) -> binding.Bound:
+        offsets = self.place()
+        if self._presets:
+            steps.take_now(self.load())
+        return self.launcher.bind(self.signature, offsets)
+
+    def make_room(self) -> Iterable[None]:
+        new = sum([size for _, address, size, is_output in self._operands if is_output or not address])
+        memory = self.launcher.memory
+        return memory.arena.make_room(new) if new > STEP_BYTES else ()
+
+    def load(self) -> steps.Steps[None]:
         """Stores the inputs that came with the call, and clears the outputs that the kernel writes only in part."""
-        mapping, done = self._memory.arena.mapping, 0
-        for name in self._preset:
-            offset, size, data = (
-                self._offsets[name],
-                self.signature.specs[name].bytes,
-                self._operands[name][1],
-            )
+        mapping, done = self.launcher.memory.arena.mapping, 0
+        for operand, size, data in self._presets:
+            offset = self._offsets[operand]
             for start in range(0, size, STEP_BYTES):
                 stop = min(start + STEP_BYTES, size)
                 if (done := done + stop - start) > STEP_BYTES:
@@ -125,19 +103,19 @@ class Call:
                 else:
                     steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
 
-    def _collect(self, host_count: int | None) -> Iterator[None]:
-        """Cuts the outputs, and makes the call's outcome."""
-        result, mapping, done = Result(), self._memory.arena.mapping, 0
+    def collect(self, count: object) -> steps.Steps[Outcome]:
+        """Cuts the outputs, and reads those that have no address."""
+        result, mapping, done = Result(), self.launcher.memory.arena.mapping, 0
+        offsets = dict(zip(self._addresses, self._offsets))  # noqa: B905 (faster)
         streamed: list[list[bytes]] = []
         for output in self.signature.plan.returned:
-            offset, size = self._offsets[output.name], (room := output.spec.bytes)
+            offset, size = offsets[output.name], (room := output.spec.bytes)
             if output.valid:
-                size, moves = _cut(self.signature, output, mapping, self._offsets, host_count, result)
-                yield from moves
-            if self._operands[output.name][0]:
+                size = yield from cut(self.signature, output, mapping, offsets, count, result)
+            if self._addresses[output.name]:
                 if size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
                     mapping[offset + size : offset + room] = bytes(room - size)
-            elif self._returned < _STREAMED_BYTES:
+            elif self.returned_bytes < _STREAMED_BYTES:
                 result.data.append(mapping[offset : offset + size])
             else:
                 streamed.append([])
@@ -147,50 +125,52 @@ class Call:
                         done = stop - start
                         yield
                     streamed[-1].append(mapping[offset + start : offset + stop])
-        self._outcome = Streamed(result, streamed) if streamed else result
+        self.release()
+        return Streamed(result, streamed) if streamed else result
 
-    def _repay(self) -> None:
-        for name in self._borrowed:
-            self._memory.repay(self._offsets[name], self.signature.specs[name].bytes)
+    def release(self) -> None:
+        while (
+            self._scratch
+        ):  # The last goes first, so the next call gets the same blocks, and the same kernel.
+            self.launcher.memory.give_back(*self._scratch.pop())
+
+    def fail(self, cause: Exception) -> Outcome:
+        """Poisons the outputs, so that each later use of one fails with the same error."""
+        self.release()
+        error = Error.from_exception(cause).within(self.signature.call.c_name)
+        for place, (_, address, _, is_output) in enumerate(self._operands):
+            if address and is_output:
+                self.launcher.memory.poison(address, error, allocated=place < len(self._offsets))
+        if self._reports:
+            raise error.again()
+        if isinstance(error, Fault):
+            self.usage.count_fault()
+        return None
 
 
-def cut_output(
+def cut(
     signature: Signature,
     output: Returned,
     mapping: mmap.mmap,
     offsets: Mapping[str, int],
-    count: int | None,
+    count: object,
     result: Result,
-) -> int:
-    """Moves the valid part of an output to its start, adds its count to the result, and returns its size."""
-    if not output.valid:
-        return output.spec.bytes
-    size, moves = _cut(signature, output, mapping, offsets, count, result)
-    steps.take_now(moves)
-    return size
+) -> steps.Steps[int]:
+    """Moves the valid part of an output to its start, adds its length to the result, and gives its size in bytes.
 
-
-def _cut(
-    signature: Signature,
-    output: Returned,
-    mapping: mmap.mmap,
-    offsets: Mapping[str, int],
-    count: int | None,
-    result: Result,
-) -> tuple[int, Iterable[None]]:
-    """As `cut_output` for an output that has a count, but also returns the steps that do the moving."""
-    assert output.valid
-    spec = output.spec
-    if count is None:
-        count = int(binding.view(mapping, signature.specs[output.valid], offsets[output.valid]).item())
+    The length is in another of the call's tensors, or else it is the `count` that the kernel returned.
+    """
+    spec, name = output.spec, output.valid or ""
+    if name in offsets:
+        count = int(binding.view(mapping, signature.specs[name], offsets[name]).item())
+    assert isinstance(count, int)
     if not 0 <= count <= (extent := spec.dims[output.axis]):
-        raise Fault(f"{output.valid} is {count}, which {output.name} cannot hold")
+        raise Fault(f"{name} is {count}, which {output.name} cannot hold")
     result.counts.append(count)
     rows, size = prod(spec.dims[: output.axis]), spec.bytes // max(extent, 1) * count
-    if rows == 1 or size in (0, spec.bytes):
-        return size, ()
-    valid = Region(offsets[output.name], size // rows, rows, spec.bytes // rows)
-    return size, _close_gaps(mapping, valid)
+    if rows > 1 and 0 < size < spec.bytes:
+        yield from _close_gaps(mapping, Region(offsets[output.name], size // rows, rows, spec.bytes // rows))
+    return size
 
 
 def _close_gaps(mapping: mmap.mmap, valid: Region) -> Iterator[None]:

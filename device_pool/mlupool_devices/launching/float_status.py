@@ -14,7 +14,7 @@ from mlupool_devices.launching.not_finite import Floats, blocks
 from mlupool_proto.declare import Operator
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class FloatStatus:
     is_set: bool = False
 
@@ -29,7 +29,7 @@ def bind(call: Operator, mapping: mmap.mmap, offsets: Sequence[int], status: Flo
     return partial(_run, kernel, floats, call.overflow_bits, status)
 
 
-def _run(kernel: binding.Bound, floats: Floats, overflow: int | None, status: FloatStatus) -> int | None:
+def _run(kernel: binding.Bound, floats: Floats, overflow: int | None, status: FloatStatus) -> object:
     if status.is_set:
         return kernel()
     stale = [name for name in floats.partial if not _is_sound(floats, overflow, name, floats.arrays[name])]

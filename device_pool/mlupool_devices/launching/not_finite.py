@@ -3,6 +3,7 @@
 import math
 import mmap
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Floats:
     def shares_memory(self, name: str, others: Iterable[str]) -> bool:
         return any(np.may_share_memory(self.arrays[name], self.arrays[other]) for other in others)
 
-    def defined_part(self, name: str, host_count: int | None) -> Array:
+    def defined_part(self, name: str, host_count: Any) -> Array:
         """Of an output, once the launch has run."""
         output, array = self._call.outputs[name], self.arrays[name]
         if not output.valid:

@@ -6,7 +6,6 @@ import os
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
-from time import perf_counter
 
 from mlupool_devices.compiling import kernel_cache
 from mlupool_devices.ipc import processes
@@ -16,8 +15,10 @@ from mlupool_devices.launching import runner_process
 from mlupool_devices.logs import event
 from mlupool_devices.memory.host_memory import HostMemory
 from mlupool_devices.memory.temporaries import Temporaries
+from mlupool_devices.sharing.slices import Slices
 from mlupool_devices.sharing.tenants import TenantUsage
 from mlupool_devices.sharing.usage import ContextUsage
+from mlupool_proto.host.polling import POLL_SECONDS
 from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
@@ -40,6 +41,7 @@ class Runner:
         tenant: TenantUsage,
         host: HostMemory,
         poller: LoopPoller,
+        slices: Slices,
         has_numba: bool,
     ) -> None:
         self.tenant = tenant
@@ -49,6 +51,7 @@ class Runner:
         self._pid = pid
         """0 once the process has been reaped."""
         self._poller = poller
+        self._slices = slices
         self._has_numba = has_numba
         self._loop = asyncio.get_running_loop()
         self._paused = self._is_killed = False
@@ -78,10 +81,25 @@ class Runner:
                 await self.end()
 
     async def ask(self, job: bytes, seconds: float, payer: ContextUsage | None = None) -> Result | None:
-        """None stands for an empty result."""
-        self._payer, self._seconds_left, self._since = payer, seconds, perf_counter()
+        """Has the process do a job within a time limit. None stands for an empty result.
+
+        A tenant that has the device to itself polls for the answer until its slice ends. So a short kernel costs
+        no pass of the event loop, and its time is charged with the slice.
+        """
+        slices = self._slices
         self.channel.send(job)
-        self._poller.begin()
+        if self._poller.begin() and not slices.shared:
+            self.channel.poll(min(slices.deadline - slices.clock.seconds(), POLL_SECONDS))
+        answer = await (self.channel.receive() if self.channel.has_message else self._wait(seconds, payer))
+        self._poller.end()
+        if not answer:
+            return None
+        if (result := Result.FromString(answer)).HasField("error"):
+            raise Error.from_message(result.error)
+        return result
+
+    async def _wait(self, seconds: float, payer: ContextUsage | None) -> bytes:
+        self._payer, self._seconds_left, self._since = payer, seconds, self._slices.clock.seconds()
         self._alarm = self._loop.call_later(seconds, self._check_time)
         try:
             answer = await self.channel.receive()
@@ -103,17 +121,14 @@ class Runner:
             self._alarm.cancel()
             self.settle()
             self._payer = None
-        self._poller.end()
-        if not answer:
-            return None
-        if (result := Result.FromString(answer)).HasField("error"):
-            raise Error.from_message(result.error)
-        return result
+        return answer
 
     def settle(self) -> None:
         """Counts the job's time so far."""
         if not self._paused:
-            seconds = self._payer.charge(self._since) if self._payer else perf_counter() - self._since
+            seconds = (
+                self._payer.charge(self._since) if self._payer else self._slices.clock.seconds() - self._since
+            )
             self._seconds_left -= seconds
             self._since += seconds
 
@@ -124,7 +139,7 @@ class Runner:
 
     def resume(self) -> None:
         if self._paused:
-            self._paused, self._since = False, perf_counter()
+            self._paused, self._since = False, self._slices.clock.seconds()
             self._signal(signal.SIGCONT)
 
     async def end(self) -> None:

@@ -19,8 +19,11 @@ from pathlib import Path
 import numpy as np
 
 from mlupool_devices.ipc import packets, processes
-from mlupool_devices.kernels import binding, threads
-from mlupool_devices.launching import float_status, signatures
+from mlupool_devices.kernels import threads
+from mlupool_devices.launching import signatures
+from mlupool_devices.launching.bound_kernels import BoundKernels
+from mlupool_devices.launching.float_status import FloatStatus
+from mlupool_devices.launching.signatures import SignatureCache
 from mlupool_devices.memory import arena
 from mlupool_devices.settings import Settings
 from mlupool_proto.encoding.frames import FrameReader, frame
@@ -28,13 +31,12 @@ from mlupool_proto.host.polling import Poller
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.models import Model
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import Result
 
 NAME = "mlupool-runner"
 """What `ps` and `top` call a runner, whose command line is its template's."""
-
-_MOST_BOUND_BYTES = 256 * MIB
 
 # A fresh page costs more than most kernels spend on it. So temporaries stay in the heap until the runner is idle.
 _MOST_KEPT_BYTES = 1024 * MIB
@@ -66,54 +68,52 @@ def _tune_heap(temporaries: int) -> None:
     _libc.mallopt(_M_MMAP_THRESHOLD, min(temporaries // 4, _LARGEST_KEPT_BYTES))
 
 
-class _Kernels:
-    """Runs jobs, and keeps the latest bound to their arrays, which makes a repeat cheap."""
+class _Jobs:
+    """Performs the device's jobs. It is also the budget of its own caches, which count as temporaries."""
 
-    def __init__(self, mapping: mmap.mmap, settings: Settings) -> None:
+    def __init__(self, mapping: mmap.mmap, model: Model) -> None:
         self._mapping = mapping
-        self._decode = lru_cache(maxsize=256)(
-            lambda launch: signatures.decode(Launch.FromString(launch), settings.model)
-        )
-        self._status = float_status.FloatStatus()
-        self._bound: dict[bytes, binding.Bound] = {}
-        """By the job, less its first word."""
-        self._bound_bytes = 0
-        """Of their tensors. A bound kernel may hold temporaries of about that size."""
+        self._model = model
+        self._status = FloatStatus()
+        self._room = 0
+        self._kernels = BoundKernels(self)
+        self._signatures = SignatureCache[bytes](self, self._kernels.drop_made_from)
+
+    def cache_room(self, size: int) -> float:
+        return self._room
+
+    def count_cached(self, change: int) -> None:
+        pass
 
     def perform(self, job: bytes) -> bytes:
         """Gives an encoded Result."""
-        temporaries, tensors, _ = _HEAD.unpack_from(job)
+        temporaries, tensors, watches = _HEAD.unpack_from(job)
         if not tensors:
             if job == REST_JOB:
-                self._bound, self._bound_bytes = {}, 0
-                gc.collect()  # A failed kernel's traceback may hold its temporaries.
-                _libc.malloc_trim(0)
+                self._rest()
             for module in job[_HEAD.size :].decode().split():
                 import_module(module)
             return b""
         _tune_heap(temporaries)
-        self._status.is_set = False
-        count = (self._bound.get(job[8:]) or self._bind(job))()
-        if count is None and not self._status.is_set:
+        self._room, self._status.is_set = temporaries // 16, False
+        offsets, launch = struct.unpack_from(f"<{tensors}Q", job, _HEAD.size), job[_HEAD.size + 8 * tensors :]
+        if not (signature := self._signatures.cache.entries.get(launch)):
+            signature = self._signatures.keep(
+                launch, signatures.decode(Launch.FromString(launch), self._model)
+            )
+        count = self._kernels.find(self._mapping, signature, self._status if watches else None, offsets)()
+        counts: list[int] = [count] if signature.call.host_count and isinstance(count, int) else []
+        if not (counts or self._status.is_set):
             return b""
-        not_finite = "an output" if self._status.is_set else ""
-        return Result(counts=[] if count is None else [count], not_finite=not_finite).SerializeToString()
+        return Result(
+            counts=counts, not_finite="an output" if self._status.is_set else ""
+        ).SerializeToString()
 
-    def _bind(self, job: bytes) -> binding.Bound:
-        temporaries, tensors, watches = _HEAD.unpack_from(job)
-        offsets = struct.unpack_from(f"<{tensors}Q", job, _HEAD.size)
-        call = self._decode(job[_HEAD.size + 8 * tensors :])
-        size = max(sum([spec.bytes for spec in call.specs.values()]), signatures.TINY)
-        if self._bound_bytes + size > (room := min(temporaries // 8, _MOST_BOUND_BYTES)):
-            self._bound, self._bound_bytes = {}, 0
-        if watches:
-            kernel = float_status.bind(call, self._mapping, offsets, self._status)
-        else:
-            kernel = binding.bind(call, self._mapping, offsets)
-        if size <= room:
-            self._bound[job[8:]] = kernel
-            self._bound_bytes += size
-        return kernel
+    def _rest(self) -> None:
+        for launch in list(self._signatures.cache.entries):
+            self._signatures.cache.drop(launch)
+        gc.collect()  # A failed kernel's traceback may hold its temporaries.
+        _libc.malloc_trim(0)
 
 
 def _serve(device: socket.socket, arena_fd: int, settings: Settings) -> None:
@@ -121,14 +121,14 @@ def _serve(device: socket.socket, arena_fd: int, settings: Settings) -> None:
     Path("/proc/self/comm").write_text(NAME)
     processes.volunteer_for_oom_killer()
     threads.start(settings.threads)
-    kernels, reader, poller = _Kernels(arena.map_file(arena_fd), settings), FrameReader(), Poller(device)
+    jobs, reader, poller = _Jobs(arena.map_file(arena_fd), settings.model), FrameReader(), Poller(device)
     with suppress(EOFError, ConnectionError):
         device.sendall(frame(b"%d" % os.getpid()))
         while True:
             while (job := reader.pop()) is None:
                 poller.fill(reader)
             try:
-                result = kernels.perform(job.tobytes())
+                result = jobs.perform(job.tobytes())
             except Exception as error:
                 result = Result(error=Error.from_exception(error).to_message()).SerializeToString()
             device.sendall(frame(result))

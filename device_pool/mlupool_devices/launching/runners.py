@@ -6,12 +6,10 @@ So a tenant that crashes, abandons or loads a kernel, or fills its runner's memo
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from time import perf_counter
 
 from mlupool_devices.compiling import kernel_cache
-from mlupool_devices.contexts import stopwatch
 from mlupool_devices.ipc.polling import LoopPoller
-from mlupool_devices.launching import runner_process
+from mlupool_devices.launching import runner_process, stopwatch
 from mlupool_devices.launching.float_status import FloatStatus
 from mlupool_devices.launching.runner import Runner
 from mlupool_devices.launching.runner_template import Template
@@ -55,7 +53,7 @@ class Runners:
         self._slices = slices
         self._template = Template(settings, arena)
         self._poller = LoopPoller()
-        self._turns = KernelTurns()
+        self._turns = KernelTurns(slices.clock)
         self._slots: dict[TenantUsage, _Slot] = {}
 
     async def run(
@@ -114,7 +112,7 @@ class Runners:
                         continue
                     if not too_few:
                         stopwatch.restart()
-                        usage.count_launches()
+                        usage.launches += 1
                     job = runner_process.run_job(signature.encoded, offsets, temporaries.size, watches)
                     result = await runner.ask(job, self._time_limit, usage)
                 finally:
@@ -134,10 +132,10 @@ class Runners:
             if slot.runner:
                 await slot.runner.end()
             has_numba = await self._template.start(with_numba=any(map(kernel_cache.needs_numba, modules)))
-            start = perf_counter()
+            start = self._slices.clock.seconds()
             pid, channel = await self._template.fork()
-            self._turns.queue.debit(slot.tenant, perf_counter() - start)
-            slot.runner = Runner(pid, channel, slot.tenant, self._host, self._poller, has_numba)
+            self._turns.queue.debit(slot.tenant, self._slices.clock.seconds() - start)
+            slot.runner = Runner(pid, channel, slot.tenant, self._host, self._poller, self._slices, has_numba)
             return slot.runner
         finally:
             slot.forking = None

@@ -1,11 +1,12 @@
-"""A launch that has passed its checks, less its pointers."""
+"""A signature is a launch that has passed its checks, less its pointers: an operator, its settings and its shapes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property
+from typing import Generic, TypeVar
 
 from mlupool_devices.kernels import binding
-from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.launching.caches import Budget, Cache
 from mlupool_devices.memory.steps import tensor_footprint
 from mlupool_devices.memory.temporaries import guess_for
 from mlupool_proto.declare import Operator, roofline
@@ -13,38 +14,47 @@ from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.libraries import catalog
 from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.errors import Error, Fault
+from mlupool_proto.types.limits import KIB
 from mlupool_proto.types.models import Model
 from mlupool_proto.v1.launch_pb2 import Launch
 
-# In FLOPs and bytes together: about a tenth of a millisecond.
+K = TypeVar("K")
+
 TINY = 1 << 20
+"""The most FLOPs and bytes together of a kernel that runs in the device's own process: about 0.1 ms."""
+
+Resolve = Callable[[str, int, int, int], int]
+"""As `Memory.resolve`."""
 
 _expression = cache(Expression)
 
 
-def decode(launch: Launch, model: Model) -> Operator:
+def decode(launch: Launch, model: Model) -> "Signature":
     """Runs the same checks as a client, which the device cannot trust to have run them."""
     operator, message = catalog.open_launch(launch)
     try:
-        return operator.checked(operator.decode(message), model)
+        signature = Signature(operator.checked(operator.decode(message), model))
     except Error as error:
         raise error.within(operator.c_name) from None
-
-
-def _worst_flops(call: Operator) -> float:
-    if call.clears:
-        return 0
-    bound: float = _expression(call.worst_flops)(vars(call)) if call.worst_flops else math.inf
-    return bound
+    signature.size = KIB + 512 * len(signature.call.tensors) + 16 * launch.ByteSize()
+    return signature
 
 
 class Signature:
+    """A checked call, and all that the device derives from it once for every launch that shares it."""
+
     isolated = False
-    """Whether its launches keep apart from the context's float status."""
-    weight = 0
-    """Roughly the memory that it takes."""
-    bound_weight = 0
-    """The same once it is bound to arrays, or 0 until then."""
+    """True if its launches neither see nor change the context's float status."""
+    size = 0
+    """Roughly the bytes of memory that it takes."""
+    bound_size = 0
+    """The same for one of its bound kernels, or 0 until one is cached."""
+    is_cached = False
+    """True while a `SignatureCache` has it. Only then may other caches keep what is made from it."""
+    is_loaded = False
+    """True once it is known to be tiny, with its modules loaded in the device's process."""
+    queued = 0
+    """How many tasks in backlogs hold it. Its size counts against the tenant once."""
     outgrown = 0
     """The bytes of temporaries that its kernel last ran out of. A later launch starts with more."""
 
@@ -52,9 +62,16 @@ class Signature:
         self.call = call
         self.specs = call.specs
         self.modules = binding.modules_for(call)
-        size = sum(map(tensor_footprint, self.specs.values()))
-        self.tiny = call.idle or (size < TINY and size + _worst_flops(call) < TINY)
-        """Whether the shapes alone show that the kernel is brief enough to run in the device's own process."""
+        self._ranges: list[tuple[str, int, int, int]] = []
+        """For each tensor: its name, which pointer is its own, and the bytes from there that it spans."""
+        cost, places = 0.0, {name: place for place, name in enumerate(call.pointers)}
+        for name, spec in call.specs.items():
+            self._ranges.append((name, places[call.tensors[name].pointer], *spec.reach))
+            cost += tensor_footprint(spec)
+        if cost < TINY and not (call.clears or call.idle):
+            cost += _expression(call.worst_flops)(vars(call)) if call.worst_flops else math.inf
+        self.tiny = call.idle or cost < TINY
+        """True if the shapes alone show that the kernel is brief enough to run in the device's own process."""
 
     @cached_property
     def plan(self) -> Plan:
@@ -62,37 +79,48 @@ class Signature:
 
     @cached_property
     def seconds(self) -> float:
-        """By the device's model."""
+        """How long a launch takes on the modelled hardware."""
         return roofline.launch_seconds(self.call)
 
     @cached_property
     def temporaries(self) -> int:
-        """A guess, in bytes."""
+        """A guess at the bytes that the kernel allocates."""
         return guess_for(self.specs.values())
 
     @cached_property
     def encoded(self) -> bytes:
         return self.call.encode_launch()
 
-    def pointers(self) -> list[int]:
-        """The pointers that the launch came with."""
-        return self.call.addresses(vars(self.call))
-
-    def place(self, memory: Memory, pointers: Sequence[int]) -> list[int]:
-        """Checks every byte that the launch may touch, and returns the arena offsets of its tensors."""
+    def place(self, resolve: Resolve, pointers: Sequence[int]) -> list[int]:
+        """Checks every byte that a launch may touch, and returns the arena offsets of its tensors."""
         call, scope = self.call, vars(self.call)
-        by_name = dict(zip(call.pointers, pointers))  # noqa: B905 (faster)
         for workspace in () if call.clears else call.workspaces:
             needed = workspace.size(scope)
             if (given := scope.get(f"{workspace.name}_size", needed)) < needed:
                 raise Fault(f"{workspace.name}_size is {given}, but its query gives {needed}")
             if needed > 0:
-                memory.resolve(workspace.name, by_name[workspace.name], 0, needed)
+                resolve(workspace.name, pointers[call.pointers.index(workspace.name)], 0, needed)
         for uses in call.uses:
             for name, pointer, size in scope[uses.name].regions():
-                memory.resolve(name, pointer, 0, size)
-        offsets = []
-        for name, spec in self.specs.items():
-            pointer, (low, high) = by_name[call.tensors[name].pointer], spec.reach
-            offsets.append(memory.resolve(name, pointer, low, high) if spec.count else 0)
-        return offsets
+                resolve(name, pointer, 0, size)
+        return [
+            resolve(name, pointers[place], low, high) if low < high else 0
+            for name, place, low, high in self._ranges
+        ]
+
+
+class SignatureCache(Generic[K]):
+    """Signatures by a key. When one goes, so does all that the `dependents` made from it."""
+
+    def __init__(self, budget: Budget, *dependents: Callable[[Hashable], None]) -> None:
+        self.cache: Cache[K, Signature] = Cache(budget, on_drop=self._drop)
+        self._dependents = dependents
+
+    def keep(self, key: K, signature: Signature) -> Signature:
+        signature.is_cached = self.cache.put(key, signature, signature.size)
+        return signature
+
+    def _drop(self, key: K) -> None:
+        (signature := self.cache.entries[key]).is_cached = False
+        for drop_made_from in self._dependents:
+            drop_made_from(signature)

@@ -2,8 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from mlupool_devices.memory.arena import Arena, block_size, charge_for
 from mlupool_devices.memory.spare_blocks import SpareBlocks
@@ -20,10 +20,12 @@ _REMEMBERED_FREES = 1024
 _HOST_IS_FULL = "the pool's host has too little free memory behind its devices"
 
 
-class Allocation(NamedTuple):
+@dataclass(slots=True)
+class Allocation:
     address: int
     size: int
     offset: int
+    """Where its bytes are in the arena."""
 
 
 def _charge_for(size: int) -> int:
@@ -36,11 +38,16 @@ def _poisoned_bytes(error: Error) -> int:
 
 
 class Memory:
+    """Maps the addresses that the client picked to blocks of the arena, and charges the tenant for them."""
+
     def __init__(self, arena: Arena, usage: ContextUsage) -> None:
         self.arena = arena
+        self.on_end: Callable[[int], None] = lambda address: None
+        """Told of each allocation that pointers no longer resolve to, as it was freed or poisoned."""
         self._usage = usage
         self._allocations: AddressMap[Allocation] = AddressMap()
         self._poisoned: dict[int, Error] = {}
+        """The addresses of results that failed. Any use of one fails with the same error."""
         self._unrecorded: Error | None = None
         """The latest failure for which `_poisoned` had no room. Any unknown address may then be one of those."""
         self._freed: deque[Allocation] = deque(maxlen=_REMEMBERED_FREES)
@@ -61,12 +68,12 @@ class Memory:
         """Whether using an allocation may reserve more RAM."""
         return bool(self._used_chunks)
 
-    def make_room(self, size: int) -> Iterator[None]:
-        """The steps, if any, after which the host has what RAM it can give to an allocation."""
-        return self.arena.make_room(self._up_front(size))
+    def up_front(self, size: int) -> int:
+        """How much RAM to reserve at once for an allocation that may never be used in full."""
+        return size if self.arena.host.most < math.inf else min(size, _UP_FRONT_BYTES)
 
-    def allocate(self, address: int, size: int, *, whole: bool = False, zeroed: bool = False) -> int:
-        """Makes an allocation, and returns its offset in the arena. `whole` says that all of it will be used."""
+    def allocate(self, address: int, size: int, backed: int, zeroed: bool = False) -> int:
+        """Makes an allocation with RAM reserved for `backed` of its bytes, and returns its offset in the arena."""
         if address < FIRST_ADDRESS or address % ALIGNMENT:
             raise Malformed(
                 f"address {address:#x} is not a multiple of {ALIGNMENT} from {FIRST_ADDRESS:#x} up"
@@ -75,10 +82,8 @@ class Memory:
             raise Malformed(f"{size} bytes at {address:#x} overlap another allocation")
         if len(self._allocations.by_start) >= MAX_ALLOCATIONS:
             raise OutOfMemory(f"the context has {MAX_ALLOCATIONS} allocations, which is the limit")
-        if whole or self._up_front(size) == size:
-            offset = self.borrow(size, zeroed=zeroed)
-        else:
-            offset = self.borrow(size, _UP_FRONT_BYTES, zeroed=zeroed)
+        offset = self.take(size, None if backed == size else backed, zeroed)
+        if backed < size:
             self._used_chunks[address] = bytearray(-(-size // _CHUNK_BYTES))
         self._allocations.add(address, Allocation(address, size, offset))
         return offset
@@ -96,6 +101,7 @@ class Memory:
         tenant, size = self._usage.tenant, _poisoned_bytes(error)
         if allocated:  # Its pages count against the tenant already, so these cannot be many.
             tenant.row[RECORDS] += size
+            self.on_end(address)
         elif len(self._poisoned) >= MAX_ALLOCATIONS or not tenant.take(RECORDS, size):
             self._unrecorded = error.again()
             return
@@ -108,12 +114,16 @@ class Memory:
             allocation = self._allocations.remove(address)
             self._used_chunks.pop(address, None)
             self._freed.append(allocation)
-            self.repay(allocation.offset, allocation.size)
+            self.on_end(address)
+            self.give_back(allocation.offset, allocation.size)
         elif not (error or self._unrecorded):
             raise Fault(f"cannot free {address:#x}, which is not the start of a live allocation")
 
-    def resolve(self, name: str, pointer: int, low: int, high: int) -> int:
-        """The offset of `pointer` in the arena, if the bytes from `low` to `high` past it are in one allocation."""
+    def resolve(self, name: str, pointer: int, low: int, high: int, noting: set[int] | None = None) -> int:
+        """The offset of `pointer` in the arena, if the bytes from `low` to `high` past it are in one allocation.
+
+        The allocation's address is added to `noting`.
+        """
         if self._poisoned and (error := self._poisoned.get(pointer)):
             raise error.again()
         found = self._allocations.by_start.get(pointer) or self._allocations.at_or_below(pointer)
@@ -129,14 +139,16 @@ class Memory:
             )
         if found.address in self._used_chunks:
             self._back_chunks(name, found, start + low, start + high)
+        if noting is not None:
+            noting.add(found.address)
         return found.offset + start
 
-    def borrow(self, size: int, backed: int | None = None, *, zeroed: bool = False) -> int:
-        """The offset of `size` bytes that have no address, to be handed to `repay`."""
+    def take(self, size: int, backed: int | None = None, zeroed: bool = False) -> int:
+        """The offset of `size` bytes that have no address, to be handed to `give_back`."""
         self._charge(size)
         block = block_size(size)
         try:
-            offset = self._spares.take(block, fresh=zeroed)
+            offset = self._spares.take(block, zeroed)
             if not self.arena.back(offset, backed or _charge_for(size)):
                 self.arena.give_back(offset, block)
                 raise OutOfMemory(f"cannot allocate {size} bytes: {_HOST_IS_FULL}")
@@ -145,7 +157,7 @@ class Memory:
             raise
         return offset
 
-    def repay(self, offset: int, size: int) -> None:
+    def give_back(self, offset: int, size: int) -> None:
         self._refund(_charge_for(size))
         self._spares.keep(offset, block_size(size))
 
@@ -153,8 +165,8 @@ class Memory:
         """Yields after each thing that it frees."""
         self._spares.drop()
         while self._allocations.by_start:
-            _, (_, size, offset) = self._allocations.by_start.popitem()
-            self.arena.give_back(offset, block_size(size))
+            _, allocation = self._allocations.by_start.popitem()
+            self.arena.give_back(allocation.offset, block_size(allocation.size))
             yield
         self._refund(self._usage.memory)
         while self._poisoned:
@@ -164,9 +176,6 @@ class Memory:
     def _is_vacant(self, address: int, size: int = 1) -> bool:
         other = self._allocations.at_or_below(address + max(size, 1) - 1)
         return not other or other.address + max(other.size, 1) <= address
-
-    def _up_front(self, size: int) -> int:
-        return size if self.arena.host.most < math.inf else min(size, _UP_FRONT_BYTES)
 
     def _back_chunks(self, name: str, allocation: Allocation, start: int, stop: int) -> None:
         used = self._used_chunks[allocation.address]

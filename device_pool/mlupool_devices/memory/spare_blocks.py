@@ -27,7 +27,7 @@ class SpareBlocks:
         self._in_use = False
         self._timer: asyncio.TimerHandle | None = None
 
-    def take(self, block: int, *, fresh: bool) -> int:
+    def take(self, block: int, fresh: bool) -> int:
         """The offset of a spare block, or else of a fresh one."""
         if (spare := self._by_size[block]) and not fresh:
             self._count(-block)

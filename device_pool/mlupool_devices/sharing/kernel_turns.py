@@ -4,9 +4,9 @@ import asyncio
 import math
 from collections import defaultdict
 from dataclasses import dataclass
-from time import perf_counter
 from typing import NamedTuple, Protocol
 
+from mlupool_devices.clock import Clock
 from mlupool_devices.sharing.fair_queue import FairQueue
 from mlupool_devices.sharing.tenants import TenantUsage
 
@@ -48,7 +48,8 @@ class KernelTurns:
     short kernel, so the device stands idle through a short gap in the work of a tenant that is owed the next turn.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._now = clock.seconds
         self.queue: FairQueue[_Turn] = FairQueue()
         self._loop = asyncio.get_running_loop()
         self._gaps: defaultdict[int, _Gaps] = defaultdict(_Gaps)
@@ -62,7 +63,7 @@ class KernelTurns:
 
     async def acquire(self, runner: Preemptible) -> None:
         """Returns when the runner may start. However this ends, `release` must follow."""
-        tenant, now = runner.tenant, perf_counter()
+        tenant, now = runner.tenant, self._now()
         gaps = self._gaps[tenant.rows.slot]
         gaps.misses = 0 if now - gaps.began <= _GAP_SECONDS else gaps.misses + 1
         if tenant is self._latest and not (self._running or self.queue.waiting):
@@ -86,7 +87,7 @@ class KernelTurns:
 
     def _charge(self) -> None:
         if self._running:
-            since, self._charged_until = self._charged_until, perf_counter()
+            since, self._charged_until = self._charged_until, self._now()
             self.queue.charge(self._running.tenant, self._charged_until - since)
 
     def _schedule(self) -> None:
@@ -105,7 +106,7 @@ class KernelTurns:
             self.queue.push(self._running.tenant, _Turn(self._running, None))
         runner, granted = self.queue.pop()
         self._running, self._latest = runner, runner.tenant
-        self._started = self._charged_until = perf_counter()
+        self._started = self._charged_until = self._now()
         runner.resume()
         if granted and not granted.cancelled():
             granted.set_result(None)
@@ -123,7 +124,7 @@ class KernelTurns:
         if not (tenant := self._latest):
             return 0
         queue, gaps = self.queue, self._gaps[tenant.rows.slot]
-        gap = min(perf_counter() - gaps.began, _GAP_SECONDS)
+        gap = min(self._now() - gaps.began, _GAP_SECONDS)
         if gap < _GAP_SECONDS and gaps.misses < _MOST_MISSES and queue.had(tenant) < queue.had(queue.first()):
             self._idles = True
             return _GAP_SECONDS - gap

@@ -4,9 +4,9 @@ import asyncio
 import types
 from collections.abc import Callable, Coroutine, Generator
 from functools import partial
-from time import perf_counter, thread_time
 from typing import Any
 
+from mlupool_devices.clock import Clock
 from mlupool_devices.sharing.fair_queue import FairQueue
 from mlupool_devices.sharing.tenants import TenantUsage
 from mlupool_devices.sharing.usage import ContextUsage
@@ -19,12 +19,14 @@ _MEMORY_SECONDS = 5
 
 
 class Slices:
-    """Work runs a slice at a time, and the device looks at its sockets between any two."""
+    """The scheduler of the device's one thread. Work runs a time slice at a time, and sockets are read in between."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
         self.shared = False
+        """True if more than one tenant has used the device lately."""
         self.deadline = 0.0
-        """When, by `perf_counter`, the running work must give way."""
+        """When the running work must give way, in the clock's seconds."""
         self._loop = asyncio.get_running_loop()
         self._queue: FairQueue[Callable[[], object]] = FairQueue()
         self._scheduled = False
@@ -35,7 +37,10 @@ class Slices:
         """Whether the tenant is alone and has nothing waiting, and so need not `ask`."""
         return tenant is self._latest and not (self.shared or self._scheduled)
 
-    def has_a_line(self) -> bool:
+    def is_over(self) -> bool:
+        return self.clock.seconds() > self.deadline
+
+    def has_waiters(self) -> bool:
         return bool(self._queue.waiting)
 
     def ask(self, tenant: TenantUsage, job: Callable[[], object]) -> None:
@@ -47,9 +52,9 @@ class Slices:
 
     def begin(self, *, in_turn: bool = True) -> float:
         """Starts a slice, and returns what to give to `end`. Out of turn, work must give way at its first chance."""
-        start = perf_counter()
+        start = self.clock.seconds()
         if self.shared:
-            self._cpu_at_start = thread_time()
+            self._cpu_at_start = self.clock.cpu_seconds()
         if in_turn:
             self.deadline = start + (_SHARED_SECONDS if self.shared else _ALONE_SECONDS)
         return start
@@ -57,11 +62,11 @@ class Slices:
     def end(self, usage: ContextUsage, start: float) -> None:
         usage.charge(start)
         if self.shared:  # By CPU time, so that no tenant loses turns when the host runs something else.
-            self._queue.charge(usage.tenant, thread_time() - self._cpu_at_start)
+            self._queue.charge(usage.tenant, self.clock.cpu_seconds() - self._cpu_at_start)
 
     def follow_kernel(self) -> None:
         """Lets a queue whose kernel has just ended report it and line up its next."""
-        self.deadline = max(self.deadline, perf_counter() + _AFTER_KERNEL_SECONDS)
+        self.deadline = max(self.deadline, self.clock.seconds() + _AFTER_KERNEL_SECONDS)
 
     @types.coroutine
     def meter(self, usage: ContextUsage, work: Coroutine[Any, Any, None]) -> Generator[Any, None, None]:
@@ -92,7 +97,7 @@ class Slices:
         return turn
 
     def _dispatch(self) -> None:
-        tenant, now = self._queue.first(), perf_counter()
+        tenant, now = self._queue.first(), self.clock.seconds()
         if self._latest and tenant is not self._latest:
             self._shared_until = now + _MEMORY_SECONDS
         self._latest, self.shared = tenant, now < self._shared_until

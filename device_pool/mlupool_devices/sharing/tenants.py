@@ -4,16 +4,22 @@ import asyncio
 import math
 
 from mlupool_devices.sharing import ledger
-from mlupool_devices.sharing.ledger import OWNER, RECORDS, AccountRows, Ledger
+from mlupool_devices.sharing.ledger import CACHED, OWNER, RECORDS, AccountRows, Ledger
 from mlupool_proto.types.errors import OutOfMemory
+from mlupool_proto.types.limits import KIB
+
+# Each cache may have this much whatever the tenant's other contexts hold.
+_LEAST_CACHE_BYTES = 64 * KIB
 
 
 class TenantUsage:
+    """What one tenant holds on this device, and what its limits leave it over the whole pool."""
+
     def __init__(self, rows: AccountRows) -> None:
         self.rows = rows
         self.limits = rows.limits
         self.row = ledger.blank_row()
-        """Its row in the ledger, or a private one if its account was closed and another has the slot."""
+        """Its row in the ledger. If its account is closed and another takes the slot, this becomes a private row."""
         self.overdrawn: object = None
         """The one context's queues that may pass the limit on queued work. See `Queues.is_over_quota`."""
         self.closing: set[asyncio.Task[None]] = set()
@@ -49,8 +55,16 @@ class TenantUsage:
                 "bytes, which is all that its limits `memory` and `queued_work` allow"
             )
 
+    def cache_room(self, size: int) -> float:
+        return max(size + self.left(CACHED), _LEAST_CACHE_BYTES)
+
+    def count_cached(self, change: int) -> None:
+        self.row[CACHED] += change
+
 
 class Tenants:
+    """Finds the one `TenantUsage` of each account on this device, and claims the account's row of the ledger."""
+
     def __init__(self, book: Ledger, device: int) -> None:
         self._ledger = book
         self._device = device

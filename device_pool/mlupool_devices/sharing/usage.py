@@ -1,28 +1,31 @@
 """What each context uses of a device, counted for it and for its tenant."""
 
-from time import perf_counter
-
+from mlupool_devices.clock import Clock
 from mlupool_devices.ipc.reports import ContextReport
 from mlupool_devices.sharing.ledger import FAULTS, LAUNCHES, SECONDS
 from mlupool_devices.sharing.tenants import TenantUsage
 
 
 class ContextUsage:
-    def __init__(self, key: int, tenant: TenantUsage) -> None:
+    """One context's counters. All but `launches` reach its tenant's row of the ledger as they change."""
+
+    def __init__(self, key: int, tenant: TenantUsage, clock: Clock) -> None:
+        self._now = clock.seconds
         self.key = key
         self.tenant = tenant
-        self.memory = self.launches = 0
+        self.memory = self.launches = self._published = 0
         self.busy_seconds = 0.0
         self.working = 0
         """How many of its queues have work that will end without the client's help."""
         self.pays_for_host = True
         """Whether the host's time counts as the device's, as it does unless timing is modelled."""
-        self._active_at = perf_counter()
+        self._active_at = self._now()
 
     def charge(self, since: float) -> float:
-        """Counts the device's time from a reading of `perf_counter` until now, and returns it."""
-        self._active_at = perf_counter()
+        """Counts the device's time from `since`, in the clock's seconds, until now, and returns it."""
+        self._active_at = self._now()
         seconds = self._active_at - since
+        self.publish()
         if self.pays_for_host:
             self.busy_seconds += seconds
             self.tenant.row[SECONDS] += seconds
@@ -32,9 +35,10 @@ class ContextUsage:
         self.busy_seconds += seconds
         self.tenant.row[SECONDS] += seconds
 
-    def count_launches(self, count: int = 1) -> None:
-        self.launches += count
-        self.tenant.row[LAUNCHES] += count
+    def publish(self) -> None:
+        """Adds the latest launches to the ledger, which would be too slow to do for each."""
+        self.tenant.row[LAUNCHES] += self.launches - self._published
+        self._published = self.launches
 
     def count_fault(self) -> None:
         self.tenant.row[FAULTS] += 1
@@ -45,15 +49,16 @@ class ContextUsage:
 
 
 class DeviceUsage:
-    """That of all the contexts on a device, past and present."""
+    """The usage of all the contexts on a device, past and present."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock) -> None:
+        self._clock = clock
         self._by_key: dict[int, ContextUsage] = {}
         self._past_seconds = 0.0
         self._past_launches = 0
 
     def open(self, key: int, tenant: TenantUsage) -> ContextUsage:
-        usage = self._by_key[key] = ContextUsage(key, tenant)
+        usage = self._by_key[key] = ContextUsage(key, tenant, self._clock)
         return usage
 
     def close(self, usage: ContextUsage) -> None:
@@ -63,7 +68,7 @@ class DeviceUsage:
 
     def report(self) -> tuple[float, int, dict[int, ContextReport]]:
         """The seconds and launches of all the contexts there have been, and a report of each that there is."""
-        now, live = perf_counter(), self._by_key.values()
+        now, live = self._clock.seconds(), self._by_key.values()
         return (
             self._past_seconds + sum(usage.busy_seconds for usage in live),
             self._past_launches + sum(usage.launches for usage in live),

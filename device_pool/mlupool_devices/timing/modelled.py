@@ -2,17 +2,17 @@
 
 import mmap
 from functools import partial
-from time import monotonic_ns
 from typing import NamedTuple
 
-from mlupool_devices.contexts import stopwatch
 from mlupool_devices.contexts.context import Context
-from mlupool_devices.contexts.queues import Outcome, Outlet, Queue, Task, Work, finished
+from mlupool_devices.contexts.queues import Outlet
+from mlupool_devices.contexts.tasks import Queue, Task
 from mlupool_devices.hardware import Hardware
+from mlupool_devices.launching import stopwatch
 from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.launching.work import Outcome, Work, finished
+from mlupool_devices.sharing.engines import Engine, Job
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_devices.timing import alarms
-from mlupool_devices.timing.engines import Engine, Job
 from mlupool_proto.declare import roofline
 from mlupool_proto.types.errors import Fault
 from mlupool_proto.types.regions import Region
@@ -20,26 +20,31 @@ from mlupool_proto.v1.pool_pb2 import Command, Result, Times
 
 
 class _Demand(NamedTuple):
+    """The time that a task needs of an engine."""
+
     engine: Engine
     seconds: float
     latency: float = 0
-    """For which it then holds its queue, but not the engine."""
+    """The seconds after that for which the task holds its queue, but not the engine."""
 
 
 class ModelledContext(Context):
-    """The host does the work meanwhile. If it needs longer, results come late but still report the model's times."""
+    """Books each task's modelled time on an engine, while the host does the real work.
+
+    If the host needs longer, results come late but still report the model's times.
+    """
 
     def __init__(
         self, hardware: Hardware, usage: ContextUsage, outlet: Outlet, staging: mmap.mmap | None, limit: int
     ) -> None:
         super().__init__(hardware, usage, outlet, staging, limit)
-        self.intercepts = True
+        self._intercepts = True
         usage.pays_for_host = False
         self._latest = 0
         """The furthest that any queue's clock has come."""
 
-    def _intercept(self, command: Command, queue: Queue, task: Task) -> None:
-        arrived, action = monotonic_ns(), command.WhichOneof("action")
+    def _intercept(self, command: Command, task: Task) -> None:
+        queue, arrived, action = task.queue, self._hardware.clock.nanoseconds(), command.WhichOneof("action")
         if action == "mark":
             task.work = lambda: Result(time=max(arrived, queue.clock), work_time=queue.worked)
         elif action in ("wait_for", "join", "hold"):
@@ -52,7 +57,7 @@ class ModelledContext(Context):
                 task.work = self._failing(command, task, Fault(reason))
             else:
                 task.work = partial(self._occupy, task.work, queue, demand, arrived, command.timed)
-        super()._intercept(command, queue, task)
+        super()._intercept(command, task)
 
     def _demand(self, command: Command, task: Task) -> _Demand | None:
         model, engines = self._hardware.model, self._hardware.engines
@@ -94,7 +99,7 @@ class ModelledContext(Context):
             job.done.cancel()
         ended = job.start + length + round(1e9 * demand.latency)
         if demand.latency:
-            await alarms.until(ended)
+            await self._hardware.clock.sleep_until(ended)
         queue.worked += ended - job.start
         self._advance(queue, ended)
         if timed:
@@ -103,7 +108,7 @@ class ModelledContext(Context):
 
     async def _stall(self, work: Work, queue: Queue, for_host: bool) -> None:
         await finished(work())
-        self._advance(queue, monotonic_ns() if for_host else self._latest)
+        self._advance(queue, self._hardware.clock.nanoseconds() if for_host else self._latest)
 
     def _advance(self, queue: Queue, moment: int) -> None:
         queue.clock = max(queue.clock, moment)
@@ -111,7 +116,7 @@ class ModelledContext(Context):
 
 
 def _carried(command: Command, signature: Signature) -> int:
-    """The bytes of a call that cross the link. It keeps the cores for them too, as one queue's work would."""
+    """The bytes that travel in a call and its result. The call holds the cores while they cross the link."""
     travelling = {
         name for name, one in zip(signature.specs, command.call.operands, strict=True) if not one.address
     }

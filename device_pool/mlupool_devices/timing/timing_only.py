@@ -1,19 +1,20 @@
 """A context on a timing-only device, which checks every command and pointer but has no bytes and runs no kernel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from mlupool_devices.contexts.queues import Queue, Task
+from mlupool_devices.contexts.tasks import Task
 from mlupool_devices.contexts.transfers import Transfers
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching.calls import Call
-from mlupool_devices.launching.launches import Launches
+from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.memory.steps import Steps
 from mlupool_devices.timing.modelled import ModelledContext
 from mlupool_proto.types.enums import Status
 from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.regions import Region
-from mlupool_proto.v1.pool_pb2 import Command, Watch
+from mlupool_proto.v1.pool_pb2 import Command
 
 
 class _Memory(Memory):
@@ -21,21 +22,21 @@ class _Memory(Memory):
         pass
 
 
-class _Launches(Launches):
+class _Launcher(Launcher):
     def runs_inline(self, signature: Signature) -> bool:
         return True
 
     def bind(self, signature: Signature, offsets: Sequence[int]) -> binding.Bound:
-        self.usage.count_launches()
         return lambda: None
 
 
 class _Call(Call):
-    def _load(self) -> Iterator[None]:
-        return iter(())
+    def load(self) -> Steps[None]:
+        yield from ()
 
-    def _collect(self, host_count: int | None) -> Iterator[None]:
-        return iter(())
+    def collect(self, count: object) -> Steps[None]:
+        self.release()
+        yield from ()
 
 
 class _Transfers(Transfers):
@@ -57,14 +58,14 @@ class _Transfers(Transfers):
 
 
 class TimingOnlyContext(ModelledContext):
-    memory_kind, launches_kind, call_kind, transfers_kind = _Memory, _Launches, _Call, _Transfers
+    memory_kind, launcher_kind, call_kind, transfers_kind = _Memory, _Launcher, _Call, _Transfers
 
-    def _watch(self, watch: Watch) -> tuple[Queue, Task]:
-        return self._relaunch(watch.relaunch)
+    def _watch(self, command: Command) -> Task:
+        return self._relaunch(Command(relaunch=command.watch.relaunch))
 
-    def _intercept(self, command: Command, queue: Queue, task: Task) -> None:
+    def _intercept(self, command: Command, task: Task) -> None:
         if command.shapes_only or not (wanted := _values_wanted(command, task.signature)):
-            super()._intercept(command, queue, task)
+            super()._intercept(command, task)
             return
         reason = f"the pool is timing-only and runs no kernels, so it cannot give {wanted}"
         error = Refused(reason, Status.MLUOP_STATUS_NOT_SUPPORTED)

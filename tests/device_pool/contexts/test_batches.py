@@ -4,9 +4,8 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlupool_devices.contexts.batches import Batch, cut
-from mlupool_proto.encoding import wire
-from mlupool_proto.v1.pool_pb2 import AttachRequest
+from mlupool_devices.contexts.batches import cut, parse, split
+from mlupool_proto.v1.pool_pb2 import AttachRequest, Command
 
 PIECES = [
     AttachRequest(commands=[{"free": 1}] * 3000).SerializeToString(),
@@ -42,9 +41,13 @@ def test_a_batch_of_many_commands_is_cut_small():
     assert max(map(len, cut(memoryview(100 * PIECES[0])))) <= 32 << 10
 
 
-@pytest.mark.parametrize("size", [1, 1 << 20])
-def test_only_a_plain_relaunch_has_its_key(size):
-    plain = {"relaunch": bytes(32)}
-    sent = [{"write": {"data": bytes(size)}}, plain, plain | {"ticket": 1}, plain | {"timed": True}, plain]
-    batch = Batch(memoryview(AttachRequest(commands=sent).SerializeToString()))
-    assert [place for place, key in batch.rest if key == wire.command(**plain)] == [1, 4]
+@pytest.mark.parametrize("size", [1, 5000, 1 << 20])
+def test_short_commands_stay_bytes_and_every_command_parses_as_it_was_sent(size):
+    plain, write = Command(relaunch=bytes(32)), Command(write={"data": b"\1" * size})
+    sent = [write, plain, Command(relaunch=bytes(32), ticket=1), write]
+    found = list(split(memoryview(AttachRequest(commands=sent).SerializeToString())))
+    assert found[1] == plain.SerializeToString() != found[2]
+    for expected, (command, refusal, data) in zip(sent, map(parse, found), strict=True):
+        if data:
+            command.write.data = bytes(data)
+        assert (command, refusal) == (expected, None)

@@ -1,26 +1,18 @@
 """Who gets a device's kernel time, on a clock that moves only when every tenant waits."""
 
 import asyncio
-import selectors
 from types import SimpleNamespace
 
 import pytest
 
-from mlupool_devices.sharing import kernel_turns
+from mlupool_devices.sharing.kernel_turns import KernelTurns
+from tests.support.virtual_time import clock_of, virtual_loop
 
 SECONDS = 5
 HEAVY_SHARE = 10 / 11
 
 
-class VirtualTime(selectors.SelectSelector):
-    now = 0.0
-
-    def select(self, timeout):
-        self.now += max(timeout, 1e-7)
-        return []
-
-
-class TenantUsage:
+class Launching:
     """A tenant and its runner in one. It launches batches of kernels for ever, and thinks between batches."""
 
     def __init__(self, weight, kernel, batch=1, thinks=0, restart=0):
@@ -77,15 +69,12 @@ class TenantUsage:
 
 
 @pytest.fixture
-def share(monkeypatch):
+def share():
     """Runs tenants side by side. Each then has the part of the time that it `had`."""
-    clock = VirtualTime()
-    loop = asyncio.SelectorEventLoop(clock)
-    loop.time = lambda: clock.now
-    monkeypatch.setattr(kernel_turns, "perf_counter", loop.time)
+    loop = virtual_loop()
 
     async def run(tenants):
-        turns = kernel_turns.KernelTurns()
+        turns = KernelTurns(clock_of(loop))
         tasks = [loop.create_task(one.launch_for_ever(turns, slot)) for slot, one in enumerate(tenants)]
         ended, _ = await asyncio.wait(tasks, timeout=SECONDS)
         assert not [task.result() for task in ended]
@@ -108,7 +97,7 @@ def share(monkeypatch):
 def test_a_heavy_tenant_keeps_its_share_of_its_solo_rate_beside_long_kernels(
     share, long, kernel, batch, thinks
 ):
-    heavy, light = TenantUsage(10, kernel, batch, thinks), TenantUsage(1, long)
+    heavy, light = Launching(10, kernel, batch, thinks), Launching(1, long)
     share(light, heavy)
     solo = kernel * batch / (kernel * batch + thinks)
     assert heavy.had / solo > HEAVY_SHARE - 0.01
@@ -117,27 +106,27 @@ def test_a_heavy_tenant_keeps_its_share_of_its_solo_rate_beside_long_kernels(
 
 
 def test_long_kernels_share_by_weight_with_few_switches(share):
-    share(*(tenants := [TenantUsage(weight, 1000) for weight in (1, 2, 4)]))
+    share(*(tenants := [Launching(weight, 1000) for weight in (1, 2, 4)]))
     assert [7 * one.had for one in tenants] == pytest.approx([1, 2, 4], rel=0.03)
     assert sum(one.pauses for one in tenants) < 100 * SECONDS
 
 
 def test_the_lightest_tenant_goes_at_once_while_it_uses_less_than_its_share(share):
-    share(TenantUsage(10, 1000), light := TenantUsage(1, 0.001, thinks=0.05))
+    share(Launching(10, 1000), light := Launching(1, 0.001, thinks=0.05))
     assert light.longest_launch < 0.002
 
 
 def test_long_gaps_are_left_to_others(share):
-    share(heavy := TenantUsage(10, 0.001, thinks=0.004), light := TenantUsage(1, 0.2))
+    share(heavy := Launching(10, 0.001, thinks=0.004), light := Launching(1, 0.2))
     assert heavy.had + light.had > 0.99
 
 
 def test_short_gaps_cause_no_switch_and_their_tenant_pays_for_them(share):
-    share(gappy := TenantUsage(1, 0.00005, thinks=0.0009), steady := TenantUsage(1, 0.2))
+    share(gappy := Launching(1, 0.00005, thinks=0.0009), steady := Launching(1, 0.2))
     assert steady.had > 0.47
     assert steady.pauses < gappy.had * SECONDS / gappy.kernel / 5
 
 
 def test_restarts_come_out_of_the_share_of_their_tenant(share):
-    share(restarting := TenantUsage(1, 0.01, restart=0.03), steady := TenantUsage(1, 0.001))
+    share(restarting := Launching(1, 0.01, restart=0.03), steady := Launching(1, 0.001))
     assert steady.had / restarting.had == pytest.approx(4, rel=0.05)

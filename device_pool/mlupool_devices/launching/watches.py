@@ -2,62 +2,56 @@
 
 import asyncio
 import math
-from collections.abc import Awaitable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable
 
-from mlupool_devices.launching.launches import Launches
+from mlupool_devices.launching.launches import PointerLaunch
 from mlupool_devices.launching.not_finite import Floats, blocks
-from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.memory.allocations import Memory
+from mlupool_devices.launching.work import Outcome, finished
 from mlupool_devices.memory.steps import STEP_BYTES, tensor_footprint
 from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.pool_pb2 import Result
 
 
-class WatchedLaunches:
-    def __init__(self, launches: Launches, memory: Memory) -> None:
-        self._launches = launches
-        self._memory = memory
+class Watches:
+    """One context's `watch` commands."""
+
+    def __init__(self) -> None:
         self._all_finite = True
-        """Whether every output so far was."""
+        """True while no watched output has held NaN or infinity."""
 
-    async def run(
-        self, signature: Signature, pointers: Sequence[int], priority: int, watched: bool
-    ) -> Result:
+    async def run(self, launch: PointerLaunch, inputs_watched: bool) -> Outcome:
         try:
-            return (
-                Result() if signature.call.idle else await self._run(signature, pointers, priority, watched)
-            )
+            return await self._run(launch, inputs_watched)
         except Error as error:
-            raise error.within(signature.call.c_name) from None
+            return launch.fail(error)
 
-    async def _run(
-        self, signature: Signature, pointers: Sequence[int], priority: int, watched: bool
-    ) -> Result:
-        """Reads the inputs only if an output is not finite, but for those that the launch itself may change."""
-        call, tensors = signature.call, _Tensors(self._memory, signature, pointers)
+    async def _run(self, launch: PointerLaunch, watched: bool) -> Result:
+        """Reads the inputs afterwards, and only if an output is not finite. Those that it overwrites go first."""
+        call, tensors = launch.signature.call, _Tensors(launch)
         inputs, outputs = tensors.inputs, tensors.outputs
         changed = [name for name in inputs if tensors.shares_memory(name, outputs)]
         early = tensors.partial + ([] if watched and self._all_finite else changed)
         settings = [value for value in vars(call).values() if isinstance(value, float)]
         began_finite = all(map(math.isfinite, settings)) and not await tensors.first_not_finite(early)
 
-        result = self._launches.launch(signature, pointers, priority)
-        result = (await result if isinstance(result, Awaitable) else result) or Result()
-        if poisoned := await tensors.first_not_finite(outputs, after=result):
+        outcome = await finished(launch.execute())
+        result = outcome if isinstance(outcome, Result) else Result()
+        if output := await tensors.first_not_finite(outputs, after=result):
             self._all_finite = False
             if began_finite and not await tensors.first_not_finite(set(inputs) - set(changed)):
-                result.not_finite = call.tensors[poisoned].pointer
+                result.not_finite = call.tensors[output].pointer
         return result
 
 
 class _Tensors(Floats):
-    def __init__(self, memory: Memory, signature: Signature, pointers: Sequence[int]) -> None:
-        self._place = partial(signature.place, memory, pointers)
-        super().__init__(signature.call, memory.arena.mapping, self._place())
+    """Searches a launch's floats in steps."""
+
+    def __init__(self, launch: PointerLaunch) -> None:
+        self._place = launch.place
+        super().__init__(launch.signature.call, launch.launcher.memory.arena.mapping, launch.place())
 
     async def first_not_finite(self, names: Iterable[str], *, after: Result | None = None) -> str | None:
-        """Looks only at the defined part of outputs, `after` the launch that gave this result."""
+        """The first of these tensors that holds NaN or infinity. `after` a launch, only valid parts count."""
         done = 0.0
         for name in names:
             array = (

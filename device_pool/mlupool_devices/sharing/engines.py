@@ -7,16 +7,15 @@ late, or a kernel that the host is slow to run, delays no later job's times.
 import asyncio
 import heapq
 from dataclasses import dataclass, field
-from time import monotonic_ns
 
+from mlupool_devices.clock import Clock
 from mlupool_devices.sharing.fair_queue import FairQueue
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_devices.timing import alarms
 
 
 @dataclass(order=True, slots=True)
 class Job:
-    """Its times are nanoseconds of the monotonic clock."""
+    """A launch or a copy that needs an engine for `length`, from `ready` on. Times are in nanoseconds."""
 
     priority: int
     ready: int
@@ -30,12 +29,15 @@ class Job:
 class Engine:
     """Shares its time among tenants by weight, and a context's time among its jobs by priority and then age."""
 
-    def __init__(self, *, charges: bool) -> None:
+    def __init__(self, clock: Clock, *, charges: bool) -> None:
+        """If it `charges`, its time counts as the device's busy time."""
+        self._clock = clock
         self._charges = charges
         self._turns: FairQueue[ContextUsage] = FairQueue()
         self._waiting: dict[ContextUsage, list[Job]] = {}
         self._running: Job | None = None
         self._taken = False
+        """True from the start of a job until the next may be picked, which is a little after the job ends."""
         self._reached = 0
         """Up to when its time has been given out and charged."""
 
@@ -48,7 +50,7 @@ class Engine:
     def settle(self) -> None:
         """Charges the running job's time so far."""
         if job := self._running:
-            reached = min(monotonic_ns(), job.start + job.length)
+            reached = min(self._clock.nanoseconds(), job.start + job.length)
             seconds, self._reached = (reached - self._reached) / 1e9, reached
             self._turns.charge(job.usage.tenant, seconds)
             if self._charges:
@@ -64,7 +66,7 @@ class Engine:
                 job.start = self._reached = max(job.ready, self._reached)
                 self._running, self._taken = job, True
                 job.done.add_done_callback(self._end)
-                alarms.finish_at(job.start + job.length, job.done)
+                self._clock.finish_at(job.start + job.length, job.done)
 
     def _end(self, _: object) -> None:
         self.settle()
@@ -77,7 +79,7 @@ class Engine:
 
 
 class Engines:
-    def __init__(self) -> None:
-        self.cores = Engine(charges=True)
-        self.to_device = Engine(charges=False)
-        self.to_host = Engine(charges=False)
+    def __init__(self, clock: Clock) -> None:
+        self.cores = Engine(clock, charges=True)
+        self.to_device = Engine(clock, charges=False)
+        self.to_host = Engine(clock, charges=False)

@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from time import monotonic_ns
 
-from mlupool_devices.contexts import stopwatch
-from mlupool_devices.contexts.queues import Outcome, Queue, Task, Work, finished
+from mlupool_devices.clock import Clock
+from mlupool_devices.contexts.tasks import Queue, Task
 from mlupool_devices.injection.injector import Injector
-from mlupool_devices.timing import alarms
+from mlupool_devices.launching import stopwatch
+from mlupool_devices.launching.work import Outcome, Work, finished
 from mlupool_proto.types.errors import Error, Fault, OutOfMemory, Unavailable
 from mlupool_proto.v1.injection_pb2 import (
     MISHAP_DEVICE_LOSS,
@@ -24,14 +24,15 @@ _OF_LAUNCHES = (MISHAP_LATENCY, MISHAP_FAILED_LAUNCH, MISHAP_DEVICE_LOSS)
 
 def apply(
     injector: Injector,
+    clock: Clock,
     account: int,
     command: Command,
-    queue: Queue,
     task: Task,
     failing: Callable[[Error], Work],
 ) -> None:
-    """Draws on arrival, so that a seed strikes the same calls however the queues interleave.
+    """Changes a task's work if a fault strikes it.
 
+    Faults are drawn on arrival, so that a seed strikes the same commands however the queues interleave.
     `failing` gives work that fails with an error as the command's own would.
     """
     call = task.signature.call if task.signature and not task.signature.call.idle else None
@@ -42,7 +43,7 @@ def apply(
     for armed in sorted(struck, key=lambda armed: armed.injection.mishap == MISHAP_LATENCY):
         mishap, cause = armed.injection.mishap, f"as injected by fault {armed.injection.id}"
         if mishap == MISHAP_LATENCY:
-            task.work = partial(_delayed, task.work, queue, round(1e9 * armed.injection.seconds))
+            task.work = partial(_delayed, task.work, task.queue, clock, round(1e9 * armed.injection.seconds))
         elif mishap == MISHAP_DEVICE_LOSS:
             lost = Unavailable(f"the device was lost, {cause}")
             task.work = partial(_lose, partial(injector.lose, armed.account, lost))
@@ -52,10 +53,10 @@ def apply(
             task.work = failing(Fault(f"the launch failed, {cause}"))
 
 
-async def _delayed(work: Work, queue: Queue, nanoseconds: int) -> Outcome:
-    queue.clock = monotonic_ns() + nanoseconds
+async def _delayed(work: Work, queue: Queue, clock: Clock, nanoseconds: int) -> Outcome:
+    queue.clock = clock.nanoseconds() + nanoseconds
     queue.worked += nanoseconds
-    await alarms.until(queue.clock)
+    await clock.sleep_until(queue.clock)
     stopwatch.restart()
     return await finished(work())
 
