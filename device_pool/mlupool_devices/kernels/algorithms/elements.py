@@ -26,12 +26,12 @@ def in_pieces(function: Callable[..., object], *arrays: Array, flops: int = 0) -
     """
     output = arrays[-1]
     if output.size <= _BLOCK:
-        return in_one_piece(function, *arrays)
+        return partial(function, *arrays)
     if not output.flags.c_contiguous:
         order = np.argsort(output.strides)[::-1]
         arrays = tuple(array.reshape(output.shape).transpose(order) for array in arrays)
     if not are_flat(arrays):
-        return in_one_piece(function, *arrays)
+        return partial(function, *arrays)
     flat = [array.ravel() for array in arrays]
 
     def piece(first: int, last: int) -> None:
@@ -40,15 +40,6 @@ def in_pieces(function: Callable[..., object], *arrays: Array, flops: int = 0) -
     return partial(
         spread, piece, -(-output.size // _BLOCK), (flops + len(arrays) * output.itemsize) * output.size
     )
-
-
-def in_one_piece(function: Callable[..., object], *arrays: Array) -> Bound:
-    """Binds the function to whole tensors. Drops its result, which the device would take for a HostCount."""
-
-    def run() -> None:
-        function(*arrays)
-
-    return run
 
 
 def are_flat(arrays: Sequence[Array]) -> bool:

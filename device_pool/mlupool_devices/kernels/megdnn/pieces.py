@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import in_one_piece
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.threads import spread
 
@@ -28,7 +27,7 @@ def by_elements(step: Step, *arrays: Array, copies: bool = True) -> Bound:
     """
     *inputs, output = arrays
     if output.size <= _PIECE:
-        return in_one_piece(step, *arrays)
+        return partial(step, *arrays)
     views = [one if one.shape == output.shape else np.broadcast_to(one, output.shape) for one in inputs]
     views.append(output)
     if all(view.flags.c_contiguous for view in views):
@@ -48,7 +47,7 @@ def by_slices(step: Step, *arrays: Array, copies: bool = True) -> Bound:
     """Like `by_elements`, for matrices or arrays from `around`, but never cuts along axis 1."""
     longest = max(arrays, key=np.size)
     if longest.size <= _PIECE:
-        return in_one_piece(step, *arrays)
+        return partial(step, *arrays)
     most = _PIECE if copies else _share_of(longest.size)
     places: list[Any] = _slices(len(longest), max(1, most * len(longest) // longest.size))
     if longest.ndim == 3:
