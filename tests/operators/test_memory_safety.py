@@ -141,7 +141,7 @@ def run_in_memory_full_of(byte, kernel_module, name, call, *, used):
     assert (memory == before)[read_only].all(), "an input or a guard byte changed"
     results = {}
     for output in signature.plan.returned:
-        moves = cut(signature, output, mapping, offsets, count, Result())
+        moves = cut(signature, output, mapping, starts, count, Result())
         size = take_now(moves) if output.valid else output.spec.bytes
         results[output.name] = mapping[offsets[output.name] :][:size]
     return results

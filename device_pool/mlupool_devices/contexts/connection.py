@@ -71,12 +71,14 @@ class Connection(Framed):
 
     def reply(self, result: Result, *data: Sequence[bytes | memoryview]) -> None:
         """Each of `data` is the parts of an entry of Result.data."""
-        parts: list[bytes | memoryview] = [result.SerializeToString()]
+        encoded = result.SerializeToString()
+        parts: list[bytes | memoryview] = [encoded]
+        size = len(encoded)
         for entry in data:
             length = sum(map(len, entry))
-            parts.append(wire.opening(Result.DATA_FIELD_NUMBER, length))
+            parts.append(opening := wire.opening(Result.DATA_FIELD_NUMBER, length))
             parts += entry if length >= LARGE_BYTES else map(bytes, entry)
-        size = sum(map(len, parts))
+            size += len(opening) + length
         if self._result_bytes + size > _RESPONSE_BYTES:
             self._flush()
         if not self._results and not self._taking:

@@ -241,10 +241,14 @@ class Context:
         call = self.call_kind(
             self._launcher, signature, queue.priority, message.operands[:], command.ticket > 0
         )
-        if call.returned_bytes > self._limit:
-            raise Malformed(f"the outputs have {call.returned_bytes} bytes, above the limit of {self._limit}")
+        if (returned := call.operands.returned_bytes) > self._limit:
+            raise Malformed(f"the outputs have {returned} bytes, above the limit of {self._limit}")
         return Task(
-            queue, call.execute, 2 * TASK_BYTES + call.size, signature, repeatable=not call.sent_bytes
+            queue,
+            call.execute,
+            2 * TASK_BYTES + call.operands.size,
+            signature,
+            repeatable=not call.operands.sent_bytes,
         )
 
     # Memory.
@@ -257,7 +261,7 @@ class Context:
 
         def allocate() -> None:
             try:
-                offset = self._memory.allocate(address, size, self._memory.up_front(size), zeroed)
+                offset = self._memory.allocate(address, size, zeroed, lazily=True)
             except OutOfMemory as error:
                 if reports:
                     raise

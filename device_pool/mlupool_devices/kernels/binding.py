@@ -69,8 +69,10 @@ def modules_for(call: Operator) -> tuple[str, ...]:
     """The modules to import before `bind`. Importing one compiles it, or loads it from the disk cache."""
     if call.clears:
         return ()
-    module, specs = _module_of(call.__module__), call.specs.values()
-    return (module, _HALVES) if any([spec.dtype in _BITS for spec in specs]) else (module,)  # noqa: C419 (faster)
+    for spec in call.specs.values():
+        if spec.dtype in _BITS:
+            return _module_of(call.__module__), _HALVES
+    return (_module_of(call.__module__),)
 
 
 def every_module() -> list[str]:
@@ -82,8 +84,13 @@ def _module_of(declaration: str) -> str:
     return declaration.replace("mlupool_proto.libraries", "mlupool_devices.kernels", 1)
 
 
+@cache
+def _element_type(dtype: int) -> np.dtype[Any]:
+    return _BITS.get(dtype) or dtypes.to_numpy(dtype)
+
+
 def view(mapping: mmap.mmap, spec: TensorSpec, offset: int) -> Array:
-    dtype = _BITS.get(spec.dtype) or dtypes.to_numpy(spec.dtype)
+    dtype = _element_type(spec.dtype)
     if spec.contiguous or not spec.count:
         return np.ndarray(spec.dims, dtype, mapping, offset)
     steps = [

@@ -1,100 +1,85 @@
 """The protocol's `call`: a launch on arrays, for which the device finds the memory and cuts the results to length."""
 
 import mmap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.launches import Launch
+from mlupool_devices.launching.operands import Operands
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.launching.work import Outcome, Streamed
 from mlupool_devices.memory import steps
+from mlupool_devices.memory.blocks import Block
 from mlupool_devices.memory.steps import STEP_BYTES
 from mlupool_proto.protocol.plans import Returned
-from mlupool_proto.types.errors import Error, Fault, Malformed
+from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.limits import KIB, READ_AHEAD_BYTES
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Operand, Result
 
-_OPERAND_BYTES = 160
 _STREAMED_BYTES = 64 * KIB
 
 
 class Call(Launch):
-    """An operand with an address is a device array. One without travels in the command or in the result."""
+    """An operand with an address is a device array. The others travel in the command or in the result."""
+
+    __slots__ = ("_addresses", "_data", "_offsets", "_reports", "_scratch", "operands")
 
     def __init__(
-        self,
-        launcher: Launcher,
-        signature: Signature,
-        priority: int,
-        operands: Sequence[Operand],
-        reports: bool,
+        self, launcher: Launcher, signature: Signature, priority: int, given: Iterable[Operand], reports: bool
     ) -> None:
         """`reports` is true if the command has a ticket, whose result then tells of a failure."""
-        call, specs = signature.call, signature.specs
-        if call.idle or call.clears or len(operands) != len(specs):
-            raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
+        self._addresses: list[int] = []
+        self._data: list[bytes] = []
+        form = []
+        for operand in given:
+            self._addresses.append(address := operand.address)
+            self._data.append(data := operand.data)
+            form.append((address > 0, len(data)))
+        if not (operands := signature.operands) or operands.form != form:
+            operands = signature.operands = Operands(signature.plan, form)
+        Launch.__init__(self, launcher, signature, priority, operands.need_collecting)
+        self.operands = operands
         self._reports = reports
-        self._operands: list[tuple[str, int, int, bool]] = []
-        """Each one's name, address and size, and whether it is an output."""
-        self._addresses: dict[str, int] = {}
-        self._presets: list[tuple[int, int, bytes]] = []
-        """What to write before the kernel runs: which operand, its size, and its data or else nothing for zeros."""
-        self.sent_bytes = self.returned_bytes = 0
-        for (name, spec), operand in zip(specs.items(), operands):  # noqa: B905 (faster)
-            address, data, output = operand.address, operand.data, call.outputs.get(name)
-            if not spec.contiguous or len(data) != (0 if address or output else spec.bytes):
-                raise Malformed(f"{name} must be contiguous, with an address or else its {spec.bytes} bytes")
-            if data or (output and output.partial):
-                self._presets.append((len(self._operands), spec.bytes, data))
-                self.sent_bytes += len(data)
-            self._operands.append((name, address, spec.bytes, output is not None))
-            self._addresses[name] = address
-        collects = not all(self._addresses.values())
-        for one in signature.plan.returned:  # A hidden output has no address either, but is not returned.
-            self.returned_bytes += 0 if self._addresses[one.name] else one.spec.bytes
-            collects = collects or bool(one.valid)
-        Launch.__init__(self, launcher, signature, priority, collects=collects)
-        self.size = self.sent_bytes + self.returned_bytes + _OPERAND_BYTES * len(specs)
-        """Roughly the bytes of memory that it and its result take."""
         self._offsets: list[int] = []
         """Of the operands that the current execution has placed."""
-        self._scratch: list[tuple[int, int]] = []
-        """The offset and size of the memory that it took for those that have no address."""
+        self._scratch: Block | None = None
+        """Holds all the operands that have no address."""
 
     def place(self) -> Sequence[int]:
-        memory = self.launcher.memory
+        memory, addresses, start = self.launcher.memory, self._addresses, 0
         offsets = self._offsets = []
-        for name, address, size, is_output in self._operands:
-            if not address:
-                offsets.append(offset := memory.take(size))
-                self._scratch.append((offset, size))
+        if self.operands.scratch_bytes:
+            self._scratch = memory.blocks.take(self.operands.scratch_bytes)
+            start = self._scratch.offset
+        for index, name, size, is_output, in_scratch in self.operands.each:
+            if not (address := addresses[index]):
+                offsets.append(start + in_scratch)
             elif is_output:
-                offsets.append(memory.allocate(address, size, size))
+                offsets.append(memory.allocate(address, size))
             else:
                 offsets.append(memory.resolve(name, address, 0, size))
         return offsets
 
     def bind(self) -> binding.Bound:
         offsets = self.place()
-        if self._presets:
-            steps.take_now(self.load())
+        for _ in self.load() if self.operands.presets else ():
+            pass
         return self.launcher.bind(self.signature, offsets)
 
     def make_room(self) -> Iterable[None]:
-        new = sum([size for _, address, size, is_output in self._operands if is_output or not address])
-        memory = self.launcher.memory
-        return memory.arena.make_room(new) if new > STEP_BYTES else ()
+        new = self.operands.new_bytes
+        return self.launcher.memory.arena.make_room(new) if new > STEP_BYTES else ()
 
-    def load(self) -> steps.Steps[None]:
+    def load(self) -> Iterable[None]:
         """Stores the inputs that came with the call, and clears the outputs that the kernel writes only in part."""
         mapping, done = self.launcher.memory.arena.mapping, 0
-        for operand, size, data in self._presets:
-            offset = self._offsets[operand]
-            for start in range(0, size, STEP_BYTES):
-                stop = min(start + STEP_BYTES, size)
+        for index, size in self.operands.presets:
+            offset, data, start = self._offsets[index], self._data[index], 0
+            while start < size:
+                stop = size if size - start <= STEP_BYTES else start + STEP_BYTES
                 if (done := done + stop - start) > STEP_BYTES:
                     done = stop - start
                     yield
@@ -102,20 +87,20 @@ class Call(Launch):
                     mapping[offset + start : offset + stop] = memoryview(data)[start:stop]
                 else:
                     steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
+                start = stop
 
     def collect(self, count: object) -> steps.Steps[Outcome]:
         """Cuts the outputs, and reads those that have no address."""
         result, mapping, done = Result(), self.launcher.memory.arena.mapping, 0
-        offsets = dict(zip(self._addresses, self._offsets))  # noqa: B905 (faster)
         streamed: list[list[bytes]] = []
-        for output in self.signature.plan.returned:
-            offset, size = offsets[output.name], (room := output.spec.bytes)
+        for index, output in self.operands.returned:
+            offset, size = self._offsets[index], (room := output.spec.bytes)
             if output.valid:
-                size = yield from cut(self.signature, output, mapping, offsets, count, result)
-            if self._addresses[output.name]:
+                size = yield from cut(self.signature, output, mapping, self._offsets, count, result)
+            if self._addresses[index]:
                 if size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
                     mapping[offset + size : offset + room] = bytes(room - size)
-            elif self.returned_bytes < _STREAMED_BYTES:
+            elif self.operands.returned_bytes < _STREAMED_BYTES:
                 result.data.append(mapping[offset : offset + size])
             else:
                 streamed.append([])
@@ -129,18 +114,17 @@ class Call(Launch):
         return Streamed(result, streamed) if streamed else result
 
     def release(self) -> None:
-        while (
-            self._scratch
-        ):  # The last goes first, so the next call gets the same blocks, and the same kernel.
-            self.launcher.memory.give_back(*self._scratch.pop())
+        if scratch := self._scratch:
+            self._scratch = None
+            self.launcher.memory.blocks.give_back(scratch)
 
     def fail(self, cause: Exception) -> Outcome:
         """Poisons the outputs, so that each later use of one fails with the same error."""
         self.release()
         error = Error.from_exception(cause).within(self.signature.call.c_name)
-        for place, (_, address, _, is_output) in enumerate(self._operands):
-            if address and is_output:
-                self.launcher.memory.poison(address, error, allocated=place < len(self._offsets))
+        for index, _, _, is_output, _ in self.operands.each:
+            if is_output and (address := self._addresses[index]):
+                self.launcher.memory.poison(address, error, allocated=index < len(self._offsets))
         if self._reports:
             raise error.again()
         if isinstance(error, Fault):
@@ -152,7 +136,7 @@ def cut(
     signature: Signature,
     output: Returned,
     mapping: mmap.mmap,
-    offsets: Mapping[str, int],
+    places: Sequence[int],
     count: object,
     result: Result,
 ) -> steps.Steps[int]:
@@ -160,7 +144,7 @@ def cut(
 
     The length is in another of the call's tensors, or else it is the `count` that the kernel returned.
     """
-    spec, name = output.spec, output.valid or ""
+    spec, name, offsets = output.spec, output.valid or "", dict(zip(signature.specs, places, strict=True))
     if name in offsets:
         count = int(binding.view(mapping, signature.specs[name], offsets[name]).item())
     assert isinstance(count, int)

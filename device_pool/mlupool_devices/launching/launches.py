@@ -22,7 +22,7 @@ class Launch:
 
     __slots__ = ("collects", "kernel", "launcher", "priority", "signature", "usage")
 
-    def __init__(self, launcher: Launcher, signature: Signature, priority: int, *, collects: bool) -> None:
+    def __init__(self, launcher: Launcher, signature: Signature, priority: int, collects: bool) -> None:
         self.launcher = launcher
         self.usage: ContextUsage = launcher.usage
         self.signature = signature
@@ -109,7 +109,7 @@ class PointerLaunch(Launch):
     def __init__(
         self, launcher: Launcher, signature: Signature, priority: int, pointers: Sequence[int]
     ) -> None:
-        Launch.__init__(self, launcher, signature, priority, collects=bool(signature.call.host_count))
+        Launch.__init__(self, launcher, signature, priority, signature.call.host_count is not None)
         self.pointers = pointers
         self._has_run = False
 

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching.caches import Budget, Cache
+from mlupool_devices.launching.operands import Operands
 from mlupool_devices.memory.steps import tensor_footprint
 from mlupool_devices.memory.temporaries import guess_for
 from mlupool_proto.declare import Operator, roofline
@@ -27,6 +28,15 @@ Resolve = Callable[[str, int, int, int], int]
 """As `Memory.resolve`."""
 
 _expression = cache(Expression)
+
+
+def _places(call: Operator | type[Operator]) -> dict[str, int]:
+    """Which of a launch's pointers belongs to each tensor."""
+    places = {name: place for place, name in enumerate(call.pointers)}
+    return {name: places[tensor.pointer] for name, tensor in call.tensors.items()}
+
+
+_places_by_operator = cache(_places)
 
 
 def decode(launch: Launch, model: Model) -> "Signature":
@@ -55,6 +65,8 @@ class Signature:
     """True once it is known to be tiny, with its modules loaded in the device's process."""
     queued = 0
     """How many tasks in backlogs hold it. Its size counts against the tenant once."""
+    operands: Operands | None = None
+    """As its latest `call` passed them."""
     outgrown = 0
     """The bytes of temporaries that its kernel last ran out of. A later launch starts with more."""
 
@@ -62,12 +74,12 @@ class Signature:
         self.call = call
         self.specs = call.specs
         self.modules = binding.modules_for(call)
-        self._ranges: list[tuple[str, int, int, int]] = []
+        self._ranges: list[tuple[str, int, tuple[int, int]]] = []
         """For each tensor: its name, which pointer is its own, and the bytes from there that it spans."""
-        cost, places = 0.0, {name: place for place, name in enumerate(call.pointers)}
+        cost, places = 0.0, _places(call) if call.lists else _places_by_operator(type(call))
         for name, spec in call.specs.items():
-            self._ranges.append((name, places[call.tensors[name].pointer], *spec.reach))
-            cost += tensor_footprint(spec)
+            self._ranges.append((name, places[name], spec.reach))
+            cost += spec.bytes if spec.contiguous else tensor_footprint(spec)
         if cost < TINY and not (call.clears or call.idle):
             cost += _expression(call.worst_flops)(vars(call)) if call.worst_flops else math.inf
         self.tiny = call.idle or cost < TINY
@@ -93,6 +105,15 @@ class Signature:
 
     def place(self, resolve: Resolve, pointers: Sequence[int]) -> list[int]:
         """Checks every byte that a launch may touch, and returns the arena offsets of its tensors."""
+        if self.call.workspaces or self.call.uses:
+            self._check_other_memory(resolve, pointers)
+        offsets = []
+        for name, place, (low, high) in self._ranges:
+            offsets.append(resolve(name, pointers[place], low, high) if low < high else 0)
+        return offsets
+
+    def _check_other_memory(self, resolve: Resolve, pointers: Sequence[int]) -> None:
+        """Workspaces, and what descriptors point to. No kernel here touches them, but the hardware's would."""
         call, scope = self.call, vars(self.call)
         for workspace in () if call.clears else call.workspaces:
             needed = workspace.size(scope)
@@ -103,10 +124,6 @@ class Signature:
         for uses in call.uses:
             for name, pointer, size in scope[uses.name].regions():
                 resolve(name, pointer, 0, size)
-        return [
-            resolve(name, pointers[place], low, high) if low < high else 0
-            for name, place, low, high in self._ranges
-        ]
 
 
 class SignatureCache(Generic[K]):

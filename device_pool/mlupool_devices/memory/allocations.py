@@ -3,10 +3,9 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
-from mlupool_devices.memory.arena import Arena, block_size, charge_for
-from mlupool_devices.memory.spare_blocks import SpareBlocks
+from mlupool_devices.memory.arena import Arena
+from mlupool_devices.memory.blocks import HOST_IS_FULL, Block, Blocks
 from mlupool_devices.sharing.ledger import MEMORY, RECORDS
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.host.addresses import AddressMap
@@ -17,20 +16,6 @@ from mlupool_proto.types.limits import ALIGNMENT, FIRST_ADDRESS, MAX_ALLOCATIONS
 _UP_FRONT_BYTES = 4096 * MIB
 _CHUNK_BYTES = 2 * MIB
 _REMEMBERED_FREES = 1024
-_HOST_IS_FULL = "the pool's host has too little free memory behind its devices"
-
-
-@dataclass(slots=True)
-class Allocation:
-    address: int
-    size: int
-    offset: int
-    """Where its bytes are in the arena."""
-
-
-def _charge_for(size: int) -> int:
-    """Even an empty allocation counts as a page, as the device keeps a record of it."""
-    return charge_for(size or 1)
 
 
 def _poisoned_bytes(error: Error) -> int:
@@ -38,20 +23,21 @@ def _poisoned_bytes(error: Error) -> int:
 
 
 class Memory:
-    """Maps the addresses that the client picked to blocks of the arena, and charges the tenant for them."""
+    """Maps the addresses that the client picked to blocks of the arena."""
 
     def __init__(self, arena: Arena, usage: ContextUsage) -> None:
         self.arena = arena
+        self.blocks = Blocks(arena, usage)
         self.on_end: Callable[[int], None] = lambda address: None
         """Told of each allocation that pointers no longer resolve to, as it was freed or poisoned."""
         self._usage = usage
-        self._allocations: AddressMap[Allocation] = AddressMap()
+        self._allocations: AddressMap[Block] = AddressMap()
         self._poisoned: dict[int, Error] = {}
         """The addresses of results that failed. Any use of one fails with the same error."""
         self._unrecorded: Error | None = None
         """The latest failure for which `_poisoned` had no room. Any unknown address may then be one of those."""
-        self._freed: deque[Allocation] = deque(maxlen=_REMEMBERED_FREES)
-        self._spares = SpareBlocks(arena, usage.tenant)
+        self._freed: deque[tuple[int, int]] = deque(maxlen=_REMEMBERED_FREES)
+        """The address and size of the latest, only so that an error can say that a pointer is stale."""
         self._used_chunks: dict[int, bytearray] = {}
         """By the address of each allocation whose RAM is not all reserved, a flag for each chunk."""
 
@@ -72,8 +58,8 @@ class Memory:
         """How much RAM to reserve at once for an allocation that may never be used in full."""
         return size if self.arena.host.most < math.inf else min(size, _UP_FRONT_BYTES)
 
-    def allocate(self, address: int, size: int, backed: int, zeroed: bool = False) -> int:
-        """Makes an allocation with RAM reserved for `backed` of its bytes, and returns its offset in the arena."""
+    def allocate(self, address: int, size: int, zeroed: bool = False, lazily: bool = False) -> int:
+        """Returns the offset in the arena. `lazily`, a huge allocation gets its RAM reserved only as it is used."""
         if address < FIRST_ADDRESS or address % ALIGNMENT:
             raise Malformed(
                 f"address {address:#x} is not a multiple of {ALIGNMENT} from {FIRST_ADDRESS:#x} up"
@@ -82,11 +68,14 @@ class Memory:
             raise Malformed(f"{size} bytes at {address:#x} overlap another allocation")
         if len(self._allocations.by_start) >= MAX_ALLOCATIONS:
             raise OutOfMemory(f"the context has {MAX_ALLOCATIONS} allocations, which is the limit")
-        offset = self.take(size, None if backed == size else backed, zeroed)
-        if backed < size:
+        if lazily and (backed := self.up_front(size)) < size:
+            block = self.blocks.take(size, backed, zeroed)
             self._used_chunks[address] = bytearray(-(-size // _CHUNK_BYTES))
-        self._allocations.add(address, Allocation(address, size, offset))
-        return offset
+        else:
+            block = self.blocks.take(size, 0, zeroed)
+        block.address = address
+        self._allocations.add(address, block)
+        return block.offset
 
     def store(self, offset: int, data: bytes) -> None:
         self.arena.mapping[offset : offset + len(data)] = data
@@ -111,11 +100,12 @@ class Memory:
         if error := self._poisoned.pop(address, None):
             self._usage.tenant.row[RECORDS] -= _poisoned_bytes(error)
         if address in self._allocations.by_start:
-            allocation = self._allocations.remove(address)
-            self._used_chunks.pop(address, None)
-            self._freed.append(allocation)
+            block = self._allocations.remove(address)
+            if self._used_chunks:
+                self._used_chunks.pop(address, None)
+            self._freed.append((address, block.size))
             self.on_end(address)
-            self.give_back(allocation.offset, allocation.size)
+            self.blocks.give_back(block)
         elif not (error or self._unrecorded):
             raise Fault(f"cannot free {address:#x}, which is not the start of a live allocation")
 
@@ -143,72 +133,32 @@ class Memory:
             noting.add(found.address)
         return found.offset + start
 
-    def take(self, size: int, backed: int | None = None, zeroed: bool = False) -> int:
-        """The offset of `size` bytes that have no address, to be handed to `give_back`."""
-        self._charge(size)
-        block = block_size(size)
-        try:
-            offset = self._spares.take(block, zeroed)
-            if not self.arena.back(offset, backed or _charge_for(size)):
-                self.arena.give_back(offset, block)
-                raise OutOfMemory(f"cannot allocate {size} bytes: {_HOST_IS_FULL}")
-        except OutOfMemory:
-            self._refund(_charge_for(size))
-            raise
-        return offset
-
-    def give_back(self, offset: int, size: int) -> None:
-        self._refund(_charge_for(size))
-        self._spares.keep(offset, block_size(size))
-
     def close(self) -> Iterator[None]:
         """Yields after each thing that it frees."""
-        self._spares.drop()
+        self.blocks.drop_spares()
         while self._allocations.by_start:
-            _, allocation = self._allocations.by_start.popitem()
-            self.arena.give_back(allocation.offset, block_size(allocation.size))
+            self.blocks.give_back(self._allocations.by_start.popitem()[1], keep=False)
             yield
-        self._refund(self._usage.memory)
         while self._poisoned:
             self._usage.tenant.row[RECORDS] -= _poisoned_bytes(self._poisoned.popitem()[1])
             yield
 
     def _is_vacant(self, address: int, size: int = 1) -> bool:
-        other = self._allocations.at_or_below(address + max(size, 1) - 1)
-        return not other or other.address + max(other.size, 1) <= address
+        """Even an empty allocation takes up its address."""
+        other = self._allocations.at_or_below(address + (size or 1) - 1)
+        return not other or other.address + (other.size or 1) <= address
 
-    def _back_chunks(self, name: str, allocation: Allocation, start: int, stop: int) -> None:
+    def _back_chunks(self, name: str, allocation: Block, start: int, stop: int) -> None:
         used = self._used_chunks[allocation.address]
         first, end = start // _CHUNK_BYTES, -(-stop // _CHUNK_BYTES)
         if new := used.count(0, first, end):
             if not self.arena.back(allocation.offset, (used.count(1) + new) * _CHUNK_BYTES):
-                raise OutOfMemory(f"{name} covers {stop - start} bytes, and {_HOST_IS_FULL}")
+                raise OutOfMemory(f"{name} covers {stop - start} bytes, and {HOST_IS_FULL}")
             used[first:end] = b"\1" * (end - first)
-
-    def _charge(self, size: int) -> None:
-        arena, tenant, charge = self.arena, self._usage.tenant, _charge_for(size)
-        if charge > arena.free and tenant.limits[MEMORY] == math.inf:
-            raise OutOfMemory(
-                f"cannot allocate {size} bytes: {arena.free} of the device's {arena.capacity} are free"
-            )
-        if charge > arena.free and charge <= tenant.left(MEMORY):
-            raise OutOfMemory(f"cannot allocate {size} bytes: the device has too few free")
-        if charge > arena.free or not tenant.take(MEMORY, charge):
-            raise OutOfMemory(
-                f"cannot allocate {size} bytes: {max(tenant.left(MEMORY), 0):.0f} are left of the tenant's "
-                f"memory quota of {tenant.limits[MEMORY]:.0f}"
-            )
-        arena.free -= charge
-        self._usage.memory += charge
-
-    def _refund(self, charge: int) -> None:
-        self.arena.free += charge
-        self._usage.memory -= charge
-        self._usage.tenant.row[MEMORY] -= charge
 
     def _whereabouts(self, pointer: int) -> str:
         if not pointer:
             return "is NULL"
-        if any(0 <= pointer - freed.address <= freed.size for freed in self._freed):
+        if any(0 <= pointer - address <= size for address, size in self._freed):
             return f"is {pointer:#x}, in an allocation that was freed"
         return f"is {pointer:#x}, which is in none of this context's allocations on this device"

@@ -68,7 +68,7 @@ class Arena:
         self.mapping = map_file(self.fd)
         self.host = host
         host.watch(self.fd)
-        self.lenders: dict[Callable[[], None], TenantUsage] = {}
+        self.reclaimers: dict[Callable[[], None], TenantUsage] = {}
         """Callbacks that return a context's cached free blocks, each with its tenant. `reclaim` calls them."""
         self._reserved: dict[int, int] = {}
         self._clean: defaultdict[int, list[int]] = defaultdict(list)
@@ -123,8 +123,8 @@ class Arena:
         return self._next_data(offset) >= offset + size
 
     def reclaim(self, tenant: TenantUsage | None = None) -> None:
-        for give_back, lender in list(self.lenders.items()):
-            if tenant in (None, lender):
+        for give_back, owner in list(self.reclaimers.items()):
+            if tenant in (None, owner):
                 give_back()
 
     def give_back(self, offset: int, block: int) -> None:
@@ -178,7 +178,7 @@ class NoArena(Arena):
 
     def __init__(self, capacity: int, host: HostMemory) -> None:
         self.capacity = self.free = capacity
-        self.fd, self.host, self.lenders = -1, host, {}
+        self.fd, self.host, self.reclaimers = -1, host, {}
 
     def take(self, block: int) -> int:
         return 0

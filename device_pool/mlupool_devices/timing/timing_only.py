@@ -1,6 +1,6 @@
 """A context on a timing-only device, which checks every command and pointer but has no bytes and runs no kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mlupool_devices.contexts.tasks import Task
 from mlupool_devices.contexts.transfers import Transfers
@@ -31,8 +31,8 @@ class _Launcher(Launcher):
 
 
 class _Call(Call):
-    def load(self) -> Steps[None]:
-        yield from ()
+    def load(self) -> Iterable[None]:
+        return ()
 
     def collect(self, count: object) -> Steps[None]:
         self.release()
