@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching.caches import Budget, Cache
@@ -36,7 +36,7 @@ def _places(call: Operator | type[Operator]) -> dict[str, int]:
     return {name: places[tensor.pointer] for name, tensor in call.tensors.items()}
 
 
-_places_by_operator = cache(_places)
+_places_by_operator: Callable[[Any], dict[str, int]] = cache(_places)
 
 
 def decode(launch: Launch, model: Model) -> "Signature":
