@@ -17,7 +17,7 @@ from mlupool_devices.clock import REAL_TIME
 from mlupool_devices.contexts.connection import Connection
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
-from mlupool_devices.injection.injector import Injector
+from mlupool_devices.injector import Injector
 from mlupool_devices.ipc import control, packets, processes
 from mlupool_devices.ipc.shared_messages import SharedBuffers
 from mlupool_devices.kernels import threads
@@ -31,7 +31,7 @@ from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.injection_pb2 import Injection
 from mlupool_proto.v1.model_pb2 import TIMING_MODELLED, TIMING_ONLY
 
-# Of the limit on open files. The rest is for starting runners and compilers.
+# The share of the limit on open files that contexts may take. The rest is for starting runners and compilers.
 _DESCRIPTORS_FOR_CONTEXTS = 15 / 16
 
 _CONTEXTS: dict[int, type[Context]] = {TIMING_MODELLED: ModelledContext, TIMING_ONLY: TimingOnlyContext}
@@ -44,12 +44,14 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
     opening: set[asyncio.Task[None]] = set()
     ended = asyncio.Event()
 
-    def lose(account: int, error: Error) -> None:
+    def end_contexts(account: int, error: Error) -> None:
         for connection in list(connections.values()):
             connection.lose(account, error)
 
     ledger = Ledger(ledger_fd, start.devices)
-    hardware = Hardware(start.settings, ledger, start.ordinal, Injector(start.ordinal, lose), REAL_TIME)
+    hardware = Hardware(
+        start.settings, ledger, start.ordinal, Injector(start.ordinal, end_contexts), REAL_TIME
+    )
     kind = _CONTEXTS.get(hardware.timing, Context)
 
     async def listen(connection: Connection, connected: socket.socket, tenant: TenantUsage) -> None:
@@ -57,40 +59,46 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
             await asyncio.wait(tenant.closing)
         await loop.create_unix_connection(lambda: connection, sock=connected)
 
-    def open_context(order: control.Open, fds: list[int]) -> None:
+    def open_context(message: control.Open, fds: list[int]) -> None:
         try:
             if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] * _DESCRIPTORS_FOR_CONTEXTS:
                 raise OSError  # The lowest free number is always taken first, so few are left.
-            shared = mmap.mmap(fds[1], 0) if order.is_local else SharedBuffers(fds[1], is_device=True)
+            shared = mmap.mmap(fds[1], 0) if message.is_local else SharedBuffers(fds[1], is_device=True)
         except (IndexError, OSError):  # Out of descriptors. The client learns that its context is lost.
             for fd in fds:
                 os.close(fd)
             return
         os.close(fds[1])
-        usage = hardware.usage.open(order.key, hardware.tenants.find(order.slot, order.serial))
-        connection = connections[order.key] = Connection(
-            kind, hardware, usage, order.ordinal, shared, order.limit, partial(connections.pop, order.key)
+        usage = hardware.usage.open(message.key, hardware.tenants.find(message.slot, message.serial))
+        connection = connections[message.key] = Connection(
+            kind,
+            hardware,
+            usage,
+            message.ordinal,
+            shared,
+            message.limit,
+            partial(connections.pop, message.key),
         )
         task = loop.create_task(listen(connection, socket.socket(fileno=fds[0]), usage.tenant))
         opening.add(task)
         task.add_done_callback(opening.discard)
 
-    def obey() -> None:
-        order, fds = packets.receive(pool)
-        match order:
+    def handle_control() -> None:
+        message, fds = packets.receive(pool)
+        match message:
             case control.Open():
-                open_context(order, fds)
+                open_context(message, fds)
             case control.Evict(key) if key in connections:
                 connections[key].close()
             case control.Inject(injection, account):
-                hardware.injector.obey(Injection.FromString(injection), account)
+                hardware.injector.apply(Injection.FromString(injection), account)
             case control.Ping():
                 with suppress(ConnectionError):
                     packets.send(pool, os.pwrite(report_fd, pickle.dumps(hardware.report()), 0))
             case None:
                 ended.set()
 
-    loop.add_reader(pool, obey)
+    loop.add_reader(pool, handle_control)
     await ended.wait()
     hardware.stop()
     os._exit(0)  # The kernel frees everything faster than the interpreter would.
@@ -105,7 +113,7 @@ def prepare_process() -> None:
 
 
 async def _serve_assigned(pool: socket.socket) -> None:
-    """The pool assigns one device, or else all those of a timing-only pool."""
+    """Serves each device that the pool assigns to this process: one, or all those of a timing-only pool."""
     loop, hung_up = asyncio.get_running_loop(), asyncio.Event()
     async with asyncio.TaskGroup() as devices:
 

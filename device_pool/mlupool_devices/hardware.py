@@ -2,7 +2,7 @@
 
 from mlupool_devices.clock import Clock
 from mlupool_devices.compiling.compiler import Compiler
-from mlupool_devices.injection.injector import Injector
+from mlupool_devices.injector import Injector
 from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_devices.ipc.reports import Report
 from mlupool_devices.launching.runners import Runners

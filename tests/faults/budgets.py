@@ -40,7 +40,7 @@ QUEUED_WORK = 8 * MIB
 
 _BATCH_SECONDS = 0.05
 _WAIT_SECONDS = 0.5
-_HOLDINGS = set(ledger.HOLDINGS) - {ledger.TEMPORARIES}  # A runner keeps those for a moment.
+_HELD = set(ledger.HELD) - {ledger.TEMPORARIES}  # A runner keeps those for a moment.
 
 
 @contextmanager
@@ -123,7 +123,7 @@ async def settled(pool, account):
     while (await pool.devices[0].refresh()).contexts:
         await asyncio.sleep(0.001)
     await until(lambda: not host[ledger.MEMORY])
-    held = {column: account.rows.total(column) for column in _HOLDINGS}
+    held = {column: account.rows.total(column) for column in _HELD}
     assert not any(held.values()), f"the tenant is still charged: {held}"
 
 

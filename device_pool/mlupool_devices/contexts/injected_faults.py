@@ -6,7 +6,7 @@ from functools import partial
 
 from mlupool_devices.clock import Clock
 from mlupool_devices.contexts.tasks import Queue, Task
-from mlupool_devices.injection.injector import Injector
+from mlupool_devices.injector import Injector
 from mlupool_devices.launching import stopwatch
 from mlupool_devices.launching.work import Outcome, Work, finished
 from mlupool_proto.types.errors import Error, Fault, OutOfMemory, Unavailable
@@ -46,7 +46,7 @@ def apply(
             task.work = partial(_delayed, task.work, task.queue, clock, round(1e9 * armed.injection.seconds))
         elif mishap == MISHAP_DEVICE_LOSS:
             lost = Unavailable(f"the device was lost, {cause}")
-            task.work = partial(_lose, partial(injector.lose, armed.account, lost))
+            task.work = partial(_lose, partial(injector.end_contexts, armed.account, lost))
         elif mishap == MISHAP_OUT_OF_MEMORY:
             task.work = failing(OutOfMemory(f"the device is out of memory, {cause}"))
         else:

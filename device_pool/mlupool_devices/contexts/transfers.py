@@ -17,7 +17,11 @@ _SOURCE, _DESTINATION, _FILLED = "the source of a copy", "the destination of a c
 
 
 class Transfers:
-    """A long one goes in steps. The memory may be freed between two, so each step resolves it anew."""
+    """One context's writes, reads, copies and fills.
+
+    A long one goes in steps. Its memory may be freed between two, so each step resolves the pointers again.
+    `staged_at` is where the bytes are in the staging buffer that a same-host client shares, if they are there.
+    """
 
     def __init__(self, memory: Memory, staging: mmap.mmap | None) -> None:
         self._memory = memory

@@ -5,15 +5,12 @@ import os
 import select
 import socket
 from collections import deque
-from collections.abc import Callable
 from time import monotonic
-from typing import Self, TypeVar, cast
+from typing import Self, cast
 
 from mlupool_devices.ipc.shared_messages import SharedBuffers
 from mlupool_proto.encoding.frames import FrameReader, frame, header
 from mlupool_proto.types.limits import KIB
-
-T = TypeVar("T")
 
 LARGE_BYTES = 64 * KIB
 
@@ -37,8 +34,8 @@ class Framed(asyncio.BufferedProtocol):
             return
         if (size := sum(map(len, parts))) < LARGE_BYTES:
             self._transport.write(b"".join([header(size), *parts]))
-        elif self._buffers and (note := self._buffers.leave(parts, size)):
-            self._transport.write(frame(note))
+        elif self._buffers and (reference := self._buffers.store(parts, size)):
+            self._transport.write(frame(reference))
         else:
             self._transport.writelines([header(size), *map(bytes, parts)])
 
@@ -65,9 +62,6 @@ class Framed(asyncio.BufferedProtocol):
 
     def resume_writing(self) -> None:
         self.writable.set()
-
-    def _open(self, message: memoryview, read: Callable[[memoryview], T]) -> T:
-        return self._buffers.collect(message, read) if self._buffers else read(message)
 
     def _set_reading(self, reading: bool) -> None:
         if reading != self._reading and self._transport and not self._transport.is_closing():
@@ -122,7 +116,7 @@ class Channel(Framed):
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.filled(nbytes)
         while (message := self._reader.pop()) is not None:
-            self._messages.append(self._open(message, bytes))
+            self._messages.append(self._buffers.read(message, bytes) if self._buffers else bytes(message))
             self._arrived.set()
         if len(self._messages) > 1:
             self._set_reading(False)

@@ -29,7 +29,7 @@ class SharedBuffers:
         self._memory = memoryview(mmap.mmap(fd, FILE_BYTES))
         self._own = range(_COUNT, 2 * _COUNT) if is_device else range(_COUNT)
 
-    def leave(self, parts: Sequence[bytes | memoryview], size: int) -> bytes | None:
+    def store(self, parts: Sequence[bytes | memoryview], size: int) -> bytes | None:
         """Stores a message and gives the note to send in its place, or None if no buffer can take it."""
         buffer = next((buffer for buffer in self._own if not self._memory[buffer]), None)
         if buffer is None or size > _SIZE:
@@ -40,16 +40,16 @@ class SharedBuffers:
             offset += len(part)
         return _NOTE.pack(buffer, size)
 
-    def collect(self, message: memoryview, read: Callable[[memoryview], T]) -> T:
-        """Calls `read` on a message, or on the stored one if `message` is a note. `read` must copy what it keeps."""
+    def read(self, message: memoryview, parse: Callable[[memoryview], T]) -> T:
+        """Calls `parse` on a message, or on the stored one if `message` is a note. `parse` must copy what it keeps."""
         if not message or message[0]:
-            return read(message)
+            return parse(message)
         with self.opened(message) as stored:
-            return read(stored)
+            return parse(stored)
 
     @contextmanager
     def opened(self, message: memoryview) -> Iterator[memoryview]:
-        """Like `collect`, but the buffer stays in use until the block ends."""
+        """Like `read`, but the buffer stays in use until the block ends."""
         if message[0]:
             yield message
             return

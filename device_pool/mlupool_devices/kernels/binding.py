@@ -1,7 +1,8 @@
-"""Ties a checked call to its kernel and its arrays."""
+"""Registers kernels, and *binds* a checked call: ties it to its kernel and to arrays over the device's memory."""
 
 import mmap
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from importlib import import_module
 from typing import Any, NamedTuple, TypeVar
@@ -21,6 +22,13 @@ Bound = Callable[[], object]
 
 K = TypeVar("K", bound=Kernel)
 S = TypeVar("S", bound=Callable[..., Bound])
+
+
+@dataclass(slots=True, eq=False)
+class FloatStatus:
+    """A context's register that remembers whether a launch has computed NaN or infinity, as Ascend's does."""
+
+    is_set: bool = False
 
 
 class _Registered(NamedTuple):
@@ -53,9 +61,9 @@ def kernel(operator: type[Operator], *, widen: bool = True) -> Callable[[K], K]:
 
 
 def staged_kernel(operator: type[Operator], *, widen: bool = True) -> Callable[[S], S]:
-    """Marks a function with a kernel's parameters that touches no element, and gives what runs the launch.
+    """Marks a kernel in two stages: a function with a kernel's parameters, which only returns a `Bound`.
 
-    A repeated launch then makes its views and choices once.
+    The first stage touches no element. A repeated launch runs only the second, so views and choices are made once.
     """
 
     def register(function: S) -> S:
@@ -124,6 +132,7 @@ def bind(call: Operator, mapping: mmap.mmap, offsets: Sequence[int]) -> Bound:
 
 
 def _on_lists(function: Callable[..., Any], call: Operator, *arrays: Array | None) -> Any:
+    """A checked call has each tensor of a list by itself. This gathers them again for the kernel."""
     scope, rest = vars(call), iter(arrays)
     declared = type(call).tensors.values()
     return function(

@@ -9,9 +9,9 @@ from types import CellType, FunctionType
 import numpy as np
 
 from mlupool_devices.kernels import binding
+from mlupool_devices.kernels.binding import FloatStatus
 from mlupool_devices.launching import float_status
 from mlupool_devices.launching.caches import Cache
-from mlupool_devices.launching.float_status import FloatStatus
 from mlupool_devices.launching.signatures import Signature
 from mlupool_proto.types.limits import KIB
 

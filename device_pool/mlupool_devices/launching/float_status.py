@@ -1,22 +1,17 @@
-"""The register that remembers whether a launch has computed NaN or infinity.
+"""Binds a kernel together with a search of its outputs, which sets the float status on NaN or infinity.
 
 An overflow shows in an output, as infinity or as the operator's `overflow_bits`, so no kernel need report one.
 """
 
 import mmap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.kernels.algorithms.elements import map_elements
+from mlupool_devices.kernels.binding import FloatStatus
 from mlupool_devices.launching.not_finite import Floats, blocks
 from mlupool_proto.declare import Operator
-
-
-@dataclass(slots=True, eq=False)
-class FloatStatus:
-    is_set: bool = False
 
 
 def bind(call: Operator, mapping: mmap.mmap, offsets: Sequence[int], status: FloatStatus) -> binding.Bound:
@@ -32,6 +27,7 @@ def bind(call: Operator, mapping: mmap.mmap, offsets: Sequence[int], status: Flo
 def _run(kernel: binding.Bound, floats: Floats, overflow: int | None, status: FloatStatus) -> object:
     if status.is_set:
         return kernel()
+    # NaN that is already in an output which the kernel writes only in part is not this launch's doing.
     stale = [name for name in floats.partial if not _is_sound(floats, overflow, name, floats.arrays[name])]
     count = kernel()
     for name in floats.outputs:

@@ -6,9 +6,9 @@ from typing import Protocol
 
 from mlupool_devices.compiling.compiler import Compiler
 from mlupool_devices.kernels import binding
+from mlupool_devices.kernels.binding import FloatStatus
 from mlupool_devices.launching.bound_kernels import BoundKernels
 from mlupool_devices.launching.caches import Cache
-from mlupool_devices.launching.float_status import FloatStatus
 from mlupool_devices.launching.priority_lock import PriorityLock
 from mlupool_devices.launching.runners import Runners
 from mlupool_devices.launching.signatures import Signature

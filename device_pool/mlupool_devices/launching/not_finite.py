@@ -12,7 +12,7 @@ from mlupool_devices.kernels.binding import Array
 from mlupool_proto.declare import Operator
 from mlupool_proto.types import dtypes
 
-# The exponent of each number in an element. It is all ones in NaN and in infinity.
+# The mask of the exponent of each number in an element. An exponent is all ones in NaN and in infinity.
 _EXPONENTS: dict[int, tuple[int, ...]] = {
     dtypes.HALF: (0x7C00,),
     dtypes.BFLOAT16: (0x7F80,),
@@ -40,7 +40,7 @@ class Floats:
         return any(np.may_share_memory(self.arrays[name], self.arrays[other]) for other in others)
 
     def defined_part(self, name: str, host_count: Any) -> Array:
-        """Of an output, once the launch has run."""
+        """The elements of an output that are valid, once the launch has run."""
         output, array = self._call.outputs[name], self.arrays[name]
         if not output.valid:
             return array
@@ -48,7 +48,7 @@ class Floats:
         return np.moveaxis(array, output.cut_axis(vars(self._call)), 0)[:count]
 
     def is_finite(self, name: str, block: Array) -> bool:
-        """For one of the `blocks` of a tensor."""
+        """Whether one of the `blocks` of the named tensor holds neither NaN nor infinity."""
         if block.dtype == np.float32:
             # The fastest pass is a sum of squares. It is not finite either if the numbers are merely huge.
             return math.isfinite(np.vdot(block, block)) or bool(np.isfinite(block).all())
@@ -59,7 +59,7 @@ class Floats:
 
 
 def blocks(array: Array, spread: float = 1) -> Iterator[Array]:
-    """Pieces that are not empty, and whose temporaries fit the cache.
+    """Cuts an array into pieces that are not empty, and small enough for the CPU's cache.
 
     They are smaller by `spread`, which is how many bytes of pages the array touches for each of its own.
     """

@@ -12,7 +12,10 @@ class PriorityLock:
         self._arrivals = count()
 
     async def acquire(self, priority: float) -> None:
-        """The lowest number goes first, and of equals the earliest. Waiters are only ever cancelled all at once."""
+        """The lowest number goes first, and of equals the earliest.
+
+        A cancelled waiter does not pass the lock on. That is safe only as a context cancels all its work at once.
+        """
         if self.taken:
             granted = asyncio.get_running_loop().create_future()
             heapq.heappush(self._waiting, (priority, next(self._arrivals), granted))

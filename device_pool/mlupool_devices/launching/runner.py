@@ -1,4 +1,4 @@
-"""The device's hold on one runner: a disposable process in which one tenant's kernels run, but for the tiny ones."""
+"""The device's side of one runner: a disposable process that runs all of a tenant's kernels but the tiny ones."""
 
 import asyncio
 import logging
@@ -25,14 +25,14 @@ from mlupool_proto.v1.pool_pb2 import Result
 
 log = logging.getLogger(__name__)
 
-_CHORE_SECONDS = 120
+_UPKEEP_SECONDS = 120  # The time limit for loading modules or trimming the heap.
 # How long an abandoned job may go on, as it may well end sooner than a new runner could start.
 _GRACE_SECONDS = 0.05
 _MOST_CACHED_BYTES = 32 * MIB
 
 
 class Runner:
-    """It takes one job at a time. However a job ends, the process has stopped working on it."""
+    """A runner's process, which takes one job at a time. However a job ends, the process has stopped working on it."""
 
     def __init__(
         self,
@@ -56,26 +56,27 @@ class Runner:
         self._loop = asyncio.get_running_loop()
         self._paused = self._is_killed = False
         self._payer: ContextUsage | None = None
+        """The context that is charged for the job's time."""
         self._seconds_left = 0.0
-        """Of the job's time limit, as of `_since`. Neither the limit nor the payer counts a pause."""
+        """What was left of the job's time limit at `_since`. Paused time counts neither here nor to the payer."""
         self._since = 0.0
         self._alarm: asyncio.Handle
 
     def can_load(self, modules: Sequence[str]) -> bool:
-        """One that was forked without Numba is replaced when it needs that, so that all runners share one copy."""
+        """False if it has died, or lacks Numba and needs it. A new fork shares the template's copy of Numba."""
         return not self.channel.closed and (
             self._has_numba or not any(map(kernel_cache.needs_numba, modules))
         )
 
     async def load(self, modules: Sequence[str]) -> None:
         with self.temporaries.loading():
-            await self.ask(runner_process.load_job(modules), _CHORE_SECONDS)
+            await self.ask(runner_process.load_job(modules), _UPKEEP_SECONDS)
         self.loaded.update(modules)
 
-    async def rest(self) -> None:
-        """Gives back its memory. If kernels have cached or leaked much, that takes the end of the process."""
+    async def trim(self) -> None:
+        """Has the process give back its heap, and ends it if kernels have cached or leaked much there."""
         with suppress(Error):
-            await self.ask(runner_process.REST_JOB, _CHORE_SECONDS)
+            await self.ask(runner_process.TRIM_JOB, _UPKEEP_SECONDS)
             self.temporaries.release()
             if self.temporaries.size > _MOST_CACHED_BYTES:
                 await self.end()
@@ -124,7 +125,7 @@ class Runner:
         return answer
 
     def settle(self) -> None:
-        """Counts the job's time so far."""
+        """Charges the job's time so far to its payer and its time limit."""
         if not self._paused:
             seconds = (
                 self._payer.charge(self._since) if self._payer else self._slices.clock.seconds() - self._since

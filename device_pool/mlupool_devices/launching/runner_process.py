@@ -20,9 +20,9 @@ import numpy as np
 
 from mlupool_devices.ipc import packets, processes
 from mlupool_devices.kernels import threads
+from mlupool_devices.kernels.binding import FloatStatus
 from mlupool_devices.launching import signatures
 from mlupool_devices.launching.bound_kernels import BoundKernels
-from mlupool_devices.launching.float_status import FloatStatus
 from mlupool_devices.launching.signatures import SignatureCache
 from mlupool_devices.memory import arena
 from mlupool_devices.settings import Settings
@@ -40,7 +40,7 @@ NAME = "mlupool-runner"
 
 # A fresh page costs more than most kernels spend on it. So temporaries stay in the heap until the runner is idle.
 _MOST_KEPT_BYTES = 1024 * MIB
-# But a freed block can get stuck below one that lasts, where it escapes the limit on growth. So the largest are mapped.
+# But a freed block that lies below a lasting one cannot be returned. So the largest get mappings of their own.
 _LARGEST_KEPT_BYTES = 32 * MIB
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # From <malloc.h>.
 _libc = ctypes.CDLL(None)
@@ -48,21 +48,25 @@ _libc = ctypes.CDLL(None)
 # A job starts with the most bytes of temporaries, the number of tensors, and whether it watches the float status.
 _HEAD = struct.Struct("<QH?")
 
-REST_JOB = bytes(_HEAD.size)
+TRIM_JOB = bytes(_HEAD.size)
 """Has the runner give back the memory that it kept for the next job."""
 
 
 def load_job(modules: Iterable[str]) -> bytes:
+    """Has the runner import these kernel modules."""
     return bytes(_HEAD.size) + " ".join(modules).encode()
 
 
 def run_job(launch: bytes, offsets: Sequence[int], temporaries: int, watches: bool) -> bytes:
-    """If it `watches`, the result's `not_finite` is not empty after a launch that sets the float status."""
+    """Has the runner run a launch on the tensors at these offsets of the arena.
+
+    If it `watches`, the result's `not_finite` says whether the launch set the float status.
+    """
     head = _HEAD.pack(temporaries, len(offsets), watches)
     return head + struct.pack(f"<{len(offsets)}Q", *offsets) + launch
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=1)  # So that the same limit is not set again for each job.
 def _tune_heap(temporaries: int) -> None:
     _libc.mallopt(_M_TRIM_THRESHOLD, min(temporaries // 4, _MOST_KEPT_BYTES))
     _libc.mallopt(_M_MMAP_THRESHOLD, min(temporaries // 4, _LARGEST_KEPT_BYTES))
@@ -89,8 +93,8 @@ class _Jobs:
         """Gives an encoded Result."""
         temporaries, tensors, watches = _HEAD.unpack_from(job)
         if not tensors:
-            if job == REST_JOB:
-                self._rest()
+            if job == TRIM_JOB:
+                self._trim()
             for module in job[_HEAD.size :].decode().split():
                 import_module(module)
             return b""
@@ -109,7 +113,7 @@ class _Jobs:
             counts=counts, not_finite="an output" if self._status.is_set else ""
         ).SerializeToString()
 
-    def _rest(self) -> None:
+    def _trim(self) -> None:
         for launch in list(self._signatures.cache.entries):
             self._signatures.cache.drop(launch)
         gc.collect()  # A failed kernel's traceback may hold its temporaries.
@@ -158,7 +162,7 @@ def _map_blas_buffers(count: int) -> None:
 
 
 def _load_numba() -> None:
-    """This is most of the cost of a first kernel, and some kernels do without it."""
+    """Loading Numba is most of the cost of a first kernel. Kernels in plain NumPy do without it."""
     import_module("numba.core.registry").cpu_target.target_context.refresh()
 
 

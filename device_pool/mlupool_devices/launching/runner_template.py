@@ -1,4 +1,4 @@
-"""The device's hold on the process from which its runners are forked, in milliseconds and with their code loaded."""
+"""The device's side of the template: a process with the kernels' libraries loaded, from which runners are forked."""
 
 import asyncio
 import ctypes
@@ -16,12 +16,12 @@ from mlupool_proto.types.errors import Fault
 from mlupool_proto.types.limits import MIB
 
 _PR_SET_CHILD_SUBREAPER = 36
-# The RAM that each takes of its own, with some to spare.
+# The RAM that each kind of process does not share, with some to spare.
 _TEMPLATE_BYTES, _RUNNER_BYTES = 96 * MIB, 16 * MIB
 
 
 class Template:
-    """It starts with the device's first large kernel, so an unused device has none. Runners outlive it."""
+    """The template's process. It starts with the first kernel that is not tiny, and its runners outlive it."""
 
     def __init__(self, settings: Settings, arena: Arena) -> None:
         self._settings = settings

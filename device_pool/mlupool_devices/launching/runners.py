@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 from mlupool_devices.compiling import kernel_cache
 from mlupool_devices.ipc.polling import LoopPoller
+from mlupool_devices.kernels.binding import FloatStatus
 from mlupool_devices.launching import runner_process, stopwatch
-from mlupool_devices.launching.float_status import FloatStatus
 from mlupool_devices.launching.runner import Runner
 from mlupool_devices.launching.runner_template import Template
 from mlupool_devices.launching.signatures import Signature
@@ -26,15 +26,15 @@ from mlupool_proto.types.errors import OutOfMemory
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
-# After a whole tick without a kernel, a runner gives back its memory. After many it counts as idle.
+# After a whole tick without a kernel, a runner gives back its heap. After many ticks it counts as idle.
 _TICK_SECONDS = 0.5
 _TICKS_TO_IDLE = 20
-# Each takes about 20 MiB, and spares its tenant a tenth of a second of loading kernels.
+# An idle runner takes about 20 MiB, and spares its tenant a tenth of a second of loading kernels.
 MOST_IDLE_RUNNERS = 8
 
 
 @dataclass(eq=False)
-class _Slot:
+class _TenantRunner:
     """What the device keeps for a tenant from one runner to the next."""
 
     tenant: TenantUsage
@@ -42,11 +42,13 @@ class _Slot:
     """Puts the tenant's kernels in order of arrival."""
     runner: Runner | None = None
     forking: asyncio.Task[Runner] | None = None
-    keeper: asyncio.Task[None] | None = None
+    reaper: asyncio.Task[None] | None = None
     idle_ticks: int = 0
 
 
 class Runners:
+    """Forks a runner for each tenant as it is needed, and runs kernels there within the limits on time and memory."""
+
     def __init__(self, settings: Settings, arena: Arena, slices: Slices) -> None:
         self._time_limit = settings.time_limit
         self._host = arena.host
@@ -54,15 +56,15 @@ class Runners:
         self._template = Template(settings, arena)
         self._poller = LoopPoller()
         self._turns = KernelTurns(slices.clock)
-        self._slots: dict[TenantUsage, _Slot] = {}
+        self._slots: dict[TenantUsage, _TenantRunner] = {}
 
     async def run(
         self, usage: ContextUsage, signature: Signature, offsets: Sequence[int], status: FloatStatus | None
     ) -> int | None:
         """Runs a kernel in its turn. However this ends, the kernel has stopped touching memory."""
         if (slot := self._slots.get(usage.tenant)) is None:
-            slot = self._slots[usage.tenant] = _Slot(usage.tenant)
-        slot.keeper = slot.keeper or asyncio.create_task(self._keep(slot))
+            slot = self._slots[usage.tenant] = _TenantRunner(usage.tenant)
+        slot.reaper = slot.reaper or asyncio.create_task(self._reap(slot))
         slot.idle_ticks = 0
         try:
             async with slot.lock:
@@ -90,8 +92,14 @@ class Runners:
                 slot.runner.stop()
 
     async def _run_with_enough_memory(
-        self, slot: _Slot, usage: ContextUsage, signature: Signature, offsets: Sequence[int], watches: bool
+        self,
+        slot: _TenantRunner,
+        usage: ContextUsage,
+        signature: Signature,
+        offsets: Sequence[int],
+        watches: bool,
     ) -> Result | None:
+        """A kernel that runs out of temporaries is tried again with more, if it safely can be."""
         too_few = 0
         while True:
             if slot.forking or not ((runner := slot.runner) and runner.can_load(signature.modules)):
@@ -119,15 +127,15 @@ class Runners:
                     self._turns.release(runner)
             except OutOfMemory:
                 too_few = signature.outgrown = max(temporaries.size, too_few + MIB)
-                await runner.rest()
+                await runner.trim()
                 if not (is_repeatable(signature.call, offsets) and await temporaries.could_exceed(too_few)):
                     raise temporaries.refusal(too_few) from None
             else:
                 if temporaries.is_scarce:
-                    await runner.rest()
+                    await runner.trim()
                 return result
 
-    async def _fork(self, slot: _Slot, modules: Sequence[str]) -> Runner:
+    async def _fork(self, slot: _TenantRunner, modules: Sequence[str]) -> Runner:
         try:
             if slot.runner:
                 await slot.runner.end()
@@ -140,8 +148,8 @@ class Runners:
         finally:
             slot.forking = None
 
-    async def _keep(self, slot: _Slot) -> None:
-        """Looks after a tenant's runner until it has long been idle."""
+    async def _reap(self, slot: _TenantRunner) -> None:
+        """Trims a tenant's runner when it falls idle, and ends the oldest runners when too many are."""
         while slot.idle_ticks < _TICKS_TO_IDLE:
             await asyncio.sleep(_TICK_SECONDS)
             slot.idle_ticks = 0 if slot.lock.locked() or slot.forking else slot.idle_ticks + 1
@@ -149,20 +157,20 @@ class Runners:
                 runner.temporaries.expire()
                 if slot.idle_ticks == 2 and not runner.channel.closed:
                     async with slot.lock:
-                        await runner.rest()
+                        await runner.trim()
                 elif slot.idle_ticks and runner.channel.closed:
                     runner.stop()
-        slot.keeper = None
+        slot.reaper = None
         self._slots[slot.tenant] = self._slots.pop(slot.tenant)  # So the idle ones are in order of age.
-        for oldest in [one for one in self._slots.values() if not one.keeper][:-MOST_IDLE_RUNNERS]:
+        for oldest in [one for one in self._slots.values() if not one.reaper][:-MOST_IDLE_RUNNERS]:
             await self._drop(oldest)
 
-    async def _drop(self, slot: _Slot) -> None:
-        if not slot.keeper and self._slots.get(slot.tenant) is slot:
+    async def _drop(self, slot: _TenantRunner) -> None:
+        if not slot.reaper and self._slots.get(slot.tenant) is slot:
             async with slot.lock:
                 if slot.runner:
                     await slot.runner.end()
-            if not slot.keeper:
+            if not slot.reaper:
                 self._slots.pop(slot.tenant, None)
 
 

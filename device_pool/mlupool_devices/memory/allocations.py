@@ -128,7 +128,7 @@ class Memory:
                 f"which has {found.size}"
             )
         if found.address in self._used_chunks:
-            self._back_chunks(name, found, start + low, start + high)
+            self._commit_chunks(name, found, start + low, start + high)
         if noting is not None:
             noting.add(found.address)
         return found.offset + start
@@ -148,11 +148,11 @@ class Memory:
         other = self._allocations.at_or_below(address + (size or 1) - 1)
         return not other or other.address + (other.size or 1) <= address
 
-    def _back_chunks(self, name: str, allocation: Block, start: int, stop: int) -> None:
+    def _commit_chunks(self, name: str, allocation: Block, start: int, stop: int) -> None:
         used = self._used_chunks[allocation.address]
         first, end = start // _CHUNK_BYTES, -(-stop // _CHUNK_BYTES)
         if new := used.count(0, first, end):
-            if not self.arena.back(allocation.offset, (used.count(1) + new) * _CHUNK_BYTES):
+            if not self.arena.commit(allocation.offset, (used.count(1) + new) * _CHUNK_BYTES):
                 raise OutOfMemory(f"{name} covers {stop - start} bytes, and {HOST_IS_FULL}")
             used[first:end] = b"\1" * (end - first)
 

@@ -92,7 +92,7 @@ class Arena:
             raise OutOfMemory(f"cannot allocate {block} bytes: {self._when_full}")
         return offset
 
-    def back(self, offset: int, size: int) -> bool:
+    def commit(self, offset: int, size: int) -> bool:
         """Raises the RAM reserved for a block to `size`. Returns False if the host lacks it.
 
         This blocks the device, so it scrubs only briefly. A caller that needs much should run `make_room` first.
@@ -127,7 +127,7 @@ class Arena:
             if tenant in (None, owner):
                 give_back()
 
-    def give_back(self, offset: int, block: int) -> None:
+    def free_block(self, offset: int, block: int) -> None:
         """Returns a block's pages to the host, in steps between the device's other work."""
         self._dirty.append((offset, block))
         if not self._scrubbing:
@@ -183,11 +183,11 @@ class NoArena(Arena):
     def take(self, block: int) -> int:
         return 0
 
-    def back(self, offset: int, size: int) -> bool:
+    def commit(self, offset: int, size: int) -> bool:
         return True
 
     def make_room(self, size: int) -> Iterator[None]:
         return iter(())
 
-    def give_back(self, offset: int, block: int) -> None:
+    def free_block(self, offset: int, block: int) -> None:
         pass

@@ -64,8 +64,8 @@ class Blocks:
             else:
                 block = self._fresh(span)
             if block.backed < (backed := backed or charge):
-                if not arena.back(block.offset, backed):
-                    arena.give_back(block.offset, span)
+                if not arena.commit(block.offset, backed):
+                    arena.free_block(block.offset, span)
                     raise OutOfMemory(f"cannot allocate {size} bytes: {HOST_IS_FULL}")
                 block.backed = backed
         except OutOfMemory:
@@ -86,7 +86,7 @@ class Blocks:
             # Another device cannot have spares dropped, so large ones do not stay on a host that is filling up.
             or (total > MIB and not self._arena.host.is_plentiful())
         ):
-            self._arena.give_back(block.offset, span)
+            self._arena.free_block(block.offset, span)
             return
         spares.append(block)
         self._spare_bytes, self._in_use = total, True
@@ -98,7 +98,7 @@ class Blocks:
     def drop_spares(self) -> None:
         for span, spares in self._spares.items():
             while spares:
-                self._arena.give_back(spares.pop().offset, span)
+                self._arena.free_block(spares.pop().offset, span)
         self._tenant.row[SPARE] -= self._spare_bytes
         self._spare_bytes = 0
         if self._timer:

@@ -109,5 +109,5 @@ class Accounts:
     def clear_device(self, device: int) -> None:
         """Clears what was held on a device whose process has ended."""
         for row in self.ledger.host_rows()[device], *(rows.by_device[device] for rows in self._open):
-            for column in ledger.HOLDINGS:
+            for column in ledger.HELD:
                 row[column] = 0

@@ -26,6 +26,8 @@ class Preemptible(Protocol):
 
 
 class _Turn(NamedTuple):
+    """A runner that waits. One that was paused in mid-kernel has nothing to be `granted`."""
+
     runner: Preemptible
     granted: asyncio.Future[None] | None
 
@@ -91,6 +93,7 @@ class KernelTurns:
             self.queue.charge(self._running.tenant, self._charged_until - since)
 
     def _schedule(self) -> None:
+        """Hands the device to the next runner, or sets a timer for when that is due."""
         if self._timer:
             self._timer.cancel()
             self._timer = None
@@ -114,8 +117,11 @@ class KernelTurns:
             self._timer = self._loop.call_later(self._rest_of_slice(runner), self._schedule)
 
     def _rest_of_slice(self, runner: Preemptible) -> float:
-        """A kernel runs until its tenant leads by half the credit, so one that comes back from idling goes at once."""
-        lead = self.queue.had(runner.tenant) - self.queue.had(self.queue.first())
+        """How much longer the running kernel may go on: until its tenant leads the next by half the credit.
+
+        A tenant that comes back from idling has the whole credit, and so goes at once.
+        """
+        lead = self.queue.virtual_time(runner.tenant) - self.queue.virtual_time(self.queue.first())
         seconds = (self.queue.credit / 2 - lead) * runner.tenant.weight
         return max(seconds, _SHORTEST_SLICE_SECONDS) if seconds > 0 else 0
 
@@ -125,7 +131,11 @@ class KernelTurns:
             return 0
         queue, gaps = self.queue, self._gaps[tenant.rows.slot]
         gap = min(self._now() - gaps.began, _GAP_SECONDS)
-        if gap < _GAP_SECONDS and gaps.misses < _MOST_MISSES and queue.had(tenant) < queue.had(queue.first()):
+        if (
+            gap < _GAP_SECONDS
+            and gaps.misses < _MOST_MISSES
+            and queue.virtual_time(tenant) < queue.virtual_time(queue.first())
+        ):
             self._idles = True
             return _GAP_SECONDS - gap
         if self._idles:

@@ -16,7 +16,7 @@ from mlupool_proto.types.limits import MAX_TENANTS
 Row: TypeAlias = "memoryview[float]"
 
 OWNER, WEIGHT, SECONDS, LAUNCHES, FAULTS = range(5)
-HOLDINGS = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES, RECORDS, CACHED = range(5, 13)
+HELD = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES, RECORDS, CACHED = range(5, 13)
 """The columns of resources held now, which are cleared when the device's process dies.
 
 SPARE is the bytes of freed blocks kept for reuse. RECORDS is the bytes that a device takes to remember prepared

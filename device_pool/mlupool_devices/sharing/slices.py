@@ -51,7 +51,7 @@ class Slices:
             self._loop.call_soon(self._dispatch)
 
     def begin(self, *, in_turn: bool = True) -> float:
-        """Starts a slice, and returns what to give to `end`. Out of turn, work must give way at its first chance."""
+        """Starts a slice, and returns the time for `end`. Work that is not `in_turn` keeps the expired deadline."""
         start = self.clock.seconds()
         if self.shared:
             self._cpu_at_start = self.clock.cpu_seconds()
@@ -65,12 +65,15 @@ class Slices:
             self._queue.charge(usage.tenant, self.clock.cpu_seconds() - self._cpu_at_start)
 
     def follow_kernel(self) -> None:
-        """Lets a queue whose kernel has just ended report it and line up its next."""
+        """Extends the slice, so that a queue whose kernel has just ended can report it and start its next."""
         self.deadline = max(self.deadline, self.clock.seconds() + _AFTER_KERNEL_SECONDS)
 
     @types.coroutine
     def meter(self, usage: ContextUsage, work: Coroutine[Any, Any, None]) -> Generator[Any, None, None]:
-        """Runs a coroutine at a context's cost. Each `asyncio.sleep(0)` in it waits for that context's next slice."""
+        """Runs a coroutine at a context's cost. Each `asyncio.sleep(0)` in it waits for that context's next slice.
+
+        It steps the coroutine by hand, as `await` would, because that is the only way to time each stretch of it.
+        """
         resume: Callable[[], Any] = partial(work.send, None)
         granted = False
         while True:

@@ -1,7 +1,6 @@
 """Kernels that allocate, clear and read the float status. Each gets the context's status after its tensors."""
 
-from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.launching.float_status import FloatStatus
+from mlupool_devices.kernels.binding import Array, FloatStatus, kernel
 from mlupool_proto.libraries.ascend.status import flags
 
 

@@ -26,13 +26,13 @@ class Armed:
 
 
 class Injector:
-    def __init__(self, ordinal: int, lose: Callable[[int, Error], None]) -> None:
-        """`lose(serial, error)` ends the contexts of one account, or of all if `serial` is 0."""
+    def __init__(self, ordinal: int, end_contexts: Callable[[int, Error], None]) -> None:
+        """`end_contexts(serial, error)` ends the contexts of one account, or of all if `serial` is 0."""
         self.armed: dict[int, Armed] = {}
-        self.lose = lose
+        self.end_contexts = end_contexts
         self._ordinal = ordinal
 
-    def obey(self, injection: Injection, account: int) -> None:
+    def apply(self, injection: Injection, account: int) -> None:
         """Adds an injection or, if it has only an id, clears the one with that id."""
         if injection.mishap:
             self.armed.setdefault(injection.id, Armed(injection, account, self._ordinal))

@@ -1,1 +1,0 @@
-"""Faults that a device brings about on request."""
