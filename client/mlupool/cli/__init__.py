@@ -21,12 +21,12 @@ from mlupool_proto.types.errors import Error
 
 class _Commands(TyperGroup):
     def main(self, *arguments: Any, **options: Any) -> Any:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # Escapes what it cannot encode, as standard error does.
+        if isinstance(sys.stdout, io.TextIOWrapper):  # To escape what cannot be encoded, as stderr does.
             sys.stdout.reconfigure(errors="backslashreplace")
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: Any) -> Any:
-        """A failure that is no bug ends any subcommand with its message, which may quote a file or a server."""
+        """Exits with an expected failure's message and no traceback. It is escaped, as it may quote a server."""
         try:
             return super().invoke(ctx)
         except (CommandError, Error, OSError) as error:

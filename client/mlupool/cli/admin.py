@@ -15,19 +15,13 @@ from mlupool_proto.types.limits import MAX_DEVICES
 
 _USUAL_ADDRESS = "127.0.0.1:50051"
 _POLL_SECONDS = 0.5
+_ADDRESS = f"The pool.  [default: MLUPOOL_ADDRESS, or {_USUAL_ADDRESS}]"
 
-Address = Annotated[
-    str,
-    typer.Option(
-        metavar="HOST:PORT",
-        help=f"The pool.  [default: MLUPOOL_ADDRESS, or {_USUAL_ADDRESS}]",
-        show_default=False,
-    ),
-]
+Address = Annotated[str, typer.Option(metavar="HOST:PORT", help=_ADDRESS, show_default=False)]
 
 
 def target_at(address: str) -> Target:
-    """Never an embedded server, which would be new and empty."""
+    """The pool to administer. It is never an embedded server, which would be new and empty."""
     return Target.from_environment(pool_address(address) or _USUAL_ADDRESS)
 
 
@@ -73,7 +67,7 @@ def inject(
     The faults are latency, out-of-memory, failed-launch and device-loss. The keys are seconds, rate, nth, seed,
     tenant, device and operator.
     """
-    from mlupool_proto.protocol.injections import describe  # Every declaration comes with it.
+    from mlupool_proto.protocol.injections import describe  # Here, as it loads every operator's declaration.
 
     if not pool_address():
         raise Refused("set MLUPOOL_ADDRESS to the pool; a program's embedded server takes MLUPOOL_INJECT")

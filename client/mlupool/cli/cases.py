@@ -20,13 +20,16 @@ def run(paths: list[Path], address: str | None, memory_limit: int) -> bool:
     for path in files:
         with closing(Connection(Target.from_environment(address), placement.request(count=1))) as connection:
             try:
-                compared, faults = runner.run(path, connection.link(0), memory_limit)
+                compared, mismatches = runner.run(path, connection.link(0), memory_limit)
             except Unavailable:
                 raise
             except (Error, FileError, OSError) as error:
-                compared, faults = False, [str(error)]
-        outcome = "failed" if faults else "passed" if compared else "ran"
+                compared, mismatches = False, [str(error)]
+        outcome = "failed" if mismatches else "passed" if compared else "ran"
         counts[outcome] += 1
-        print(printable(f"{outcome:<6} {path}" + (f": {'; '.join(faults)}" if faults else "")), flush=True)
+        print(
+            printable(f"{outcome:<6} {path}" + (f": {'; '.join(mismatches)}" if mismatches else "")),
+            flush=True,
+        )
     print("{passed} passed, {ran} ran with no outputs to compare, {failed} failed".format(**counts))
     return not counts["failed"]

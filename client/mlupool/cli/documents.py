@@ -12,7 +12,7 @@ from mlupool.errors import CommandError
 from mlupool_proto.declare import libraries
 
 _MANUAL = Path(mlupool.__file__).with_name("manual")
-"""pyproject.toml puts it in the wheel."""
+"""Exists only in a wheel, where pyproject.toml puts the docs and examples."""
 
 
 def protos(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Serves as the import root.")]) -> None:

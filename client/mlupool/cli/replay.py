@@ -66,21 +66,15 @@ def command(
     from mlupool.tools.load.thresholds import Thresholds
     from mlupool.tools.replay import runs
 
-    settings = runs.Settings(
-        _speed(speed or ("max" if check else "1")),
-        copies,
-        stagger,
-        workers,
-        (tolerance or 0) if check else None,
-        timeout,
-        Thresholds(p50, p99, p999, max_errors),
-    )
+    pace, allowed = _speed(speed or ("max" if check else "1")), (tolerance or 0) if check else None
+    thresholds = Thresholds(p50, p99, p999, max_errors)
+    settings = runs.Settings(pace, copies, stagger, workers, allowed, timeout, thresholds)
     outputs = files.Outputs(json, csv, html)
     if {path.resolve() for path in outputs if path} & {path.resolve() for path in paths}:
         raise FileError("a report would overwrite the recording")
     outputs.check()
     baseline = files.read(compare) if compare else None
-    os.environ.pop("MLUPOOL_RECORD", None)  # It often still names the very file.
+    os.environ.pop("MLUPOOL_RECORD", None)  # It often still names the file that is being replayed.
     with reporting.watcher() as progress:
         report = runs.run(paths, address, settings, progress)
     conclude(report, outputs, baseline)

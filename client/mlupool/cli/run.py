@@ -53,11 +53,8 @@ def main(arguments: list[str]) -> None:
     results = [f"Gives {output.name}: {prose.array(output)}" for output in form.results]
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.command(cls=Command, help="\n\n".join([*prose.paragraphs(form.operator), *results, _FILES]))(command)
-    app(
-        arguments[1:],
-        prog_name=f"mlupool run {dashed(form.operator.full_name)}",
-        help_option_names=HELP_FLAGS,
-    )
+    name = f"mlupool run {dashed(form.operator.full_name)}"
+    app(arguments[1:], prog_name=name, help_option_names=HELP_FLAGS)
 
 
 def _list_operators() -> None:
@@ -96,9 +93,8 @@ def _run(form: ArrayForm, options: dict[str, Any]) -> None:
     arguments = {name: value for name, value in options.items() if value is not None}
     for setting in form.settings:
         if isinstance(setting, Ints) and setting.name in arguments:
-            numbers = _cast(
-                setting.name, files.read_array(options[setting.name], setting.name, 1), dtypes.INT64
-            )
+            listed = files.read_array(options[setting.name], setting.name, 1)
+            numbers = _cast(setting.name, listed, dtypes.INT64)
             arguments[setting.name] = numbers.item() if numbers.size == 1 else numbers
         elif setting.type.enum and arguments.get(setting.name, "").isdecimal():
             arguments[setting.name] = int(arguments[setting.name])
@@ -126,7 +122,7 @@ def _run(form: ArrayForm, options: dict[str, Any]) -> None:
 
 
 def _refuse_large_integers(name: str, numbers: NDArray[Any]) -> None:
-    """For text that could be float32, which would round them, or int32, whose sums would wrap."""
+    """Refuses integers in text that float32 would round. Guessing int32 is no safer, as its sums would wrap."""
     try:
         elements.cast(numbers, dtypes.INT32)
     except Refused:  # They can only be floats.

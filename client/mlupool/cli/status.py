@@ -1,4 +1,4 @@
-"""`mlupool status`: a pool's devices, tenants, contexts and line."""
+"""`mlupool status`: a pool's devices, tenants and contexts, and the contexts that wait for a device."""
 
 import json
 import sys
@@ -40,7 +40,7 @@ def command(
 
 
 def _watch(target: Target, first: GetStatusResponse) -> Iterator[GetStatusResponse | str]:
-    """Outlasts a restart of the server, during which it gives the reason for having no status."""
+    """Yields a status each second, or while the server is down, the reason that there is none."""
     yield first
     while True:
         time.sleep(_WATCH_SECONDS)
@@ -61,7 +61,7 @@ def _print_json(statuses: Iterator[GetStatusResponse | str], indent: int | None)
 
 
 def _plain(message: Message) -> dict[str, Any]:
-    """Protobuf's own JSON would quote each 64-bit number, and leave out what is unset."""
+    """A message as a dict. Protobuf's own JSON would quote each 64-bit number, and leave out what is unset."""
     fields: dict[str, Any] = {}
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)

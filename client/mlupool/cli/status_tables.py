@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from rich.console import Group, RenderableType
+from rich.console import Group, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -90,7 +90,7 @@ def _waiting(place: int, waiting: WaitingContext) -> _Row:
 
 
 def _credentials(status: GetStatusResponse) -> list[_Row]:
-    """The token or certificate that each context used, so that a rotation can wait for them."""
+    """The token or certificate that each context used, so an admin can tell when an old one is out of use."""
     users: list[tuple[ContextStatus | WaitingContext, str]] = [(one, one.id) for one in status.contexts]
     users += [(one, "in line") for one in status.line]
     rows = sorted((one.tenant, one.token[:_HASH_SHOWN] or one.subject, name) for one, name in users)
@@ -102,9 +102,8 @@ def _credentials(status: GetStatusResponse) -> list[_Row]:
 def _table(rows: Sequence[_Row]) -> Table:
     table = Table(box=None, pad_edge=False)
     for title in rows[0]:
-        table.add_column(
-            title, justify="left" if title in _WORDS else "right", overflow="fold", no_wrap=title == "context"
-        )
+        justify: JustifyMethod = "left" if title in _WORDS else "right"
+        table.add_column(title, justify=justify, overflow="fold", no_wrap=title == "context")
     for row in rows:
         cells = {title: printable(str(cell)) for title, cell in row.items()}
         table.add_row(

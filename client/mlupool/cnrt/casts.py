@@ -34,6 +34,13 @@ _TYPES: dict[int, str] = {
     Type.cnrtChar: "int8",
     Type.cnrtBoolean: "bool",
 }
+_ROUNDERS: dict[int, Any] = {
+    Rounding.cnrtRounding_rn: np.rint,
+    Rounding.cnrtRounding_rz: np.trunc,
+    Rounding.cnrtRounding_rd: np.floor,
+    Rounding.cnrtRounding_ru: np.ceil,
+    Rounding.cnrtRounding_ro: lambda values: np.copysign(np.ceil(abs(values)), values),
+}
 # The bits of each float's significand, and the exponent of its least positive value.
 _GRIDS = {"float64": (53, -1074), "float32": (24, -149), "float16": (11, -24), "bfloat16": (8, -133)}
 
@@ -88,18 +95,7 @@ def _convert(source: Array, target: np.dtype[Any], mode: int) -> Array:
 
 
 def _to_whole(values: Array, mode: int) -> Array:
-    match mode:
-        case Rounding.cnrtRounding_rn:
-            whole = np.rint(values)
-        case Rounding.cnrtRounding_rz:
-            whole = np.trunc(values)
-        case Rounding.cnrtRounding_rd:
-            whole = np.floor(values)
-        case Rounding.cnrtRounding_ru:
-            whole = np.ceil(values)
-        case Rounding.cnrtRounding_ro:
-            whole = np.copysign(np.ceil(abs(values)), values)
-        case _:
-            fraction, whole = np.modf(values)
-            whole += np.copysign(abs(fraction) >= 0.5, values)
-    return np.asarray(whole)
+    if mode in _ROUNDERS:
+        return np.asarray(_ROUNDERS[mode](values))
+    fraction, whole = np.modf(values)  # To the nearest, with ties away from zero.
+    return np.asarray(whole + np.copysign(abs(fraction) >= 0.5, values))

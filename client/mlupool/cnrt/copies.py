@@ -1,7 +1,7 @@
 """Copies and fills. A blocking one first waits for the device's queues; an asynchronous one runs in its queue."""
 
 from mlupool import observers
-from mlupool.cnrt import ends, moves
+from mlupool.cnrt import moves, pointers
 from mlupool.cnrt.pointers import Pointer, device_of
 from mlupool.cnrt.queues import cnrtQueue_t
 from mlupool.cnrt.statuses import SUCCESS, runtime_call
@@ -41,7 +41,7 @@ __all__ = [
 @runtime_call()
 def cnrtMemcpy(dst: Pointer, src: Pointer, bytes: int, dir: Direction | int) -> cnrtRet_t:
     """Copies, and returns when the bytes are there."""
-    if both := ends.linear(dst, src, bytes, dir):
+    if both := pointers.linear(dst, src, bytes, dir):
         moves.copy_and_wait(*both)
     return SUCCESS
 
@@ -52,7 +52,7 @@ def cnrtMemcpyAsync(
 ) -> cnrtRet_t:
     """Queues a copy. The host buffer belongs to the queue until a sync."""
     found = find_queue(queue)
-    if both := ends.linear(dst, src, bytes, dir):
+    if both := pointers.linear(dst, src, bytes, dir):
         moves.queue_copy(*both, found)
     return SUCCESS
 
@@ -65,7 +65,7 @@ def cnrtMemcpy2D(
     dst: Pointer, dpitch: int, src: Pointer, spitch: int, width: int, height: int, direction: Direction | int
 ) -> cnrtRet_t:
     """Copies `height` rows of `width` bytes, whose starts are a pitch apart."""
-    moves.copy_and_wait(*ends.pitched(dst, dpitch, src, spitch, width, height, direction))
+    moves.copy_and_wait(*pointers.pitched(dst, dpitch, src, spitch, width, height, direction))
     return SUCCESS
 
 
@@ -81,7 +81,7 @@ def cnrtMemcpy2DAsync(
     queue: cnrtQueue_t,
 ) -> cnrtRet_t:
     """Queues a copy of rows."""
-    moves.queue_copy(*ends.pitched(dst, dpitch, src, spitch, width, height, direction), find_queue(queue))
+    moves.queue_copy(*pointers.pitched(dst, dpitch, src, spitch, width, height, direction), find_queue(queue))
     return SUCCESS
 
 
@@ -132,7 +132,7 @@ def _fill(device: Device, ptr: Pointer, value: int, size: int, queue: Queue | No
 
 def _peers(dst: int, dstDev: int, src: int, srcDev: int, size: int) -> tuple[End, End] | None:
     claimed = [runtime().ordinal("dstDev", dstDev), runtime().ordinal("srcDev", srcDev)]
-    both = ends.linear(dst, src, size, Direction.cnrtMemcpyPeerToPeer)
+    both = pointers.linear(dst, src, size, Direction.cnrtMemcpyPeerToPeer)
     for name, end, ordinal in zip(("dst", "src"), both or (), claimed, strict=False):
         assert isinstance(end, OnDevice)
         _check_device(name, end.device, f"{name}Dev", ordinal)

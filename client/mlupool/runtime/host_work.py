@@ -65,9 +65,7 @@ class HostWork:
                 for pending in tokens:
                     pending.add((self, ticket))
                 hold = self._link.post(self._hold, size=_HOLD_BYTES, ticket=ticket)
-                self._steps += [
-                    _Step(hold, work, tokens)
-                ]  # Not `append`: a signal handler can run after a call.
+                self._steps += [_Step(hold, work, tokens)]  # A signal handler could run after `append`.
             except BaseException:
                 self._end(ticket, tokens)
                 raise

@@ -2,22 +2,49 @@
 
 import ctypes
 from collections.abc import Callable
+from dataclasses import fields
 from enum import IntEnum
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from mlupool.cnrt import cnrtDeviceProp_t
 from mlupool.sdk import host
 from mlupool.sdk.handles import Handles
 from mlupool.sdk.signatures import Role, Signature, c_type, parameter
-from mlupool.sdk.structs import STRUCTS
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types import cnrt_enums, enums
+
+_NOT_INTS = {
+    "name": "char name[256]",
+    "maxDim": "int maxDim[3]",
+    "uuid": "cnrtUUID_t uuid",
+    "totalGlobalMemSize": "uint64_t totalGlobalMemSize",
+}
+
+# The structs of cnrt.h, each after those that it contains.
+STRUCTS = {
+    "cnrtDim3_t": ["unsigned int x", "unsigned int y", "unsigned int z"],
+    "cnrtUUID_t": ["char uuid[16]"],
+    "cnrtDeviceProp_t": [
+        *(_NOT_INTS.get(field.name, f"int {field.name}") for field in fields(cnrtDeviceProp_t)),
+        "int reserved[30]",
+    ],
+    "cnrtPointerAttributes_t": [
+        "cnrtMemType_t type",
+        "int device",
+        "size_t size",
+        "void *devicePointer",
+        "host *hostPointer",
+        "int cacheMode",
+        "void *deviceBasePointer",
+    ],
+}
 
 
 class CType(NamedTuple):
     ctype: Any
     code: str
-    """For Py_BuildValue."""
+    """The type's letter in a format for Py_BuildValue."""
     to_python: Callable[[Any], Any] = int
     to_c: Callable[[Any], Any] = int
 
@@ -27,7 +54,7 @@ ENUMS: dict[str, type[IntEnum]] = {
     **{c_type(enum.__name__): enum for enum in enums.ENUMS},
 }
 
-# C++ mangles these into symbols, so they are the vendor's.
+# The vendor's struct tags. They must match, as C++ mangles them into symbols.
 _TAGS = {
     "cnrtQueue_t": "CNqueue_st",
     "cnrtNotifier_t": "CNnotifier_st",
@@ -81,7 +108,7 @@ def c_types() -> dict[str, CType]:
 
 
 def codes(signature: Signature) -> str:
-    """Py_BuildValue's format for the tuple of its arguments."""
+    """Py_BuildValue's format for the tuple of a function's arguments."""
     types = c_types()
     each = [types[one.type].code if one.role is Role.VALUE else "K" for one in signature.parameters]
     return f"({''.join(each)})"
@@ -104,6 +131,6 @@ def _struct(name: str, members: dict[str, CType]) -> CType:
 
 
 def _filled(struct: type, members: dict[str, CType], value: object) -> object:
-    """Python has a struct of one member as that member, and lacks those that are only reserved."""
+    """The C struct for a Python value. A struct of one member is just that member in Python; reserved ones stay 0."""
     values = dict.fromkeys(members, value) if len(members) == 1 else vars(value)
     return struct(**{field: members[field].to_c(one) for field, one in values.items()})

@@ -27,7 +27,10 @@ def handler(signature: Signature) -> Callable[..., int]:
 
 
 def _on_words(signature: Signature, expression: str) -> Callable[..., Any]:
-    """Evaluates an expression with the in-parameters at `{}`. A loop over them would cost more than a launch."""
+    """Compiles a function of C's raw arguments that evaluates `expression`, with the converted in-parameters at `{}`.
+
+    It is generated source because a loop over the parameters would cost more than a repeated launch does.
+    """
     words = [f"word{index}" for index in range(len(signature.parameters))]
     names, arguments = {"function": python_function(signature)}, []
     for word, parameter in zip(words, signature.parameters, strict=True):
@@ -44,7 +47,7 @@ def _on_words(signature: Signature, expression: str) -> Callable[..., Any]:
 
 
 class _WithHostMemory:
-    """A function that has host arrays or out-parameters. After a failure it writes to none."""
+    """The handler of a function with host arrays or out-parameters. After a failure it writes to none of them."""
 
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
@@ -58,6 +61,7 @@ class _WithHostMemory:
         def refuse(error: Refused) -> int:
             raise error
 
+        # Raising inside the API's own decorator gives a bad pointer the usual status, log line and last error.
         refuse.__name__ = signature.name
         self._refuse = (runtime_call if signature.library == "cnrt" else library_call)()(refuse)
 

@@ -25,7 +25,7 @@ def start() -> None:
 
 
 def finish() -> bool:
-    """Runs as that program exits, after its own destructors, with its streams flushed. Says whether it must fail.
+    """Runs as a C program exits, after its destructors and with its streams flushed. True makes the program fail.
 
     The interpreter is not finalized, as the program's other threads may be inside it.
     """

@@ -14,7 +14,7 @@ _kinds = count()
 
 
 class StrayPointer(int):
-    """What a program passed for an object, which no call gave it as one of that type."""
+    """A pointer that a program passed as a handle, but that is no handle of that type."""
 
     def __repr__(self) -> str:
         return hex(self)
@@ -29,7 +29,7 @@ class Handles(dict[int, Any]):
         self._pointers: dict[Any, int] = {None: 0}
         self._first = self._next = _FIRST | next(_kinds) << _KIND_SHIFT
         self._ended: Any = None
-        """A destroyed object, which stands for all those that were swept away."""
+        """Any destroyed object. A pointer whose entry was swept resolves to it, and so is refused as destroyed."""
         self._sweep_at = _SWEEP_FROM
         self._lock = Lock()
 

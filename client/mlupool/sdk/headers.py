@@ -6,10 +6,9 @@ from enum import IntEnum
 from types import ModuleType
 
 from mlupool import cnrt, mluop
-from mlupool.sdk.c_types import ENUMS, tags
+from mlupool.sdk.c_types import ENUMS, STRUCTS, tags
 from mlupool.sdk.prototypes import signatures
 from mlupool.sdk.signatures import parameter
-from mlupool.sdk.structs import STRUCTS
 
 NOTICE = "Written by `mlupool sdk`"
 

@@ -15,7 +15,7 @@ _ADDRESSES = range(mmap.PAGESIZE, 1 << 56)
 
 
 class HostPointer(ctypes.Array[ctypes.c_ubyte]):
-    """A buffer that is long enough for any copy."""
+    """A C host pointer as a Python buffer. Its real length is unknown, so it claims enough for any copy."""
 
     _type_ = ctypes.c_ubyte
     _length_ = 1 << 47

@@ -18,14 +18,10 @@ _SKELETON = Path(__file__).with_name("skeleton")
 _OPTIONS = ["-shared", "-fPIC", "-pthread", "-Wl,-z,nodelete"]
 
 
-class InstallError(CommandError):
-    """The machine lacks something, or the folder is not ours to write."""
-
-
 def install(folder: Path) -> None:
-    """The libraries are tied to the folder's path and to this Python environment."""
+    """Writes the headers and builds the libraries, which work only at this path and with this Python environment."""
     if sys.platform != "linux":
-        raise InstallError("the C libraries need Linux")
+        raise CommandError("the C libraries need Linux")
     folder, compiler, settings = folder.resolve(), _compiler(), _settings()
     try:
         _check_ours(folder)
@@ -33,7 +29,7 @@ def install(folder: Path) -> None:
         with TemporaryDirectory() as scratch:
             _build(compiler, settings, Path(scratch), folder)
     except OSError as error:
-        raise InstallError(f"cannot write {error.filename or folder}: {error.strerror}") from None
+        raise CommandError(f"cannot write {error.filename or folder}: {error.strerror}") from None
 
 
 def _compiler() -> list[str]:
@@ -41,20 +37,18 @@ def _compiler() -> list[str]:
     for command in map(shlex.split, names):
         if shutil.which(command[0]):
             return command
-    raise InstallError(f"found no C compiler ({', '.join(names)}): install one, or name it in CC")
+    raise CommandError(f"found no C compiler ({', '.join(names)}): install one, or name it in CC")
 
 
 def _settings() -> str:
-    """Tells the bridge which Python to start, and where its modules are."""
-    names = [
-        sysconfig.get_config_var("INSTSONAME"),
-        f"libpython{sysconfig.get_config_var('LDVERSION')}.so.1.0",
-    ]
-    places = [sysconfig.get_config_var("LIBDIR"), f"{sys.base_prefix}/lib"]
+    """The text of settings.h, which tells `bridge.c` which Python to start, and where its modules are."""
+    config = sysconfig.get_config_var
+    names = [config("INSTSONAME"), f"libpython{config('LDVERSION')}.so.1.0"]
+    places = [config("LIBDIR"), f"{sys.base_prefix}/lib"]
     paths = [Path(place, name) for place in places for name in names if ".so" in name]
     library = next(filter(Path.exists, paths), None)
     if library is None or not Path(sysconfig.get_path("include"), "Python.h").exists():
-        raise InstallError(
+        raise CommandError(
             f"{sys.executable} has no {'Python.h' if library else 'shared libpython'}: "
             "install its development package, such as python3-dev, or use a Python built with --enable-shared"
         )
@@ -72,7 +66,7 @@ def _check_ours(folder: Path) -> None:
         return
     for name in ("include/cnrt.h", "include/mlu_op.h", "lib64/libcnrt.so", "lib64/libmluops.so", "bin/cncc"):
         if (folder / name).exists():
-            raise InstallError(
+            raise CommandError(
                 f"{folder / name} is not from `mlupool sdk`, and is left alone: choose another folder"
             )
 
@@ -95,11 +89,11 @@ def _build(compiler: list[str], settings: str, scratch: Path, folder: Path) -> N
     def link(name: str, source: str, *inputs: str | Path) -> Path:
         library = folder / f"lib64/lib{name}.so"
         (scratch / f"{name}.c").write_text(source)
-        # A program records a library's name. As that is the whole path, it runs with no LD_LIBRARY_PATH.
+        # The soname is the whole path, so a program that is linked against it needs no LD_LIBRARY_PATH.
         options = [*_OPTIONS, "-Xlinker", f"-soname={library}", *(f"-I{path}" for path in includes)]
         command = [*compiler, *options, "-o", library, scratch / f"{name}.c", *inputs]
         if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
-            raise InstallError(f"{compiler[0]} could not build {library.name}:\n{done.stderr}")
+            raise CommandError(f"{compiler[0]} could not build {library.name}:\n{done.stderr}")
         return library
 
     runtime = link("cnrt", shims.render("cnrt"), _NATIVE / "bridge.c", "-ldl")

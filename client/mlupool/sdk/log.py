@@ -13,7 +13,7 @@ _TRACE_LEVEL = 5
 _COLOURS = {"VLOG": 34, "WARNING": 33, "ERROR": 31}
 
 
-class _Lines(logging.Formatter):
+class _Formatter(logging.Formatter):
     def __init__(self, coloured: bool) -> None:
         super().__init__()
         self._coloured = coloured
@@ -39,7 +39,7 @@ def configure() -> None:
 
 
 def _add(handler: logging.Handler, coloured: bool) -> None:
-    handler.setFormatter(_Lines(coloured))
+    handler.setFormatter(_Formatter(coloured))
     log.addHandler(handler)
 
 
@@ -49,10 +49,10 @@ def traced(signature: Signature, function: Callable[..., int]) -> Callable[..., 
     if signature.library != "mluops" or not level.isdecimal() or int(level) < _TRACE_LEVEL:
         return function
 
-    def call(*words: float) -> int:
+    def wrapper(*words: float) -> int:
         spelled = [hex(word) if isinstance(word, int) and word >> 32 > 0 else f"{word:.9g}" for word in words]
         arguments = [f"{one.name}={word}" for one, word in zip(signature.parameters, spelled, strict=True)]
         log.info("%s(%s)", signature.name, ", ".join(arguments), extra={"severity": "VLOG"})
         return function(*words)
 
-    return call
+    return wrapper

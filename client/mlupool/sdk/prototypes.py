@@ -186,9 +186,8 @@ def _of_descriptor(declared: type[Descriptor]) -> Iterator[Signature]:
     kind, name = declared.__name__, declared.argument
     made, own = parameter(f"{kind} *{name}"), parameter(f"{kind} {name}")
     yield Signature(f"mluOpCreate{kind}", _STATUS, (made,), null_out=declared.create_null)
-    yield Signature(
-        f"mluOpDestroy{kind}", _STATUS, (parameter(f"{kind} {declared.destroy_argument or name}"),)
-    )
+    destroyed = parameter(f"{kind} {declared.destroy_argument or name}")
+    yield Signature(f"mluOpDestroy{kind}", _STATUS, (destroyed,))
     if declared.setter:
         yield Signature(declared.setter, _STATUS, (own, *map(_of_field, declared.fields)))
 
@@ -205,10 +204,8 @@ def _of_operator(operator: type[Operator]) -> Iterator[Signature]:
         taken = *parameters(operator.query_fields(query)), _SIZE
         yield Signature(query.c_name, _STATUS, taken, outs_last=query.checks_size_last)
         if query.old_name:
-            taken = (
-                *parameters(operator.query_fields(query._replace(takes=query.old_takes or query.takes))),
-                _SIZE,
-            )
+            old = query._replace(takes=query.old_takes or query.takes)
+            taken = *parameters(operator.query_fields(old)), _SIZE
             yield Signature(query.old_name, _STATUS, taken, prose.stand_in(query.c_name))
 
 

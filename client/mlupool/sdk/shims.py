@@ -41,7 +41,7 @@ def _forward(signature: Signature) -> str:
 
 
 def _table(signature: Signature) -> str:
-    """Strings live in the library, so they last for ever, and can name a failure to start."""
+    """The body of a function that names a code. It is all C, so its strings last, and it works without Python."""
     (code,), text_of = signature.parameters, python_function(signature)
     cases = [f"    case {one.name}: return {literal(text_of(one))};\n" for one in ENUMS[code.type]]
     return f"  switch ({code.name}) {{\n{''.join(cases)}  }}\n  return {literal(text_of(-1))};\n"

@@ -1,6 +1,6 @@
-"""C signatures: what each parameter is for, and the text that says so.
+"""Parses C prototypes into signatures, which say what each parameter is for.
 
-The text is a C prototype. A pointer or an array that is not const is an out-parameter, and three things are added:
+A pointer or an array that is not const is an out-parameter, and three things are added:
 
 - `Handle` stands for `mluOpHandle_t`, and likewise any type with a capital.
 - `host *` is a `void *` that may point to host memory, while a plain `void *` is only an address.
@@ -27,9 +27,9 @@ class Role(Enum):
 class Parameter:
     name: str
     declaration: str
-    """As a header has it."""
+    """The parameter's text in the header."""
     type: str
-    """Of the value, or of what it points to."""
+    """The C type of the value, or of what it points to."""
     role: Role
     optional: bool = False
 
@@ -47,7 +47,7 @@ class Signature:
     null_out: Status | None = None
     """The status for a NULL out-parameter, unless it is the library's usual one."""
     outs_after: str | None = None
-    """The parameter that is refused first, if it is NULL as well as an out-parameter."""
+    """A parameter that is checked for NULL before the out-parameters are, as in the real library."""
     outs_last: bool = False
     """Whether a NULL out-parameter is refused only once there is something other than 0 to write."""
 

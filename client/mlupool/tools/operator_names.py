@@ -12,7 +12,7 @@ def dashed(name: str) -> str:
 
 
 def find(name: str) -> type[Operator]:
-    """By its Python, class or C name, in any case, with dashes or underscores. Raises Refused.
+    """Finds an operator by its Python, class or C name, in any case, with dashes or underscores. Raises Refused.
 
     Outside MLU-OPS the first two have the library in front, as in "kneron.roll". Only that library is then loaded.
     """

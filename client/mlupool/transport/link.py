@@ -37,9 +37,7 @@ _PACE = wire.command(at_once=True, pace={})
 
 INSPECT = wire.command(at_once=True, inspect={})
 JOIN = wire.command(join={})  # Makes the default queue wait for all the others.
-REPORT_FAULT = wire.command(
-    at_once=True, mark={}
-)  # Fails if the context has a fault, and waits for no queue.
+REPORT_FAULT = wire.command(at_once=True, mark={})  # Fails at once if the context has a fault.
 
 
 class Link:

@@ -40,14 +40,14 @@ def test_without_a_compiler_it_says_so_and_writes_nothing(tmp_path):
 def test_what_is_not_ours_is_not_overwritten(sdk, tmp_path, obstacle, reason):
     (tmp_path / obstacle).parent.mkdir(exist_ok=True)
     (tmp_path / obstacle).write_text("theirs")
-    with pytest.raises(install.InstallError, match=reason):
+    with pytest.raises(install.CommandError, match=reason):
         install.install(tmp_path)
     assert (tmp_path / obstacle).read_text() == "theirs"
 
 
 def test_without_pythons_header_it_says_what_to_install(sdk, tmp_path, monkeypatch):
     monkeypatch.setattr(sysconfig, "get_path", lambda _: str(tmp_path))
-    with pytest.raises(install.InstallError, match=r"has no Python\.h: install .*python3-dev"):
+    with pytest.raises(install.CommandError, match=r"has no Python\.h: install .*python3-dev"):
         install.install(tmp_path)
 
 

@@ -19,7 +19,7 @@ MAX_RANK = 32
 _FORMATS = "a .npy, .npz, .json, .csv, .tsv or .txt file"
 _BINARY = (".npy", ".npz")
 _RAW = (".bin", ".raw")
-# A name may start as a number does. It then has a folder or a suffix, which is no exponent as in 1.e5.
+# Tells a file name that starts with a digit from inline numbers: by a folder, or a suffix that is no exponent (1.e5).
 _FILE_NAME = re.compile(r"/|\.(?!e[-+]?\d)[a-z]\w*$", re.I)
 
 
@@ -64,7 +64,7 @@ def read_array(
 
 
 def is_text(source: str) -> bool:
-    """Whether `read_array` finds numbers there that have no dtype of their own."""
+    """Whether the source is text, whose numbers have no dtype of their own."""
     return Path(_file_and_key(source)[0]).suffix.lower() not in _BINARY
 
 

@@ -135,7 +135,7 @@ def _is_word(cell: str, alone: bool = False) -> bool:
 
 
 def _header(above: Lines, delimiter: str, width: int, file: str) -> list[str]:
-    """The cells of the last line above the data, once it is sure that none of these lines is data."""
+    """The cells of the last line above the data. Raises if any line above the data might be data itself."""
     cells: list[str] = []
     for number, line in above:
         cells = [cell.strip() for cell in _split(line, delimiter)]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from mlupool import logs, observers
 from mlupool.runtime.host_work import refuse_in_host_function
-from mlupool.tools.cases import elements, memory, writer
+from mlupool.tools.cases import elements, writer
 from mlupool.tools.cases.forms import BY_OPERATOR, Form
 from mlupool.tools.cases.writer import Entry
 from mlupool.variables import digits
@@ -34,7 +34,7 @@ _HEX = 2
 Arrays = Sequence[Any]
 
 
-class Launch(NamedTuple):
+class _Captured(NamedTuple):
     """A launch to capture, whether its tensors are behind device pointers or are arrays."""
 
     call: Operator
@@ -66,9 +66,9 @@ class Capture(observers.Observer):
             """Uses the link directly: the sanitizer would take a queue's wait for a sync, and miss a race."""
             refuse_in_host_function()
             link.ask(queue.mark)
-            return memory.download(link, memory.region_of(call, name, vars(call)[name]))
+            return elements.download(link, elements.region_of(call, name, vars(call)[name]))
 
-        return self._around(Launch(call, read, queue.device.ordinal, launch.round_mode))
+        return self._around(_Captured(call, read, queue.device.ordinal, launch.round_mode))
 
     def array_call(self, call: Operator, run: Callable[[Arrays], Arrays]) -> Callable[[Arrays], Arrays]:
         return partial(self._run_on_arrays, call, run) if self.wants(type(call)) else run
@@ -88,7 +88,7 @@ class Capture(observers.Observer):
             whole[tuple(map(slice, array.shape))] = np.asarray(array)
             return whole.reshape(-1).view(np.uint8)
 
-        with self._around(Launch(call, read, device=0)):
+        with self._around(_Captured(call, read, device=0)):
             results = run(inputs)
             for result, array in zip(form.results, results, strict=True):
                 if array is not None:
@@ -96,7 +96,7 @@ class Capture(observers.Observer):
         return results
 
     @contextmanager
-    def _around(self, launch: Launch) -> Iterator[None]:
+    def _around(self, launch: _Captured) -> Iterator[None]:
         """The file is whole before the launch, so that it is there if the launch brings the program down."""
         form = BY_OPERATOR[launch.call.python_name]
         finish = None
@@ -121,8 +121,8 @@ class Capture(observers.Observer):
         others_too = self._names == ["all"] or any(name.startswith(("+", "-")) for name in self._names)
         return self._mode if others_too else 0
 
-    def _write(self, form: Form, launch: Launch, mode: int) -> Callable[[], None]:
-        """Returns what adds the outputs' values."""
+    def _write(self, form: Form, launch: _Captured, mode: int) -> Callable[[], None]:
+        """Writes the case file. Returns a function that adds the outputs' values to it after the launch."""
         folder = Path(self._base, "gen_case", form.op_name).absolute()
         folder.mkdir(parents=True, exist_ok=True)
         when = f"{datetime.now():%Y%m%d_%H_%M_%S_%f}"
@@ -163,7 +163,7 @@ class Capture(observers.Observer):
         log.info("[gen_case] Generate %s", path)
         return finish
 
-    def _input_data(self, form: Form, launch: Launch, entry: Entry) -> NDArray[np.uint8] | None:
+    def _input_data(self, form: Form, launch: _Captured, entry: Entry) -> NDArray[np.uint8] | None:
         if entry.name and entry.spec.count and (self._dump or form.flags(entry.name)):
             with _logged(f"{entry.name} of {form.op_name} gets random data, as it cannot be read"):
                 return launch.read(entry.name)
@@ -181,7 +181,7 @@ def _save(case: Path, index: int, entry: Entry, data: NDArray[np.uint8]) -> str:
 
 
 def _show(form: Form, call: Operator) -> None:
-    """The line is all that the mode is for, so it appears in a Python program that has set up no logging."""
+    """Mode 3: logs the launch's tensors, on standard error if the program has set up no logging."""
     tensors = " ".join(writer.opening(entry) + "}" for entry in writer.entries(form, call))
     line = f"[gen_case] [tid {threading.get_native_id()}] Show [{form.op_name}] {' '.join(tensors.split())}"
     if log.isEnabledFor(logging.INFO) and log.hasHandlers():

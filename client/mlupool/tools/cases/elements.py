@@ -1,4 +1,4 @@
-"""A tensor's elements as the `value_` fields of a case file, in both directions."""
+"""A tensor's elements as a case file has them: every byte from the first to the last, as `value_` fields."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,7 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlupool.tools.cases import prototxt
+from mlupool.transport import transfers
+from mlupool.transport.link import Link
+from mlupool_proto.declare import Operator
 from mlupool_proto.types import dtypes
+from mlupool_proto.types.regions import Region
 from mlupool_proto.types.tensors import TensorSpec
 
 FIELDS = ("value_h", "value_f", "value_i", "value_l", "value_ui", "value_ul")
@@ -33,7 +37,7 @@ def span(spec: TensorSpec) -> int:
 
 
 def lines(data: NDArray[np.uint8], dtype: int, *, in_hex: bool) -> Iterator[str]:
-    """Loses no bit of a finite value."""
+    """The `value_` lines for a tensor's bytes. They lose no bit of a finite value."""
     part = part_type(dtype)
     values: NDArray[Any] = data.view(f"u{part.itemsize}")
     if dtype == dtypes.BFLOAT16:  # The tool reads it in no other form.
@@ -43,17 +47,16 @@ def lines(data: NDArray[np.uint8], dtype: int, *, in_hex: bool) -> Iterator[str]
     elif is_floating(part):
         line, values = "value_f: %.9g", data.view(part)
     else:
-        line = {"i8": "value_l", "u8": "value_ul"}.get(
-            part.str[1:], "value_ui" if part.kind == "u" else "value_i"
-        )
-        line, values = f"{line}: %d", data.view(part)
+        usual = "value_ui" if part.kind == "u" else "value_i"
+        field = {"i8": "value_l", "u8": "value_ul"}.get(part.str[1:], usual)
+        line, values = f"{field}: %d", data.view(part)
     for start in range(0, len(values), _LINES):
         some = values[start : start + _LINES].tolist()
         yield f"  {line}\n" * len(some) % tuple(some)
 
 
 def parse(field: str, run: str, part: np.dtype[Any]) -> NDArray[Any]:
-    """An integer in a floating tensor is a bit pattern. Raises ValueError."""
+    """Reads a run of `value_` words. An integer in a floating tensor is a bit pattern. Raises ValueError."""
     words = run.split()
     try:
         if field == "value_f":
@@ -77,3 +80,13 @@ def _numbers(words: list[str]) -> NDArray[np.float64]:
         return np.array(words, np.float64)
     except ValueError:
         return np.array(list(map(prototxt.number, words)))
+
+
+def region_of(call: Operator, name: str, spec: TensorSpec) -> Region:
+    return Region(vars(call)[f"{name}_ptr"] + spec.reach[0], span(spec))
+
+
+def download(link: Link, region: Region) -> NDArray[np.uint8]:
+    data = np.empty(region.size, np.uint8)
+    transfers.download(link, region, data[None])
+    return data

@@ -1,4 +1,4 @@
-"""The tool's names for enum values. Its types and layouts have numbers of their own too."""
+"""How case files spell enum values. Data types and layouts also have other numbers there than in C."""
 
 from collections.abc import Mapping
 from enum import IntEnum

@@ -1,4 +1,4 @@
-"""Finds the cases in a folder. One that cannot be read is found too, so that it fails and is not passed over."""
+"""Finds the case files in a folder. Unreadable ones are included, so that they fail rather than go unnoticed."""
 
 import os
 import re
@@ -29,4 +29,4 @@ def _files(folder: Path, seen: set[Path]) -> Iterator[Path]:
 def _is_case(path: Path) -> bool:
     if _CASE.search(path.name) or not os.access(path, os.R_OK):
         return True
-    return is_recording(path) and path.stat().st_size >= len(MAGIC)  # A side file may have one byte.
+    return is_recording(path) and path.stat().st_size >= len(MAGIC)  # A tiny data file may match by chance.

@@ -27,8 +27,10 @@ class Field(NamedTuple):
 
 @dataclass(frozen=True)
 class Form:
-    """A word of `fields` is `field:setting=default`. The setting has the field's name, and the default is 0,
-    unless they are given. A field that stands for no setting is written with its default, and not read.
+    """One operator's spelling in a case file. "The tool" is the vendor's test tool, which defines the format.
+
+    Each word of `fields` is `field:setting=default`, where the setting defaults to the field's name and the default
+    to 0. A field that matches no setting is written with its default, and ignored when it is read.
     """
 
     python_name: str
@@ -43,7 +45,7 @@ class Form:
     outputs: str = ""
     """An output among the inputs gives its contents before the call, and an input among the outputs, after."""
     places: int = 0
-    """How many inputs the tool needs, so that stand-ins must fill the places of absent ones."""
+    """How many inputs the tool needs, so that placeholders must fill the places of absent ones."""
     numbered: bool = False
     """Whether the tool finds the tensors by the ids `input1`, `output1` and so on."""
     ragged: bool = False

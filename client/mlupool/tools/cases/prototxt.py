@@ -26,9 +26,7 @@ _RUN = re.compile(rf"(value_\w++)\s*+:\s*+{_ELEMENT}(?:[\s,;]++\1\s*+:\s*+{_ELEM
 _LISTED_RUN = re.compile(rf"{_ELEMENT}(?:[\s,]++{_ELEMENT}){{0,65535}}+")
 _SEPARATORS = str.maketrans(dict.fromkeys(":,;\"'", " "))
 _CLOSERS = {"{": "}", "<": ">"}
-_BOOLEANS = dict.fromkeys(("true", "True", "t", "1"), True) | dict.fromkeys(
-    ("false", "False", "f", "0"), False
-)
+_BOOLEANS = {word: word[0] in "tT1" for word in ("true", "True", "t", "1", "false", "False", "f", "0")}
 
 
 class Block:
@@ -49,7 +47,7 @@ class Block:
         return blocks
 
     def block(self, name: str) -> "Block":
-        """An empty one if there is none."""
+        """The one nested block of that name, or an empty block."""
         return self._single(name, self.blocks(name), Block(name))
 
     def values(self, name: str, convert: Callable[[str], T]) -> list[T]:

@@ -1,4 +1,4 @@
-"""The values of `random_data`: those that the tool draws when it is built with GCC's C++ library."""
+"""The values of `random_data`: those that the vendor's test tool draws when it is built with GCC's C++ library."""
 
 from collections.abc import Iterator
 from functools import cache

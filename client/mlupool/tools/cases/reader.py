@@ -22,8 +22,8 @@ from mlupool_proto.types.models import Model
 MAX_TEXT_BYTES = 512 * MIB
 
 # A case has a context to itself, so each pointer can be chosen before the size of its memory is known.
-_ROOM = 1 << 48
-_WORKSPACE_SIZE = _ROOM // 4
+_SPACING = 1 << 48
+_WORKSPACE_SIZE = _SPACING // 4
 
 Tensors = dict[str, CaseTensor]
 
@@ -34,7 +34,7 @@ class Case(NamedTuple):
     call: Operator
     inputs: Tensors
     outputs: Tensors
-    """Both by the name of the parameter that points to them."""
+    """Like `inputs`, keyed by the name of the C parameter that points to each."""
 
 
 def read(path: Path, model: Model) -> Case:
@@ -117,7 +117,7 @@ def _setting(block: Block, field: Field) -> Any:
 
 
 def _readings(form: Form, tensors: list[CaseTensor], among_outputs: bool) -> Iterator[Tensors]:
-    """Each way to give the tensors their parameters. A file leaves out absent ones, and does not say which."""
+    """Each way to match a file's tensors to parameters. A file leaves out absent ones, and does not say which."""
     names = form.output_names if among_outputs else form.input_names
     optional = [name for name in names if form.may_lack(name, among_outputs=among_outputs)]
     if len(tensors) <= len(names):
@@ -139,7 +139,7 @@ def _checked(form: Form, settings: dict[str, Any], tensors: Tensors, model: Mode
     values = new_scope(settings)
     for name in operator.tensors:
         values[name] = tensors[name].spec if name in tensors else None
-    pointers = (FIRST_ADDRESS + index * _ROOM + _ROOM // 2 for index in range(1 << 8))
+    pointers = (FIRST_ADDRESS + index * _SPACING + _SPACING // 2 for index in range(1 << 8))
     for name in operator.pointers:
         values[f"{name}_ptr"] = 0 if name in operator.tensors and name not in tensors else next(pointers)
     for workspace in operator.workspaces:

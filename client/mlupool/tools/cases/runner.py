@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlupool.errors import FileError
-from mlupool.tools.cases import elements, memory, reader, scores
+from mlupool.tools.cases import elements, reader, scores
 from mlupool.tools.cases.prototxt import integer
 from mlupool.tools.cases.reader import Case
 from mlupool.transport import transfers
@@ -25,11 +25,11 @@ _STEP_BYTES = 8 * MIB
 class Verdict(NamedTuple):
     compared: bool
     """Whether the case has outputs to compare with."""
-    faults: list[str]
+    mismatches: list[str]
 
 
 def run(path: Path, link: Link, memory_limit: int) -> Verdict:
-    """Leaves its memory allocated, so it needs a link of its own. Raises FileError and Error."""
+    """Runs one case file. It frees nothing, so it needs a link of its own. Raises FileError and Error."""
     case = reader.read(path, link.model)
     if case.call.idle:
         return Verdict(False, [])
@@ -39,16 +39,16 @@ def run(path: Path, link: Link, memory_limit: int) -> Verdict:
     if not (names := _expected(case)):
         return Verdict(False, [])
     got = {name: running.output(name) for name in names}
-    faults = list(running.faults(got))
-    if faults and (kept := [name for name in names if _keeps_old_contents(case, name)]):
-        # Where two launches leave different bytes, the operator writes nothing, and the file has stale memory.
+    mismatches = list(running.mismatches(got))
+    if mismatches and (kept := [name for name in names if _keeps_old_contents(case, name)]):
+        # Launch again over other bytes. What then differs is never written, so the file has only stale memory there.
         running.launch(filler=0xFF)
-        faults = list(running.faults(got, {name: running.output(name) == got[name] for name in kept}))
-    return Verdict(True, faults)
+        mismatches = list(running.mismatches(got, {name: running.output(name) == got[name] for name in kept}))
+    return Verdict(True, mismatches)
 
 
 def _expected(case: Case) -> list[str]:
-    """The outputs whose values come from these inputs. A capture has real outputs even beside random inputs."""
+    """The outputs to compare. A capture with random inputs has none, as its outputs came from other data."""
     baseline = case.node.value("device", str, case.node.block("test_param").value("baseline_device", str, ""))
     real_inputs = all(tensor.has_values or not tensor.spec.count for tensor in case.inputs.values())
     if not (real_inputs or baseline in ("GPU", "2")):
@@ -72,7 +72,9 @@ class _Run:
         self._specs: dict[str, TensorSpec] = {
             name: scope[name] or tensor.spec for name, tensor in (case.outputs | case.inputs).items()
         }
-        self._regions = {name: memory.region_of(case.call, name, spec) for name, spec in self._specs.items()}
+        self._regions = {
+            name: elements.region_of(case.call, name, spec) for name, spec in self._specs.items()
+        }
 
     def allocate(self, limit: int) -> None:
         call, scope = self._case.call, self._scope
@@ -101,9 +103,11 @@ class _Run:
         link.ask(wire.command(launch=case.call.to_launch()))
 
     def output(self, name: str) -> NDArray[Any]:
-        return self._elements(name, memory.download(self._link, self._regions[name]))
+        return self._elements(name, elements.download(self._link, self._regions[name]))
 
-    def faults(self, got: dict[str, NDArray[Any]], written: Mapping[str, NDArray[Any]] = {}) -> Iterator[str]:
+    def mismatches(
+        self, got: dict[str, NDArray[Any]], written: Mapping[str, NDArray[Any]] = {}
+    ) -> Iterator[str]:
         for name, ours in got.items():
             tensor = self._case.outputs[name]
             data = np.concatenate([np.empty(0, np.uint8), *(step.view(np.uint8) for step in tensor.values())])
@@ -117,8 +121,8 @@ class _Run:
             if name in written:
                 mask = written[name][valid].all(axis=-1)
                 ours, theirs = ours[mask], theirs[mask]
-            if fault := scores.fault(ours, theirs, scores.limits(self._case.node, tensor.block)):
-                yield f"{name} {fault}"
+            if mismatch := scores.mismatch(ours, theirs, scores.limits(self._case.node, tensor.block)):
+                yield f"{name} {mismatch}"
 
     def _upload(self, name: str, region: Region) -> None:
         address = region.address
@@ -127,7 +131,7 @@ class _Run:
             address += step.nbytes
 
     def _elements(self, name: str, data: NDArray[np.uint8]) -> NDArray[Any]:
-        """With a last axis for the parts of each."""
+        """Views the bytes as the tensor, with an extra last axis for the real and imaginary parts."""
         spec = self._specs[name]
         part, size = elements.part_type(spec.dtype), dtypes.size_of(spec.dtype)
         strides = [
@@ -150,7 +154,7 @@ def _in_order(pairs: NDArray[Any]) -> NDArray[Any]:
 
 
 def _joined(steps: Iterator[NDArray[Any]]) -> Iterator[NDArray[Any]]:
-    """Small steps as large ones, since each upload waits for the device."""
+    """Joins small chunks into large ones, since each upload waits for the device."""
     gathered, size = [], 0
     for step in steps:
         gathered.append(step)

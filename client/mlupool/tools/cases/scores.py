@@ -1,4 +1,4 @@
-"""The tool's measures of error, and the thresholds that a case sets for them."""
+"""The measures of error of the vendor's test tool, and the thresholds that a case sets for them."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -14,9 +14,9 @@ Numbers = NDArray[np.float64]
 USUAL = {"DIFF1": 0.003, "DIFF2": 0.003}
 
 _EPSILON = 1e-9
-_ONE_SIDED = 100  # DIFF4 asks this many distinct errors not to be all on one side.
+_ONE_SIDED = 100  # DIFF4 fails if there are this many distinct errors, and all have the same sign.
 _SYNONYMS = {"MAPE": "DIFF1", "MAXAPE": "DIFF3", "1": "DIFF1", "3": "DIFF3"}
-_FIRST_NUMBER = 6  # That of DIFF1 in the tool's enum.
+_FIRST_NUMBER = 6  # DIFF1's number in the tool's enum.
 
 
 def _diff3(got: Numbers, wanted: Numbers, tiny: float) -> Any:
@@ -67,7 +67,7 @@ def limits(node: Block, output: Block) -> list[Limit]:
     return list(map(Limit, names, real, imaginary))
 
 
-def fault(got: NDArray[Any], wanted: NDArray[Any], limits: list[Limit]) -> str | None:
+def mismatch(got: NDArray[Any], wanted: NDArray[Any], limits: list[Limit]) -> str | None:
     """How the values break the limits, if they do. The last axis has a number's parts: one, or two if complex."""
     tiny = 1e-4 if got.dtype == np.float16 else 1e-6
     for part in range(got.shape[-1]):

@@ -33,10 +33,10 @@ class CaseTensor:
         self.spec = self._spec()
         self._field = next((name for name in elements.FIELDS if block.fields.get(name)), None)
         self.has_values = bool(self._field or "path" in block.fields)
-        """Whether the file gives the very elements."""
+        """True if the case gives the elements themselves, and not a recipe for random ones."""
 
     def values(self) -> Iterator[NDArray[Any]]:
-        """The data in steps, as `elements.part_type`."""
+        """The data in chunks, as `elements.part_type`."""
         part = elements.part_type(self.spec.dtype)
         wanted = elements.span(self.spec) // part.itemsize
         if self._field:
@@ -57,10 +57,8 @@ class CaseTensor:
                 f"{MAX_RANK} dims, none negative, and as many strides or none"
             )
         layout = block.value("layout", _LAYOUT, _LAYOUT("LAYOUT_ARRAY"))
-        dtype, onchip = (
-            block.value("dtype", _DTYPE, _DTYPE("DTYPE_FLOAT")),
-            block.value("onchip_dtype", _DTYPE, 0),
-        )
+        dtype = block.value("dtype", _DTYPE, _DTYPE("DTYPE_FLOAT"))
+        onchip = block.value("onchip_dtype", _DTYPE, 0)
         return tensor_spec(layout, dtype, dims, strides or None, onchip)
 
     def _listed(self, field: str, part: np.dtype[Any], wanted: int) -> Iterator[NDArray[Any]]:

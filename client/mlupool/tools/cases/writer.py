@@ -16,7 +16,7 @@ NOT_VENDOR = "# mlupool: vendor=False"
 """Marks a call that left out the real library's quirks. It is a comment, so the vendor's tools still read the file."""
 
 _SEED = 233
-_STAND_IN = tensor_spec(TensorLayout.MLUOP_LAYOUT_ARRAY, dtypes.FLOAT, (1,), None, 0)
+_PLACEHOLDER = tensor_spec(TensorLayout.MLUOP_LAYOUT_ARRAY, dtypes.FLOAT, (1,), None, 0)
 
 
 class Entry(NamedTuple):
@@ -26,7 +26,7 @@ class Entry(NamedTuple):
     id: str
     spec: TensorSpec
     name: str | None
-    """The parameter, or None for a stand-in."""
+    """The parameter, or None for a placeholder."""
 
 
 def entries(form: Form, call: Operator) -> list[Entry]:
@@ -38,7 +38,7 @@ def entries(form: Form, call: Operator) -> list[Entry]:
             names = [other for other in names if other != name]
         for number, name in enumerate(names, 1):
             id = f"{side}{number}" if form.numbered else "NULL" if name in absent else name
-            found.append(Entry(side, id, scope.get(name) or _STAND_IN, None if name in absent else name))
+            found.append(Entry(side, id, scope.get(name) or _PLACEHOLDER, None if name in absent else name))
     return found
 
 

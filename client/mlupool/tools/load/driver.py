@@ -9,7 +9,15 @@ from time import monotonic, process_time, sleep
 
 import numpy as np
 
-from mlupool.tools.load.samples import REPORT_SECONDS, SAMPLE, UNANSWERED, Batch, Effort, Fate, Sent
+from mlupool.tools.load.samples import (
+    REPORT_SECONDS,
+    SAMPLE,
+    UNANSWERED,
+    Completion,
+    Dispatch,
+    Samples,
+    WorkerUsage,
+)
 from mlupool.tools.load.schedules import Schedule
 from mlupool.tools.load.workload import Done, Outcome, Session
 
@@ -17,13 +25,13 @@ _RETRY_SECONDS = 0.001
 
 
 class Driver:
-    """`zero` is when the warm-up ends, by `time.monotonic`.
+    """Runs one stage in a worker process. `zero` is when the warm-up ends, by `time.monotonic`.
 
     Requests leave from a thread of their own, so that no server can hold up the reports or the end.
     """
 
     def __init__(self, session: Session, schedule: Schedule, zero: float, timeout: float) -> None:
-        self.left_work = False
+        self.has_pending = False
         """Whether the session may still have requests under way at the end."""
         self._session = session
         self._schedule = schedule
@@ -38,21 +46,21 @@ class Driver:
         self._lock = Lock()
         self._over = False
         self._count = 0
-        self._under_way: dict[int, Sent] = {}
-        self._ended: deque[tuple[Sent, Outcome]] = deque()
+        self._in_flight: dict[int, Dispatch] = {}
+        self._ended: deque[tuple[Dispatch, Outcome]] = deque()
 
-    def run(self) -> Iterator[Batch | Effort]:
+    def run(self) -> Iterator[Samples | WorkerUsage]:
         sender = Thread(target=self._start_loops if self._closed_loop else self._pace, daemon=True)
         sender.start()
         yield from self._report_until(0)
         began, cpu = self._now(), process_time()
         yield from self._report_until(self._duration)
         cpu = (process_time() - cpu) / (self._now() - began)
-        while (sender.is_alive() or self._under_way) and self._now() < self._duration + self._timeout:
+        while (sender.is_alive() or self._in_flight) and self._now() < self._duration + self._timeout:
             sleep(10 * _RETRY_SECONDS)
             yield self._batch()
         yield from self._give_up()
-        yield Effort(cpu, self._held_back)
+        yield WorkerUsage(cpu, self._held_back)
 
     def _now(self) -> float:
         return monotonic() - self._zero
@@ -61,7 +69,7 @@ class Driver:
         for due, request, check in self._arrivals:
             if (early := due - self._now()) > 0:
                 sleep(early)
-            while len(self._under_way) >= self._session.room and not self._over:
+            while len(self._in_flight) >= self._session.capacity and not self._over:
                 self._held_back = True
                 sleep(_RETRY_SECONDS)
             with self._lock:
@@ -71,9 +79,9 @@ class Driver:
             self._session.start(request, check, done)
 
     def _start_loops(self) -> None:
-        self._held_back = self._schedule.concurrency > self._session.room
+        self._held_back = self._schedule.concurrency > self._session.capacity
         sleep(max(0, -self._schedule.load.warm_up - self._now()))
-        for _ in range(min(self._schedule.concurrency, self._session.room)):
+        for _ in range(min(self._schedule.concurrency, self._session.capacity)):
             self._loop()
 
     def _loop(self) -> None:
@@ -86,38 +94,42 @@ class Driver:
 
     def _begin(self, due: float, request: int) -> Done:
         self._count += 1
-        self._under_way[self._count] = due, self._now(), request
+        self._in_flight[self._count] = due, self._now(), request
         return partial(self._end, self._count)
 
     def _end(self, number: int, outcome: Outcome) -> None:
         with self._lock:
-            if (begun := self._under_way.pop(number, None)) is None:
+            if (begun := self._in_flight.pop(number, None)) is None:
                 return
             self._ended.append((begun, outcome))
         if self._closed_loop:
             self._loop()
 
-    def _report_until(self, moment: float) -> Iterator[Batch]:
+    def _report_until(self, moment: float) -> Iterator[Samples]:
         while (left := moment - self._now()) > 0:
             sleep(min(left, REPORT_SECONDS))
             yield self._batch()
 
-    def _batch(self) -> Batch:
-        return Batch.of((self._ended.popleft() for _ in range(len(self._ended))), self._zero)
+    def _batch(self) -> Samples:
+        return Samples.of((self._ended.popleft() for _ in range(len(self._ended))), self._zero)
 
-    def _give_up(self) -> Iterator[Batch]:
-        """Every request that was due is accounted for, even one that was never sent."""
+    def _give_up(self) -> Iterator[Samples]:
+        """Reports as unanswered every request that was due and has not ended, even one that was never sent."""
         with self._lock:
-            self._over, self.left_work = True, bool(self._under_way)
+            self._over, self.has_pending = True, bool(self._in_flight)
             outcome = Outcome(monotonic(), failure=UNANSWERED)
-            self._ended += [(begun, outcome) for begun in self._under_way.values()]
-            self._under_way.clear()
+            self._ended += [(begun, outcome) for begun in self._in_flight.values()]
+            self._in_flight.clear()
         yield self._batch()
         sent = self._count
         for block in () if self._closed_loop else self._schedule.blocks():
             if len(due := block.due[sent:]):
                 unsent = np.zeros(len(due), SAMPLE)
-                unsent["due"], unsent["request"], unsent["fate"] = due, block.request[sent:], Fate.UNANSWERED
+                unsent["due"], unsent["request"], unsent["completion"] = (
+                    due,
+                    block.request[sent:],
+                    Completion.UNANSWERED,
+                )
                 unsent["sent"] = unsent["ended"] = outcome.ended - self._zero
-                yield Batch(unsent, {UNANSWERED.kind: (int((due >= 0).sum()), UNANSWERED.detail)})
+                yield Samples(unsent, {UNANSWERED.kind: (int((due >= 0).sum()), UNANSWERED.detail)})
             sent = max(0, sent - len(block.due))

@@ -41,7 +41,7 @@ class Histogram:
         return Latency(1000 * self._sum / len(self), *self.at([50, 90, 99, 99.9, 100])) if self else None
 
     def curve(self) -> list[tuple[float, float]]:
-        """Percentiles, in even steps towards the last that the count can tell."""
+        """Percentiles with their latencies, evenly spaced in nines, up to the highest that the count supports."""
         nines = np.arange(0, np.log10(max(len(self), 1)), 0.05)
         percentiles = (100 - 100 * 10**-nines).round(6).tolist()
         return list(zip(percentiles, self.at(percentiles), strict=True))

@@ -9,7 +9,7 @@ from mlupool.tools.load.workload import Subject
 
 @dataclass(frozen=True)
 class Latency:
-    """In milliseconds from when a request was due. Failed requests are left out, and unanswered ones are not."""
+    """Latencies in milliseconds from when each request was due. Unanswered requests count, and failed ones do not."""
 
     mean: float
     p50: float
@@ -39,7 +39,7 @@ class Kind:
 
 @dataclass(frozen=True)
 class Interval:
-    """Rates count the requests that ended in it, and latencies those that were due in it."""
+    """A slice of a stage. Its rates count the requests that ended in it, and its latencies those that were due."""
 
     start: float
     offered_rate: float
@@ -90,7 +90,7 @@ class Stage:
     hdr_histogram: str
     """The latencies in microseconds, in HdrHistogram's compressed Base64 form."""
     pool_utilization: float | None = None
-    """With all its users' work, if the pool's status gave it."""
+    """The devices' busy share with all users' work, if the pool's status gave it."""
 
     @property
     def error_percent(self) -> float:
@@ -107,7 +107,7 @@ class Report:
     thresholds: list[str]
     stages: list[Stage]
     highest_rate: float | None
-    """What a search found."""
+    """The highest rate that passed, after --find-rate."""
     problems: list[str]
     """Why the run did not pass, if it did not."""
     notes: list[str]

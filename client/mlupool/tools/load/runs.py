@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Protocol
 
 from mlupool.tools.load import search
-from mlupool.tools.load.gauge import Gauge
+from mlupool.tools.load.pools import Gauge
 from mlupool.tools.load.results import Report, Stage
 from mlupool.tools.load.schedules import Load, Schedule
 from mlupool.tools.load.tally import Tally
@@ -17,10 +17,10 @@ from mlupool.tools.load.workload import LoadError, Workload
 from mlupool.transport.channels import Target
 
 MAX_REQUESTS = 10**8
-"""In one stage."""
+"""The most that one stage may have."""
 INTERRUPTED = "the run was interrupted, and requests that were under way are not counted"
 
-# A short stage at a rate that the pool cannot keep up could still meet a loose target.
+# In a search, this share of a stage's requests must end within it. A short overload could still meet a loose target.
 _KEPT_UP = 0.95
 _EDGE_REQUESTS = 5
 
@@ -33,7 +33,7 @@ class Plan:
     loads: Sequence[Load]
     thresholds: Thresholds = field(default_factory=Thresholds)
     find_rate: bool = False
-    """Whether to search, from the first load's rate."""
+    """Whether to search for the highest rate that passes, starting from the first load's."""
     workers: int = 1
     seed: int = 0
     check_share: float = 0.05
@@ -49,9 +49,9 @@ class Watcher(Protocol):
 
 
 def run(workload: Workload, plan: Plan, watcher: Watcher, pool: Target | None = None) -> Report:
-    """Once there is anything to report, an interrupt or a LoadError ends the run as one of its problems.
+    """Runs a plan's stages, and asks `pool` how busy it was in each.
 
-    `pool` is asked how busy it was.
+    Once there is anything to report, Ctrl-C or a LoadError ends the run and is listed among the report's problems.
     """
     started = datetime.now(UTC).isoformat(timespec="seconds")
     highest = None
@@ -73,16 +73,14 @@ def run(workload: Workload, plan: Plan, watcher: Watcher, pool: Target | None = 
     )
 
 
+@dataclass
 class _Stages:
-    def __init__(
-        self, workload: Workload, plan: Plan, workers: Workers, watcher: Watcher, pool: Target | None
-    ) -> None:
-        self.done: list[Stage] = []
-        self._workload = workload
-        self._plan = plan
-        self._workers = workers
-        self._watcher = watcher
-        self._pool = pool
+    _workload: Workload
+    _plan: Plan
+    _workers: Workers
+    _watcher: Watcher
+    _pool: Target | None
+    done: list[Stage] = field(default_factory=list)
 
     def offer(self, load: Load) -> Stage:
         plan, tally = self._plan, Tally(load, self._workload)
@@ -118,8 +116,8 @@ class _Stages:
         highest = search.highest_rate(
             passes, first.rate or 1, MAX_REQUESTS / (first.warm_up + first.duration)
         )
-        telling = [stage for stage in self.done if stage.wrong or stage.load.rate == highest]
-        problems = [problem for stage in telling for problem in self.judge(stage)]
+        relevant = [stage for stage in self.done if stage.wrong or stage.load.rate == highest]
+        problems = [problem for stage in relevant for problem in self.judge(stage)]
         if highest is None:
             problems.append(f"no rate met the target, down to {self.done[-1].load}")
         return highest, problems

@@ -33,7 +33,7 @@ class _Table(BaseModel):
 
 
 class Distribution(_Table):
-    """Between two integers, it gives integers."""
+    """A random value of a dimension or setting. Integer bounds give integers."""
 
     choice: Annotated[list[Any], Field(min_length=1)] | None = None
     weights: list[Weight] | None = None
@@ -96,14 +96,14 @@ class Request(_Table):
     variants: int = Field(8, ge=1, le=256)
 
 
-class Tenant(_Table):
+class TokenSource(_Table):
     token_env: str = Field(pattern=r"^\w+$")
-    """The environment variable that holds its token."""
+    """The environment variable that holds the tenant's token."""
 
 
 class Scenario(_Table):
     request: list[Request] = Field(min_length=1, max_length=64)
-    tenants: dict[Name, Tenant] = {}
+    tenants: dict[Name, TokenSource] = {}
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -175,14 +175,9 @@ def _validate(source: str, data: dict[str, Any]) -> Scenario:
     try:
         return Scenario.model_validate(data)
     except ValidationError as error:
-        # A misspelt key explains a missing one.
+        # An unknown key comes first, as a misspelling also makes the right key go missing.
         first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
-        place = " ".join(
-            str(part + 1) if isinstance(part, int) else f"{part!r}"[1:-1] for part in first["loc"]
-        )
-        cause = (
-            "no such key"
-            if first["type"] == "extra_forbidden"
-            else first["msg"].removeprefix("Value error, ")
-        )
-        raise LoadError(": ".join(filter(None, [source, place, cause]))) from None
+        parts = (str(part + 1) if isinstance(part, int) else f"{part!r}"[1:-1] for part in first["loc"])
+        is_unknown = first["type"] == "extra_forbidden"
+        cause = "no such key" if is_unknown else first["msg"].removeprefix("Value error, ")
+        raise LoadError(": ".join(filter(None, [source, " ".join(parts), cause]))) from None

@@ -70,7 +70,7 @@ class Schedule:
         return len(range(self.worker, self.load.concurrency or 0, self.workers))
 
     def blocks(self) -> Iterator[Block]:
-        """In a closed loop they never end, and their times mean nothing."""
+        """The worker's requests, a block at a time. In a closed loop they never end, and their times mean nothing."""
         clock, chance = np.random.default_rng(self.seed).spawn(2)
         shares = np.divide(self.weights, sum(self.weights))
         for number, due in enumerate(_times(self.load, clock)):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from mlupool.tools.load.workload import WRONG, Failure
 from mlupool_proto.declare.examples import Example
 
-# Of an output's largest element. Two hosts may round differently.
+# The error allowed, as a share of an output's largest element. Two hosts may round differently.
 _TOLERANCE = 1e-4
 _HALF_TOLERANCE = 1e-2
 
@@ -19,13 +19,13 @@ _HALF_TOLERANCE = 1e-2
 class Launch:
     example: Example
     inputs: dict[str, NDArray[Any]] | None
-    """None for a pool that is only timed."""
+    """None for a timing-only pool."""
     expected: dict[str, NDArray[Any]] | None
 
     def verify(self, results: dict[str, NDArray[Any]]) -> Failure | None:
         for name, wanted in (self.expected or {}).items():
-            if fault := _difference(results[name], wanted):
-                return Failure(WRONG, f"{name} of {self.example.operator.full_name} {fault}")
+            if difference := _difference(results[name], wanted):
+                return Failure(WRONG, f"{name} of {self.example.operator.full_name} {difference}")
         return None
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mlupool.tools.load.histograms import Histogram
 from mlupool.tools.load.results import Failures, Generator, Interval, Kind, Split, Stage
-from mlupool.tools.load.samples import Batch, Effort, Fate
+from mlupool.tools.load.samples import Completion, Samples, WorkerUsage
 from mlupool.tools.load.schedules import Load
 from mlupool.tools.load.workload import WRONG, Workload
 
@@ -31,7 +31,7 @@ class Tally:
         self._names = list(dict.fromkeys(name for name, _ in workload.mix))
         self._kind_of = np.array([self._names.index(name) for name, _ in workload.mix])
         self._by_kind = [Histogram() for _ in self._names]
-        self._fates = np.zeros((len(self._names), len(Fate)), np.int64)
+        self._completions = np.zeros((len(self._names), len(Completion)), np.int64)
         count = _interval_count(load)
         self._step = load.duration / count
         self._edges = np.arange(count + 1) * self._step - _ROUNDING
@@ -42,11 +42,11 @@ class Tally:
         self._split = np.zeros(4)
         self._checked = 0
         self._failures: dict[str, tuple[int, str]] = {}
-        self._efforts = [Effort(0.0, False)]
+        self._usages = [WorkerUsage(0.0, False)]
 
-    def add(self, report: Batch | Effort) -> None:
-        if isinstance(report, Effort):
-            self._efforts.append(report)
+    def add(self, report: Samples | WorkerUsage) -> None:
+        if isinstance(report, WorkerUsage):
+            self._usages.append(report)
             return
         for kind, (count, detail) in report.failures.items():
             before, detail = self._failures.get(kind, (0, detail))
@@ -56,7 +56,7 @@ class Tally:
             self._add_measured(report.samples[report.samples["due"] >= 0])
 
     def _add_to_series(self, samples: NDArray[Any]) -> None:
-        good = samples["fate"] == Fate.SUCCEEDED
+        good = samples["completion"] == Completion.SUCCEEDED
         ended, executed = samples["ended"][good], samples["executed"][good]
         for row, times in enumerate([samples["due"], ended, samples["ended"][~good]]):
             self._series[row] += np.histogram(times, self._edges)[0]
@@ -64,28 +64,22 @@ class Tally:
         self._series[3] += np.diff(executed_by)
 
     def _add_measured(self, samples: NDArray[Any]) -> None:
-        good = samples[samples["fate"] == Fate.SUCCEEDED]
+        good = samples[samples["completion"] == Completion.SUCCEEDED]
         self.requests += len(samples)
         self.errors += len(samples) - len(good)
         self._checked += int(samples["checked"].sum())
-        np.add.at(self._fates, (self._kind_of[samples["request"]], samples["fate"]), 1)
+        np.add.at(self._completions, (self._kind_of[samples["request"]], samples["completion"]), 1)
         self._late.record(samples["sent"] - samples["due"])
         away = good["ended"] - good["sent"] - good["queued"] - good["executed"]
-        self._split += [
-            (good["sent"] - good["due"]).sum(),
-            away.sum(),
-            good["queued"].sum(),
-            good["executed"].sum(),
-        ]
+        late = good["sent"] - good["due"]
+        self._split += [part.sum() for part in (late, away, good["queued"], good["executed"])]
 
-        timed = samples[samples["fate"] != Fate.FAILED]
+        timed = samples[samples["completion"] != Completion.FAILED]
         seconds = timed["ended"] - timed["due"]
         self.latency.record(seconds)
         intervals = np.digitize(timed["due"], self._edges[1:-1])
-        for histograms, owners in (
-            (self._by_kind, self._kind_of[timed["request"]]),
-            (self._by_interval, intervals),
-        ):
+        kinds = self._kind_of[timed["request"]]
+        for histograms, owners in (self._by_kind, kinds), (self._by_interval, intervals):
             for owner in np.unique(owners):
                 histograms[owner].record(seconds[owners == owner])
 
@@ -108,9 +102,14 @@ class Tally:
             generator=self._generator(),
             failures=[Failures(kind, *found) for kind, found in sorted(self._failures.items()) if found[0]],
             kinds=[
-                Kind(name, sum(fates), sum(fates) - fates[Fate.SUCCEEDED], histogram.summary())
-                for name, fates, histogram in zip(
-                    self._names, self._fates.tolist(), self._by_kind, strict=True
+                Kind(
+                    name,
+                    sum(completions),
+                    sum(completions) - completions[Completion.SUCCEEDED],
+                    histogram.summary(),
+                )
+                for name, completions, histogram in zip(
+                    self._names, self._completions.tolist(), self._by_kind, strict=True
                 )
             ],
             intervals=self._intervals()[: ceil(round(seconds / self._step, 6))],
@@ -126,18 +125,18 @@ class Tally:
         return intervals
 
     def _generator(self) -> Generator:
-        cpu = max(effort.cpu for effort in self._efforts)
-        held_back = any(effort.held_back for effort in self._efforts)
+        cpu = max(usage.cpu for usage in self._usages)
+        held_back = any(usage.held_back for usage in self._usages)
         (late,), (tail,) = self._late.at([99]), self.latency.at([99])
         # Requests that were held back are late through the pool's fault.
         makes_the_tail = not held_back and late >= max(_LATE_MS, tail / 2)
         # A pool that refuses at once keeps any closed loop busy, and more workers would not help.
-        refused = self._fates[:, Fate.FAILED].sum() > self.requests / 2
+        refused = self._completions[:, Completion.FAILED].sum() > self.requests / 2
         bottleneck = not refused and (cpu >= FULL_CORE or makes_the_tail)
         return Generator(cpu, late, held_back, bottleneck)
 
 
 def _interval_count(load: Load) -> int:
-    """As many as have requests enough for their figures to mean something."""
+    """How many intervals a stage gets, such that each has enough requests for its figures to mean something."""
     seconds = max(_SHORTEST_INTERVAL, _REQUESTS_IN_AN_INTERVAL / load.rate if load.rate else 0)
     return min(_INTERVALS, ceil(round(load.duration / seconds, 6)))

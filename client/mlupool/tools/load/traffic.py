@@ -29,7 +29,7 @@ class Traffic:
     variants: Sequence[Variant]
     address: str
     tokens: dict[str | None, str | None] = field(repr=False)
-    """By tenant."""
+    """Each tenant's token. None stands for the default tenant and its MLUPOOL_TOKEN."""
     shapes_only: bool
 
     @property
@@ -53,7 +53,7 @@ class Traffic:
 
     def _prime(self, session: Session) -> None:
         """Gives each device each request, so that no measured one waits for a kernel to be compiled or loaded."""
-        ended, width = Semaphore(0), min(len(self.subject.devices), session.room)
+        ended, width = Semaphore(0), min(len(self.subject.devices), session.capacity)
         for number, variant in enumerate(self.variants):
             for _ in range(width):
                 session.start(number, False, lambda _: ended.release())
@@ -64,7 +64,7 @@ class Traffic:
 def prepare(
     name: str, scenario: Scenario, address: str | None, *, one_shot: bool, check: bool, seed: int
 ) -> Traffic:
-    """With no address here or in MLUPOOL_ADDRESS, for the embedded server."""
+    """Surveys the pool and draws the requests. With no address here or in MLUPOOL_ADDRESS, uses the embedded server."""
     tokens = {request.tenant: _token(scenario, request.tenant) for request in scenario.request}
     pool, address = pool_name(address), pool_address(address) or embedded.address()
     models, timing_only = pools.survey(Target.from_environment(address, token) for token in tokens.values())
@@ -72,9 +72,8 @@ def prepare(
     with ExitStack() as stack:
         if timing_only or not check:
             reference = None
-            checking = (
-                f"Results were not checked: {'the pool is timing-only' if timing_only else '--check is 0'}."
-            )
+            why = "the pool is timing-only" if timing_only else "--check is 0"
+            checking = f"Results were not checked: {why}."
         else:
             trusted = stack.enter_context(embedded.unconfigured()) if sys.platform == "linux" else address
             token = next(iter(tokens.values())) if trusted == address else ""

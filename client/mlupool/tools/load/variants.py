@@ -21,7 +21,7 @@ _MAX_LAUNCHES = 4096
 
 
 class Variants:
-    """Results are expected to be those of `reference`, if there is one. Without `data`, inputs have none."""
+    """Draws variants, and gets their expected results from `reference`, if any. Without `data` they are only shapes."""
 
     def __init__(self, seed: int, reference: Pool | None, data: bool) -> None:
         self._random = np.random.default_rng(seed)
@@ -47,7 +47,7 @@ class Variants:
         if step.operator is None:
             size = max(1, round(MIB * (step.upload_mib or step.download_mib or 0)))
             return [Copy(size, up=step.upload_mib is not None)] * count
-        # One value from each of `count` equally likely slices stands for a distribution better than chance would.
+        # Stratified sampling: one value from each of `count` equally likely slices of a distribution.
         drawn = {
             name: [one.at((rank + 0.5) / count) for rank in self._random.permutation(count)]
             for name, one in step.set.items()

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from mlupool.errors import CommandError
 from mlupool.tools.load.driver import Driver
-from mlupool.tools.load.samples import Batch, Effort
+from mlupool.tools.load.samples import Samples, WorkerUsage
 from mlupool.tools.load.schedules import Schedule
 from mlupool.tools.load.workload import LoadError, Workload
 from mlupool_proto.host import polling
@@ -27,11 +27,10 @@ _SWITCH_SECONDS = 0.0005
 
 
 class Workers:
-    """Each opens the workload, and runs a `driver` on it for each stage. Any other than `Driver` has its interface."""
+    """The worker processes. Each opens the workload, and for each stage runs a `Driver`, or a class like it."""
 
     def __init__(self, workload: Workload, count: int, driver: Callable[..., Any] = Driver) -> None:
-        self._driver = driver
-        self._workload = workload
+        self._setup = workload, driver
         self._count = count
         self._pipes: list[Connection] = []
         self._processes: list[Any] = []
@@ -47,7 +46,7 @@ class Workers:
             self._pipes.append(ours)
             self._processes.append(process)
         for pipe in self._pipes:
-            pipe.send((self._workload, self._driver))
+            pipe.send(self._setup)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,7 +62,7 @@ class Workers:
         for _ in self._messages(monotonic() + _OPEN_SECONDS):
             pass
 
-    def offer(self, schedule: Schedule, timeout: float) -> tuple[float, Iterator[Batch | Effort]]:
+    def offer(self, schedule: Schedule, timeout: float) -> tuple[float, Iterator[Samples | WorkerUsage]]:
         """When the warm-up will end, by `time.monotonic`, and the workers' reports as they come."""
         zero = monotonic() + _LEAD_SECONDS + schedule.load.warm_up
         for number, pipe in enumerate(self._pipes):
@@ -71,10 +70,10 @@ class Workers:
         return zero, self._messages(zero + schedule.load.duration + timeout + _SPARE_SECONDS)
 
     def _messages(self, deadline: float) -> Iterator[Any]:
-        """Each worker ends its answer with None."""
-        speaking: list[Any] = list(self._pipes)
-        while speaking:
-            ready: list[Any] = wait(speaking, deadline - monotonic())
+        """Yields what the workers send, until each has ended its answer with None."""
+        busy: list[Any] = list(self._pipes)
+        while busy:
+            ready: list[Any] = wait(busy, deadline - monotonic())
             if not ready:
                 raise LoadError("the pool has kept a worker process waiting for minutes")
             for pipe in ready:
@@ -85,14 +84,14 @@ class Workers:
                 if isinstance(message, LoadError):
                     raise message
                 if message is None:
-                    speaking.remove(pipe)
+                    busy.remove(pipe)
                 else:
                     yield message
 
 
 @contextmanager
 def _interrupts_ignored() -> Iterator[None]:
-    """A worker inherits this, so Ctrl-C is for the parent alone even while the worker loads its modules."""
+    """A new worker inherits the ignoring of SIGINT, so Ctrl-C reaches only the parent even while the worker loads."""
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         yield
@@ -101,19 +100,19 @@ def _interrupts_ignored() -> Iterator[None]:
 
 
 def _work(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows passes none on.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows it is not inherited.
     Thread(target=_end_with_parent, daemon=True).start()
     sys.setswitchinterval(_SWITCH_SECONDS)
-    polling.POLL_SECONDS = 0  # Or waiting would look like work, and take a core from a pool on this host.
+    polling.POLL_SECONDS = 0  # Spinning would count as CPU use, and take a core from a pool on this host.
     with suppress(EOFError, ConnectionError):
         try:
-            _obey(pipe, *pipe.recv())
+            _serve(pipe, *pipe.recv())
         except (CommandError, Error, OSError) as error:
             pipe.send(LoadError(str(error)))
             pipe.poll(None)  # Or the parent could find the worker dead before it has read why.
 
 
-def _obey(pipe: Connection, workload: Workload, make_driver: Callable[..., Driver]) -> None:
+def _serve(pipe: Connection, workload: Workload, make_driver: Callable[..., Driver]) -> None:
     session = None
     while True:
         order = pipe.recv()
@@ -122,7 +121,7 @@ def _obey(pipe: Connection, workload: Workload, make_driver: Callable[..., Drive
             driver = make_driver(session, *order)
             for report in driver.run():
                 pipe.send(report)
-            if driver.left_work:  # It must not weigh on the next stage.
+            if driver.has_pending:  # Its leftover requests must not slow the next stage.
                 Thread(target=session.close, daemon=True).start()
                 session = None
         pipe.send(None)

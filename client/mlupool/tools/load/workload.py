@@ -26,10 +26,10 @@ class Failure(NamedTuple):
 
 class Outcome(NamedTuple):
     ended: float
-    """By `time.monotonic`, before any check."""
+    """When the request ended, by `time.monotonic`. Checking its results comes after."""
     queued: float = 0.0
     executed: float = 0.0
-    """These two are seconds on a device."""
+    """Like `queued`, in seconds on a device."""
     failure: Failure | None = None
     checked: bool = False
 
@@ -40,7 +40,7 @@ Done = Callable[[Outcome], None]
 class Session(Protocol):
     """One worker process's connections."""
 
-    room: int
+    capacity: int
     """The most requests that may be under way."""
 
     def start(self, request: int, check: bool, done: Done) -> None:
@@ -60,15 +60,15 @@ class Subject:
     name: str
     pool: str
     way: str
-    """Such as "contexts"."""
+    """How requests reach the pool, such as "contexts"."""
     devices: list[str]
-    """Their models."""
+    """Each device's model."""
     checking: str
     """A sentence on what results are compared with, or on why they are not checked."""
 
 
 class Workload(Protocol):
-    """Is pickled, to reach each worker process."""
+    """The requests to offer, and how to connect. It is pickled to each worker process."""
 
     @property
     def subject(self) -> Subject: ...

@@ -47,7 +47,7 @@ def operator_name(launch: Launch) -> str | None:
         return None
 
 
-class Kind:
+class CheckedLaunch:
     """A checked launch, whatever its pointers."""
 
     def __init__(self, call: Operator) -> None:
@@ -61,13 +61,13 @@ class Kind:
 
 
 class Launched(NamedTuple):
-    kind: Kind
+    checked: CheckedLaunch
     queue: int
     command: Command
 
     def addresses(self) -> dict[str, int]:
         """Where each tensor is, or 0 for one that travels with the command or its result."""
-        call, command = self.kind.call, self.command
+        call, command = self.checked.call, self.command
         if command.HasField("call"):
             return {name: one.address for name, one in zip(call.specs, command.call.operands, strict=False)}
         pointers: Sequence[int] = call.addresses(vars(call))
@@ -78,33 +78,33 @@ class Launched(NamedTuple):
 
 
 class Launches:
-    """Must be shown all of a link's commands, in order."""
+    """Works out which operator each command launches. It must see all of a link's commands, in order."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._prepared: dict[int, Kind | None] = {}
+        self._prepared: dict[int, CheckedLaunch | None] = {}
 
     def follow(self, command: Command, action: str | None) -> Launched | None:
         """None for a command that launches nothing, or that the device will refuse."""
-        kind, queue = None, command.queue
+        checked, queue = None, command.queue
         if action == "relaunch" or action == "watch":
             if len(packed := command.relaunch or command.watch.relaunch) >= _ID_AND_QUEUE.size:
                 id, queue = _ID_AND_QUEUE.unpack_from(packed)
-                kind = self._prepared.get(id)
+                checked = self._prepared.get(id)
         elif action == "call":
-            kind = self._prepared.get(command.call.id)
+            checked = self._prepared.get(command.call.id)
         elif action == "launch":
-            kind = self._checked(command.launch)
+            checked = self._checked(command.launch)
         elif action == "prepare" and len(self._prepared) < MAX_PREPARED:
             self._prepared[command.prepare.id] = self._checked(command.prepare.launch)
         elif action == "forget":
             self._prepared.pop(command.forget, None)
-        return Launched(kind, queue, command) if kind else None
+        return Launched(checked, queue, command) if checked else None
 
-    def _checked(self, launch: Launch) -> Kind | None:
+    def _checked(self, launch: Launch) -> CheckedLaunch | None:
         try:
             operator, message = catalog.open_launch(launch)
-            return Kind(operator.checked(operator.decode(message), self._model))
+            return CheckedLaunch(operator.checked(operator.decode(message), self._model))
         except Error:
             interrupts.reraise()
             return None

@@ -23,7 +23,7 @@ _opening = Lock()
 
 
 class Destination:
-    """An earlier run's file gets a number in its name. While another process writes it, this one's does."""
+    """An output file. An older file of that name is renamed; if another process has it, ours gets a number instead."""
 
     def __init__(self, variable: str, name: str) -> None:
         self._variable = variable
@@ -35,7 +35,7 @@ class Destination:
             raise Refused(f"{variable} is {name!r}, which cannot be written: {error.strerror}") from None
 
     def fail(self, cause: object) -> None:
-        """The program carries on, and the file keeps what it has."""
+        """Stops writing, and logs why. The program carries on, and the file keeps what it has."""
         if not self.failed:
             self.failed = True
             log.error(
@@ -61,7 +61,7 @@ class Destination:
 
 
 def _as_it_is(path: str, flags: int) -> int:
-    """A recording holds a program's data, so only its user may read a new file."""
+    """Opens without truncating. A new file is private to its user, as a recording holds a program's data."""
     return os.open(path, flags & ~os.O_TRUNC, 0o600)
 
 
@@ -72,7 +72,7 @@ def _spare_files(path: Path) -> Iterator[FileIO]:
 
 
 def once(make: Callable[[str], T]) -> Callable[[str], T]:
-    """All of a process's contexts, from any threads, share what is made for a name."""
+    """Like `functools.cache`, but with a lock, so that all of a process's contexts share one writer for a path."""
     cached = cache(make)
 
     def get(name: str) -> T:

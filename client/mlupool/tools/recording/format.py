@@ -32,7 +32,7 @@ def frame(message: Message) -> bytes:
 
 
 def is_recording(path: Path) -> bool:
-    """Goes by the part of the mark that survives a transfer as text."""
+    """Checks only the start of MAGIC, so that a recording whose line ends were converted is reported as damaged."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

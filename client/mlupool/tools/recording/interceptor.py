@@ -1,4 +1,4 @@
-"""A carrier around another, which sees every command and result."""
+"""The base of the recorder's and the timeline's carriers."""
 
 import mmap
 from collections.abc import Callable
@@ -14,6 +14,8 @@ _GROWTH = 32  # The most that `outgoing` may add to a command.
 
 
 class Interceptor:
+    """A `Carrier` around another, which shows every batch to `outgoing` and every response to `incoming`."""
+
     def __init__(self, inner: Carrier) -> None:
         self.inbox = inner.inbox
         self.staging: mmap.mmap | None = inner.staging
@@ -29,7 +31,7 @@ class Interceptor:
         """May edit the batch. After an interrupt it gets the same batch again, with the same number."""
 
     def incoming(self, response: AttachResponse) -> None:
-        """Runs before the program hears of the response. After an interrupt it may get the same again."""
+        """Runs before the link gets the response. After an interrupt it may get the same response again."""
 
     def push(self) -> None:
         unsent, inner = self._unsent, self._inner

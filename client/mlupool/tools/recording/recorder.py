@@ -37,7 +37,7 @@ class Recorder(Observer):
         self._write(format.frame(record), record.link, batch)
 
     def _write(self, data: bytes, link: int = 0, batch: int | None = None) -> None:
-        """One system call, so threads need no lock, and no interrupt comes between it and its note."""
+        """One system call, so threads need no lock, and no signal handler runs between `last_batches` and it."""
         destination = self._destination
         if destination.failed:
             return
@@ -59,7 +59,7 @@ class _Interceptor(Interceptor):
         super().__init__(inner)
         self._recorder, self._link = recorder, link
         self._outstanding: dict[int, slice | None] = {}
-        """By ticket, with the part of the staging buffer that will hold the data."""
+        """The tickets that await results, each with the part of the staging buffer that will hold its data."""
         self._buffer = inner.staging
 
     def outgoing(self, batch: Sent, number: int) -> None:
@@ -108,7 +108,7 @@ class _Interceptor(Interceptor):
                 holder.ClearField("data")
 
     def _as_recorded(self, result: Result, staged: slice | None) -> Result:
-        """An error's reason can quote the data."""
+        """The result as the file keeps it. Without data it loses an error's reason too, which can quote the data."""
         kept = Result(ticket=result.ticket)
         if result.HasField("error"):
             kept.error.CopyFrom(result.error)

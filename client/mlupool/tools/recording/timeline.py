@@ -29,7 +29,7 @@ _ORDERING = ("mark", "wait_for", "hold")
 
 
 class Timeline(Observer):
-    """The file is whole JSON after every write, so a program that is killed leaves one that opens."""
+    """The trace file. It is valid JSON after every write, so a program that is killed leaves one that opens."""
 
     def __init__(self, path: str) -> None:
         self._destination = Destination("MLUPOOL_TRACE", path)
@@ -91,9 +91,9 @@ class _Interceptor(Interceptor):
         self._tracks: dict[int, _Track] = {}
         self._drawing = RLock()
         self._offset: int | None = None
-        """From the device's clock to this host's."""
+        """The nanoseconds to add to a device's time to get this host's."""
         timeline.add([_naming("process_name", self._id, 0, name)])
-        # A device stops when its results are not read, and the program reads only while it waits.
+        # A device stalls if its results go unread, so a thread reads them, by waiting for a reply that `close` gives.
         self._closed = Reply(0, None)
         Thread(target=self.inbox.wait, args=[self._closed], name="mlupool-timeline", daemon=True).start()
 
@@ -102,13 +102,14 @@ class _Interceptor(Interceptor):
         for command in batch.commands:
             action = command.WhichOneof("action")
             if launched := self._launches.follow(command, action):
-                kind = launched.kind
-                step = _Step(kind.call.c_name, "launch", launched.queue, f'"tensors":"{kind.shapes}",', now)
+                checked = launched.checked
+                step = _Step(
+                    checked.call.c_name, "launch", launched.queue, f'"tensors":"{checked.shapes}",', now
+                )
             elif action in _NAMES:
                 queue = _OUTSIDE if command.at_once else command.queue
-                step = _Step(
-                    _NAMES[action], "order" if action in _ORDERING else "copy", queue, _size(command), now
-                )
+                category = "order" if action in _ORDERING else "copy"
+                step = _Step(_NAMES[action], category, queue, _size(command), now)
             elif action == "allocate" and (size := len(command.allocate.data)):
                 step = _Step(_NAMES["write"], "copy", command.queue, f'"bytes":{size},', now)
             else:

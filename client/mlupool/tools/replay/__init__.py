@@ -1,1 +1,1 @@
-"""Plays recordings on a pool. `runs.run` gives the `copies` to workers, where a `player` plays each on its `lanes`."""
+"""Plays recordings on a pool. `runs.py` shares the copies among worker processes, where a `Player` plays each."""

@@ -31,7 +31,7 @@ _UNKNOWN = Source("a copy to the host")
 
 
 class Checker:
-    """Must be shown all of a link's commands, in order."""
+    """Tracks which launch's output is at each address. It must see all of a link's commands, in order."""
 
     def __init__(self, model: Model, tolerance: float) -> None:
         self._launches = Launches(model)
@@ -41,7 +41,7 @@ class Checker:
     def follow(self, command: Command, action: str | None) -> list[Source]:
         """What each entry of the command's Result.data is."""
         if launched := self._launches.follow(command, action):
-            call, addresses = launched.kind.call, launched.addresses()
+            call, addresses = launched.checked.call, launched.addresses()
             sources = {
                 name: Source(f"{name} of {call.c_name}", spec.dtype)
                 for name, spec in call.specs.items()
@@ -49,7 +49,7 @@ class Checker:
             }
             for name, source in sources.items():
                 if address := addresses.get(name):
-                    self._note(_Output(address, address + call.specs[name].reach[1], source))
+                    self._record(_Output(address, address + call.specs[name].reach[1], source))
             if action == "call" and command.ticket and not (call.idle or call.clears):
                 return [sources[one.name] for one in Plan(call).returned if not addresses.get(one.name)]
         elif action == "free" and command.free in self._outputs.by_start:
@@ -59,9 +59,8 @@ class Checker:
             output = self._outputs.at_or_below(region.address)
             if output and region.address < output.end:
                 size = dtypes.size_of(output.source.dtype)
-                whole = not (
-                    region.size % size or region.pitch % size or (region.address - output.address) % size
-                )
+                offset = region.address - output.address
+                whole = not (region.size % size or region.pitch % size or offset % size)
                 within = region.address + max(region.rows - 1, 0) * region.pitch + region.size <= output.end
                 return [output.source if whole and within else Source(output.source.name)]
         return []
@@ -77,7 +76,7 @@ class Checker:
                 return f"{source.name} {difference}"
         return None
 
-    def _note(self, output: _Output) -> None:
+    def _record(self, output: _Output) -> None:
         if len(self._outputs.by_start) >= MAX_ALLOCATIONS:
             self._outputs = AddressMap()
         if output.address in self._outputs.by_start:
@@ -90,11 +89,9 @@ class Checker:
             return f"has {len(ours)} bytes, but {len(theirs)} in the recording"
         part = elements.part_type(dtype) if dtype else np.dtype(np.uint8)
         got, wanted = np.frombuffer(ours, part), np.frombuffer(theirs, part)
-        score = (
-            scores.fault(got[:, None], wanted[:, None], self._limits)
-            if elements.is_floating(part)
-            else "differs"
-        )
+        score: str | None = "differs"
+        if elements.is_floating(part):
+            score = scores.mismatch(got[:, None], wanted[:, None], self._limits)
         if score is None:
             return None
         bits = f"u{part.itemsize}"

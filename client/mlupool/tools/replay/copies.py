@@ -8,10 +8,10 @@ from math import inf
 from time import monotonic, process_time
 from typing import Any
 
-from mlupool.tools.load.samples import REPORT_SECONDS, Batch, Effort, Sent
+from mlupool.tools.load.samples import REPORT_SECONDS, Dispatch, Samples, WorkerUsage
 from mlupool.tools.load.schedules import Schedule
 from mlupool.tools.load.workload import LoadError, Outcome, Subject
-from mlupool.tools.replay.lanes import KINDS, Lane, Request
+from mlupool.tools.replay.links import KINDS, ReplayedLink, Request
 from mlupool.tools.replay.player import Player
 from mlupool.tools.replay.script import Script
 from mlupool.transport import placement
@@ -22,7 +22,7 @@ from mlupool_proto.libraries import catalog
 
 @dataclass(frozen=True)
 class Replay:
-    """Reaches each worker as its workload."""
+    """The load generator's `Workload` for a replay, which is pickled to each worker."""
 
     subject: Subject
     scripts: Sequence[Script]
@@ -30,9 +30,9 @@ class Replay:
     stagger: float
     """The seconds over which the copies' starts are spread."""
     tolerance: float | None
-    """None not to check."""
+    """The error allowed in floats, or None if results are not checked."""
     shapes_only: bool
-    patience: float
+    timeout: float
     """The longest wait for the pool, in seconds."""
 
     @property
@@ -47,46 +47,48 @@ class Replay:
                 catalog.find(name)
         return self
 
-    def open_lane(self, has_data: bool) -> Lane:
-        """On the least loaded device."""
+    def open_link(self, has_data: bool) -> ReplayedLink:
+        """Opens a new context on the least loaded device."""
         connection = Connection(Target.from_environment(self.address), placement.request(count=1))
         try:
-            return Lane(connection, self.tolerance, has_data=has_data, shapes_only=self.shapes_only)
+            return ReplayedLink(connection, self.tolerance, has_data=has_data, shapes_only=self.shapes_only)
         except BaseException:
             connection.close()
             raise
 
 
 class Copies:
-    """Stands in for the load generator's driver."""
+    """Plays one worker's copies of the recordings. It has the interface of the load generator's `Driver`."""
 
-    left_work = False
+    has_pending = False
 
     def __init__(self, replay: Replay, schedule: Schedule, zero: float, timeout: float) -> None:
         self._replay, self._zero = replay, zero
         self._kinds: dict[str | None, int] = {name: index for index, (name, _) in enumerate(replay.mix)}
-        self._ended: deque[tuple[Sent, Outcome]] = deque()
+        self._ended: deque[tuple[Dispatch, Outcome]] = deque()
         copies, speed = schedule.load.concurrency or 1, schedule.load.speed or inf
         self._starts: dict[Player, float] = {}
         for copy in range(schedule.worker, copies, schedule.workers):
-            player = Player(replay.scripts[copy % len(replay.scripts)], speed, replay.open_lane)
+            player = Player(replay.scripts[copy % len(replay.scripts)], speed, replay.open_link)
             self._starts[player] = zero + replay.stagger * copy / copies
 
-    def run(self) -> Iterator[Batch | Effort]:
+    def run(self) -> Iterator[Samples | WorkerUsage]:
         """After a failure its threads play on, until the parent ends the worker."""
         cpu, threads = process_time(), ThreadPoolExecutor(len(self._starts))
-        playing = {threads.submit(player.play, start, self._note) for player, start in self._starts.items()}
+        playing = {threads.submit(player.play, start, self._record) for player, start in self._starts.items()}
         while playing:
             ended, playing = wait(playing, REPORT_SECONDS)
-            yield Batch.of((self._ended.popleft() for _ in range(len(self._ended))), self._zero)
+            yield Samples.of((self._ended.popleft() for _ in range(len(self._ended))), self._zero)
             for one in ended:
                 one.result()
             waits = [monotonic() - since for player in self._starts if (since := player.busy_since)]
-            if max(waits, default=0) > self._replay.patience:
-                raise LoadError(f"the pool has not answered for {self._replay.patience:g} s; see --timeout")
-        yield Effort((process_time() - cpu) / max(monotonic() - self._zero, REPORT_SECONDS), held_back=False)
+            if max(waits, default=0) > self._replay.timeout:
+                raise LoadError(f"the pool has not answered for {self._replay.timeout:g} s; see --timeout")
+        yield WorkerUsage(
+            (process_time() - cpu) / max(monotonic() - self._zero, REPORT_SECONDS), held_back=False
+        )
 
-    def _note(self, one: Request) -> None:
+    def _record(self, one: Request) -> None:
         kind = self._kinds.get(one.kind, self._kinds[KINDS["other"]])
         outcome = Outcome(one.ended, 0, one.executed, one.failure, one.checked)
         self._ended.append(((one.due - self._zero, one.sent - self._zero, kind), outcome))

@@ -1,57 +1,56 @@
 """One copy of a recording, played in its own order and at its own pace."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import closing, suppress
 from time import monotonic, sleep
 
 from mlupool.tools.recording.format import Reader
-from mlupool.tools.replay.lanes import Lane, Request
+from mlupool.tools.replay.links import ReplayedLink, Request
 from mlupool.tools.replay.script import Script, events
 from mlupool_proto.types.errors import Error
 
 
 class Player:
-    """A batch leaves when it is due, but never before a result that the program had when it sent it.
+    """Sends each batch when it is due, but never before the results that the program had received by then.
 
     The clock stands still while a context opens or closes. At an infinite speed, a batch is due when it can leave.
     """
 
-    def __init__(self, script: Script, speed: float, open_lane: Callable[[bool], Lane]) -> None:
+    def __init__(self, script: Script, speed: float, open_link: Callable[[bool], ReplayedLink]) -> None:
         self.busy_since: float | None = None
-        """While it waits for the pool, by `time.monotonic`."""
+        """When its current wait for the pool began, by `time.monotonic`. None while it sleeps."""
         self._script = script
         self._speed = speed
-        self._open_lane = open_lane
-        self._lanes: dict[int, Lane] = {}
+        self._open_link = open_link
+        self._links: dict[int, ReplayedLink] = {}
         self._zero = 0.0
 
     def play(self, zero: float, report: Callable[[Request], None]) -> None:
         """Raises FileError, or Error if a context cannot be opened."""
         self._zero = zero
-        with Reader(self._script.path) as reader, ExitStack() as stack:
-            stack.callback(self._close_all)
+        with Reader(self._script.path) as reader, closing(self):
             for event, record in events(reader):
                 if event == "result":
                     self.busy_since = monotonic()
-                    if request := self._lanes[record.link].wait(record.result):
+                    if request := self._links[record.link].wait(record.result):
                         report(request)
                     continue
                 due = self._wait_until(record.time / 1e9 - self._script.start)
                 if event == "sent":
                     with suppress(Error):  # The link is lost, which its requests and its end report.
-                        self._lanes[record.link].send(record, due)
+                        self._links[record.link].send(record, due)
                 elif event == "opened":
                     began = monotonic()
-                    self._lanes[record.link] = self._open_lane(self._script.has_data)
+                    self._links[record.link] = self._open_link(self._script.has_data)
                     self._zero += monotonic() - began
                 else:
-                    report(self._lanes[record.link].finish(due))
+                    report(self._links[record.link].finish(due))
                     began = monotonic()
-                    self._lanes.pop(record.link).close()
+                    self._links.pop(record.link).close()
                     self._zero += monotonic() - began
             due = self._wait_until(self._script.seconds)
-            for lane in self._lanes.values():
-                report(lane.finish(due))
+            for link in self._links.values():
+                report(link.finish(due))
 
     def _wait_until(self, seconds: float) -> float:
         self.busy_since = None
@@ -64,7 +63,7 @@ class Player:
         self.busy_since = monotonic()
         return due
 
-    def _close_all(self) -> None:
+    def close(self) -> None:
         self.busy_since = None
-        while self._lanes:
-            self._lanes.popitem()[1].close()
+        while self._links:
+            self._links.popitem()[1].close()

@@ -12,7 +12,7 @@ from time import monotonic
 from mlupool.tools.load import pools
 from mlupool.tools.load.results import Report, Stage
 from mlupool.tools.load.runs import INTERRUPTED, Watcher
-from mlupool.tools.load.samples import Batch
+from mlupool.tools.load.samples import Samples
 from mlupool.tools.load.schedules import Load, Schedule
 from mlupool.tools.load.tally import FULL_CORE, Tally
 from mlupool.tools.load.thresholds import Thresholds
@@ -28,7 +28,7 @@ from mlupool_proto.host.terminals import printable
 MAX_SECONDS = 86_400
 
 _SHORTEST = 0.001  # Seconds. A stage needs a length, to divide by.
-_BEHIND = 1.1  # Of the time that a replay was due to take.
+_BEHIND = 1.1  # A replay has fallen behind if it takes this many times as long as it should.
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _offer(replay: Replay, load: Load, count: int, watcher: Watcher) -> tuple[St
                 for report in reports:
                     pickle.dump(report, spool)
                     reports_kept += 1
-                    if isinstance(report, Batch):
+                    if isinstance(report, Samples):
                         seconds = max(seconds, float(report.samples["ended"].max(initial=0)) + _SHORTEST)
                     so_far.add(report)
                     watcher.advanced(so_far, monotonic() - zero)
@@ -108,7 +108,7 @@ def _offer(replay: Replay, load: Load, count: int, watcher: Watcher) -> tuple[St
         for _ in range(reports_kept):
             tally.add(pickle.load(spool))
     stage = tally.stage(seconds)
-    # Here a request leaves late when the one before it is slow, and its time is not all spent on its own work.
+    # In a replay, a request leaves late whenever the one before it is slow. So only CPU use can blame the generator.
     generator = replace(stage.generator, bottleneck=stage.generator.cpu >= FULL_CORE)
     kinds = [kind for kind in stage.kinds if kind.requests]
     return replace(stage, split_ms=None, generator=generator, kinds=kinds), problems

@@ -15,6 +15,8 @@ _FIELD_BYTES = 12  # The most that putting one field's data back adds, beside th
 
 
 class Script(NamedTuple):
+    """A summary of one recording."""
+
     path: Path
     has_data: bool
     start: float
@@ -37,9 +39,8 @@ def survey(path: Path) -> Script:
                 models.add(record.opened.model[:40])
             for command in record.sent.commands:
                 if (action := command.WhichOneof("action")) in ("launch", "prepare"):
-                    operators.add(
-                        operator_name(command.launch if action == "launch" else command.prepare.launch)
-                    )
+                    launch = command.launch if action == "launch" else command.prepare.launch
+                    operators.add(operator_name(launch))
     if first is None:
         raise FileError(f"{path} was cut off before its first call")
     names, cut = set(filter(None, operators)), reader.cut or links > 0
@@ -47,7 +48,7 @@ def survey(path: Path) -> Script:
 
 
 def events(reader: Reader) -> Iterator[tuple[str, Record]]:
-    """Leaves out what a link's other threads sent or heard as it closed, which had no effect."""
+    """Each record with its kind. Skips those that raced with their link's closing, which had no effect."""
     links: set[int] = set()
     for record in reader:
         event = record.WhichOneof("event")

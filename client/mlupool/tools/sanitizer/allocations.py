@@ -5,27 +5,27 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from mlupool.tools.sanitizer.callers import Caller
-from mlupool.tools.sanitizer.clocks import Timeline
 from mlupool.tools.sanitizer.operands import Operand
+from mlupool.tools.sanitizer.order import Strand
 from mlupool.tools.sanitizer.spans import NOTHING, Spans
 
 _MAX_USES = 1024
 
 
 class Step(NamedTuple):
-    """One call's work."""
+    """One copy, fill, launch or wait, as the `number`th step of its strand."""
 
     caller: Caller
-    timeline: Timeline
+    strand: Strand
     number: int
 
     @property
     def has_ended(self) -> bool:
-        """As far as the host knows."""
-        return self.number <= self.timeline.seen
+        """Whether the host has seen the step end."""
+        return self.number <= self.strand.seen
 
     def follows(self, other: "Step") -> bool:
-        return self.timeline.follows(other.timeline, other.number)
+        return self.strand.follows(other.strand, other.number)
 
 
 class Use(NamedTuple):
@@ -47,36 +47,36 @@ class Use(NamedTuple):
 
 
 class Allocation:
-    def __init__(self, number: int, device: int, address: int, size: int, maker: Caller) -> None:
+    def __init__(self, number: int, device: int, address: int, size: int, creator: Caller) -> None:
         self.name = f"allocation {number}"
         self.device = device
         self.address = address
         self.size = size
-        self.maker = maker
+        self.creator = creator
         self.freer: Caller | None = None
         self.written = NOTHING
         self.watched = NOTHING
         """The bytes that hold a launch's output."""
-        self._uses: dict[Timeline, dict[tuple[int, int, bool], Use]] = {}
-        """Each timeline's latest use of each range, oldest first."""
+        self._uses: dict[Strand, dict[tuple[int, int, bool], Use]] = {}
+        """Each strand's latest use of each range, oldest first."""
 
     def __str__(self) -> str:
-        return f"{self.name}, of {self.size} bytes at {self.address:#x}, was made {self.maker.where()}"
+        return f"{self.name}, of {self.size} bytes at {self.address:#x}, was made {self.creator.where()}"
 
-    def unordered(self, timeline: Timeline) -> Iterator[Use]:
-        """The uses that need not have ended when the timeline's next step begins, latest first."""
+    def unordered(self, strand: Strand) -> Iterator[Use]:
+        """The uses that need not have ended when the strand's next step begins, latest first."""
         for other, uses in list(self._uses.items()):
             if other.seen == other.steps:
                 self._uses.pop(other, None)
-            elif other is not timeline:
+            elif other is not strand:
                 yield from takewhile(
-                    lambda use: not timeline.follows(use.step.timeline, use.step.number),
+                    lambda use: not strand.follows(use.step.strand, use.step.number),
                     reversed(list(uses.values())),
                 )
 
     def remember(self, use: Use) -> None:
-        """Forgetting the oldest uses can hide a race, but never invents one."""
-        uses = self._uses.setdefault(use.step.timeline, {})
+        """Records a use, and forgets the oldest beyond a limit. That can hide a race, but never invents one."""
+        uses = self._uses.setdefault(use.step.strand, {})
         key = (use.spans.low, use.spans.high, use.operand.writes)
         uses.pop(key, None)
         uses[key] = use

@@ -6,14 +6,15 @@ from itertools import combinations, count
 
 from mlupool.tools.sanitizer.allocations import Allocation, Step, Use
 from mlupool.tools.sanitizer.callers import Caller
-from mlupool.tools.sanitizer.clocks import Timeline
-from mlupool.tools.sanitizer.operands import Operand, Placed, Role
+from mlupool.tools.sanitizer.operands import Operand, OperandAt, Role
+from mlupool.tools.sanitizer.order import Strand
 from mlupool.tools.sanitizer.reports import Reports
 from mlupool.tools.sanitizer.spans import Spans
 from mlupool.transport.address_space import GAP
 from mlupool_proto.host.addresses import AddressMap
 
 _REMEMBERED_FREES = 4096
+_UNWRITTEN = "unwritten memory"
 
 Located = tuple[Allocation, Use]
 
@@ -34,16 +35,14 @@ class DeviceMemory:
     def free(self, address: int, caller: Caller) -> None:
         allocation = self._near(address)
         if allocation is None or allocation.address != address:
-            what = f"ptr is {address:#x}, which is not the start of an allocation"
-            self._reports.error(
-                "bad pointer", "ptr", f"in cnrtFree, {what}", caller, *filter(None, [allocation])
-            )
+            sentence = f"in cnrtFree, ptr is {address:#x}, which is not the start of an allocation"
+            self._reports.error("bad pointer", "ptr", sentence, caller, *filter(None, [allocation]))
         elif allocation.freer:
             what = f"ptr, {Spans(0, allocation.size)} of {allocation.name}"
             sentence = f"cnrtFree frees {what}, which {allocation.freer.function} has freed"
             self._reports.error("double free", "ptr", sentence, caller, allocation.freer, allocation)
         else:
-            if use := next(allocation.unordered(Timeline()), None):
+            if use := next(allocation.unordered(Strand()), None):
                 what = f"ptr, but {use}, {use.spans} of {allocation.name}"
                 sentence = f"cnrtFree frees {what}, and no sync has waited for that"
                 self._reports.error("early free", "ptr", sentence, caller, use.step.caller, allocation)
@@ -55,7 +54,7 @@ class DeviceMemory:
         if len(self._freed) > _REMEMBERED_FREES:
             self._allocations.remove(self._freed.popleft().address)
 
-    def locate(self, step: Step, placed: Placed, device: int | None = None) -> Located | None:
+    def locate(self, step: Step, placed: OperandAt, device: int | None = None) -> Located | None:
         """Finds an operand's bytes, or reports why the device would fault."""
         (operand, pointer), caller = placed, step.caller
         if (allocation := self._near(pointer)) is None:
@@ -100,26 +99,20 @@ class DeviceMemory:
                 self._report("short workspace", allocation, use, use.spans, clause)
 
     def _check(self, allocation: Allocation, use: Use) -> None:
-        for other in allocation.unordered(use.step.timeline):
+        for other in allocation.unordered(use.step.strand):
             if shared := use.conflict(other):
                 clause = f"{other.as_clause()}, with no notifier or sync between them"
                 self._report("race", allocation, use, shared, clause, other.step.caller)
                 break
         if use.operand.needs_data and use.operand.is_exact and (blank := use.spans - allocation.written):
-            self._report("unwritten memory", allocation, use, blank, "nothing has written", verb="reads")
+            self._report(_UNWRITTEN, allocation, use, blank, "nothing has written")
 
     def _report(
-        self,
-        kind: str,
-        allocation: Allocation,
-        use: Use,
-        spans: Spans,
-        clause: str,
-        *others: Caller,
-        verb: str = "",
+        self, kind: str, allocation: Allocation, use: Use, spans: Spans, clause: str, *others: Caller
     ) -> None:
         caller, operand = use.step.caller, use.operand
-        what = f"{caller.function} {verb or operand.verb} {operand.name}, {spans} of {allocation.name}"
+        verb = "reads" if kind == _UNWRITTEN else operand.verb  # Even for an input that is then overwritten.
+        what = f"{caller.function} {verb} {operand.name}, {spans} of {allocation.name}"
         self._reports.error(kind, operand.name, f"{what}, which {clause}", caller, *others, allocation)
 
     def _near(self, pointer: int) -> Allocation | None:

@@ -1,4 +1,4 @@
-"""What the C-style API tells the sanitizer. No event waits for a device while it holds the lock."""
+"""The sanitizer as an `Observer`, which hands each event to the checkers. None waits for a device under the lock."""
 
 import atexit
 import os
@@ -17,13 +17,12 @@ from mlupool.runtime.context import Device, End, Queue, Runtime
 from mlupool.tools.sanitizer import exits
 from mlupool.tools.sanitizer.allocations import Step
 from mlupool.tools.sanitizer.callers import caller
-from mlupool.tools.sanitizer.clocks import Clock, Timeline
 from mlupool.tools.sanitizer.device_memory import DeviceMemory, Located, overwrites_only_outputs
+from mlupool.tools.sanitizer.exit_drain import ExitDrain
 from mlupool.tools.sanitizer.host_memory import HostMemory
-from mlupool.tools.sanitizer.last_work import LastWork
 from mlupool.tools.sanitizer.leaks import Leaks
-from mlupool.tools.sanitizer.operands import Footprint, Placed, Role, block, rows
-from mlupool.tools.sanitizer.order import Awaited, Order
+from mlupool.tools.sanitizer.operands import Footprint, OperandAt, Role, block, rows
+from mlupool.tools.sanitizer.order import Awaited, Clock, Order, Strand
 from mlupool.tools.sanitizer.reports import Reports
 from mlupool.tools.sanitizer.spans import Spans
 from mlupool.transport.link import Link
@@ -36,7 +35,7 @@ from mlupool_proto.v1.pool_pb2 import CAUSE_FAULT, Result
 class Sanitizer(Observer):
     def __init__(self) -> None:
         self.reports = Reports()
-        self.last_work = LastWork(self.reports)
+        self.exit_drain = ExitDrain(self.reports)
         self._device_memory = DeviceMemory(self.reports)
         self._host_memory = HostMemory(self.reports)
         self._leaks = Leaks()
@@ -49,8 +48,8 @@ class Sanitizer(Observer):
     # Lifetimes
 
     def connected(self, runtime: Runtime) -> None:
-        self.last_work.runtime = runtime
-        atexit.register(self.last_work.finish)  # After the connection's handler, and so it runs before that.
+        self.exit_drain.runtime = runtime
+        atexit.register(self.exit_drain.finish)  # Handlers run in reverse, so before the connection closes.
 
     def created(self, thing: Hashable, device: Device | None = None) -> None:
         with self._lock:
@@ -87,21 +86,21 @@ class Sanitizer(Observer):
 
     def failed(self, error: Exception) -> None:
         if isinstance(error, Error) and not isinstance(error, Refused):
-            self.last_work.returned_faults.add(error.reason)
+            self.exit_drain.returned_faults.add(error.reason)
 
     def may_copy(self, target: End, source: End) -> bool:
-        return self.last_work.may_copy(target, source)
+        return self.exit_drain.may_copy(target, source)
 
     def c_program_exiting(self) -> bool:
         # A host function that is still queued may read what a copy brings, so the program must have kept that.
-        self.last_work.host_memory_is_gone = not host_work.user_functions
+        self.exit_drain.host_memory_is_gone = not host_work.user_functions
         return self.finish()
 
     def finish(self) -> bool:
         """Ends the checks, and says whether there were errors. Only the first call does, and none in a fork."""
         if self._process != os.getpid():
             return False
-        self.last_work.finish()
+        self.exit_drain.finish()
         with self._lock:
             self._process = None
             self._leaks.report(self.reports, self._device_memory.live())
@@ -112,11 +111,11 @@ class Sanitizer(Observer):
 
     def placed(self, notifier: Hashable, queue: Queue) -> None:
         with self._lock:
-            self._order.placements[notifier] = self._order.timeline(queue).now()
+            self._order.placements[notifier] = self._order.strand(queue).now()
 
     def queued_wait(self, notifier: Hashable, queue: Queue) -> None:
         with self._lock:
-            self._step(queue).timeline.wait_for(self._order.placements.get(notifier, {}))
+            self._step(queue).strand.wait_for(self._order.placements.get(notifier, {}))
 
     @contextmanager
     def waiting_for(self, awaited: Awaited) -> Iterator[None]:
@@ -130,23 +129,23 @@ class Sanitizer(Observer):
         self._see(clock)
 
     def queued_host_function(self, queue: Queue) -> Scope:
-        """Gives what goes around the function as it runs: it is the host's code, and may tell the other threads."""
+        """A running host function may signal other threads, so it counts as the host seeing the earlier work end."""
         with self._lock:
-            return self._in_host_function(self._order.timeline(queue).now())
+            return self._in_host_function(self._order.strand(queue).now())
 
     @contextmanager
     def _in_host_function(self, clock: Clock) -> Iterator[None]:
         self._see(clock)
-        with self.last_work.host_function():
+        with self.exit_drain.host_function():
             yield
 
     # Work
 
     def resolving(self, name: str, pointer: int, size: int) -> None:
-        """For a copy or a fill, which a bad pointer stops before it is an event."""
+        """Reports a bad pointer here, as the copy or fill is then refused and gives no event of its own."""
         operand = block(name, Role.INPUT if name == "src" else Role.OUTPUT, size)
         with self._lock:
-            self._device_memory.locate(Step(caller(), self._order.host, 0), Placed(operand, pointer))
+            self._device_memory.locate(Step(caller(), self._order.host, 0), OperandAt(operand, pointer))
 
     def copying(self, target: End, source: End, queue: Queue | None) -> None:
         watch = bool(queue) and not host_work.user_functions
@@ -158,11 +157,11 @@ class Sanitizer(Observer):
                 if isinstance(end, np.ndarray):
                     self._host_memory.use(step, name, role, end, watch=watch)
                 else:
-                    placed.append(Placed(rows(name, role, end.region), end.region.address))
+                    placed.append(OperandAt(rows(name, role, end.region), end.region.address))
             self._device_memory.use(self._locate(step, placed))
 
     def filling(self, device: Device, pointer: int, size: int, queue: Queue | None) -> None:
-        placed = Placed(block("ptr", Role.OUTPUT, size), pointer)
+        placed = OperandAt(block("ptr", Role.OUTPUT, size), pointer)
         with self._lock, self._transfer(queue, [device]) as step:
             self._device_memory.use(self._locate(step, [placed]))
 
@@ -193,15 +192,16 @@ class Sanitizer(Observer):
         link.throttle()
 
     def _watched(self, link: Link, located: list[Located], result: Result) -> None:
-        if result.HasField("error") and result.error.cause != CAUSE_FAULT:  # Only a fault sticks by itself.
-            link.submit_nowait(wire.command(at_once=True, fail=result.error.reason))
+        if result.HasField("error") and result.error.cause != CAUSE_FAULT:
+            # Without our ticket this error would have become the context's sticky fault, so it still must.
+            link.fail(result.error.reason)
         for allocation, use in located if result.not_finite else ():
             if use.operand.name == result.not_finite and not self._has_warned:
                 self._has_warned = True
                 sentence = f"{use}, {use.spans} of {allocation.name}, with NaN or infinity from finite inputs"
                 self.reports.warning("not finite", sentence, use.step.caller, allocation)
 
-    def _locate(self, step: Step, placed: Iterable[Placed], device: int | None = None) -> list[Located]:
+    def _locate(self, step: Step, placed: Iterable[OperandAt], device: int | None = None) -> list[Located]:
         return [found for one in placed if (found := self._device_memory.locate(step, one, device))]
 
     def _step(self, queue: Queue) -> Step:
@@ -209,19 +209,19 @@ class Sanitizer(Observer):
 
     @contextmanager
     def _transfer(self, queue: Queue | None, devices: Iterable[Device]) -> Iterator[Step]:
-        """A blocking one has no queue. It follows the default queues: CNRT does not promise to wait for more."""
+        """The step of a copy or a fill. A blocking one follows only the default queues, as CNRT promises no more."""
         if queue:
             yield self._step(queue)
             return
         for device in devices:
-            self._order.host.wait_for(self._order.timeline(device.default_queue).now())
+            self._order.host.wait_for(self._order.strand(device.default_queue).now())
         yield _advance(self._order.host)
         self._see(self._order.host.now())
 
     def _see(self, clock: Clock) -> None:
         with self._lock:
             self._order.see(clock)
-            self._host_memory.settle()
+            self._host_memory.release_ended()
 
 
 def start() -> Sanitizer:
@@ -230,6 +230,6 @@ def start() -> Sanitizer:
     return sanitizer
 
 
-def _advance(timeline: Timeline) -> Step:
-    timeline.steps += 1
-    return Step(caller(), timeline, timeline.steps)
+def _advance(strand: Strand) -> Step:
+    strand.steps += 1
+    return Step(caller(), strand, strand.steps)

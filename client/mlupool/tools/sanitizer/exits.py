@@ -1,4 +1,4 @@
-"""Makes a Python program fail at its very end, unless it is failing by itself. `native/bridge.c` does so for C."""
+"""Turns a Python program's exit status of 0 into 1 after sanitizer errors. `native/bridge.c` does so for C."""
 
 import atexit
 import ctypes
@@ -11,7 +11,7 @@ _own_status: object = None
 
 
 def fail_if(finish: Callable[[], bool]) -> None:
-    """Calls `finish` after the exit handlers that are registered later."""
+    """Fails the program if `finish` returns True. It is called after every exit handler that is registered later."""
     _watch_system_exit()
     atexit.register(_at_exit, finish)
 
@@ -19,13 +19,16 @@ def fail_if(finish: Callable[[], bool]) -> None:
 def _at_exit(finish: Callable[[], bool]) -> None:
     succeeding = _own_status is None or (isinstance(_own_status, int) and _own_status % 256 == 0)
     if finish() and succeeding:
-        # The C library makes this call once Python has run its handlers, closed its files and flushed its streams.
+        # Registers exit(1) with the C library, which runs it once Python has closed its files and flushed its streams.
         libc = ctypes.CDLL(None)
         libc["__cxa_atexit"](libc.exit, ctypes.c_void_p(1), None)
 
 
 def _watch_system_exit() -> None:
-    """Python tells no exit handler the status, but does read it from the last SystemExit, with no frame running."""
+    """Learns the program's own exit status, which Python does not give to exit handlers.
+
+    Python reads it from `SystemExit.code` with no frame running, so this patches that attribute to notice.
+    """
     (members,) = gc.get_referents(vars(SystemExit))
     code = members["code"]
 

@@ -13,15 +13,15 @@ import numpy as np
 
 from mlupool.tools.sanitizer.allocations import Step, Use
 from mlupool.tools.sanitizer.callers import Caller
-from mlupool.tools.sanitizer.clocks import Timeline
 from mlupool.tools.sanitizer.operands import Role, rows
+from mlupool.tools.sanitizer.order import Strand
 from mlupool.tools.sanitizer.reports import Reports
 from mlupool.tools.sanitizer.spans import Spans
 from mlupool.transport.transfers import Rows
 from mlupool_proto.types.limits import KIB, MIB
 from mlupool_proto.types.regions import Region
 
-_MAX_LOANS, _MAX_LENT_BYTES = 256, 1024 * MIB
+_MAX_HELD, _MAX_HELD_BYTES = 256, 1024 * MIB
 _EXACT_BYTES, _PAGE = 64 * KIB, 4 * KIB
 _MS_ASYNC = 1
 
@@ -29,7 +29,7 @@ _libc = ctypes.CDLL(None)
 
 
 @dataclass(eq=False)
-class _Loan:
+class _HeldBuffer:
     use: Use
     buffer: Rows
     """Held, so that no other array gets its address."""
@@ -43,58 +43,56 @@ class _Loan:
 class HostMemory:
     def __init__(self, reports: Reports) -> None:
         self._reports = reports
-        self._loans: list[_Loan] = []
-        self._forgotten: dict[Timeline, Step] = {}
-        """Each timeline's last copy that there was no room for, and that may yet write a buffer."""
+        self._held: list[_HeldBuffer] = []
+        self._forgotten: dict[Strand, Step] = {}
+        """Each strand's last download that was evicted from `_held`. No checksum is taken until those have ended."""
 
     def use(self, step: Step, name: str, role: Role, buffer: Rows, *, watch: bool) -> None:
-        """`watch` says that only the program, or another copy, could change the buffer before the step ends."""
+        """Checks and records a copy's buffer. `watch` is False if a host function might rightly change it first."""
         height, width = buffer.shape
         operand = rows(name, role, Region(0, width, height, buffer.strides[0]))
-        new = _Loan(Use(step, operand, operand.spans.shifted(buffer.ctypes.data)), buffer)
-        for loan in self._loans:
-            if shared := new.use.conflict(loan.use):
+        new = _HeldBuffer(Use(step, operand, operand.spans.shifted(buffer.ctypes.data)), buffer)
+        for held in self._held:
+            if shared := new.use.conflict(held.use):
                 watch = False
-                self._verify(loan)
-                if not step.follows(loan.use.step):
-                    what = f"{new.use}, {new.describe(shared)}, which {loan.use.as_clause()}"
+                self._verify(held)
+                if not step.follows(held.use.step):
+                    what = f"{new.use}, {new.describe(shared)}, which {held.use.as_clause()}"
                     sentence = f"{what}, with no notifier or sync between them"
-                    self._reports.error("race", name, sentence, step.caller, loan.use.step.caller)
+                    self._reports.error("race", name, sentence, step.caller, held.use.step.caller)
         if watch and operand.is_exact and not (operand.writes or self._forgotten):
             new.checksum = _checksum(buffer)
-        while (
-            len(self._loans) >= _MAX_LOANS or sum(loan.buffer.size for loan in self._loans) > _MAX_LENT_BYTES
-        ):
-            oldest = self._loans.pop(0).use
+        while len(self._held) >= _MAX_HELD or sum(held.buffer.size for held in self._held) > _MAX_HELD_BYTES:
+            oldest = self._held.pop(0).use
             if oldest.operand.writes:
-                self._forgotten[oldest.step.timeline] = oldest.step
-        self._loans.append(new)
+                self._forgotten[oldest.step.strand] = oldest.step
+        self._held.append(new)
 
     def free(self, spans: Spans, caller: Caller) -> None:
-        for loan in self._loans:
-            if shared := spans & loan.use.spans:
-                what = f"ptr, but {loan.use}, {loan.describe(shared)}"
+        for held in self._held:
+            if shared := spans & held.use.spans:
+                what = f"ptr, but {held.use}, {held.describe(shared)}"
                 sentence = f"cnrtFreeHost frees {what}, and no sync has waited for that"
-                self._reports.error("early free", "ptr", sentence, caller, loan.use.step.caller)
+                self._reports.error("early free", "ptr", sentence, caller, held.use.step.caller)
 
-    def settle(self) -> None:
+    def release_ended(self) -> None:
         """Takes back the buffers of the copies that have ended."""
-        ended = [loan for loan in self._loans if loan.use.step.has_ended]
-        self._loans = [loan for loan in self._loans if not loan.use.step.has_ended]
-        self._forgotten = {timeline: step for timeline, step in self._forgotten.items() if not step.has_ended}
-        for loan in ended:
-            self._verify(loan)
+        ended = [held for held in self._held if held.use.step.has_ended]
+        self._held = [held for held in self._held if not held.use.step.has_ended]
+        self._forgotten = {strand: step for strand, step in self._forgotten.items() if not step.has_ended}
+        for held in ended:
+            self._verify(held)
 
-    def _verify(self, loan: _Loan) -> None:
-        checksum, loan.checksum = loan.checksum, None
-        if checksum is not None and not (is_mapped(loan.use.spans) and checksum == _checksum(loan.buffer)):
-            what = f"{loan.use}, {loan.describe(loan.use.spans)}"
+    def _verify(self, held: _HeldBuffer) -> None:
+        checksum, held.checksum = held.checksum, None
+        if checksum is not None and not (is_mapped(held.use.spans) and checksum == _checksum(held.buffer)):
+            what = f"{held.use}, {held.describe(held.use.spans)}"
             sentence = f"{what}, which the program changed or freed before a sync had waited for the copy"
-            self._reports.error("changed buffer", loan.use.operand.name, sentence, loan.use.step.caller)
+            self._reports.error("changed buffer", held.use.operand.name, sentence, held.use.step.caller)
 
 
 def is_mapped(spans: Spans) -> bool:
-    """A C program's `free` may have given the pages back."""
+    """Whether the pages can be read, which a C program's `free` may have ended. `msync` fails on unmapped ones."""
     start = spans.low - spans.low % mmap.PAGESIZE
     return not _libc.msync(ctypes.c_void_p(start), ctypes.c_size_t(spans.high - start), _MS_ASYNC)
 

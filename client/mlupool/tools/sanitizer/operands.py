@@ -39,7 +39,7 @@ class Operand:
         self.is_watched = False
         """Whether the device looks through all that it writes for NaN and infinity."""
         self.is_exact = exact is not None
-        """If it is not, `spans` has the gaps too, and shows no race, overlap or unwritten byte."""
+        """False if the strides make too many runs. `spans` then includes the gaps, and only bounds are checked."""
         self.spans = Spans(low, high) if exact is None else exact.shifted(low)
 
 
@@ -51,19 +51,19 @@ def rows(name: str, role: Role, region: Region) -> Operand:
     return Operand(name, role, 0, region.span, strided(region.size, [(region.pitch, region.rows)]))
 
 
-class Placed(NamedTuple):
+class OperandAt(NamedTuple):
     operand: Operand
     pointer: int
 
 
 class Footprint:
-    """What all the launches of one checked call share."""
+    """The operands of a checked launch, which are the same whatever its pointers."""
 
     def __init__(self, call: Operator) -> None:
         scope = vars(call)
         self.operands = {one.name: one for one in _tensors(call)}
         self.shortfalls: list[tuple[Operand, int]] = []
-        """Each workspace that is said to be smaller than its query gives, with what that gives."""
+        """Each workspace whose size argument is below what its size query gives, with the size that it needs."""
         for workspace in () if call.clears else call.workspaces:
             if (needed := int(workspace.size(scope))) > 0:
                 size = min(needed, scope.get(f"{workspace.name}_size", needed))
@@ -71,7 +71,7 @@ class Footprint:
                 if size < needed:
                     self.shortfalls.append((operand, needed))
         self.reserves = [
-            Placed(block(name, Role.RESERVE, size), pointer)
+            OperandAt(block(name, Role.RESERVE, size), pointer)
             for uses in call.uses
             for name, pointer, size in scope[uses.name].regions()
             if size
@@ -84,12 +84,12 @@ class Footprint:
         }
         """The pairs of an input and an output that may have the same pointer."""
 
-    def place(self, pointers: dict[str, int]) -> list[Placed]:
-        return [Placed(one, pointers[name]) for name, one in self.operands.items()] + self.reserves
+    def place(self, pointers: dict[str, int]) -> list[OperandAt]:
+        return [OperandAt(one, pointers[name]) for name, one in self.operands.items()] + self.reserves
 
 
 def _tensors(call: Operator) -> Iterator[Operand]:
-    """An overwritten input comes again, and takes the place of its first entry."""
+    """The operand of each tensor. An overwritten input comes twice, and its later entry must win."""
     for name, spec in call.specs.items():
         if spec.count:
             tensor = call.tensors[name]

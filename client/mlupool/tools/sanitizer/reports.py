@@ -9,27 +9,27 @@ from mlupool_proto.host.interrupts import suppress
 
 
 class Reports:
-    """A mistake that a loop repeats is told once."""
+    """Prints and counts reports. An error that a loop repeats is printed once."""
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
-        self._told: set[Hashable] = set()
+        self._reported: set[Hashable] = set()
 
     def error(self, kind: str, parameter: str, sentence: str, *notes: object) -> None:
-        """Each note is a line of its own. The callers among them tell one mistake from another."""
+        """Each note is a line of its own. An error is a repeat if its kind, parameter and callers match."""
         key = (kind, parameter, *(note for note in notes if isinstance(note, Caller)))
-        if key not in self._told:
-            self._told.add(key)
-            self._tell("error", f"{kind}: {sentence}", *notes)
+        if key not in self._reported:
+            self._reported.add(key)
+            self._report("error", f"{kind}: {sentence}", *notes)
 
     def warning(self, kind: str, sentence: str, *notes: object) -> None:
-        self._tell("warning", f"{kind}: {sentence}", *notes)
+        self._report("warning", f"{kind}: {sentence}", *notes)
 
     def sum_up(self) -> None:
         if self.counts:
             _write(", ".join(counted(count, severity) for severity, count in sorted(self.counts.items())))
 
-    def _tell(self, severity: str, text: str, *notes: object) -> None:
+    def _report(self, severity: str, text: str, *notes: object) -> None:
         self.counts[severity] += 1
         _write("\n  ".join([f"{severity}: {text}", *dict.fromkeys(map(str, notes))]))
 

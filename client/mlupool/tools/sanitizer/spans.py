@@ -1,4 +1,4 @@
-"""Sets of bytes. Nearly all are one run, which costs no array."""
+"""Sets of byte addresses, as runs. Nearly all are a single run, which needs no array."""
 
 from collections.abc import Callable, Iterable
 from math import prod
@@ -56,7 +56,7 @@ class Spans:
         return self.high <= other.low or other.high <= self.low
 
     def _plainly_holds(self, other: "Spans") -> bool:
-        """Whether the other is the same pattern, or is inside one run."""
+        """A quick, incomplete test for a subset: `other` is the same pattern, or lies inside one run."""
         if other.low < self.low or other.high > self.high:
             return False
         if self.pattern is None or self.pattern is other.pattern:

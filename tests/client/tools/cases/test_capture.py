@@ -76,7 +76,7 @@ def test_indice_pairs_may_come_in_any_order(pool, capture, run_case):
     saved.write_bytes(pairs[..., ::-1].tobytes())
     assert run_case(case) == (True, [])
     saved.write_bytes(np.stack([pairs[:, 0], pairs[:, 1, ::-1]], axis=1).tobytes())
-    assert run_case(case).faults
+    assert run_case(case).mismatches
 
 
 def test_the_file_and_its_name(launch_abs, capture, tmp_path):

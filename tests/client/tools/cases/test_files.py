@@ -90,7 +90,7 @@ def test_what_an_operator_leaves_undefined_is_not_compared(run_case):
             output {{ shape {{ dims: [1, 2, 1] }} dtype: DTYPE_INT32 value_i: {found} }}"""
 
     assert run_case(nms([1, 2, 777])) == run_case(ball_query([1, 777])) == (True, [])
-    assert run_case(nms([1, 0, 0])).faults and run_case(ball_query([0, 0])).faults
+    assert run_case(nms([1, 0, 0])).mismatches and run_case(ball_query([0, 0])).mismatches
 
 
 @pytest.mark.parametrize(
@@ -223,15 +223,17 @@ def test_random_values_are_those_of_the_cpp_library(tmp_path):
 )
 def test_the_measures(measure, error):
     got, wanted = np.float32([[1], [3], [5]]), np.float32([[0], [3], [4]])
-    assert scores.fault(got, wanted, [scores.Limit(measure, error * 1.001, 0)]) is None
-    assert measure in scores.fault(got, wanted, [scores.Limit(measure, error * 0.999, 0)])
+    assert scores.mismatch(got, wanted, [scores.Limit(measure, error * 1.001, 0)]) is None
+    assert measure in scores.mismatch(got, wanted, [scores.Limit(measure, error * 0.999, 0)])
 
 
 def test_errors_on_one_side_and_in_an_imaginary_part():
     wanted, limits = np.arange(200.0).reshape(100, 2), [scores.Limit("DIFF4", 1, 1)]
-    assert "one side" in scores.fault(wanted + 1, wanted, limits)
-    assert scores.fault(wanted[1:] + 1, wanted[1:], limits) is None
-    assert "imaginary" in scores.fault(wanted + np.array([0, 1]), wanted, [scores.Limit("DIFF3_2", 9, 0.5)])
+    assert "one side" in scores.mismatch(wanted + 1, wanted, limits)
+    assert scores.mismatch(wanted[1:] + 1, wanted[1:], limits) is None
+    assert "imaginary" in scores.mismatch(
+        wanted + np.array([0, 1]), wanted, [scores.Limit("DIFF3_2", 9, 0.5)]
+    )
 
 
 def test_a_string_keeps_its_braces_and_hashes():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from mlupool.tools.load.driver import Driver
-from mlupool.tools.load.samples import SAMPLE, Batch, Effort, Fate
+from mlupool.tools.load.samples import SAMPLE, Completion, Samples, WorkerUsage
 from mlupool.tools.load.schedules import Load, Schedule
 from mlupool.tools.load.tally import Tally
 from mlupool.tools.load.workload import Outcome
@@ -16,7 +16,7 @@ from mlupool.tools.load.workload import Outcome
 WORKLOAD = SimpleNamespace(subject=SimpleNamespace(devices=["MLU590"]), mix=[("only", 1)])
 
 
-def stage_of(load, *, to_send=0.0, to_answer=0.0, room=1000):
+def stage_of(load, *, to_send=0.0, to_answer=0.0, capacity=1000):
     def answer(done):
         time.sleep(to_answer)
         done(Outcome(time.monotonic()))
@@ -27,7 +27,7 @@ def stage_of(load, *, to_send=0.0, to_answer=0.0, room=1000):
 
     tally = Tally(load, WORKLOAD)
     with ThreadPoolExecutor(1) as pool:
-        session = SimpleNamespace(room=room, start=start)
+        session = SimpleNamespace(capacity=capacity, start=start)
         for report in Driver(session, Schedule(load, [1], 0, 0), time.monotonic() + load.warm_up, 60).run():
             tally.add(report)
     return tally.stage(load.duration)
@@ -39,19 +39,19 @@ def test_a_slow_sender_is_the_bottleneck():
 
 
 @pytest.mark.wall_clock
-@pytest.mark.parametrize("room", [2, 1000])
-def test_a_slow_pool_is_not_blamed_on_the_generator(room):
-    stage = stage_of(Load(0.3, rate=100), to_answer=0.03, room=room)
-    assert not stage.generator.bottleneck and stage.generator.held_back == (room == 2)
+@pytest.mark.parametrize("capacity", [2, 1000])
+def test_a_slow_pool_is_not_blamed_on_the_generator(capacity):
+    stage = stage_of(Load(0.3, rate=100), to_answer=0.03, capacity=capacity)
+    assert not stage.generator.bottleneck and stage.generator.held_back == (capacity == 2)
     assert stage.latency_ms.max > 600 and stage.throughput <= 34
 
 
-@pytest.mark.parametrize(("fate", "blamed"), [(Fate.SUCCEEDED, True), (Fate.FAILED, False)])
-def test_a_full_core_is_the_bottleneck_unless_the_pool_refuses(fate, blamed):
+@pytest.mark.parametrize(("completion", "blamed"), [(Completion.SUCCEEDED, True), (Completion.FAILED, False)])
+def test_a_full_core_is_the_bottleneck_unless_the_pool_refuses(completion, blamed):
     tally, samples = Tally(Load(1, concurrency=1), WORKLOAD), np.zeros(10, SAMPLE)
-    samples["fate"] = fate
-    tally.add(Batch(samples, {}))
-    tally.add(Effort(cpu=0.95, held_back=False))
+    samples["completion"] = completion
+    tally.add(Samples(samples, {}))
+    tally.add(WorkerUsage(cpu=0.95, held_back=False))
     assert tally.stage(1).generator.bottleneck is blamed
 
 

@@ -29,7 +29,7 @@ def write(path, records, has_data=True):
 def play(path, server, tolerance=0, speed=inf):
     """The requests of one copy."""
     replay, requests = Replay(None, [], server.address, 0, tolerance, False, 60), []
-    Player(script.survey(path), speed, replay.open_lane).play(monotonic(), requests.append)
+    Player(script.survey(path), speed, replay.open_link).play(monotonic(), requests.append)
     return requests
 
 

@@ -117,8 +117,8 @@ LAST_LAUNCH = """
 import threading, time
 import numpy as np
 from mlupool import cnrt, mluop
-from mlupool.tools.sanitizer import last_work
-last_work.HOST_FUNCTION_SECONDS = 0.5
+from mlupool.tools.sanitizer import exit_drain
+exit_drain.HOST_FUNCTION_SECONDS = 0.5
 _, handle = mluop.mluOpCreate()
 descs = [mluop.mluOpCreateTensorDescriptor()[1] for _ in range(3)]
 arguments = []

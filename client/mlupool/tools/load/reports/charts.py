@@ -15,10 +15,11 @@ _PARTS = {"generator": _GREY, "transport": _BLUE, "queueing": _ORANGE, "executio
 _TAILS = {"p50": _BLUE, "p99": _ORANGE}
 _NINES = {1: "0", 2: "50", 10: "90", 100: "99", 1e3: "99.9", 1e4: "99.99", 1e5: "99.999", 1e6: "99.9999"}
 _MILLISECONDS = {"title": "ms", "type": "log", "dtick": "D2", "minorloglabels": "complete"}
+_PER_SECOND = {"title": "requests/s", "rangemode": "tozero"}
+_PERCENT = {"title": "%", "range": [0, 102]}
 
-
-_Lines = Mapping[str, tuple[Callable[[Interval], float | None], str]]
-"""By name, how to read a line's value, and its colour."""
+_Series = Mapping[str, tuple[Callable[[Interval], float | None], str]]
+"""For each curve's name, how to read its value, and its colour."""
 
 
 class Chart(NamedTuple):
@@ -36,38 +37,24 @@ class _Run(NamedTuple):
 def every(report: Report, baseline: Report | None) -> list[Chart]:
     runs = [_Run(report, "", "solid"), *([_Run(baseline, "baseline ", "dot")] if baseline else [])]
     latencies = {name: (_latency(name), colour) for name, colour in _TAILS.items()}
-    rates: _Lines = {
+    rates: _Series = {
         "offered": (lambda one: one.offered_rate, _GREY),
         "succeeded": (lambda one: one.throughput, _GREEN),
         "errors": (lambda one: one.error_rate, _RED),
     }
+    busy: _Series = {"executing": (lambda one: 100 * one.utilization, _GREEN)}
     timeline = "Stages end to end." + (" The baseline is dotted." if baseline else "")
-    busy = _over_time(
-        runs,
-        {"executing": (lambda one: 100 * one.utilization, _GREEN)},
-        {"title": "%", "range": [0, 102]},
-    )
+    points = "A point for each stage, or for each moment of a single one."
+    at_load = f"At {report.headline.load}, from when each request was due."
+    by_due = f"By when requests were due. {timeline}"
+    share = "The share of the devices' time that this load took."
     return [
-        Chart(
-            "Latency against throughput",
-            "A point for each stage, or for each moment of a single one.",
-            _against_throughput(runs),
-        ),
-        Chart(
-            "Percentiles", f"At {report.headline.load}, from when each request was due.", _percentiles(runs)
-        ),
-        Chart(
-            "Latency over time",
-            f"By when requests were due. {timeline}",
-            _over_time(runs, latencies, _MILLISECONDS),
-        ),
-        Chart(
-            "Throughput and errors over time",
-            timeline,
-            _over_time(runs, rates, {"title": "requests/s", "rangemode": "tozero"}),
-        ),
+        Chart("Latency against throughput", points, _against_throughput(runs)),
+        Chart("Percentiles", at_load, _percentiles(runs)),
+        Chart("Latency over time", by_due, _over_time(runs, latencies, _MILLISECONDS)),
+        Chart("Throughput and errors over time", timeline, _over_time(runs, rates, _PER_SECOND)),
         Chart("Where the time went", "The mean of successful requests.", _split(runs)),
-        Chart("Utilization", "The share of the devices' time that this load took.", busy),
+        Chart("Utilization", share, _over_time(runs, busy, _PERCENT)),
     ]
 
 
@@ -123,20 +110,15 @@ def _percentiles(runs: list[_Run]) -> dict[str, Any]:
             mode="lines",
             line={"color": _BLUE, "dash": dash},
         )
-    ticks = {
-        "title": "percentile",
-        "type": "log",
-        "tickvals": list(_NINES),
-        "ticktext": list(_NINES.values()),
-    }
-    return _finish(plot, xaxis=ticks, yaxis={"title": "ms", "rangemode": "tozero"})
+    ticks = {"type": "log", "tickvals": list(_NINES), "ticktext": list(_NINES.values())}
+    return _finish(plot, xaxis={"title": "percentile", **ticks}, yaxis={"title": "ms", "rangemode": "tozero"})
 
 
-def _over_time(runs: list[_Run], lines: _Lines, yaxis: dict[str, Any]) -> dict[str, Any]:
+def _over_time(runs: list[_Run], series: _Series, yaxis: dict[str, Any]) -> dict[str, Any]:
     plot = Figure()
     for report, prefix, dash in runs:
         timeline = list(_timeline(report))
-        for name, (read, colour) in lines.items():
+        for name, (read, colour) in series.items():
             plot.add_scatter(
                 x=[time for time, _ in timeline],
                 y=[interval and read(interval) for _, interval in timeline],
@@ -157,7 +139,7 @@ def _timeline(report: Report) -> Iterator[tuple[float, Interval | None]]:
 
 
 def _split(runs: list[_Run]) -> dict[str, Any]:
-    """Of each of this run's stages, and of the baseline's headline."""
+    """Where the time went, in each of this run's stages and in the baseline's headline stage."""
     stages = [("", stage) for stage in sorted(runs[0].report.stages, key=_intensity)]
     stages += [(prefix, report.headline) for report, prefix, _ in runs[1:]]
     rows = [(f"{prefix}{stage.load}", asdict(stage.split_ms)) for prefix, stage in stages if stage.split_ms]

@@ -25,7 +25,7 @@ class Outputs(NamedTuple):
     html: Path | None = None
 
     def check(self) -> None:
-        """Finds out before a run what would otherwise lose its results."""
+        """Checks before a run that each file can be written, so that no results are lost."""
         paths = [path for path in self if path]
         if len({path.resolve() for path in paths}) < len(paths):
             raise LoadError("--json, --csv and --html must name different files")

@@ -32,11 +32,9 @@ def verdict(report: Report) -> str:
     rules = ", ".join(report.thresholds)
     if report.problems:
         return f"Failed: {'; '.join(report.problems)}."
-    return (
-        f"Highest rate with {rules}: {report.highest_rate:g}/s."
-        if report.highest_rate
-        else f"Passed: {rules}."
-    )
+    if report.highest_rate:
+        return f"Highest rate with {rules}: {report.highest_rate:g}/s."
+    return f"Passed: {rules}."
 
 
 def checks(report: Report) -> str:
@@ -51,19 +49,11 @@ def others(stage: Stage) -> str:
 
 
 def stages(report: Report) -> Table:
-    return [
-        ["load", "done/s", "errors", *_LATENCIES, "busy"],
-        *(
-            [
-                str(one.load),
-                figure(one.throughput),
-                f"{one.errors:,}",
-                *_cells(one.latency_ms),
-                f"{one.utilization:.0%}",
-            ]
-            for one in report.stages
-        ),
-    ]
+    rows = [["load", "done/s", "errors", *_LATENCIES, "busy"]]
+    for one in report.stages:
+        counts = figure(one.throughput), f"{one.errors:,}"
+        rows.append([str(one.load), *counts, *_cells(one.latency_ms), f"{one.utilization:.0%}"])
+    return rows
 
 
 def kinds(stage: Stage) -> Table:
@@ -83,7 +73,7 @@ def failures(report: Report) -> Table:
 
 
 def comparison(report: Report, baseline: Report) -> Table:
-    """Of the two headline stages."""
+    """Compares the headline stages of two reports."""
     rows = [
         ["", "baseline", "this run", "change"],
         ["load", str(baseline.headline.load), str(report.headline.load), ""],

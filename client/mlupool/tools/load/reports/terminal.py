@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 from rich import box
 from rich.console import Console
@@ -22,7 +22,7 @@ _UNWRAPPED = 1000
 
 
 class LiveProgress:
-    """A bar in a terminal, and anywhere a line for each finished stage."""
+    """Prints a line for each finished stage, and in a terminal shows a progress bar too."""
 
     def __init__(self) -> None:
         columns = TextColumn("{task.description}"), BarColumn(20), TextColumn("{task.fields[figures]}")
@@ -47,15 +47,8 @@ class LiveProgress:
         if seconds > 0:
             p50, p99 = tally.latency.at([50, 99])
             figures = _figures((tally.requests - tally.errors) / seconds, p50, p99, tally.errors)
-        load = tally.load
-        self._progress.update(
-            self._task,
-            description=str(load),
-            total=load.duration,
-            completed=seconds,
-            figures=figures,
-            refresh=True,
-        )
+        bar: dict[str, Any] = {"description": str(tally.load), "total": tally.load.duration}
+        self._progress.update(self._task, completed=seconds, figures=figures, refresh=True, **bar)
 
     def finished(self, stage: Stage) -> None:
         p50, p99 = (getattr(stage.latency_ms, name, None) for name in ("p50", "p99"))

@@ -1,4 +1,4 @@
-"""Requests on contexts. Each tenant has one, with a lane to each device, on which launches are pipelined."""
+"""Requests on contexts. Each tenant has one, with a link to each device, on which launches are pipelined."""
 
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from time import monotonic
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from mlupool.tools.load.sessions.errands import Errands
+from mlupool.tools.load.sessions.executor import SerialExecutor
 from mlupool.tools.load.sessions.ready import Check, Phase, ReadyCopy, ReadyLaunch, make_ready
 from mlupool.tools.load.steps import Variant
 from mlupool.tools.load.workload import Done, Failure, Outcome
@@ -18,9 +18,9 @@ from mlupool.transport.link import Link
 from mlupool_proto.types.errors import Error, Unavailable
 from mlupool_proto.v1.pool_pb2 import Result
 
-# Their results fit a socket's buffers, so the thread that reads them can send without waiting for itself.
-_LAUNCHES_UNDER_WAY = 4096
-# Behind this many, a request is left to the link's own thread, which can wait for a device that has stopped reading.
+# This many results fit a socket's buffers. The thread that reads them also sends, and with more it could deadlock.
+_LAUNCHES_IN_FLIGHT = 4096
+# With more requests in flight, the link's flusher thread does the sending, as a stalled device could block it.
 _FLUSHED_REQUESTS = 32
 _REOPEN_SECONDS = 0.5
 
@@ -30,18 +30,20 @@ class Contexts:
         self, variants: Sequence[Variant], targets: Mapping[str | None, Target], shapes_only: bool
     ) -> None:
         self._tenants = {
-            name: _Tenant(target, [one if one.tenant == name else None for one in variants], shapes_only)
+            name: _TenantContext(
+                target, [one if one.tenant == name else None for one in variants], shapes_only
+            )
             for name, target in targets.items()
         }
-        self._lanes = [self._tenants[variant.tenant].lanes for variant in variants]
+        self._devices = [self._tenants[variant.tenant].devices for variant in variants]
         self._checks = not shapes_only
-        self.room = max(1, _LAUNCHES_UNDER_WAY // max(len(variant.steps) for variant in variants))
+        self.capacity = max(1, _LAUNCHES_IN_FLIGHT // max(len(variant.steps) for variant in variants))
 
     def start(self, request: int, check: bool, done: Done) -> None:
-        """On the device where this worker has the fewest under way, and among equals in turn."""
-        lanes = self._lanes[request]
-        lanes.rotate()
-        _Request(min(tuple(lanes), key=_Lane.load), request, check and self._checks, done).begin()
+        """Uses the device on which this worker has the fewest requests in flight, round-robin among equals."""
+        devices = self._devices[request]
+        devices.rotate()
+        _Request(min(tuple(devices), key=_Device.load), request, check and self._checks, done).begin()
 
     def close(self) -> None:
         for tenant in self._tenants.values():
@@ -50,13 +52,13 @@ class Contexts:
 
 class _Opened(NamedTuple):
     link: Link
-    reader: Errands
+    reader: SerialExecutor
     """Reads the link's results. Links over gRPC share one."""
     phases: list[list[Phase]]
-    """For each variant."""
+    """The phases of each variant."""
 
 
-class _Tenant:
+class _TenantContext:
     def __init__(self, target: Target, variants: Sequence[Variant | None], shapes_only: bool) -> None:
         self._target = target
         self._variants = variants
@@ -64,8 +66,8 @@ class _Tenant:
         self._connection = Connection(target)
         self._opening = Lock()
         self._closed = False
-        self._readers: WeakKeyDictionary[Inbox, Errands] = WeakKeyDictionary()
-        self.lanes = deque(_Lane(self, device) for device in range(len(self._connection.devices)))
+        self._readers: WeakKeyDictionary[Inbox, SerialExecutor] = WeakKeyDictionary()
+        self.devices = deque(_Device(self, device) for device in range(len(self._connection.devices)))
 
     def open(self, device: int) -> _Opened:
         with self._opening:
@@ -75,7 +77,7 @@ class _Tenant:
             if device >= len(self._connection.devices):
                 raise Unavailable(f"the pool no longer has {device + 1} devices")
             link = self._connection.link(device)
-            reader = self._readers.setdefault(link.carrier.inbox, Errands())
+            reader = self._readers.setdefault(link.carrier.inbox, SerialExecutor())
         try:
             return _Opened(link, reader, make_ready(link, self._variants, self._shapes_only))
         except Error as error:
@@ -87,15 +89,15 @@ class _Tenant:
         self._connection.close()
 
 
-class _Lane:
+class _Device:
     """One device of a tenant's context."""
 
-    def __init__(self, tenant: _Tenant, device: int) -> None:
+    def __init__(self, tenant: _TenantContext, device: int) -> None:
         self.requests: set[_Request] = set()
-        self.waiter = Errands()
+        self.blocking = SerialExecutor()
         """Runs what has to wait: copies, checks and reopening."""
         self._tenant = tenant
-        self._device = device
+        self._ordinal = device
         self._tried = 0.0
         self.opened = tenant.open(device)
 
@@ -103,37 +105,37 @@ class _Lane:
         return len(self.requests)
 
     def reopen(self) -> None:
-        """As a program would after losing its device."""
+        """Opens a new link if this one is lost, as a program would. Raises Error if there is still none."""
         if self.opened.link.lost and monotonic() > self._tried + _REOPEN_SECONDS:
             try:
-                self.opened = self._tenant.open(self._device)
+                self.opened = self._tenant.open(self._ordinal)
             finally:
                 self._tried = monotonic()
         self.opened.link.check()
 
 
 class _Request:
-    """Moves from phase to phase on whichever thread ends one."""
+    """A request in flight. Whichever thread ends one of its phases starts the next."""
 
-    def __init__(self, lane: _Lane, number: int, check: bool, done: Done) -> None:
-        self._lane = lane
+    def __init__(self, device: _Device, number: int, check: bool, done: Done) -> None:
+        self._device = device
         self._number = number
         self._done = done
         self._checks: list[Check] | None = [] if check else None
         self._queued = self._executed = 0.0
-        lane.requests.add(self)
+        device.requests.add(self)
 
     def begin(self) -> None:
-        self._link, self._reader, ready = self._lane.opened
+        self._link, self._reader, ready = self._device.opened
         if self._link.lost:
-            self._lane.waiter.submit(self._begin_again)
+            self._device.blocking.submit(self._begin_again)
         else:
             self._phases = iter(ready[self._number])
             self._advance()
 
     def _begin_again(self) -> None:
         try:
-            self._lane.reopen()
+            self._device.reopen()
         except Error as error:
             self._end(error)
         else:
@@ -144,7 +146,7 @@ class _Request:
             case list():
                 self._launch(phase)
             case ReadyCopy():
-                self._lane.waiter.submit(self._copy, phase)
+                self._device.blocking.submit(self._copy, phase)
             case None:
                 self._end(None)
 
@@ -170,10 +172,10 @@ class _Request:
         try:
             replies = [self._link.expect(on_result) for _ in launches]
         except Error as error:
-            self._lane.waiter.submit(self._end, error)
+            self._device.blocking.submit(self._end, error)
         else:
             entries = [one.entries(reply, self._checks) for one, reply in zip(launches, replies, strict=True)]
-            self._link.send_together(b"".join(entries), now=self._lane.load() <= _FLUSHED_REQUESTS)
+            self._link.send_together(b"".join(entries), now=self._device.load() <= _FLUSHED_REQUESTS)
             self._reader.submit(_read, self._link.carrier.inbox, replies)
 
     def _launched(self, results: list[Result]) -> None:
@@ -186,10 +188,10 @@ class _Request:
         return self._advance()
 
     def _end(self, error: Error | None) -> None:
-        self._lane.requests.discard(self)
+        self._device.requests.discard(self)
         outcome = Outcome(monotonic(), self._queued, self._executed, Failure.of(error) if error else None)
         if self._checks:
-            self._lane.waiter.submit(self._check, self._checks, outcome)
+            self._device.blocking.submit(self._check, self._checks, outcome)
         else:
             self._done(outcome)
 

@@ -28,8 +28,8 @@ from mlupool_proto.types import dtypes
 from mlupool_proto.types.enums import Status
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 
-_ROOM = 1000
-_ROOM_BYTES = 512 * MIB
+_CAPACITY = 1000
+_CAPACITY_BYTES = 512 * MIB
 _OPTIONS = {"grpc.enable_channelz": 0}
 _CODES = {code.value[0]: code.name for code in grpc.StatusCode}
 
@@ -106,8 +106,8 @@ class _Channel:
         asks = [one_shot_metadata.TIMED, *([one_shot_metadata.SHAPES_ONLY] if shapes_only else [])]
         self._metadata = (*target.metadata, *((key, "1") for key in asks))
         self._closed = False
-        self._under_way: SimpleQueue[bool] = SimpleQueue()
-        """True for each call, then False. With no call under way, `close` frees the queue that a poll would be in."""
+        self._in_flight: SimpleQueue[bool] = SimpleQueue()
+        """True for each RPC, then False. Polling with none in flight could use the queue that `close` has freed."""
         Thread(target=self._receive, daemon=True).start()
 
     def send(self, request: _Request) -> None:
@@ -120,27 +120,19 @@ class _Channel:
             cygrpc.ReceiveMessageOperation(0),
             cygrpc.ReceiveStatusOnClientOperation(0),
         )
+        method, batches = call.method, ((operations, request),)
         with suppress(ValueError):  # The channel has been closed.
-            self._core.integrated_call(
-                0,
-                call.method,
-                None,
-                None,
-                None,
-                None,
-                ((operations, request),),
-                None,
-                self._handle(call.method),
-            )
-            self._under_way.put(True)
+            # The Nones are the host, the deadline, the metadata, the credentials and the context.
+            self._core.integrated_call(0, method, None, None, None, None, batches, None, self._handle(method))
+            self._in_flight.put(True)
 
     def close(self) -> None:
         self._closed = True
         self._public.close()
-        self._under_way.put(False)
+        self._in_flight.put(False)
 
     def _receive(self) -> None:
-        while self._under_way.get():
+        while self._in_flight.get():
             event = self._core.next_call_event()
             if not self._closed:
                 *_, message, status = event.batch_operations
@@ -152,9 +144,8 @@ class _Channel:
             return request.done(Outcome(ended, failure=Failure(_CODES[code], status.details())))
         response = request.calls[request.step].parse(message.message() or b"")
         if response.status:
-            return request.done(
-                Outcome(ended, failure=Failure(Status(response.status).name, response.reason))
-            )
+            refusal = Failure(Status(response.status).name, response.reason)
+            return request.done(Outcome(ended, failure=refusal))
         for key, value in status.trailing_metadata():
             if key == one_shot_metadata.TIMES:
                 times = one_shot_metadata.parse_times(value)
@@ -165,16 +156,13 @@ class _Channel:
         request.step += 1
         if request.step < len(request.calls):
             return self.send(request)
-        failure = None
-        if request.responses:
-            failure = next(filter(None, map(Encoded.verify, request.calls, request.responses)), None)
-        return request.done(
-            Outcome(ended, request.queued, request.executed, failure, bool(request.responses))
-        )
+        responses = request.responses or []
+        failure = next(filter(None, map(Encoded.verify, request.calls, responses)), None)
+        return request.done(Outcome(ended, request.queued, request.executed, failure, bool(responses)))
 
 
 class OneShots:
-    """The steps of a request follow one another."""
+    """The `Session` of one-shot calls. Each step of a request is sent when the one before it has answered."""
 
     def __init__(
         self, variants: Sequence[Variant], targets: Mapping[str | None, Target], shapes_only: bool
@@ -182,14 +170,11 @@ class OneShots:
         self._channels = {tenant: _Channel(target, shapes_only) for tenant, target in targets.items()}
         encode = cache(Encoded)
         self._requests = [
-            (
-                self._channels[variant.tenant],
-                [encode(step) for step in variant.steps if isinstance(step, Launch)],
-            )
-            for variant in variants
+            (self._channels[one.tenant], [encode(step) for step in one.steps if isinstance(step, Launch)])
+            for one in variants
         ]
         largest = max(len(call.request) for _, calls in self._requests for call in calls)
-        self.room = min(_ROOM, _ROOM_BYTES // max(largest, 1))
+        self.capacity = min(_CAPACITY, _CAPACITY_BYTES // max(largest, 1))
 
     def start(self, request: int, check: bool, done: Done) -> None:
         channel, calls = self._requests[request]

@@ -1,4 +1,4 @@
-"""A scenario's steps on one link to a device, where their inputs stay."""
+"""A scenario's steps made ready on one device: their launches prepared, and their inputs uploaded once."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial
@@ -51,7 +51,7 @@ class ReadyLaunch:
         self._usual = self._command(outputs), _frees(outputs)
 
     def entries(self, reply: Reply, checks: list[Check] | None) -> bytes:
-        """What to send. Adds its check to `checks`, if they are wanted; that must be run, as it frees the results."""
+        """The entries to send. Given `checks`, it adds one, which the caller must run, as that frees the results."""
         command, frees = self._usual
         if checks is not None:
             outputs = self._reserve()
@@ -84,7 +84,7 @@ class ReadyLaunch:
 
 
 class ReadyCopy:
-    """Both ways it moves the same random bytes, so that the device's copy can always be checked."""
+    """An upload or a download. Both move the same random bytes, so the device's memory can always be checked."""
 
     def __init__(self, link: Link, shapes_only: bool, copy: Copy) -> None:
         self._link = link

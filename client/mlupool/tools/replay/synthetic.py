@@ -4,7 +4,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from mlupool.tools.recording.commands import Kind, Launches, data_holders
+from mlupool.tools.recording.commands import CheckedLaunch, Launches, data_holders
 from mlupool.transport import transfers
 from mlupool_proto.declare import Operator, contents
 from mlupool_proto.declare.expressions import Expression, new_scope
@@ -18,7 +18,7 @@ from mlupool_proto.v1.pool_pb2 import Command
 from mlupool_proto.v1.recording_pb2 import Record
 
 _LARGEST = 256 * KIB
-_REMEMBERED, _KINDS = 1024, 128
+_REMEMBERED, _MAX_LAUNCHES = 1024, 128
 
 
 def put_zeros(record: Record) -> None:
@@ -29,15 +29,15 @@ def put_zeros(record: Record) -> None:
             holder.data = bytes(size)
 
 
-class StandIns:
-    """Gives boxes, indices and the like the contents of their operator's example. Must be shown every command."""
+class SyntheticInputs:
+    """Fills inputs such as boxes and indices as their operator's example does. It must see every command, in order."""
 
     def __init__(self, model: Model) -> None:
         self._launches = Launches(model)
         self._random = np.random.default_rng(0)
         self._filled: set[int] = set()
-        """The addresses of tensors that a launch or a stand-in has written since the program last did."""
-        self._made: WeakKeyDictionary[Kind, dict[str, bytes | None]] = WeakKeyDictionary()
+        """The addresses of tensors that a launch or this class has written since the program last did."""
+        self._made: WeakKeyDictionary[CheckedLaunch, dict[str, bytes | None]] = WeakKeyDictionary()
 
     def follow(self, command: Command, action: str | None) -> list[bytes]:
         """Edits the data in a command, and gives the commands that must go before it."""
@@ -51,13 +51,10 @@ class StandIns:
             return []
         if len(self._filled) > _REMEMBERED:
             self._filled.clear()
-        call, writes = launched.kind.call, []
+        call, writes = launched.checked.call, []
         for index, (name, address) in enumerate(launched.addresses().items()):
-            if (
-                name not in call.outputs
-                and address not in self._filled
-                and (data := self._data(launched.kind, name))
-            ):
+            needs_data = name not in call.outputs and address not in self._filled
+            if needs_data and (data := self._data(launched.checked, name)):
                 if address:
                     rows = np.frombuffer(data, np.uint8)[None]
                     write = transfers.write_command(Region(address, len(data)), rows)
@@ -68,12 +65,12 @@ class StandIns:
                 self._filled.add(address)
         return writes
 
-    def _data(self, kind: Kind, name: str) -> bytes | None:
-        if len(self._made) > _KINDS:
+    def _data(self, checked: CheckedLaunch, name: str) -> bytes | None:
+        if len(self._made) > _MAX_LAUNCHES:
             self._made.clear()
-        made = self._made.setdefault(kind, {})
+        made = self._made.setdefault(checked, {})
         if name not in made:
-            made[name] = self._make(kind.call, name)
+            made[name] = self._make(checked.call, name)
         return made[name]
 
     def _make(self, call: Operator, name: str) -> bytes | None:

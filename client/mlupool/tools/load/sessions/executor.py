@@ -1,4 +1,4 @@
-"""A thread that does jobs in order. An executor takes several times as long for each, and hides their exceptions."""
+"""A one-thread executor. ThreadPoolExecutor takes several times as long for each job, and hides its exceptions."""
 
 import weakref
 from collections.abc import Callable
@@ -10,8 +10,8 @@ from typing import Any
 _Jobs = SimpleQueue[Callable[[], object] | None]
 
 
-class Errands:
-    """The thread ends once this object is gone and the jobs are done."""
+class SerialExecutor:
+    """Runs jobs in order. Its thread ends once this object is gone and the jobs are done."""
 
     def __init__(self) -> None:
         self._jobs: _Jobs = SimpleQueue()

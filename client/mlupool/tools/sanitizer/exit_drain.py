@@ -1,4 +1,4 @@
-"""The work that is still queued when a program exits. It runs to its end, as its faults are the program's bugs."""
+"""Lets the work that is still queued at a program's exit run to its end, so that its faults are reported too."""
 
 import time
 from collections.abc import Iterator
@@ -10,8 +10,7 @@ from mlupool.runtime.context import End, Runtime
 from mlupool.tools.sanitizer.host_memory import is_mapped
 from mlupool.tools.sanitizer.reports import Reports
 from mlupool.tools.sanitizer.spans import Spans
-from mlupool.transport.link import Link
-from mlupool_proto.encoding import wire
+from mlupool.transport.link import INSPECT, JOIN, REPORT_FAULT, Link
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Error, Unavailable
 
@@ -19,21 +18,18 @@ HOST_FUNCTION_SECONDS = 5
 """How long an exit waits for one host function, which may itself be waiting for the program."""
 
 _POLL_SECONDS = 0.005
-_INSPECT = wire.command(at_once=True, inspect={})
-_JOIN = wire.command(join={})
-_MARK = wire.command(at_once=True, mark={})
 
 
-class LastWork:
+class ExitDrain:
     def __init__(self, reports: Reports) -> None:
         self.runtime: Runtime | None = None
         self.returned_faults: set[str] = set()
-        """The reasons of those that a call gave to the program, which may have meant to cause them."""
+        """The reasons of the faults that a call has returned. The program knows of those, so they are not reported."""
         self.host_memory_is_gone = False
         """True once a C program has left `main`, whose arrays queued copies may still name."""
         self._reports = reports
         self._host_functions: set[object] = set()
-        """A token for each one that is running."""
+        """A token for each host function that is running."""
 
     @contextmanager
     def host_function(self) -> Iterator[None]:
@@ -51,14 +47,14 @@ class LastWork:
         return not isinstance(source, np.ndarray) or is_mapped(Spans(*np.lib.array_utils.byte_bounds(source)))
 
     def finish(self) -> None:
-        """Does nothing the second time, or if the context has ended."""
+        """Waits for every device, and reports its fault. Does nothing a second time, or if the context has ended."""
         runtime, self.runtime = self.runtime, None
         for device in list(runtime.devices.values()) if runtime else ():
             try:
                 if not self._wait_for_queued_work(device.link):
                     sentence = f"a host function has not returned {HOST_FUNCTION_SECONDS} s into the exit"
                     self._reports.warning("unfinished work", f"{sentence}, so the work behind it never ran")
-                device.link.ask(_MARK)
+                device.link.ask(REPORT_FAULT)
             except Error as error:
                 interrupts.reraise()
                 if not isinstance(error, Unavailable) and error.reason not in self.returned_faults:
@@ -66,10 +62,10 @@ class LastWork:
                     self._reports.error("fault", str(device.ordinal), error.reason, note)
 
     def _wait_for_queued_work(self, link: Link) -> bool:
-        """Not for later work, which a daemon thread may add without end."""
-        joined = link.post(_JOIN)
+        """Waits only for the work so far, as a daemon thread may keep adding more. False if a host function hangs."""
+        joined = link.post(JOIN)
         since: dict[object, float] = {}
-        while link.ask(_INSPECT).busy_queues and joined.result is None:
+        while link.ask(INSPECT).busy_queues and joined.result is None:
             now = time.monotonic()
             since = {token: since.get(token, now) for token in list(self._host_functions)}
             if now - min(since.values(), default=now) > HOST_FUNCTION_SECONDS:

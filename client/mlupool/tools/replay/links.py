@@ -9,10 +9,11 @@ from time import monotonic
 
 from mlupool.tools.load.workload import WRONG, Failure
 from mlupool.tools.recording.commands import ACTIONS, operator_name
-from mlupool.tools.replay import stand_ins
+from mlupool.tools.replay import synthetic
 from mlupool.tools.replay.checker import Checker, Source
 from mlupool.transport.carrier import Reply
 from mlupool.transport.connection import Connection
+from mlupool.transport.link import INSPECT, JOIN
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.types.limits import MAX_PREPARED, MIB
@@ -31,9 +32,8 @@ _FIRST_TICKET = 1 << 62  # Above those of the recording.
 _WORK = frozenset(("relaunch", "launch", "call", "watch", "write", "read", "copy", "fill"))
 _TIMED_PER_BATCH = 16
 _UNREAD_TIMES = 256
-_MAX_OWED = 1 << 16
+_MAX_OUTSTANDING = 1 << 16
 _MAX_UNCLAIMED_BYTES = 256 * MIB
-_INSPECT = wire.command(at_once=True, inspect={})
 
 
 @dataclass(slots=True)
@@ -41,7 +41,7 @@ class Request:
     """A command whose result the program waited for. Times are by `time.monotonic`."""
 
     kind: str | None
-    """None for the transport's own."""
+    """What reports count it as, or None for a command that the program did not ask for, such as `pace`."""
     due: float
     sent: float
     sources: list[Source] = field(default_factory=list)
@@ -52,8 +52,8 @@ class Request:
     checked: bool = False
 
 
-class Lane:
-    """The program's commands go as they were recorded, with their addresses, ids and tickets."""
+class ReplayedLink:
+    """Sends a recorded link's commands with their original addresses, ids and tickets, and judges their results."""
 
     def __init__(
         self, connection: Connection, tolerance: float | None, *, has_data: bool, shapes_only: bool
@@ -62,13 +62,13 @@ class Lane:
         self.link = connection.link(0)
         self.link.ids = count(_FIRST_TICKET)
         self._checker = None if tolerance is None else Checker(self.link.model, tolerance)
-        self._stand_ins = None if has_data or shapes_only else stand_ins.StandIns(self.link.model)
+        self._synthetic = None if has_data or shapes_only else synthetic.SyntheticInputs(self.link.model)
         self._shapes_only = shapes_only
-        self._owed: dict[int, tuple[Request, Reply]] = {}
+        self._outstanding: dict[int, tuple[Request, Reply]] = {}
         self._holds: set[int] = set()
         self._operators: dict[int, str | None] = {}
         self._failed_as_recorded = False
-        # The thread that reads results writes the first of each pair, and the one that plays the second.
+        # These need no lock: in each pair, the reading thread writes the first, and the playing thread the second.
         self._executed = self._counted = 0.0
         self._received = self._claimed = 0
         self._unread = 0
@@ -77,7 +77,7 @@ class Lane:
         """Raises Error if the link is lost."""
         link, commands = self.link, record.sent.commands
         if record.omitted:
-            stand_ins.put_zeros(record)
+            synthetic.put_zeros(record)
         # Timing a launch costs more than a tiny one does, so a batch's share of the device comes from a sample.
         timed = set(random.sample(range(len(commands)), min(len(commands), _TIMED_PER_BATCH)))
         weight, now = len(commands) / max(len(timed), 1), monotonic()
@@ -93,21 +93,21 @@ class Lane:
                 command.ticket, command.unasked = next(link.ids), True
                 link.expect(self._counter(weight), command.ticket)
                 self._unread += 1
-            if self._stand_ins:
-                for write in self._stand_ins.follow(command, action):
+            if self._synthetic:
+                for write in self._synthetic.follow(command, action):
                     link.submit(write)
                 link.submit(command.SerializeToString())
-        if not self._stand_ins:
+        if not self._synthetic:
             link.send(record.sent.SerializeToString())
         link.flush()
         if self._unread > _UNREAD_TIMES:  # A device stops when its results are not read.
             self._unread = 0
-            link.ask(_INSPECT)
+            link.ask(INSPECT)
 
     def wait(self, recorded: Result) -> Request | None:
-        if (owed := self._owed.pop(recorded.ticket, None)) is None:
+        if (found := self._outstanding.pop(recorded.ticket, None)) is None:
             return None
-        request, reply = owed
+        request, reply = found
         with suppress(Error):
             self.link.wait(reply)
         assert reply.result is not None
@@ -124,7 +124,7 @@ class Lane:
         try:
             for hold in self._holds:
                 self.link.submit(wire.command(release=hold))
-            self.link.submit(wire.command(join={}))
+            self.link.submit(JOIN)
             self.link.ask(wire.command(mark={}))
         except Error as error:
             if not self._failed_as_recorded:
@@ -152,17 +152,13 @@ class Lane:
             return self._operators.get(command.call.id) or KINDS["other"]
         if action == "launch":
             return operator_name(command.launch) or KINDS["other"]
-        return (
-            None
-            if action in ("pace", "hold", "watch", "prepare")
-            else KINDS.get(action or "", KINDS["other"])
-        )
+        is_internal = action in ("pace", "hold", "watch", "prepare")
+        return None if is_internal else KINDS.get(action or "", KINDS["other"])
 
     def _expect(self, command: Command, request: Request, weight: float) -> None:
-        if max(len(self._owed), len(self._holds)) >= _MAX_OWED or command.ticket in self._owed:
-            self.link.end(
-                Malformed(f"the recording reuses a ticket, or awaits more than {_MAX_OWED} results")
-            )
+        awaited = max(len(self._outstanding), len(self._holds))
+        if awaited >= _MAX_OUTSTANDING or command.ticket in self._outstanding:
+            self._refuse(f"reuses a ticket, or awaits more than {_MAX_OUTSTANDING} results")
         count_work = self._counter(weight)
 
         def on_result(result: Result) -> None:
@@ -170,12 +166,13 @@ class Lane:
             count_work(result)
             self._received += result.ByteSize()
             if self._received - self._claimed > _MAX_UNCLAIMED_BYTES:
-                self.link.end(
-                    Malformed(f"the recording leaves over {_MAX_UNCLAIMED_BYTES} bytes of results unread")
-                )
+                self._refuse(f"leaves over {_MAX_UNCLAIMED_BYTES} bytes of results unread")
 
         command.shapes_only = self._shapes_only
-        self._owed[command.ticket] = request, self.link.expect(on_result, command.ticket)
+        self._outstanding[command.ticket] = request, self.link.expect(on_result, command.ticket)
+
+    def _refuse(self, what: str) -> None:
+        self.link.end(Malformed(f"the recording {what}"))
 
     def _counter(self, weight: float) -> Callable[[Result], None]:
         def count_work(result: Result) -> None:
@@ -189,7 +186,7 @@ class Lane:
         return request
 
     def _judge(self, request: Request, got: Result, recorded: Result) -> None:
-        """A failure that the program met too is what it should be."""
+        """Compares a result with the recorded one. An error counts as right if the program got the same one."""
         request.checked = bool(self._checker and request.kind)
         if got.HasField("error"):
             error = Error.from_message(got.error)
