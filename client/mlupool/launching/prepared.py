@@ -9,11 +9,12 @@ from mlupool.transport.carrier import OnResult
 from mlupool.transport.link import Link
 from mlupool_proto.declare import Operator
 from mlupool_proto.encoding import wire
+from mlupool_proto.host.switches import CACHES_LAUNCHES
 from mlupool_proto.types.limits import MAX_PREPARED
 from mlupool_proto.v1.pool_pb2 import Command
 
-CACHE_CAPACITY = MAX_PREPARED // 2
-"""The most entries in a link's cache; 0 turns caching off.
+CACHE_CAPACITY = MAX_PREPARED // 2 if CACHES_LAUNCHES else 0
+"""The most entries in a link's cache.
 
 It is below the device's limit, as a launch that another thread is using outlives its entry.
 """

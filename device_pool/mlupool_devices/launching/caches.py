@@ -1,17 +1,17 @@
 """The cache that holds whatever makes a repeated launch cheap. No result depends on what it has."""
 
-import os
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator
 from itertools import cycle
 from typing import Generic, Protocol, TypeVar
 
+from mlupool_proto.host.switches import CACHES_LAUNCHES
 from mlupool_proto.types.limits import MIB
 
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST_BYTES = 0 if os.environ.get("MLUPOOL_LAUNCH_CACHES") == "0" else 32 * MIB
+_MOST_BYTES = 32 * MIB if CACHES_LAUNCHES else 0
 _ADMITTED_WHEN_FULL = 8
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from mlupool_proto.declare import Ints, WideFloat
 from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.encoding import wire
+from mlupool_proto.host.switches import CACHES_LAUNCHES
 from mlupool_proto.protocol.plans import Plan, Returned
 from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Malformed, Refused
@@ -130,7 +131,7 @@ def _plan(form: ArrayForm, inputs: tuple[Any, ...], kind: Any, settings: bytes, 
     return Plan(form.deduce(dict(inputs), given, model))
 
 
-_kept_plan = lru_cache(maxsize=1024)(_plan)
+_kept_plan = lru_cache(maxsize=1024 if CACHES_LAUNCHES else 0)(_plan)
 
 
 def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, bytes]:
