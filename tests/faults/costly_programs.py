@@ -17,6 +17,7 @@ import uvloop
 
 from mlupool_devices.ipc import shared_files
 from mlupool_devices.settings import Settings
+from mlupool_devices.sharing import ledger
 from mlupool_devices.sharing.accounts import Quota
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
@@ -220,6 +221,35 @@ async def half_sent_batches(tenant):
 
     await asyncio.gather(*(send() for _ in range(60)))
     assert tenant.account.usage().queued_work >= budgets.QUEUED_WORK
+
+
+@program()
+async def kernels_that_end_while_the_device_polls(tenant):
+    """They never wait for the event loop, so only the end of each slice lets others in."""
+    context = await tenant.context()
+    await context.do(allocate={"address": A, "size": 4 * MIB})
+    await context.do(prepare={"id": 1, "launch": abs_launch(A, A, MIB // 4)})
+    launch = {"relaunch": struct.pack("<4Q", 1, 0, A, A + MIB)}
+    await context.do(**launch)
+    context.send({"hold": {}, "ticket": 1}, *[launch] * 2500, {"release": 1})
+    await context.do(mark={})
+    context.send(*[launch] * 3500)
+    await context.do(mark={})
+
+
+@program()
+async def dropping_all_that_one_prepared_launch_has_cached(tenant):
+    tenant.account.quota = Quota()
+    context = await tenant.context()
+    await context.do(allocate={"address": A, "size": 4 * MIB})
+    await context.do(prepare={"id": 1, "launch": abs_launch(A, A)})
+    for start in range(A, A + 3 * MIB, 64 * KIB):
+        pointers = range(start, start + 64 * KIB, 64)
+        context.send(*({"relaunch": struct.pack("<4Q", 1, 0, x, x)} for x in [*pointers] * 2))
+        await context.do(mark={})
+    assert tenant.account.rows.total(ledger.CACHED) > 64 * MIB
+    await context.do(forget=1)
+    assert not tenant.account.rows.total(ledger.CACHED)
 
 
 @program()

@@ -122,6 +122,7 @@ class Runner:
             self._alarm.cancel()
             self.settle()
             self._payer = None
+            self._slices.follow_kernel()
         return answer
 
     def settle(self) -> None:

@@ -72,7 +72,6 @@ class Runners:
                 result = await self._run_with_enough_memory(slot, usage, signature, offsets, watches)
         finally:
             slot.idle_ticks = 0
-            self._slices.follow_kernel()
         if result is None:
             return None
         if status and result.not_finite:

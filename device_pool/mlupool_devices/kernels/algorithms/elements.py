@@ -38,7 +38,7 @@ def in_pieces(function: Callable[..., object], *arrays: Array, flops: int = 0) -
         function(*[array[first * _BLOCK : last * _BLOCK] for array in flat])
 
     return partial(
-        spread, piece, -(-output.size // _BLOCK), (flops + len(arrays) * output.itemsize) * output.size
+        spread, piece, -(-output.size // _BLOCK), (flops + len(arrays) * output.itemsize / 2) * output.size
     )
 
 
