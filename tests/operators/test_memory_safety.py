@@ -14,7 +14,6 @@ import mlupool
 from mlupool_devices.launching import float_status
 from mlupool_devices.launching.calls import cut
 from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.memory.steps import take_now
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.types.errors import Fault
@@ -141,8 +140,10 @@ def run_in_memory_full_of(byte, kernel_module, name, call, *, used):
     assert (memory == before)[read_only].all(), "an input or a guard byte changed"
     results = {}
     for output in signature.plan.returned:
-        moves = cut(signature, output, mapping, starts, count, Result())
-        size = take_now(moves) if output.valid else output.spec.bytes
+        size = output.spec.bytes
+        if output.valid:
+            list(cut(signature, output, mapping, starts, count, result := Result()))
+            size = size // max(output.spec.dims[output.axis], 1) * result.counts[0]
         results[output.name] = mapping[offsets[output.name] :][:size]
     return results
 

@@ -1,11 +1,12 @@
 """The scheduler and the timing model run on whatever clock they are given."""
 
 import asyncio
+from operator import length_hint
 from types import SimpleNamespace
 
 import pytest
 
-from mlupool_devices.contexts.batches import split
+from mlupool_devices.contexts.batches import Batch
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.injector import Injector
 from mlupool_devices.settings import Settings
@@ -38,8 +39,8 @@ async def last_results(weights):
         outlet = SimpleNamespace(writable=asyncio.Event(), reply=result.set_result, notify=print)
         outlet.writable.set()
         context = TimingOnlyContext(hardware, usage, outlet, None, MIB)
-        batch = split(memoryview(AttachRequest(commands=commands).SerializeToString()))
-        while batch.__length_hint__():
+        batch = Batch(memoryview(AttachRequest(commands=commands).SerializeToString()))
+        while length_hint(batch.rest):
             context.accept(batch)
     return await asyncio.gather(*results)
 

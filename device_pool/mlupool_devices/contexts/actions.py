@@ -4,8 +4,9 @@ import asyncio
 import mmap
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
-from mlupool_devices.contexts.batches import Encoded
+from mlupool_devices.clock import Clock
 from mlupool_devices.contexts.queues import Outlet, Queues
 from mlupool_devices.contexts.tasks import TASK_BYTES, Queue, Task
 from mlupool_devices.contexts.transfers import Transfers
@@ -58,11 +59,9 @@ class Actions:
             usage, self._memory, hardware.compiler, hardware.runners, outlet.notify
         )
         self._watches = Watches()
-        self._tasks: Cache[Encoded, Task] = Cache(usage.tenant)
-        """Repeatable tasks by the bytes of their commands."""
-        cached = SignatureCache[int](
-            usage.tenant, self._tasks.drop_made_from, self._launcher.kernels.drop_made_from
-        )
+        self._tasks: Cache[Any, Any] = Cache(usage.tenant)
+        """Repeatable tasks by the bytes of their commands, and templates by `templates.key_of`."""
+        cached = SignatureCache[int](usage.tenant, self._tasks.drop_made_from, self._launcher.kernels.forget)
         self._prepared = PreparedLaunches(usage.tenant, hardware.model, cached)
         self._holds: dict[int, asyncio.Event] = {}
         self._handles = 0
@@ -116,13 +115,9 @@ class Actions:
         )
         if (returned := call.operands.returned_bytes) > self._limit:
             raise Malformed(f"the outputs have {returned} bytes, above the limit of {self._limit}")
-        return Task(
-            queue,
-            call.execute,
-            2 * TASK_BYTES + call.operands.size,
-            signature,
-            repeatable=not call.operands.sent_bytes,
-        )
+        task = Task(queue, call.execute, 2 * TASK_BYTES + call.operands.size, signature)
+        task.repeatable, task.template = not call.operands.sent_bytes, call.execute_on
+        return task
 
     # Memory.
 
@@ -213,8 +208,8 @@ class Actions:
         self._handles -= 1
 
     def _mark(self, command: Command) -> Task:
-        now = self._hardware.clock.nanoseconds
-        return Task(self._queue(command), lambda: Result(time=now()))
+        work = partial(_tell_time, self._hardware.clock)
+        return Task(self._queue(command), work, template=work)
 
     def _wait_for(self, command: Command) -> Task:
         queue = self._queue(command)
@@ -252,6 +247,12 @@ class Actions:
         return Task(
             self._queue(command), lambda: None if short.is_set() else stall(short), despite_fault=True
         )
+
+
+def _tell_time(clock: Clock) -> Result:
+    result = Result()
+    result.time = clock.nanoseconds()  # A keyword argument would take twice as long.
+    return result
 
 
 def _staged_at(message: Read | Write) -> int | None:

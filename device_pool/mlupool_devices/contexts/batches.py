@@ -1,6 +1,7 @@
 """Splits a request into its commands, in steps so small that no request can stall the device."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from google.protobuf.message import DecodeError
 
@@ -18,40 +19,33 @@ UNCUT_BYTES = 128 * KIB
 _FIELDS = 128
 
 
-class LongCommand:
-    """An encoded command that may be a view of its request. Unlike bytes, it costs nothing to hash."""
-
-    __slots__ = ("encoded",)
-
-    def __init__(self, encoded: bytes | memoryview) -> None:
-        self.encoded = encoded
-
-
-Encoded = bytes | LongCommand
+Encoded = bytes | memoryview
 Parsed = tuple[Command, Malformed | None, memoryview | None]
 """A command; why it is only an outline, if it was too costly to parse; and its data, if it is a large write."""
 
 
-def split(message: memoryview) -> Iterator[Encoded]:
-    """The commands of a request, or of a part that `cut` gave. Raises DecodeError.
+class Batch:
+    """The encoded commands of one request, or of a part that `cut` gave. Raises DecodeError.
 
-    A large last command stays where it lies, which spares two copies. So the message must outlast the iterator.
+    A large last command is a view of the message, which spares two copies. So the message must outlast the batch.
     """
-    found = len(message) > SAFE_BYTES and fields.detach(message, AttachRequest.COMMANDS_FIELD_NUMBER)
-    last = found[1] if found and len(found[1]) > SAFE_BYTES else None
-    if found and last:
-        message = memoryview(found[0])
-    commands: list[Encoded] = EncodedBatch.FromString(message).commands[:]  # type: ignore[arg-type,assignment]
-    if len(message) >= SHORT_BYTES * len(commands):
-        commands = [LongCommand(one) if len(one) > SHORT_BYTES else one for one in commands]  # type: ignore[arg-type]
-    if last:
-        commands.append(LongCommand(last))
-    return iter(commands)
+
+    __slots__ = ("is_bulky", "rest")
+
+    def __init__(self, message: memoryview) -> None:
+        size, last = len(message), []
+        found = size > SAFE_BYTES and fields.detach(message, AttachRequest.COMMANDS_FIELD_NUMBER)
+        if found and len(found[1]) > SAFE_BYTES:
+            message, last = memoryview(found[0]), [found[1]]
+        commands: list[Any] = EncodedBatch.FromString(message).commands[:]  # type: ignore[arg-type]
+        commands += last
+        self.rest: Iterator[Encoded] = iter(commands)
+        self.is_bulky = bool(last) or size >= SHORT_BYTES * len(commands)
+        """False if its commands are all `bytes`, and short enough on average to hash every one."""
 
 
-def parse(command: Encoded) -> Parsed:
+def parse(encoded: Encoded) -> Parsed:
     """Raises DecodeError."""
-    encoded = command.encoded if isinstance(command, LongCommand) else command
     if len(encoded) <= SAFE_BYTES:
         return Command.FromString(encoded), None, None  # type: ignore[arg-type]
     view = memoryview(encoded)

@@ -8,7 +8,7 @@ from operator import length_hint
 
 from google.protobuf.message import DecodeError
 
-from mlupool_devices.contexts.batches import UNCUT_BYTES, Encoded, cut, split
+from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
@@ -24,7 +24,7 @@ from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 # With one more result, a response stays under the 4 MiB that gRPC clients accept by default.
 _RESPONSE_BYTES = 256 * KIB
 
-_NO_BATCH: Iterator[Encoded] = iter(())
+_NO_BATCH = Batch(memoryview(b""))
 
 
 class Connection(Framed):
@@ -56,8 +56,7 @@ class Connection(Framed):
         self._on_end: Callable[[], object] | None = on_end
         self._envelope = AttachResponse(device=ordinal).SerializeToString()
         self._batch = _NO_BATCH
-        """The commands that have yet to be accepted."""
-        self._parts: Iterator[Iterator[Encoded]] | None = None
+        self._parts: Iterator[Batch] | None = None
         """The rest of a large message. Nothing is read meanwhile, as that would overwrite it."""
         self._slices = hardware.slices
         self._awaits_slice = False
@@ -146,24 +145,27 @@ class Connection(Framed):
         self._taking = True
         try:
             while not self.closed:
-                if not ((left := length_hint(self._batch)) or self._parts) and self._reader.peek() is None:
-                    self._batch = _NO_BATCH  # It may be large, and the next one long in coming.
-                    return self._admit_frame()
-                if slices.is_over():
-                    self._set_reading(False)
-                    return self._ask_for_slice()
-                if left:
+                if length_hint(self._batch.rest):
                     if queues.size and (until := self._obstacle()):
                         return self._pause(until)
                     self._context.accept(self._batch)
                 elif self._parts:
                     self._batch = next(self._parts, _NO_BATCH)
-                elif not (message := self._reader.pop()):
+                elif (message := self._reader.pop()) is None:
+                    self._flush()  # First, as the client may be waiting.
+                    self._batch = _NO_BATCH  # It may be large, and the next one long in coming.
+                    return self._admit_frame()
+                elif not message:
                     return self._hang_up(None)
                 elif len(message) <= SAFE_BYTES and message[0]:
-                    self._batch = split(message)
+                    self._batch = Batch(message)
                 else:
                     self._parts = self._in_parts(message)
+                if slices.is_over() and (
+                    length_hint(self._batch.rest) or self._parts or self._reader.peek() is not None
+                ):
+                    self._set_reading(False)
+                    return self._ask_for_slice()
         except DecodeError:
             self._hang_up(Malformed("a batch is not a valid AttachRequest"))
         except Malformed as error:
@@ -200,10 +202,10 @@ class Connection(Framed):
             self._context.queues.count_buffers(size - self._unread)
             self._unread = size
 
-    def _in_parts(self, message: memoryview) -> Iterator[Iterator[Encoded]]:
+    def _in_parts(self, message: memoryview) -> Iterator[Batch]:
         """For a large message, or one that points to a shared buffer."""
         with self._buffers.opened(message) if self._buffers else nullcontext(message) as whole:
-            yield from map(split, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
+            yield from map(Batch, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
         self._parts = None
 
     def _pause(self, until: Coroutine[None, None, object]) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from mlupool_devices.contexts import batches, injected_faults
+from mlupool_devices.contexts import batches, injected_faults, templates
 from mlupool_devices.contexts.actions import Actions, nothing, throw
-from mlupool_devices.contexts.batches import Encoded
+from mlupool_devices.contexts.batches import SHORT_BYTES, Batch, Encoded
 from mlupool_devices.contexts.queues import Outlet
 from mlupool_devices.contexts.tasks import TASK_BYTES, Queue, Task
+from mlupool_devices.contexts.templates import Template
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.launching import stopwatch
 from mlupool_devices.launching.calls import Call
@@ -44,12 +45,13 @@ class Context(Actions):
         self._tasks.entries = self._lookup = _Tasks()
         self._lookup.__missing__ = self._decode
 
-    def accept(self, commands: Iterator[Encoded]) -> None:
+    def accept(self, batch: Batch) -> None:
         """Takes commands until there are none, the slice ends, or the limits need checking.
 
         A repeated launch is found by its encoded bytes, so the device does not parse it.
         """
-        self.queues.submit(map(self._decode if self._intercepts else self._lookup.__getitem__, commands))
+        find = self._find if self._intercepts or batch.is_bulky else self._lookup.__getitem__
+        self.queues.submit(map(find, batch.rest))
 
     async def finish(self) -> None:
         """Returns when all the work has ended. Nothing is left to release the holds, so they end too."""
@@ -85,8 +87,30 @@ class Context(Actions):
         for part in self._memory, self.queues, self._tasks, self._launcher, self._prepared:
             yield from part.close()
 
+    def _find(self, encoded: Encoded) -> Task:
+        is_cacheable = len(encoded) <= SHORT_BYTES and not self._intercepts
+        return self._lookup[encoded] if is_cacheable else self._decode(encoded)
+
     def _decode(self, encoded: Encoded) -> Task:
+        """The task of a command that is not in the cache, though its template may be."""
+        key = None if self._intercepts else templates.key_of(encoded)
+        template: Template | None = self._tasks.entries.get(key)
+        if template and (task := template.match(encoded)):
+            return task
         command, refusal, self._data = batches.parse(encoded)
+        task = self._task_of(command, refusal)
+        self._data = None
+        if self._intercepts or task.queue.id is None or (task.signature and not task.signature.is_cached):
+            return task
+        # Either stays cached until its queue is destroyed or its prepared launch is forgotten.
+        size, sources = task.size + _CACHE_ENTRY_BYTES, (task.queue, task.signature)
+        if task.repeatable and not task.ticket and len(encoded) <= SHORT_BYTES:
+            self._tasks.put(encoded, task, size, *sources)
+        elif key and not template and (template := templates.of(encoded, command, task)):
+            self._tasks.put(key, template, size, *sources)
+        return task
+
+    def _task_of(self, command: Command, refusal: Error | None) -> Task:
         if (ticket := command.ticket) and (unasked := command.unasked):
             command.ticket = 0
         try:
@@ -99,7 +123,6 @@ class Context(Actions):
                 self._intercept(command, task)
         except Exception as cause:
             task = self._refusal(command, Error.from_exception(cause).again())
-        self._data = None
         if ticket and (unasked or command.ticket):
             task = task or Task(Queue(), nothing, despite_fault=True)
             task.ticket, task.unasked = ticket, unasked
@@ -108,15 +131,7 @@ class Context(Actions):
             if command.timed:
                 task.work = stopwatch.timed(task.work, self._hardware.clock)
                 task.size += _TIMES_BYTES
-        elif task and task.repeatable and not self._intercepts:
-            self._keep(encoded, task)
         return task or _DONE
-
-    def _keep(self, encoded: Encoded, task: Task) -> None:
-        """Caches a task until its queue is destroyed or its prepared launch is forgotten."""
-        is_short = isinstance(encoded, bytes) and len(encoded) <= batches.SHORT_BYTES
-        if is_short and task.queue.id is not None and (not task.signature or task.signature.is_cached):
-            self._tasks.put(encoded, task, task.size + _CACHE_ENTRY_BYTES, task.queue, task.signature)
 
     def _intercept(self, command: Command, task: Task) -> None:
         """Wraps a task's work in whatever makes this device unlike a plain one."""

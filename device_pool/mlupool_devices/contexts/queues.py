@@ -88,25 +88,13 @@ class Queues:
 
     def submit(self, tasks: Iterable[Task]) -> None:
         """Starts or enqueues each task. Stops early at the end of the slice, or when the limits need checking."""
-        now, deadline, limit = (
-            self._slices.clock.seconds,
-            self._slices.deadline,
-            self.size + _CHECKED_EVERY_BYTES,
-        )
         try:
-            for task in tasks:
-                if task.queue.backlog:
-                    self._enqueue(task)
-                    if self.size > limit:
-                        break
-                elif waiting := self._start(task):
-                    self._enqueue(task)
-                    self.size += _DRAIN_BYTES
-                    self._usage.working += 1
-                    self.busy[task.queue] = asyncio.create_task(self._drain_metered(task.queue, waiting))
-                    break
-                if now() > deadline:
-                    break
+            if started := self._start(tasks):
+                task, waiting = started
+                self._enqueue(task)
+                self.size += _DRAIN_BYTES
+                self._usage.working += 1
+                self.busy[task.queue] = asyncio.create_task(self._drain_metered(task.queue, waiting))
         finally:
             if self.size:
                 self._settle()
@@ -191,21 +179,37 @@ class Queues:
         self.size = self._buffered = 0
         self._settle()
 
-    def _start(self, task: Task) -> Awaitable[Outcome] | None:
-        """Returns what to await, or None if the task has ended."""
-        try:
-            if task.ticket and not self._outlet.writable.is_set():
-                return self._start_when_writable(task)
-            if self.fault and not task.despite_fault:
-                raise self.fault.again()
-            outcome = task.work()
-        except Exception as error:
-            self._fail(task, error)
-            return None
-        if outcome is not None and not isinstance(outcome, Outcome):
-            return outcome
-        if task.ticket:
-            self._reply(task.ticket, outcome)
+    def _start(self, tasks: Iterable[Task], draining: bool = False) -> tuple[Task, Awaitable[Outcome]] | None:
+        """The loop that runs every task. If one has to wait, it stops and gives that one and what to await.
+
+        A task whose queue is busy is enqueued instead, unless the caller is `draining` that queue.
+        """
+        now, deadline, limit = (
+            self._slices.clock.seconds,
+            self._slices.deadline,
+            self.size + _CHECKED_EVERY_BYTES,
+        )
+        for task in tasks:
+            if task.queue.backlog and not draining:
+                self._enqueue(task)
+                if self.size > limit:
+                    break
+            elif task.ticket and not self._outlet.writable.is_set():
+                return task, self._start_when_writable(task)
+            else:
+                try:
+                    if self.fault and not task.despite_fault:
+                        raise self.fault.again()
+                    outcome = task.work()
+                except Exception as error:
+                    self._fail(task, error)
+                else:
+                    if outcome is not None and not isinstance(outcome, Outcome):
+                        return task, outcome
+                    if task.ticket:
+                        self._reply(task.ticket, outcome)
+            if now() > deadline:
+                break
         return None
 
     async def _start_when_writable(self, task: Task) -> Outcome:
@@ -258,7 +262,8 @@ class Queues:
             if now() > slices.deadline:
                 self._settle()
                 await asyncio.sleep(0)
-            waiting = self._start(task := backlog[0])
+            started = self._start([task := backlog[0]], draining=True)
+            waiting = started and started[1]
         del self.busy[queue]
         self._usage.working -= 1
         self.size -= _DRAIN_BYTES

@@ -1,10 +1,11 @@
 """What a decoded command becomes, and the queue in which it waits its turn."""
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.launching.work import Work
+from mlupool_devices.launching.work import Started, Work
 
 TASK_BYTES = 512
 """Roughly the memory of the smallest task. An `asyncio.Event` takes twice that."""
@@ -40,6 +41,8 @@ class Task:
     """True if a Fault becomes the context's sticky fault even though the ticket reports it."""
     repeatable: bool = False
     """True if it can stand for any later command that has the same bytes."""
+    template: Callable[..., Started] | None = None
+    """Set if a `Template` can be made of it: does its work, given the data of another command's operands."""
     ticket: int = 0
     unasked: bool = False
     """True if only an observer added the ticket, so any failure still becomes the context's sticky fault."""

@@ -2,7 +2,7 @@
 
 import gc
 import mmap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from types import CellType, FunctionType
 
@@ -16,6 +16,7 @@ from mlupool_devices.launching.signatures import Signature
 from mlupool_proto.types.limits import KIB
 
 _ENTRY_BYTES, _ARRAY_BYTES = KIB, 256
+_DROPPED_AT_ONCE = 1024
 
 Key = tuple[object, ...]
 """A signature, the float status if one is watched, and the arena offset of each tensor."""
@@ -42,6 +43,11 @@ class BoundKernels(Cache[Key, binding.Bound]):
                 signature.bound_size = _ENTRY_BYTES + _ARRAY_BYTES * len(offsets) + held_bytes(kernel)
             self.put(key, kernel, signature.bound_size, signature)
         return kernel
+
+    def forget(self, signature: Hashable) -> None:
+        """Drops a signature's kernels. If that would stall the device, they are left for eviction to take."""
+        if len(self._by_source.get(signature, ())) <= _DROPPED_AT_ONCE:
+            self.drop_made_from(signature)
 
 
 def held_bytes(kernel: Callable[[], object]) -> int:

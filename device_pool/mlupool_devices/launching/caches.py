@@ -34,7 +34,8 @@ class Cache(Generic[K, V]):
         self._on_drop = on_drop
         self._records: OrderedDict[K, tuple[int, tuple[Hashable, ...]]] = OrderedDict()
         """Each entry's size and sources, oldest first."""
-        self._by_source: dict[Hashable, set[K]] = {}
+        self._by_source: dict[Hashable, dict[K, None]] = {}
+        """The keys made from each source. Dicts keep them in order of age, which is faster to walk than a set."""
         self._size = 0
         self._offers = cycle(range(_ADMITTED_WHEN_FULL))
 
@@ -51,7 +52,7 @@ class Cache(Generic[K, V]):
             self.drop(next(iter(self._records)))
         self.entries[key], self._records[key] = value, (size, sources)
         for source in sources:
-            self._by_source.setdefault(source, set()).add(key)
+            self._by_source.setdefault(source, {})[key] = None
         self._size += size
         self._budget.count_cached(size)
         return True
@@ -61,7 +62,7 @@ class Cache(Generic[K, V]):
             size, sources = record
             for source in sources:
                 if keys := self._by_source.get(source):
-                    keys.discard(key)
+                    keys.pop(key, None)
                     if not keys:
                         del self._by_source[source]
             self._size -= size
@@ -71,8 +72,9 @@ class Cache(Generic[K, V]):
             del self.entries[key]
 
     def drop_made_from(self, source: Hashable) -> None:
-        for key in self._by_source.pop(source, ()):
-            self.drop(key)
+        if source in self._by_source:
+            for key in self._by_source.pop(source):
+                self.drop(key)
 
     def close(self) -> Iterator[None]:
         """Drops every entry, and yields after each. The cache must not be used again."""

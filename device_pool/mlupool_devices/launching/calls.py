@@ -1,7 +1,7 @@
 """The protocol's `call`: a launch on arrays, for which the device finds the memory and cuts the results to length."""
 
 import mmap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from math import prod
 
 from mlupool_devices.kernels import binding
@@ -9,7 +9,7 @@ from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.launches import Launch
 from mlupool_devices.launching.operands import Operands
 from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.launching.work import Outcome, Streamed
+from mlupool_devices.launching.work import Outcome, Started, Streamed
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.blocks import Block
 from mlupool_devices.memory.steps import STEP_BYTES
@@ -32,21 +32,29 @@ class Call(Launch):
     ) -> None:
         """`reports` is true if the command has a ticket, whose result then tells of a failure."""
         self._addresses: list[int] = []
-        self._data: list[bytes] = []
+        sent = []
         form = []
         for operand in given:
             self._addresses.append(address := operand.address)
-            self._data.append(data := operand.data)
+            if data := operand.data:
+                sent.append(data)
             form.append((address > 0, len(data)))
         if not (operands := signature.operands) or operands.form != form:
             operands = signature.operands = Operands(signature.plan, form)
         Launch.__init__(self, launcher, signature, priority, operands.need_collecting)
         self.operands = operands
+        self._data: Sequence[bytes] = sent
+        """Of the operands that came with some."""
         self._reports = reports
         self._offsets: list[int] = []
         """Of the operands that the current execution has placed."""
         self._scratch: Block | None = None
         """Holds all the operands that have no address."""
+
+    def execute_on(self, *data: bytes) -> Started:
+        """Executes with other data, of the same sizes, in the operands that have some."""
+        self._data = data
+        return self.execute()
 
     def place(self) -> Sequence[int]:
         memory, addresses, start = self.launcher.memory, self._addresses, 0
@@ -65,8 +73,8 @@ class Call(Launch):
 
     def bind(self) -> binding.Bound:
         offsets = self.place()
-        for _ in self.load() if self.operands.presets else ():
-            pass
+        if self.operands.presets:
+            [*self.load()]  # A tiny call has only one step.
         return self.launcher.bind(self.signature, offsets)
 
     def make_room(self) -> Iterable[None]:
@@ -75,21 +83,22 @@ class Call(Launch):
 
     def load(self) -> Iterable[None]:
         """Stores the inputs that came with the call, and clears the outputs that the kernel writes only in part."""
-        mapping, done = self.launcher.memory.arena.mapping, 0
-        for index, size in self.operands.presets:
-            offset, data, start = self._offsets[index], self._data[index], 0
+        mapping, sent, done = self.launcher.memory.arena.mapping, iter(self._data), 0
+        for index, size, is_sent in self.operands.presets:
+            offset, data, start = self._offsets[index], next(sent) if is_sent else b"", 0
             while start < size:
                 stop = size if size - start <= STEP_BYTES else start + STEP_BYTES
                 if (done := done + stop - start) > STEP_BYTES:
                     done = stop - start
                     yield
                 if data:
-                    mapping[offset + start : offset + stop] = memoryview(data)[start:stop]
+                    piece = data if size <= STEP_BYTES else memoryview(data)[start:stop]
+                    mapping[offset + start : offset + stop] = piece
                 else:
                     steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
                 start = stop
 
-    def collect(self, count: object) -> steps.Steps[Outcome]:
+    def collect(self, count: object) -> Iterable[Outcome]:
         """Cuts the outputs, and reads those that have no address."""
         result, mapping, done = Result(), self.launcher.memory.arena.mapping, 0
         streamed: list[list[bytes]] = []
@@ -108,10 +117,10 @@ class Call(Launch):
                     stop = min(start + STEP_BYTES, size)
                     if (done := done + stop - start) > STEP_BYTES:
                         done = stop - start
-                        yield
+                        yield None
                     streamed[-1].append(mapping[offset + start : offset + stop])
         self.release()
-        return Streamed(result, streamed) if streamed else result
+        yield Streamed(result, streamed) if streamed else result
 
     def release(self) -> None:
         if scratch := self._scratch:
@@ -139,7 +148,7 @@ def cut(
     places: Sequence[int],
     count: object,
     result: Result,
-) -> steps.Steps[int]:
+) -> Generator[None, None, int]:
     """Moves the valid part of an output to its start, adds its length to the result, and gives its size in bytes.
 
     The length is in another of the call's tensors, or else it is the `count` that the kernel returned.

@@ -15,7 +15,7 @@ from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.usage import ContextUsage
 
-_MEMO_BYTES, _POINTER_BYTES = 512, 256
+_MEMO_BYTES, _POINTER_BYTES = 1280, 128
 
 
 class Memoized(Protocol):

@@ -1,5 +1,6 @@
 """The one way to a kernel: every command that launches an operator becomes a `Launch`, and calls `execute`."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
 from functools import partial
 
@@ -34,16 +35,18 @@ class Launch:
 
     def execute(self) -> Started:
         """Runs a tiny kernel here and now, and any other in the runner."""
-        kernel = self.kernel
-        if not (kernel or self.signature.is_loaded or self.launcher.runs_inline(self.signature)):
+        if not (self.kernel or self.signature.is_loaded or self.launcher.runs_inline(self.signature)):
             return start_eagerly(self._execute_later())
         try:
-            kernel = kernel or self.bind()
+            kernel = self.kernel or self.bind()
             self.usage.launches += 1
             count = kernel()
-            return steps.take_now(self.collect(count)) if self.collects else None
+            if not self.collects:
+                return None
+            *_, outcome = self.collect(count)
         except Exception as cause:
             return self.fail(cause)
+        return outcome
 
     def place(self) -> Sequence[int]:
         """Resolves or allocates the tensors, and returns their arena offsets."""
@@ -61,10 +64,9 @@ class Launch:
         """The steps between `place` and the kernel."""
         return ()
 
-    def collect(self, count: object) -> steps.Steps[Outcome]:
-        """The steps after the kernel, which returned `count`. They give the outcome."""
-        yield from ()
-        return Result(counts=[count]) if isinstance(count, int) else None
+    def collect(self, count: object) -> Iterable[Outcome]:
+        """The steps after the kernel, which returned `count`. The last item is the outcome, and the others are None."""
+        return [Result(counts=[count]) if isinstance(count, int) else None]
 
     def release(self) -> None:
         """Gives back what `place` took for the kernel alone. It may be called twice."""
@@ -95,7 +97,11 @@ class Launch:
             await steps.take(self.load())
             status = None if signature.isolated else launcher.status
             count = await launcher.runners.run(self.usage, signature, offsets, status)
-            return await steps.take(self.collect(count)) if self.collects else None
+            for outcome in self.collect(count) if self.collects else ():
+                if outcome:
+                    return outcome
+                await asyncio.sleep(0)
+            return None
         finally:
             self.release()
             launcher.runner_lock.release()

@@ -17,8 +17,8 @@ class Operands:
         self.form = form
         self.each: list[tuple[int, str, int, bool, int]] = []
         """An operand's index, name and size, whether it is an output, and its offset in the scratch block if any."""
-        self.presets: list[tuple[int, int]] = []
-        """The index and size of each operand that is written before the kernel runs, with its data or with zeros."""
+        self.presets: list[tuple[int, int, bool]] = []
+        """Each operand to write before the kernel runs: its index, its size, and true for data or false for zeros."""
         self.scratch_bytes = self.new_bytes = self.sent_bytes = 0
         for index, ((name, spec), (has_address, sent)) in enumerate(zip(specs.items(), form, strict=True)):
             output, size = call.outputs.get(name), spec.bytes
@@ -29,7 +29,7 @@ class Operands:
             self.new_bytes += size if output or not has_address else 0
             self.sent_bytes += sent
             if sent or (output and output.partial):
-                self.presets.append((index, size))
+                self.presets.append((index, size, sent > 0))
         indices = {name: index for index, name in enumerate(specs)}
         self.returned = [(indices[output.name], output) for output in plan.returned]
         self.returned_bytes = sum([one.spec.bytes for index, one in self.returned if not form[index][0]])

@@ -80,8 +80,7 @@ class _Jobs:
         self._model = model
         self._status = FloatStatus()
         self._room = 0
-        self._kernels = BoundKernels(self)
-        self._signatures = SignatureCache[bytes](self, self._kernels.drop_made_from)
+        self._empty_caches()
 
     def cache_room(self, size: int) -> float:
         return self._room
@@ -94,7 +93,9 @@ class _Jobs:
         temporaries, tensors, watches = _HEAD.unpack_from(job)
         if not tensors:
             if job == TRIM_JOB:
-                self._trim()
+                self._empty_caches()
+                gc.collect()  # A failed kernel's traceback may hold its temporaries.
+                _libc.malloc_trim(0)
             for module in job[_HEAD.size :].decode().split():
                 import_module(module)
             return b""
@@ -113,11 +114,9 @@ class _Jobs:
             counts=counts, not_finite="an output" if self._status.is_set else ""
         ).SerializeToString()
 
-    def _trim(self) -> None:
-        for launch in list(self._signatures.cache.entries):
-            self._signatures.cache.drop(launch)
-        gc.collect()  # A failed kernel's traceback may hold its temporaries.
-        _libc.malloc_trim(0)
+    def _empty_caches(self) -> None:
+        self._kernels = BoundKernels(self)
+        self._signatures = SignatureCache[bytes](self, self._kernels.forget)
 
 
 def _serve(device: socket.socket, arena_fd: int, settings: Settings) -> None:

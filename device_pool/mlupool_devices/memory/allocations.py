@@ -64,7 +64,7 @@ class Memory:
             raise Malformed(
                 f"address {address:#x} is not a multiple of {ALIGNMENT} from {FIRST_ADDRESS:#x} up"
             )
-        if address in self._poisoned or not self._is_vacant(address, size):
+        if (self._poisoned and address in self._poisoned) or not self._is_vacant(address, size):
             raise Malformed(f"{size} bytes at {address:#x} overlap another allocation")
         if len(self._allocations.by_start) >= MAX_ALLOCATIONS:
             raise OutOfMemory(f"the context has {MAX_ALLOCATIONS} allocations, which is the limit")
@@ -97,7 +97,7 @@ class Memory:
         self._poisoned[address] = error.again()
 
     def free(self, address: int) -> None:
-        if error := self._poisoned.pop(address, None):
+        if error := self._poisoned.pop(address, None) if self._poisoned else None:
             self._usage.tenant.row[RECORDS] -= _poisoned_bytes(error)
         if address in self._allocations.by_start:
             block = self._allocations.remove(address)
@@ -117,17 +117,16 @@ class Memory:
         if self._poisoned and (error := self._poisoned.get(pointer)):
             raise error.again()
         found = self._allocations.by_start.get(pointer) or self._allocations.at_or_below(pointer)
-        if found is None or pointer > found.address + found.size:
+        if found is None or (start := pointer - found.address) > found.size:
             if self._unrecorded:
                 raise self._unrecorded.again()
             raise Fault(f"{name} {self._whereabouts(pointer)}")
-        start = pointer - found.address
         if start + low < 0 or start + high > found.size:
             raise Fault(
                 f"{name} needs bytes {start + low} to {start + high} of the allocation at {found.address:#x}, "
                 f"which has {found.size}"
             )
-        if found.address in self._used_chunks:
+        if self._used_chunks and found.address in self._used_chunks:
             self._commit_chunks(name, found, start + low, start + high)
         if noting is not None:
             noting.add(found.address)

@@ -6,8 +6,7 @@ the pages that it may touch.
 
 import asyncio
 import mmap
-from collections.abc import Generator, Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +19,6 @@ from mlupool_proto.types.tensors import TensorSpec
 STEP_BYTES = 4 * MIB
 _ROW_BYTES = 16  # Starting a row costs about as much as this many bytes.
 
-T = TypeVar("T")
-
-Steps = Generator[None, None, T]
-"""Work that yields before each step but the first."""
 Piece = tuple[slice, slice]
 """Some rows and columns of a region."""
 
@@ -59,26 +54,10 @@ def view(buffer: mmap.mmap, offset: int, region: Region) -> NDArray[np.uint8]:
     return np.ndarray((region.rows, region.size), np.uint8, buffer, offset, (region.pitch, 1))
 
 
-async def take(steps: Steps[T] | Iterable[None]) -> T:
-    """Takes each step in a slice of its context's, and gives what the generator returns."""
-    rest = iter(steps)
-    while True:
-        try:
-            next(rest)
-        except StopIteration as end:
-            value: T = end.value
-            return value
+async def take(steps: Iterable[None]) -> None:
+    """Runs a generator that yields before each step. Each step then waits for a slice of its context's."""
+    for _ in steps:
         await asyncio.sleep(0)
-
-
-def take_now(steps: Steps[T]) -> T:
-    """As `take`, for work that is known to be brief."""
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        value: T = end.value
-        return value
 
 
 def _row_footprint(region: Region) -> int:

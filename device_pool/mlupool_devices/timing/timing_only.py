@@ -9,7 +9,6 @@ from mlupool_devices.launching.calls import Call
 from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.allocations import Memory
-from mlupool_devices.memory.steps import Steps
 from mlupool_devices.timing.modelled import ModelledContext
 from mlupool_proto.types.enums import Status
 from mlupool_proto.types.errors import Refused
@@ -34,9 +33,9 @@ class _Call(Call):
     def load(self) -> Iterable[None]:
         return ()
 
-    def collect(self, count: object) -> Steps[None]:
+    def collect(self, count: object) -> Iterable[None]:
         self.release()
-        yield from ()
+        return [None]
 
 
 class _Transfers(Transfers):

@@ -4,7 +4,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlupool_devices.contexts.batches import cut, parse, split
+from mlupool_devices.contexts.batches import Batch, cut, parse
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Command
 
 PIECES = [
@@ -42,12 +42,12 @@ def test_a_batch_of_many_commands_is_cut_small():
 
 
 @pytest.mark.parametrize("size", [1, 5000, 1 << 20])
-def test_short_commands_stay_bytes_and_every_command_parses_as_it_was_sent(size):
+def test_every_command_of_a_batch_parses_as_it_was_sent(size):
     plain, write = Command(relaunch=bytes(32)), Command(write={"data": b"\1" * size})
     sent = [write, plain, Command(relaunch=bytes(32), ticket=1), write]
-    found = list(split(memoryview(AttachRequest(commands=sent).SerializeToString())))
-    assert found[1] == plain.SerializeToString() != found[2]
-    for expected, (command, refusal, data) in zip(sent, map(parse, found), strict=True):
+    batch = Batch(memoryview(AttachRequest(commands=sent).SerializeToString()))
+    assert batch.is_bulky == (size > 1)
+    for expected, (command, refusal, data) in zip(sent, map(parse, batch.rest), strict=True):
         if data:
             command.write.data = bytes(data)
         assert (command, refusal) == (expected, None)

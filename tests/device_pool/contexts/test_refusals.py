@@ -77,7 +77,7 @@ def test_a_refused_call_leaves_older_arrays_alone(run, context, command):
 def test_a_launch_whose_signature_was_evicted_still_runs(run, context, account):
     async def test():
         context.send(*(prepare(id, 4) for id in range(2, MAX_PREPARED)))
-        await context.do(mark={})
+        await context.do(inspect={})
         assert account.rows.total(ledger.CACHED) <= account.rows.limits[ledger.CACHED] < 16 * MIB
         result = await context.do(call={"id": 1, "operands": [{"data": OLD}, {}]})
         assert result.data == [struct.pack("<4f", 1, 2, 3, 4)]

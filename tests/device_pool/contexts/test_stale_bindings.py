@@ -8,7 +8,7 @@ from itertools import count
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mlupool_proto.v1.pool_pb2 import CAUSE_FAULT
@@ -132,6 +132,8 @@ def context(server):
         yield opened
 
 
+@example([("launch", 1, 0, 1), ("new_queue",), ("hold",), ("again",)])
+@example([("launch", 2, 0, 1), ("hold",), ("again",), ("prepare", 2, 16), ("swap", 0, 1), ("again",)])
 @settings(max_examples=150)
 @given(st.lists(steps, min_size=10, max_size=40))
 def test_a_launch_sees_only_the_memory_that_is_live_when_its_turn_comes(context, chosen):
