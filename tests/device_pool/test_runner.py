@@ -40,7 +40,7 @@ def test_what_a_kernel_caches_does_not_pin_its_large_temporaries():
         eventually(lambda: is_gone(runner) or runner.memory_info().data < before + 64 * MIB)
 
 
-def test_numba_is_loaded_only_for_a_kernel_that_needs_it_and_then_in_the_template():
+def test_numba_is_loaded_only_for_a_kernel_that_needs_it_and_then_in_the_fork_server():
     def has_numba():
         family = server.processes("runner_process")
         return [any("llvmlite" in region.path for region in one.memory_maps()) for one in family]

@@ -1,5 +1,7 @@
 """The manual's examples give what it says. Those that need a fresh clone are in tests/acceptance."""
 
+import re
+
 import pytest
 
 from tests.docs.examples import PAGES, blocks, broken_links, file_named, run_console, run_program
@@ -42,3 +44,11 @@ def test_every_page_is_in_the_readme_or_linked_from_one_that_is():
         + readme.read_text()
     )
     assert [page.name for page in pages if f"{page.name})" not in reachable] == []
+
+
+def test_every_path_on_the_architecture_page_exists():
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.c))`", (ROOT / "docs/architecture.md").read_text())
+    folders = "client", "codegen", "device_pool", "proto", "server", "tests"
+    paths = [path for folder in folders for path in [ROOT / folder, *(ROOT / folder).rglob("*")]]
+    assert len(named) > 50
+    assert [name for name in named if not any(path.match(name) for path in paths)] == []

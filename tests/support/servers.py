@@ -124,7 +124,7 @@ class Server:
         return sorted(found, key=lambda process: (process.create_time(), process.pid))
 
     def runners(self):
-        """Oldest first, and without the templates that they are forked from."""
+        """Oldest first, and without the fork servers that they are forked from."""
         found = []
         for process in self.processes("runner_process"):
             with suppress(psutil.Error):

@@ -76,12 +76,12 @@ def test_a_runner_that_is_stuck_in_loading_a_kernel_holds_up_no_other_tenant(ser
         assert (result.numpy() == 2).all()
 
 
-def test_runners_outlive_their_template_and_another_takes_its_place(server):
+def test_runners_outlive_their_fork_server_and_another_takes_its_place(server):
     with server.connect("light") as light:
         runner = runner_of(server, light)
-        (template,) = set(server.processes("runner_process")) - set(server.runners())
-        template.kill()
-        eventually(lambda: is_gone(template))
+        (fork_server,) = set(server.processes("runner_process")) - set(server.runners())
+        fork_server.kill()
+        eventually(lambda: is_gone(fork_server))
         assert runner_of(server, light) == runner
         runner.kill()
         eventually(lambda: not runner.is_running())

@@ -63,7 +63,7 @@ class Runner:
         self._alarm: asyncio.Handle
 
     def can_load(self, modules: Sequence[str]) -> bool:
-        """False if it has died, or lacks Numba and needs it. A new fork shares the template's copy of Numba."""
+        """False if it has died, or lacks Numba and needs it. A new fork shares the fork server's copy of Numba."""
         return not self.channel.closed and (
             self._has_numba or not any(map(kernel_cache.needs_numba, modules))
         )

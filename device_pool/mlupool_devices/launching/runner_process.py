@@ -1,6 +1,6 @@
 """A runner: maps the device's memory, and runs the kernels that the device sends it. It holds only caches.
 
-The process starts as a template, which loads what kernels have in common and then forks a runner whenever it is asked.
+The process starts as the fork server, which loads what kernels have in common and forks a runner when asked.
 """
 
 import ctypes
@@ -36,7 +36,7 @@ from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import Result
 
 NAME = "mlupool-runner"
-"""What `ps` and `top` call a runner, whose command line is its template's."""
+"""What `ps` and `top` call a runner, whose command line is its fork server's."""
 
 # A fresh page costs more than most kernels spend on it. So temporaries stay in the heap until the runner is idle.
 _MOST_KEPT_BYTES = 1024 * MIB

@@ -11,8 +11,8 @@ from mlupool_devices.compiling import kernel_cache
 from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_devices.kernels.binding import FloatStatus
 from mlupool_devices.launching import runner_process, stopwatch
+from mlupool_devices.launching.fork_server import ForkServer
 from mlupool_devices.launching.runner import Runner
-from mlupool_devices.launching.runner_template import Template
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.memory.arena import Arena
 from mlupool_devices.memory.temporaries import Need
@@ -53,7 +53,7 @@ class Runners:
         self._time_limit = settings.time_limit
         self._host = arena.host
         self._slices = slices
-        self._template = Template(settings, arena)
+        self._fork_server = ForkServer(settings, arena)
         self._poller = LoopPoller()
         self._turns = KernelTurns(slices.clock)
         self._slots: dict[TenantUsage, _TenantRunner] = {}
@@ -85,7 +85,7 @@ class Runners:
                 slot.runner.settle()
 
     def stop(self) -> None:
-        self._template.stop()
+        self._fork_server.stop()
         for slot in self._slots.values():
             if slot.runner:
                 slot.runner.stop()
@@ -138,9 +138,9 @@ class Runners:
         try:
             if slot.runner:
                 await slot.runner.end()
-            has_numba = await self._template.start(with_numba=any(map(kernel_cache.needs_numba, modules)))
+            has_numba = await self._fork_server.start(with_numba=any(map(kernel_cache.needs_numba, modules)))
             start = self._slices.clock.seconds()
-            pid, channel = await self._template.fork()
+            pid, channel = await self._fork_server.fork()
             self._turns.queue.debit(slot.tenant, self._slices.clock.seconds() - start)
             slot.runner = Runner(pid, channel, slot.tenant, self._host, self._poller, self._slices, has_numba)
             return slot.runner

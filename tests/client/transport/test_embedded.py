@@ -29,7 +29,7 @@ def test_it_leaves_nothing_behind_and_prints_nothing(tmp_path, ending, status):
     with programs.started(BUSY, TMPDIR=str(tmp_path)) as program:
         assert programs.next_line(program) == "started"
         family = family_of(program)
-        assert len(family) == 4  # The front, the device, the runners' template and a runner.
+        assert len(family) == 4  # The front, the device, the runners' fork server and a runner.
         assert not list(tmp_path.iterdir())
         for process in family:
             shared = [one.path for one in process.memory_maps(grouped=False) if one.perms.endswith("s")]

@@ -1,4 +1,4 @@
-"""The device's side of the template: a process with the kernels' libraries loaded, from which runners are forked."""
+"""The device's side of the fork server: a process with the kernels' libraries loaded, from which runners are forked."""
 
 import asyncio
 import ctypes
@@ -17,11 +17,11 @@ from mlupool_proto.types.limits import MIB
 
 _PR_SET_CHILD_SUBREAPER = 36
 # The RAM that each kind of process does not share, with some to spare.
-_TEMPLATE_BYTES, _RUNNER_BYTES = 96 * MIB, 16 * MIB
+_SERVER_BYTES, _RUNNER_BYTES = 96 * MIB, 16 * MIB
 
 
-class Template:
-    """The template's process. It starts with the first kernel that is not tiny, and its runners outlive it."""
+class ForkServer:
+    """The fork server's process. It starts with the first kernel that is not tiny, and its runners outlive it."""
 
     def __init__(self, settings: Settings, arena: Arena) -> None:
         self._settings = settings
@@ -38,12 +38,12 @@ class Template:
                 self.stop()
             if self._process and (self._has_numba or not with_numba):
                 return self._has_numba
-            with self._arena.host.starting_process(_TEMPLATE_BYTES):
+            with self._arena.host.starting_process(_SERVER_BYTES):
                 self._process = self._process or self._spawn()
                 if not await self._prepare(with_numba):
                     raise Fault(f"the kernel's process {processes.describe_exit(self.stop())} as it started")
             self._has_numba = with_numba
-            if self._arena.host.left_for_temporaries() < 8 * _TEMPLATE_BYTES:
+            if self._arena.host.left_for_temporaries() < 8 * _SERVER_BYTES:
                 # Its RAM counts twice until the host is measured again, which could fail a first kernel.
                 await asyncio.sleep(FRESH_SECONDS)
             return with_numba
