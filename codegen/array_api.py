@@ -11,8 +11,6 @@ from mlupool_proto.declare.libraries import MLUOP, Library
 from mlupool_proto.declare.parameters import Setting, Tensor
 from mlupool_proto.libraries import catalog
 
-_FOLDER = "client/mlupool/generated"
-
 _HEAD = """\
 # Host arrays alone fit the first overload; one device array among them, only the second.
 # mypy: disable-error-code="overload-overlap"
@@ -42,7 +40,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mlupool.generated import {modules}
+    from mlupool.arrays.generated import {modules}
 
 
 class Libraries:
@@ -58,7 +56,7 @@ def render() -> dict[str, str]:
     every = libraries.every_library()
     head = _LIBRARIES.format(modules=", ".join(map(_module, every)))
     body = "\n".join([head, *(textwrap.indent(_property(library), "    ") for library in every)])
-    files = python.module(f"{_FOLDER}/libraries.py", "The libraries of the NumPy API.", body)
+    files = python.module("arrays", "libraries", "The libraries of the NumPy API.", body)
     for library in every:
         files |= _operators(library)
     return files
@@ -73,7 +71,7 @@ def _property(library: Library) -> str:
     return "@cached_property\n" + python.function(
         f'{library.attribute}(self) -> "{module}.Ops"',
         python.docstring([f"The operators of {library.title}."]),
-        f"from mlupool.generated import {module}\n\nreturn {module}.Ops(self._call)",
+        f"from mlupool.arrays.generated import {module}\n\nreturn {module}.Ops(self._call)",
     )
 
 
@@ -83,7 +81,7 @@ def _operators(library: Library) -> dict[str, str]:
     results = [_result_class(form) for form in forms if len(form.results) > 1]
     methods = textwrap.indent("\n".join(map(_method, forms)), "    ")
     body = "\n".join([_HEAD.format(enums=python.import_enums(operators)), *results, _CLASS, methods])
-    return python.module(f"{_FOLDER}/{_module(library)}.py", f"{library.title} in the NumPy API.", body)
+    return python.module("arrays", _module(library), f"{library.title} in the NumPy API.", body)
 
 
 def _of(tensor: Tensor, array: str) -> str:

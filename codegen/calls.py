@@ -7,7 +7,6 @@ from codegen import python
 from mlupool_proto.declare import Deduced, Ints, Operator, prose
 from mlupool_proto.declare.parameters import Setting, Tensor
 
-FOLDER = "client/mlupool/generated"
 ON_MISS = "except MISSES:\n    interrupts.reraise()\n"
 """What follows a fast path, before its slow path."""
 

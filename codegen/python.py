@@ -15,13 +15,15 @@ from mlupool_proto.declare.parameters import Setting
 _WIDTH = 100
 
 
-def module(path: str, summary: str, body: str) -> dict[str, str]:
-    """The file, formatted, with the imports that it does not use dropped and the rest sorted."""
+def module(api: str, name: str, summary: str, body: str) -> dict[str, str]:
+    """A module of the API's `generated` package, formatted, with unused imports dropped and the rest sorted."""
+    folder = f"client/mlupool/{api}/generated"
+    path = f"{folder}/{name}.py"
     text = f'"""{summary}\n\n{GENERATED}\n"""\n\n{body}'
     for command in (["check", "--select", "F401,I,RUF022", "--fix-only", "--quiet"], ["format"]):
         ruff = [sys.executable, "-m", "ruff", *command, "--stdin-filename", path]
         text = subprocess.run(ruff, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
-    return {path: text}
+    return {f"{folder}/__init__.py": f'"""{GENERATED}"""\n', path: text}
 
 
 def import_enums(operators: Iterable[type[Operator]]) -> str:

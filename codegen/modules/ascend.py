@@ -16,7 +16,7 @@ def render() -> dict[str, str]:
     operators = catalog.operators("ascend").values()
     head = _IMPORTS + calls.import_declarations(operators)
     body = "\n".join([head, f"__all__ = {[one.c_name for one in operators]}\n", *map(_function, operators)])
-    return python.module(f"{calls.FOLDER}/ascend.py", "The operators of npu_loss_scale_ops.h.", body)
+    return python.module("ascend", "operators", "The operators of npu_loss_scale_ops.h.", body)
 
 
 def _function(operator: type[Operator]) -> str:

@@ -22,7 +22,7 @@ def render() -> dict[str, str]:
     operators = [one for one in declared if issubclass(one, CvimathOperator) and one.is_regular]
     head = _IMPORTS + calls.import_declarations(operators)
     body = "\n".join([head, f"__all__ = {[one.c_name for one in operators]}\n", *map(_function, operators)])
-    return python.module(f"{calls.FOLDER}/cvimath.py", "Device functions of cvimath_internal.h.", body)
+    return python.module("cvimath", "operators", "Device functions of cvimath_internal.h.", body)
 
 
 def _function(operator: type[CvimathOperator]) -> str:

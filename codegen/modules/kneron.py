@@ -27,7 +27,7 @@ def render() -> dict[str, str]:
     names = [f"{one.c_name}{suffix}" for one in operators for suffix in ("", "Attribute")]
     blocks = [block for one in operators for block in (_struct(one), _function(one))]
     body = "\n".join([_IMPORTS + calls.import_declarations(operators), f"__all__ = {names}\n", *blocks])
-    return python.module(f"{calls.FOLDER}/kneron.py", "The operators of KneronOp_imp.h.", body)
+    return python.module("kneron", "operators", "The operators of KneronOp_imp.h.", body)
 
 
 def _struct(operator: type[Operator]) -> str:

@@ -49,7 +49,7 @@ def render() -> dict[str, str]:
     exported = [name for one in classes if one.operator.by_hand is None for name in one.names]
     head = _IMPORTS + calls.import_declarations(operators) + python.import_enums(operators)
     body = "\n".join([head, f"__all__ = {exported}\n", *(one.source() for one in classes)])
-    return python.module(f"{calls.FOLDER}/megdnn.py", "The operators of megdnn_general.h.", body)
+    return python.module("megdnn", "operators", "The operators of megdnn_general.h.", body)
 
 
 def _indented(*blocks: str) -> str:

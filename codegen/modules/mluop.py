@@ -12,7 +12,6 @@ from mlupool_proto.declare.values import C_INT64S, C_INTS, POINTER
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types import cnrt_enums, enums
 
-_FOLDER = "client/mlupool/generated"
 _HANDLE = "handle: Handle | None"
 _SIZE = "tuple[Status, int]"
 
@@ -55,13 +54,9 @@ def render() -> dict[str, str]:
     mluop_enums = {f"mluOp{enum.__name__}_t": enum for enum in enums.ENUMS}
     runtime_enums = {name: enum for name, enum in vars(cnrt_enums).items() if name.endswith("_t")}
     return {
-        **python.module(f"{_FOLDER}/functions.py", "The operators of mlu_op.h.", functions),
-        **python.module(
-            f"{_FOLDER}/mluop_constants.py", "The enums of mlu_op.h.", _constants(enums, mluop_enums)
-        ),
-        **python.module(
-            f"{_FOLDER}/cnrt_constants.py", "The enums of cnrt.h.", _constants(cnrt_enums, runtime_enums)
-        ),
+        **python.module("mluop", "functions", "The operators of mlu_op.h.", functions),
+        **python.module("mluop", "constants", "The enums of mlu_op.h.", _constants(enums, mluop_enums)),
+        **python.module("cnrt", "constants", "The enums of cnrt.h.", _constants(cnrt_enums, runtime_enums)),
     }
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from mlupool import mluop
-from mlupool.generated import functions
+from mlupool.mluop.generated import functions
 from mlupool.mluop.log import warn_deprecated
 from mlupool_proto.declare import (
     ClearIf,

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 from mlupool.arrays import inputs
 from mlupool.arrays.device_array import DeviceArray
+from mlupool.arrays.generated.libraries import Libraries
 from mlupool.arrays.inputs import HostArray
 from mlupool.arrays.memory import Memory
-from mlupool.generated.libraries import Libraries
 from mlupool.transport import placement
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection

@@ -4,5 +4,5 @@ A function takes its input, its output and a `cnrt` queue. It raises `mlupool.Re
 See docs/ascend.md for what sets the status.
 """
 
+from mlupool.ascend.generated.operators import *
 from mlupool.ascend.tensors import *
-from mlupool.generated.ascend import *

@@ -8,11 +8,11 @@ from mlupool import observers as _observers
 from mlupool.cnrt.casts import *
 from mlupool.cnrt.copies import *
 from mlupool.cnrt.devices import *
+from mlupool.cnrt.generated.constants import *
 from mlupool.cnrt.memory import *
 from mlupool.cnrt.notifiers import *
 from mlupool.cnrt.properties import *
 from mlupool.cnrt.queues import *
 from mlupool.cnrt.statuses import *
-from mlupool.generated.cnrt_constants import *
 
 _observers.start_sanitizer_if_asked()

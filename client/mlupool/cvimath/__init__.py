@@ -6,9 +6,9 @@ memory is any buffer. What the library asserts raises `mlupool.Refused`. See doc
 
 from mlupool.cvimath.conversions import *
 from mlupool.cvimath.depthwise import *
+from mlupool.cvimath.generated.operators import *
 from mlupool.cvimath.products import *
 from mlupool.cvimath.quantization import *
 from mlupool.cvimath.structs import *
 from mlupool.cvimath.tables import *
 from mlupool.cvimath.tensors import *
-from mlupool.generated.cvimath import *

@@ -4,6 +4,6 @@ A function takes its attribute struct, its inputs, its outputs and a `cnrt` queu
 queues the work. Kneron publishes no more than the names, so all the rest is inferred: see docs/kneron.md.
 """
 
-from mlupool.generated.kneron import *
 from mlupool.kneron.attributes import *
+from mlupool.kneron.generated.operators import *
 from mlupool.kneron.tensors import *

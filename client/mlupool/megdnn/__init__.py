@@ -4,12 +4,12 @@ An operator has a handle and a `param`. Its `exec` raises `mlupool.Refused`, or 
 queue. What C++ gives through a reference is returned: `dst = opr.deduce_layout(src)`.
 """
 
-from mlupool.generated.megdnn import *
 from mlupool.megdnn import dtype as dtype
 from mlupool.megdnn.bases import *
 from mlupool.megdnn.cond_take import *
 from mlupool.megdnn.correlation import *
 from mlupool.megdnn.elemwise import *
+from mlupool.megdnn.generated.operators import *
 from mlupool.megdnn.indexers import *
 from mlupool.megdnn.operators import *
 from mlupool.megdnn.relayouts import *

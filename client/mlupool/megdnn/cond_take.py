@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 from mlupool import cnrt
-from mlupool.generated import megdnn as generated
 from mlupool.megdnn.dtype import DType, Int32
+from mlupool.megdnn.generated import operators as generated
 from mlupool.megdnn.tensors import TensorLayout, TensorND, Workspace
 from mlupool_proto.declare.values import POINTER
 from mlupool_proto.types.tensors import Shape

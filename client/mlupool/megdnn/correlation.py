@@ -1,6 +1,6 @@
 """Correlation's gradients, whose `deduce_layout` has other names for its arguments than `exec` has."""
 
-from mlupool.generated import megdnn as generated
+from mlupool.megdnn.generated import operators as generated
 from mlupool.megdnn.tensors import TensorLayout
 
 __all__ = ["CorrelationBackwardData1", "CorrelationBackwardData2"]

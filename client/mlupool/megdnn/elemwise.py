@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mlupool.generated import megdnn as generated
+from mlupool.megdnn.generated import operators as generated
 from mlupool.megdnn.tensors import TensorFormat, TensorLayout, TensorShape
 from mlupool_proto.libraries.megdnn import modes
 from mlupool_proto.libraries.megdnn.arithmetic.elemwise import common_shape

@@ -3,8 +3,8 @@
 from contextlib import ExitStack
 
 from mlupool import cnrt
-from mlupool.generated import megdnn as generated
 from mlupool.megdnn.dtype import DType
+from mlupool.megdnn.generated import operators as generated
 from mlupool.megdnn.operators import Handle
 from mlupool.megdnn.tensors import TensorFormat, TensorLayout, TensorND
 from mlupool.runtime.context import Failure, find_queue

@@ -4,8 +4,8 @@ Out-parameters follow the status in the result, and are None or 0 after a failur
 integer, a host array is any sequence, and None is NULL. `mlupool.last_error()` says why a call failed.
 """
 
-from mlupool.generated.functions import *
-from mlupool.generated.mluop_constants import *
+from mlupool.mluop.generated.constants import *
+from mlupool.mluop.generated.functions import *
 from mlupool.mluop.groups import *
 from mlupool.mluop.handles import *
 from mlupool.mluop.library import *

@@ -4,7 +4,7 @@ import struct
 
 from mlupool.cnrt.members import member
 from mlupool.cnrt.pointers import Pointer, host_bytes
-from mlupool.generated.functions import AdamWDescriptor, FFTPlan, SparseConvolutionDescriptor
+from mlupool.mluop.generated.functions import AdamWDescriptor, FFTPlan, SparseConvolutionDescriptor
 from mlupool.mluop.handles import Handle
 from mlupool.mluop.objects import live
 from mlupool.mluop.statuses import SUCCESS, library_call

@@ -18,14 +18,10 @@ from mlupool_proto.declare import libraries
 from mlupool_proto.host import interrupts
 
 _CLIENT = Path(__file__).parents[2]
-_OTHER_LIBRARIES = tuple(
-    str(_CLIENT / place) + end
-    for name in libraries.names()[1:]
-    for place, end in [(name, "/"), (f"generated/{name}", ".py")]
-)
+_OTHER_LIBRARIES = tuple(f"{_CLIENT / name}/" for name in libraries.names()[1:])
 _INSIDE = (
     *_OTHER_LIBRARIES,
-    *(f"{_CLIENT / name}/" for name in ("cnrt", "generated", "launching", "mluop", "runtime", "sdk")),
+    *(f"{_CLIENT / name}/" for name in ("cnrt", "launching", "mluop", "runtime", "sdk")),
     str(Path(__file__).parent),
     str(_CLIENT / "observers.py"),
     contextlib.contextmanager.__code__.co_filename,

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mlupool.generated import ascend_ops, cvimath_ops, kneron_ops, megdnn_ops, ops
+    from mlupool.arrays.generated import ascend_ops, cvimath_ops, kneron_ops, megdnn_ops, ops
 
 
 class Libraries:
@@ -19,34 +19,34 @@ class Libraries:
     @cached_property
     def ops(self) -> "ops.Ops":
         """The operators of MLU-OPS."""
-        from mlupool.generated import ops
+        from mlupool.arrays.generated import ops
 
         return ops.Ops(self._call)
 
     @cached_property
     def ascend(self) -> "ascend_ops.Ops":
         """The operators of Ascend."""
-        from mlupool.generated import ascend_ops
+        from mlupool.arrays.generated import ascend_ops
 
         return ascend_ops.Ops(self._call)
 
     @cached_property
     def cvimath(self) -> "cvimath_ops.Ops":
         """The operators of cvimath."""
-        from mlupool.generated import cvimath_ops
+        from mlupool.arrays.generated import cvimath_ops
 
         return cvimath_ops.Ops(self._call)
 
     @cached_property
     def kneron(self) -> "kneron_ops.Ops":
         """The operators of Kneron."""
-        from mlupool.generated import kneron_ops
+        from mlupool.arrays.generated import kneron_ops
 
         return kneron_ops.Ops(self._call)
 
     @cached_property
     def megdnn(self) -> "megdnn_ops.Ops":
         """The operators of MegDNN."""
-        from mlupool.generated import megdnn_ops
+        from mlupool.arrays.generated import megdnn_ops
 
         return megdnn_ops.Ops(self._call)
