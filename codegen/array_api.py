@@ -55,8 +55,8 @@ _PLACES = [("HostArray", "NDArray[Any]"), ("HostArray | DeviceArray", "DeviceArr
 def render() -> dict[str, str]:
     every = libraries.every_library()
     head = _LIBRARIES.format(modules=", ".join(map(_module, every)))
-    body = "\n".join([head, *(textwrap.indent(_property(library), "    ") for library in every)])
-    files = python.module("arrays", "libraries", "The libraries of the NumPy API.", body)
+    properties = [textwrap.indent(_property(library), "    ") for library in every]
+    files = python.module("arrays", "libraries", "The libraries of the NumPy API.", head, *properties)
     for library in every:
         files |= _operators(library)
     return files
@@ -80,8 +80,8 @@ def _operators(library: Library) -> dict[str, str]:
     forms = [array_form(operator) for operator in operators]
     results = [_result_class(form) for form in forms if len(form.results) > 1]
     methods = textwrap.indent("\n".join(map(_method, forms)), "    ")
-    body = "\n".join([_HEAD.format(enums=python.import_enums(operators)), *results, _CLASS, methods])
-    return python.module("arrays", _module(library), f"{library.title} in the NumPy API.", body)
+    head, summary = _HEAD.format(enums=python.import_enums(operators)), f"{library.title} in the NumPy API."
+    return python.module("arrays", _module(library), summary, head, *results, _CLASS, methods)
 
 
 def _of(tensor: Tensor, array: str) -> str:

@@ -6,14 +6,32 @@ from typing import Any
 from codegen import python
 from mlupool_proto.declare import Deduced, Ints, Operator, prose
 from mlupool_proto.declare.parameters import Setting, Tensor
+from mlupool_proto.libraries import catalog
 
+_IMPORTS = """\
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mlupool.cnrt.queues import cnrtQueue_t
+from mlupool.launching.launches import MISSES, repeat
+from mlupool_proto.host import interrupts
+"""
 ON_MISS = "except MISSES:\n    interrupts.reraise()\n"
 """What follows a fast path, before its slow path."""
 
 
-def import_declarations(operators: Iterable[type[Operator]]) -> str:
-    """Imports each with an underscore in front, as the client's class takes the plain name."""
-    return "".join(f"from {one.__module__} import {one.__name__} as _{one.__name__}\n" for one in operators)
+def module(
+    library: str, summary: str, imports: str, names: list[str], blocks: Iterable[str]
+) -> dict[str, str]:
+    """A library's `generated.operators`, which exports `names`.
+
+    Each declaration is imported with an underscore in front, as the client's class takes the plain name.
+    """
+    declared = catalog.operators(library).values()
+    imports += "".join(
+        f"from {one.__module__} import {one.__name__} as _{one.__name__}\n" for one in declared
+    )
+    return python.module(library, "operators", summary, _IMPORTS + imports, *blocks, exports=names)
 
 
 def tensors(operator: type[Operator]) -> list[Tensor]:
@@ -31,6 +49,12 @@ def annotation(parameter: Tensor | Setting[Any], tensor_type: str = "") -> str:
 
 def explain(parameter: Tensor | Setting[Any]) -> str:
     return prose.array(parameter) if isinstance(parameter, Tensor) else parameter.doc
+
+
+def function_doc(operator: type[Operator]) -> str:
+    return python.docstring(
+        prose.c_paragraphs(operator), Args={one.name: explain(one) for one in tensors(operator)}
+    )
 
 
 def struct_field(setting: Setting[Any], name: str) -> str:

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -15,15 +15,28 @@ from mlupool_proto.declare.parameters import Setting
 _WIDTH = 100
 
 
-def module(api: str, name: str, summary: str, body: str) -> dict[str, str]:
+def module(
+    api: str, name: str, summary: str, head: str, *blocks: str, exports: Sequence[str] = ()
+) -> dict[str, str]:
     """A module of the API's `generated` package, formatted, with unused imports dropped and the rest sorted."""
     folder = f"client/mlupool/{api}/generated"
     path = f"{folder}/{name}.py"
+    body = "\n".join([head, f"__all__ = {exports}\n" if exports else "", *blocks])
     text = f'"""{summary}\n\n{GENERATED}\n"""\n\n{body}'
     for command in (["check", "--select", "F401,I,RUF022", "--fix-only", "--quiet"], ["format"]):
         ruff = [sys.executable, "-m", "ruff", *command, "--stdin-filename", path]
         text = subprocess.run(ruff, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
     return {f"{folder}/__init__.py": f'"""{GENERATED}"""\n', path: text}
+
+
+def constants(api: str, header: str, by_c_name: Mapping[str, type[IntEnum]]) -> dict[str, str]:
+    """An API's `generated.constants`: each enum and each member as a plain name, as C has them."""
+    (source,) = {enum.__module__ for enum in by_c_name.values()}
+    blocks = [
+        f"{alias} = _enums.{enum.__name__}\n" + "".join(f"{one.name} = {alias}.{one.name}\n" for one in enum)
+        for alias, enum in by_c_name.items()
+    ]
+    return module(api, "constants", f"The enums of {header}.", f"import {source} as _enums", *blocks)
 
 
 def import_enums(operators: Iterable[type[Operator]]) -> str:

@@ -11,34 +11,33 @@ from mlupool_proto.libraries import catalog
 from mlupool_proto.libraries.megdnn.operators import Indexers, MegDnnOperator
 
 _IMPORTS = """\
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-from mlupool.launching.launches import MISSES, repeat
-from mlupool.megdnn import bases
 from mlupool.megdnn.indexers import IndexDesc, IndexDescLayoutOnly
 from mlupool.megdnn.operators import OperatorBase, ParamBase
 from mlupool.megdnn.tensors import TensorLayout, TensorND, TensorShape, Workspace
-from mlupool_proto.host import interrupts
 """
+# The header's base classes, each before any base among the classes that derive from it.
 _DERIVED = {
     "ArgmxxBase": "Argmax Argmin",
-    "BatchedMeshBase": "BatchedMeshIndexing",
-    "BatchedMeshModifyBase": "BatchedIncrMeshIndexing BatchedSetMeshIndexing",
     "ConcatSplitBase": "Concat Split",
     "CorrelationBase": "Correlation CorrelationBackwardData1 CorrelationBackwardData2",
+    "IndexingMultiAxisVecBase": "IndexingMultiAxisVec IndexingModifyMultiAxisVecBase",
     "IndexingModifyMultiAxisVecBase": "IndexingIncrMultiAxisVec IndexingSetMultiAxisVec",
-    "IndexingMultiAxisVecBase": "IndexingMultiAxisVec",
     "IndexingOneHotBase": "IndexingOneHot IndexingSetOneHot",
     "IndexingRemapBase": "IndexingRemap IndexingRemapBackward",
-    "NormalMeshBase": "MeshIndexing",
+    "MeshBase": "BatchedMeshBase NormalMeshBase",
+    "BatchedMeshBase": "BatchedMeshIndexing BatchedMeshModifyBase",
+    "BatchedMeshModifyBase": "BatchedIncrMeshIndexing BatchedSetMeshIndexing",
+    "NormalMeshBase": "MeshIndexing NormalMeshModifyBase",
     "NormalMeshModifyBase": "IncrMeshIndexing SetMeshIndexing",
     "PaddingBase": "Padding PaddingBackward",
     "ParamPackConcatSplitBase": "ParamPackConcat",
+    "TileRepeatBase": "RepeatBase TileBase",
     "RepeatBase": "Repeat RepeatBackward",
     "TileBase": "Tile TileBackward",
 }
-_BASES = {name: f"bases.{base}" for base, names in _DERIVED.items() for name in names.split()}
+# Those that have members, and are written in megdnn/bases.py. The others are empty, and are generated.
+_BY_HAND = ("IndexingMultiAxisVecBase", "MeshBase", "PaddingBase", "ParamPackConcatSplitBase")
+_BASES = {name: base for base, names in _DERIVED.items() for name in names.split()}
 # What the static `deduce_layout` calls the tensor and its IndexDesc, by the latter's name in `exec`.
 _LAYOUT_NAMES = {"index": ("data", "index"), "desc": ("inp", "layouts")}
 
@@ -47,9 +46,13 @@ def render() -> dict[str, str]:
     operators = [one for one in catalog.operators("megdnn").values() if issubclass(one, MegDnnOperator)]
     classes = [_Class(operator) for operator in operators]
     exported = [name for one in classes if one.operator.by_hand is None for name in one.names]
-    head = _IMPORTS + calls.import_declarations(operators) + python.import_enums(operators)
-    body = "\n".join([head, f"__all__ = {exported}\n", *(one.source() for one in classes)])
-    return python.module("megdnn", "operators", "The operators of megdnn_general.h.", body)
+    imports = (
+        f"{_IMPORTS}from mlupool.megdnn.bases import {', '.join(_BY_HAND)}\n{python.import_enums(operators)}"
+    )
+    empty = [base for base in _DERIVED if base not in _BY_HAND]
+    blocks = [f"class {base}({_BASES.get(base, 'OperatorBase')}): ...\n" for base in empty]
+    blocks += [one.source() for one in classes]
+    return calls.module("megdnn", "The operators of megdnn_general.h.", imports, exported + empty, blocks)
 
 
 def _indented(*blocks: str) -> str:

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from enum import IntEnum
-from types import ModuleType
 
 from codegen import calls, python
 from mlupool_proto.declare import Descriptor, Operator, Query, prose
@@ -50,26 +48,13 @@ def render() -> dict[str, str]:
                 values = [_passed(field, taken, {}) for field in operator.query_fields(query)]
                 blocks.append(_stand_in(query.old_name, taken, _SIZE, query.c_name, values, True))
     names = re.findall(r"^(?:def|class) (\w+)", "\n".join(blocks), re.M)
-    functions = "\n".join([_IMPORTS, f"__all__ = {names}\n", *blocks])
     mluop_enums = {f"mluOp{enum.__name__}_t": enum for enum in enums.ENUMS}
     runtime_enums = {name: enum for name, enum in vars(cnrt_enums).items() if name.endswith("_t")}
     return {
-        **python.module("mluop", "functions", "The operators of mlu_op.h.", functions),
-        **python.module("mluop", "constants", "The enums of mlu_op.h.", _constants(enums, mluop_enums)),
-        **python.module("cnrt", "constants", "The enums of cnrt.h.", _constants(cnrt_enums, runtime_enums)),
+        **python.module("mluop", "functions", "The operators of mlu_op.h.", _IMPORTS, *blocks, exports=names),
+        **python.constants("mluop", "mlu_op.h", mluop_enums),
+        **python.constants("cnrt", "cnrt.h", runtime_enums),
     }
-
-
-def _constants(module: ModuleType, by_c_name: Mapping[str, type[IntEnum]]) -> str:
-    """Each enum and each member as a plain name, as C has them."""
-    lines = [f"import {module.__name__} as _enums"]
-    for alias, enum in by_c_name.items():
-        lines += [
-            "",
-            f"{alias} = _enums.{enum.__name__}",
-            *(f"{one.name} = {alias}.{one.name}" for one in enum),
-        ]
-    return "\n".join(lines) + "\n"
 
 
 def _parameters(fields: Iterable[Field]) -> str:

@@ -6,6 +6,7 @@ memory is any buffer. What the library asserts raises `mlupool.Refused`. See doc
 
 from mlupool.cvimath.conversions import *
 from mlupool.cvimath.depthwise import *
+from mlupool.cvimath.generated.constants import *
 from mlupool.cvimath.generated.operators import *
 from mlupool.cvimath.products import *
 from mlupool.cvimath.quantization import *

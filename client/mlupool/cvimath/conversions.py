@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from mlupool.cvimath.arguments import instance, named
 from mlupool.cvimath.launching import at, launch
-from mlupool.cvimath.tensors import CVK_FMT_BF16, cvk_context_t, cvk_tg_t, shape_of
+from mlupool.cvimath.tensors import cvk_context_t, cvk_tg_t, shape_of
 from mlupool.launching.launches import MISSES, repeat
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries.cvimath import bf16
 from mlupool_proto.libraries.cvimath.elements.conversions import Bf16Fp32, S2sFp32Bf16
+from mlupool_proto.libraries.cvimath.enums import CvkFmt
 from mlupool_proto.types import elements
 from mlupool_proto.types.dtypes import BFLOAT16, FLOAT
 from mlupool_proto.types.enums import DataType
@@ -73,7 +74,7 @@ def cvm_bf16_fp32(cvk_ctx: cvk_context_t, tg_bf16: cvk_tg_t, tg_fp32: cvk_tg_t) 
     except MISSES:
         interrupts.reraise()
         source, target = instance("tg_bf16", tg_bf16, cvk_tg_t), instance("tg_fp32", tg_fp32, cvk_tg_t)
-        floats = _as_floats(source, target) if target.fmt == CVK_FMT_BF16 else target
+        floats = _as_floats(source, target) if target.fmt == CvkFmt.CVK_FMT_BF16 else target
         launch(Bf16Fp32, cvk_ctx, key, {"tg_bf16": source, "tg_fp32": floats})
 
 

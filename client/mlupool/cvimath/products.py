@@ -7,10 +7,11 @@ import numpy as np
 from mlupool.cnrt.pointers import Pointer
 from mlupool.cvimath.arguments import CHIP_FORMATS, at_least, elements, instance, named, one_of
 from mlupool.cvimath.launching import at, launch
-from mlupool.cvimath.tensors import CVK_FMT_BF16, CVK_FMT_U8, DTYPES, cvk_context_t, cvk_tl_t
+from mlupool.cvimath.tensors import DTYPES, cvk_context_t, cvk_tl_t
 from mlupool.launching.launches import MISSES, repeat
 from mlupool_proto.declare.values import C_INTS
 from mlupool_proto.host import interrupts
+from mlupool_proto.libraries.cvimath.enums import CvkFmt
 from mlupool_proto.libraries.cvimath.images.planes import ReduceHwMul
 from mlupool_proto.libraries.cvimath.matrices.gemm import Gemm
 from mlupool_proto.types.errors import Refused
@@ -52,9 +53,11 @@ def cvm_gemm(
     except MISSES:
         interrupts.reraise()
         m, k, n = at_least(0, in_row=in_row, in_col=in_col, out_col=out_col)
-        dtype, planes = DTYPES[one_of(fmt, CHIP_FORMATS)], fmt != CVK_FMT_BF16
+        dtype, planes = DTYPES[one_of(fmt, CHIP_FORMATS)], fmt != CvkFmt.CVK_FMT_BF16
         dest = (
-            at(dest_gaddr, DTYPES[CVK_FMT_U8], (_PLANES, m, n)) if planes else at(dest_gaddr, dtype, (m, n))
+            at(dest_gaddr, DTYPES[CvkFmt.CVK_FMT_U8], (_PLANES, m, n))
+            if planes
+            else at(dest_gaddr, dtype, (m, n))
         )
         operands = {"lhs_gaddr": at(lhs_gaddr, dtype, (m, k)), "rhs_gaddr": at(rhs_gaddr, dtype, (k, n))}
         launch(Gemm, cvk_ctx, key, {**operands, "dest_gaddr": dest, "planes": planes})

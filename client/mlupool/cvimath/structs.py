@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from mlupool.cvimath.tensors import CVK_FMT_F32, cvk_tl_t
+from mlupool.cvimath.tensors import cvk_tl_t
+from mlupool_proto.libraries.cvimath.enums import CvkFmt
 
 __all__ = ["cvm_tiu_atan2_param_t", "cvm_tiu_mask_param_t", "cvm_tiu_sigmoid_param_t", "cvm_tiu_sqrt_param_t"]
 
@@ -27,7 +28,7 @@ class cvm_tiu_atan2_param_t:
     sqrt_table_answer: cvk_tl_t | None = None
     sqrt_table_answer_mantissa: cvk_tl_t | None = None
     idx_0_table: cvk_tl_t | None = None
-    fmt: int = CVK_FMT_F32
+    fmt: int = CvkFmt.CVK_FMT_F32
     output_degree: bool = False
 
 
@@ -40,7 +41,7 @@ class cvm_tiu_mask_param_t:
     buf3: cvk_tl_t | None = None
     pos_neg_table: cvk_tl_t | None = None
     idx_0_table: cvk_tl_t | None = None
-    fmt: int = CVK_FMT_F32
+    fmt: int = CvkFmt.CVK_FMT_F32
 
 
 @dataclass(slots=True)

@@ -17,53 +17,29 @@ from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.layouts import ARRAY
 from mlupool_proto.types.tensors import Shape, TensorSpec, tensor_spec
 
-cvk_fmt_t = CvkFmt
-(
-    CVK_FMT_F32,
-    CVK_FMT_F16,
-    CVK_FMT_I32,
-    CVK_FMT_I16,
-    CVK_FMT_I8,
-    CVK_FMT_I4,
-    CVK_FMT_I2,
-    CVK_FMT_I1,
-    CVK_FMT_U32,
-    CVK_FMT_U16,
-    CVK_FMT_U8,
-    CVK_FMT_BF16,
-    CVK_FMT_INVALID,
-) = CvkFmt
-CVM_MASK_TYPE = CvmMaskType
-CVM_MASK_TYPE_GT_0, CVM_MASK_TYPE_GE_0, CVM_MASK_TYPE_EQ_0, CVM_MASK_TYPE_LT_0, CVM_MASK_TYPE_LE_0 = (
-    CvmMaskType
-)
 CVM_MASK_MAX = len(CvmMaskType)
 
 u8, u16, u32, u64 = np.uint8, np.uint16, np.uint32, np.uint64
 s8, s16, s32, s64 = np.int8, np.int16, np.int32, np.int64
 
 __all__ = [
-    "CVK_FMT_BF16", "CVK_FMT_F16", "CVK_FMT_F32", "CVK_FMT_I1", "CVK_FMT_I2", "CVK_FMT_I4", "CVK_FMT_I8",
-    "CVK_FMT_I16", "CVK_FMT_I32", "CVK_FMT_INVALID", "CVK_FMT_U8", "CVK_FMT_U16", "CVK_FMT_U32",
-    "CVM_MASK_MAX", "CVM_MASK_TYPE", "CVM_MASK_TYPE_EQ_0", "CVM_MASK_TYPE_GE_0", "CVM_MASK_TYPE_GT_0",
-    "CVM_MASK_TYPE_LE_0", "CVM_MASK_TYPE_LT_0",
-    "align_up", "cvk_context_t", "cvk_fmt_t", "cvk_tg_shape_t", "cvk_tg_stride_t", "cvk_tg_t", "cvk_tl_shape_t",
+    "CVM_MASK_MAX", "align_up", "cvk_context_t", "cvk_tg_shape_t", "cvk_tg_stride_t", "cvk_tg_t", "cvk_tl_shape_t",
     "cvk_tl_stride_t", "cvk_tl_t", "cvm_bytesize_of_fmt",
     "s8", "s16", "s32", "s64", "u8", "u16", "u32", "u64",
 ]  # fmt: skip
 
 DTYPES = {
-    CVK_FMT_F32: dtypes.FLOAT,
-    CVK_FMT_F16: dtypes.HALF,
-    CVK_FMT_I32: dtypes.INT32,
-    CVK_FMT_I16: DataType.MLUOP_DTYPE_INT16,
-    CVK_FMT_I8: DataType.MLUOP_DTYPE_INT8,
-    CVK_FMT_U32: dtypes.UINT32,
-    CVK_FMT_U16: DataType.MLUOP_DTYPE_UINT16,
-    CVK_FMT_U8: DataType.MLUOP_DTYPE_UINT8,
-    CVK_FMT_BF16: dtypes.BFLOAT16,
+    CvkFmt.CVK_FMT_F32: dtypes.FLOAT,
+    CvkFmt.CVK_FMT_F16: dtypes.HALF,
+    CvkFmt.CVK_FMT_I32: dtypes.INT32,
+    CvkFmt.CVK_FMT_I16: DataType.MLUOP_DTYPE_INT16,
+    CvkFmt.CVK_FMT_I8: DataType.MLUOP_DTYPE_INT8,
+    CvkFmt.CVK_FMT_U32: dtypes.UINT32,
+    CvkFmt.CVK_FMT_U16: DataType.MLUOP_DTYPE_UINT16,
+    CvkFmt.CVK_FMT_U8: DataType.MLUOP_DTYPE_UINT8,
+    CvkFmt.CVK_FMT_BF16: dtypes.BFLOAT16,
 }
-_SIZED = [fmt for fmt in CvkFmt if fmt not in (CVK_FMT_U32, CVK_FMT_INVALID)]
+_SIZED = [fmt for fmt in CvkFmt if fmt not in (CvkFmt.CVK_FMT_U32, CvkFmt.CVK_FMT_INVALID)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The header's base classes, with their public members."""
+"""The header's base classes that have members. The empty ones are generated."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -11,49 +11,7 @@ from mlupool_proto.host import interrupts
 from mlupool_proto.libraries.megdnn.moving.padding import PaddingMode
 from mlupool_proto.types.errors import Refused
 
-__all__ = [
-    "ArgmxxBase",
-    "BatchedMeshBase",
-    "BatchedMeshModifyBase",
-    "ConcatSplitBase",
-    "CorrelationBase",
-    "IndexingModifyMultiAxisVecBase",
-    "IndexingMultiAxisVecBase",
-    "IndexingOneHotBase",
-    "IndexingRemapBase",
-    "MeshBase",
-    "NormalMeshBase",
-    "NormalMeshModifyBase",
-    "PaddingBase",
-    "ParamPackConcatSplitBase",
-    "RepeatBase",
-    "TileBase",
-    "TileRepeatBase",
-]
-
-
-class ArgmxxBase(OperatorBase): ...
-
-
-class ConcatSplitBase(OperatorBase): ...
-
-
-class CorrelationBase(OperatorBase): ...
-
-
-class IndexingOneHotBase(OperatorBase): ...
-
-
-class IndexingRemapBase(OperatorBase): ...
-
-
-class TileRepeatBase(OperatorBase): ...
-
-
-class TileBase(TileRepeatBase): ...
-
-
-class RepeatBase(TileRepeatBase): ...
+__all__ = ["IndexingMultiAxisVecBase", "MeshBase", "PaddingBase", "ParamPackConcatSplitBase"]
 
 
 class PaddingBase(OperatorBase):
@@ -140,19 +98,4 @@ class IndexingMultiAxisVecBase(_IndexedByVectors):
         return TensorLayout(shape, data.dtype, (*before.stride, 0, *after.stride)), before.ndim
 
 
-class IndexingModifyMultiAxisVecBase(IndexingMultiAxisVecBase): ...
-
-
 class MeshBase(_IndexedByVectors): ...
-
-
-class NormalMeshBase(MeshBase): ...
-
-
-class NormalMeshModifyBase(NormalMeshBase): ...
-
-
-class BatchedMeshBase(MeshBase): ...
-
-
-class BatchedMeshModifyBase(BatchedMeshBase): ...

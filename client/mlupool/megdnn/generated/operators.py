@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mlupool.launching.launches import MISSES, repeat
-from mlupool.megdnn import bases
+from mlupool.megdnn.bases import IndexingMultiAxisVecBase, MeshBase, PaddingBase, ParamPackConcatSplitBase
 from mlupool.megdnn.indexers import IndexDesc, IndexDescLayoutOnly
 from mlupool.megdnn.operators import OperatorBase, ParamBase
 from mlupool.megdnn.tensors import TensorLayout, TensorND, TensorShape, Workspace
@@ -82,16 +82,21 @@ __all__ = [
     "ArgmaxForward",
     "Argmin",
     "ArgminForward",
+    "ArgmxxBase",
     "Argsort",
     "ArgsortBackward",
     "ArgsortForward",
     "BatchedIncrMeshIndexing",
+    "BatchedMeshBase",
     "BatchedMeshIndexing",
+    "BatchedMeshModifyBase",
     "BatchedSetMeshIndexing",
     "CheckNonFinite",
     "Concat",
     "ConcatForward",
+    "ConcatSplitBase",
     "Correlation",
+    "CorrelationBase",
     "CorrelationForward",
     "Cumsum",
     "CumsumForward",
@@ -99,17 +104,22 @@ __all__ = [
     "Fill",
     "IncrMeshIndexing",
     "IndexingIncrMultiAxisVec",
+    "IndexingModifyMultiAxisVecBase",
     "IndexingMultiAxisVec",
     "IndexingOneHot",
+    "IndexingOneHotBase",
     "IndexingOneHotForward",
     "IndexingRemap",
     "IndexingRemapBackward",
+    "IndexingRemapBase",
     "IndexingRemapForward",
     "IndexingSetMultiAxisVec",
     "IndexingSetOneHot",
     "IndexingSetOneHotForward",
     "Linspace",
     "MeshIndexing",
+    "NormalMeshBase",
+    "NormalMeshModifyBase",
     "Padding",
     "PaddingBackward",
     "PaddingForward",
@@ -119,6 +129,7 @@ __all__ = [
     "ReduceForward",
     "Repeat",
     "RepeatBackward",
+    "RepeatBase",
     "RepeatForward",
     "SetMeshIndexing",
     "Split",
@@ -128,13 +139,54 @@ __all__ = [
     "TensorRemapForward",
     "Tile",
     "TileBackward",
+    "TileBase",
     "TileForward",
+    "TileRepeatBase",
     "TopK",
     "Transpose",
     "TransposeForward",
     "TypeCvt",
     "TypeCvtForward",
 ]
+
+
+class ArgmxxBase(OperatorBase): ...
+
+
+class ConcatSplitBase(OperatorBase): ...
+
+
+class CorrelationBase(OperatorBase): ...
+
+
+class IndexingModifyMultiAxisVecBase(IndexingMultiAxisVecBase): ...
+
+
+class IndexingOneHotBase(OperatorBase): ...
+
+
+class IndexingRemapBase(OperatorBase): ...
+
+
+class BatchedMeshBase(MeshBase): ...
+
+
+class BatchedMeshModifyBase(BatchedMeshBase): ...
+
+
+class NormalMeshBase(MeshBase): ...
+
+
+class NormalMeshModifyBase(NormalMeshBase): ...
+
+
+class TileRepeatBase(OperatorBase): ...
+
+
+class RepeatBase(TileRepeatBase): ...
+
+
+class TileBase(TileRepeatBase): ...
 
 
 class PowC(OperatorBase):
@@ -221,7 +273,7 @@ class AddUpdateForward(OperatorBase):
 AddUpdate = AddUpdateForward
 
 
-class CorrelationForward(bases.CorrelationBase):
+class CorrelationForward(CorrelationBase):
     """Compares each window of one image with the windows near it in another.
 
     With g = max_displacement // stride2, channel (p + g) * (2g + 1) + q + g is for the window that lies
@@ -284,7 +336,7 @@ class CorrelationForward(bases.CorrelationBase):
 Correlation = CorrelationForward
 
 
-class CorrelationBackwardData1(bases.CorrelationBase):
+class CorrelationBackwardData1(CorrelationBase):
     """The gradient of Correlation with respect to data1.
 
     As in the real library: The absolute difference of equal values has the derivative -1 for both.
@@ -357,7 +409,7 @@ class CorrelationBackwardData1(bases.CorrelationBase):
             self._launch(key, diff=diff, data1=data1, data2=data2, grad1=grad1)
 
 
-class CorrelationBackwardData2(bases.CorrelationBase):
+class CorrelationBackwardData2(CorrelationBase):
     """The gradient of Correlation with respect to data2.
 
     As in the real library: The absolute difference of equal values has the derivative -1 for both.
@@ -639,7 +691,7 @@ class TypeCvtForward(OperatorBase):
 TypeCvt = TypeCvtForward
 
 
-class IndexingOneHotForward(bases.IndexingOneHotBase):
+class IndexingOneHotForward(IndexingOneHotBase):
     """Takes one element from each line along an axis. An index outside the axis, or negative, is a fault."""
 
     @dataclass
@@ -680,7 +732,7 @@ class IndexingOneHotForward(bases.IndexingOneHotBase):
 IndexingOneHot = IndexingOneHotForward
 
 
-class IndexingSetOneHotForward(bases.IndexingOneHotBase):
+class IndexingSetOneHotForward(IndexingOneHotBase):
     """Replaces one element of each line along an axis. An index outside the axis, or negative, is a fault."""
 
     @dataclass
@@ -718,7 +770,7 @@ class IndexingSetOneHotForward(bases.IndexingOneHotBase):
 IndexingSetOneHot = IndexingSetOneHotForward
 
 
-class IndexingRemapForward(bases.IndexingRemapBase):
+class IndexingRemapForward(IndexingRemapBase):
     """Takes the element at each of a map's coordinates."""
 
     @dataclass
@@ -761,7 +813,7 @@ TensorRemapForward = IndexingRemapForward
 TensorRemap = IndexingRemapForward
 
 
-class IndexingRemapBackward(bases.IndexingRemapBase):
+class IndexingRemapBackward(IndexingRemapBase):
     """The gradient of IndexingRemap: zeros, to which each element is added at its coordinates."""
 
     @dataclass
@@ -797,7 +849,7 @@ class IndexingRemapBackward(bases.IndexingRemapBase):
 TensorRemapBackward = IndexingRemapBackward
 
 
-class IndexingMultiAxisVec(bases.IndexingMultiAxisVecBase):
+class IndexingMultiAxisVec(IndexingMultiAxisVecBase):
     """Takes elements as NumPy's advanced indexing does.
 
     The indexed axes become one, which takes their place if they are adjacent, and otherwise comes
@@ -849,7 +901,7 @@ class IndexingMultiAxisVec(bases.IndexingMultiAxisVecBase):
             self._launch(key, src=src, index=index, dst=dst)
 
 
-class IndexingSetMultiAxisVec(bases.IndexingModifyMultiAxisVecBase):
+class IndexingSetMultiAxisVec(IndexingModifyMultiAxisVecBase):
     """Replaces the elements that IndexingMultiAxisVec takes. Of two values for one place, the last stays."""
 
     @dataclass
@@ -892,7 +944,7 @@ class IndexingSetMultiAxisVec(bases.IndexingModifyMultiAxisVecBase):
             self._launch(key, data=data, value=value, index=index)
 
 
-class IndexingIncrMultiAxisVec(bases.IndexingModifyMultiAxisVecBase):
+class IndexingIncrMultiAxisVec(IndexingModifyMultiAxisVecBase):
     """Adds to the elements that IndexingMultiAxisVec takes. A place that is named twice gets both values."""
 
     @dataclass
@@ -935,7 +987,7 @@ class IndexingIncrMultiAxisVec(bases.IndexingModifyMultiAxisVecBase):
             self._launch(key, data=data, value=value, index=index)
 
 
-class MeshIndexing(bases.NormalMeshBase):
+class MeshIndexing(NormalMeshBase):
     """Indexes each of some axes by its own vector, whose length the axis then has."""
 
     @dataclass
@@ -981,7 +1033,7 @@ class MeshIndexing(bases.NormalMeshBase):
             self._launch(key, src=src, desc=desc, dst=dst)
 
 
-class SetMeshIndexing(bases.NormalMeshModifyBase):
+class SetMeshIndexing(NormalMeshModifyBase):
     """Replaces the elements that MeshIndexing takes. Of two values for one place, the last stays."""
 
     @dataclass
@@ -1024,7 +1076,7 @@ class SetMeshIndexing(bases.NormalMeshModifyBase):
             self._launch(key, data=data, value=value, desc=desc)
 
 
-class IncrMeshIndexing(bases.NormalMeshModifyBase):
+class IncrMeshIndexing(NormalMeshModifyBase):
     """Adds to the elements that MeshIndexing takes. A place that is named twice gets both values."""
 
     @dataclass
@@ -1067,7 +1119,7 @@ class IncrMeshIndexing(bases.NormalMeshModifyBase):
             self._launch(key, data=data, value=value, desc=desc)
 
 
-class BatchedMeshIndexing(bases.BatchedMeshBase):
+class BatchedMeshIndexing(BatchedMeshBase):
     """As MeshIndexing, but each entry of axis 0 has indices of its own."""
 
     @dataclass
@@ -1114,7 +1166,7 @@ class BatchedMeshIndexing(bases.BatchedMeshBase):
             self._launch(key, src=src, desc=desc, dst=dst)
 
 
-class BatchedSetMeshIndexing(bases.BatchedMeshModifyBase):
+class BatchedSetMeshIndexing(BatchedMeshModifyBase):
     """Replaces the elements that BatchedMeshIndexing takes. Of two values for one place, the last stays."""
 
     @dataclass
@@ -1158,7 +1210,7 @@ class BatchedSetMeshIndexing(bases.BatchedMeshModifyBase):
             self._launch(key, data=data, value=value, desc=desc)
 
 
-class BatchedIncrMeshIndexing(bases.BatchedMeshModifyBase):
+class BatchedIncrMeshIndexing(BatchedMeshModifyBase):
     """Adds to the elements that BatchedMeshIndexing takes. A place that is named twice gets both values."""
 
     @dataclass
@@ -1342,7 +1394,7 @@ class RelayoutForward(OperatorBase):
             self._launch(key, src=src, dst=dst)
 
 
-class ParamPackConcat(bases.ParamPackConcatSplitBase):
+class ParamPackConcat(ParamPackConcatSplitBase):
     """Flattens each tensor into its own stretch of one vector, and zeroes the gaps before them."""
 
     @dataclass
@@ -1385,7 +1437,7 @@ class ParamPackConcat(bases.ParamPackConcatSplitBase):
             self._launch(key, srcs=srcs, offsets=offsets, dst=dst)
 
 
-class PaddingForward(bases.PaddingBase):
+class PaddingForward(PaddingBase):
     """Adds places before and after each axis, and fills them with a constant, the edge or a mirror image.
 
     As in the real library: Float32 holds padding_val, so an integer above 2^24 loses digits.
@@ -1462,7 +1514,7 @@ class PaddingForward(bases.PaddingBase):
 Padding = PaddingForward
 
 
-class PaddingBackward(bases.PaddingBase):
+class PaddingBackward(PaddingBase):
     """The gradient of Padding: each place is added to the element that it was copied from, if any."""
 
     @dataclass
@@ -1533,7 +1585,7 @@ class PaddingBackward(bases.PaddingBase):
             self._launch(key, src=src, dst=dst)
 
 
-class ConcatForward(bases.ConcatSplitBase):
+class ConcatForward(ConcatSplitBase):
     """Joins tensors along an axis."""
 
     @dataclass
@@ -1574,7 +1626,7 @@ class ConcatForward(bases.ConcatSplitBase):
 Concat = ConcatForward
 
 
-class SplitForward(bases.ConcatSplitBase):
+class SplitForward(ConcatSplitBase):
     """Cuts a tensor into parts along an axis."""
 
     @dataclass
@@ -1609,7 +1661,7 @@ class SplitForward(bases.ConcatSplitBase):
 Split = SplitForward
 
 
-class TileForward(bases.TileBase):
+class TileForward(TileBase):
     """Lays copies of a tensor side by side: abc twice is abcabc."""
 
     @dataclass
@@ -1650,7 +1702,7 @@ class TileForward(bases.TileBase):
 Tile = TileForward
 
 
-class RepeatForward(bases.RepeatBase):
+class RepeatForward(RepeatBase):
     """Lays copies of each element side by side: abc twice is aabbcc."""
 
     @dataclass
@@ -1691,7 +1743,7 @@ class RepeatForward(bases.RepeatBase):
 Repeat = RepeatForward
 
 
-class TileBackward(bases.TileBase):
+class TileBackward(TileBase):
     """The gradient of Tile, which is the sum over the copies."""
 
     @dataclass
@@ -1729,7 +1781,7 @@ class TileBackward(bases.TileBase):
             self._launch(key, diff=diff, grad=grad)
 
 
-class RepeatBackward(bases.RepeatBase):
+class RepeatBackward(RepeatBase):
     """The gradient of Repeat, which is the sum over the copies."""
 
     @dataclass
@@ -1767,7 +1819,7 @@ class RepeatBackward(bases.RepeatBase):
             self._launch(key, diff=diff, grad=grad)
 
 
-class ArgmaxForward(bases.ArgmxxBase):
+class ArgmaxForward(ArgmxxBase):
     """Finds the first of the largest elements along an axis.
 
     NaN never wins, and nothing but NaN gives 0.
@@ -1813,7 +1865,7 @@ class ArgmaxForward(bases.ArgmxxBase):
 Argmax = ArgmaxForward
 
 
-class ArgminForward(bases.ArgmxxBase):
+class ArgminForward(ArgmxxBase):
     """Finds the first of the smallest elements along an axis. It compares them as Argmax does.
 
     As in the real library: Elements are compared as float32, so integers above 2^24 can tie.
