@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
 
 from mlupool.transport import unary
 from mlupool.transport.channels import Target
@@ -12,7 +12,7 @@ from mlupool_proto.v1.injection_pb2 import Injection
 
 class Injections:
     def __init__(self, target: Target) -> None:
-        self._target = target
+        self._call = partial(unary.call, target, injection_pb2)
 
     def add(self, text: str) -> Injection:
         from mlupool_proto.protocol import injections  # Here, as it loads every operator's declaration.
@@ -26,9 +26,6 @@ class Injections:
     def clear(self, id: int = 0) -> None:
         """Clears one injection, or all of them for 0."""
         self._call("ClearInjections", id=id)
-
-    def _call(self, method: str, **fields: Any) -> Any:
-        return unary.call(self._target, injection_pb2, method, **fields)
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from mlupool.megdnn.generated import operators as generated
 from mlupool.megdnn.tensors import TensorFormat, TensorLayout, TensorShape
 from mlupool_proto.libraries.megdnn import modes
 from mlupool_proto.libraries.megdnn.arithmetic.elemwise import common_shape
-from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.tensors import Shape
 
 __all__ = ["Elemwise", "ElemwiseForward"]
@@ -21,24 +20,21 @@ class ElemwiseForward(generated.ElemwiseForward):
         """What the mode in `param` takes."""
         return modes.ModeTrait.from_mode(self.param.mode)
 
-    @staticmethod
-    def deduce_shape(src: Sequence[TensorShape]) -> Shape:
+    @classmethod
+    def deduce_shape(cls, src: Sequence[TensorShape]) -> Shape:
         """The shape that any number of shapes broadcast to."""
         specs = [TensorLayout(shape).spec for shape in src]
         shape = common_shape(specs)
         if not (shape and all(spec.rank for spec in specs)):
-            reason = (
-                f"src is {[spec.dims for spec in specs]}, but must be shapes that have axes and broadcast"
-            )
-            raise Refused(reason).within(ElemwiseForward.Param.declared.c_name)
+            found = [spec.dims for spec in specs]
+            raise cls._refused(f"src is {found}, but must be shapes that have axes and broadcast")
         return shape
 
-    @staticmethod
-    def deduce_format(src: Sequence[TensorFormat]) -> TensorFormat:
+    @classmethod
+    def deduce_format(cls, src: Sequence[TensorFormat]) -> TensorFormat:
         """The one format among them that is not the default, or else the default."""
         if len(others := {one for one in src if one != TensorFormat()}) > 1:
-            reason = f"src is {src!r:.200}, but may have only one format besides the default"
-            raise Refused(reason).within(ElemwiseForward.Param.declared.c_name)
+            raise cls._refused(f"src is {src!r:.200}, but may have only one format besides the default")
         return others.pop() if others else TensorFormat()
 
 

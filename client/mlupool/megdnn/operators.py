@@ -99,8 +99,9 @@ class OperatorBase:
             kind = OutOfMemory if code == cnrtErrorNoMem else Refused
             raise kind(str(last_error())).within(self.Param.declared.c_name)
 
-    def _refused(self, reason: str) -> Exception:
-        return Refused(reason).within(self.Param.declared.c_name)
+    @classmethod
+    def _refused(cls, reason: str) -> Exception:
+        return Refused(reason).within(cls.Param.declared.c_name)
 
 
 def _alike(*params: Any) -> bool:

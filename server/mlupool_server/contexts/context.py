@@ -48,9 +48,6 @@ class Context:
         self._lease: asyncio.TimerHandle | None = None
         self._undo = undo
 
-    def on_end(self, callback: Callable[[], object]) -> None:
-        self._undo.callback(callback)
-
     def drop_stream(self) -> None:
         for task in self.stream:
             task.cancel()
@@ -100,9 +97,10 @@ class Contexts:
             undo.enter_context(tenant.holding_context(grant.count if grant.exclusive else 0))
             undo.callback(self._placement.release, grant)
             await self._placement.fill(grant, opening.wait_seconds)
-            context = Context(grant, peer, resumable, undo.pop_all())
+            held = undo.pop_all()
+        context = Context(grant, peer, resumable, held)
         self.by_secret[context.secret] = context
-        context.on_end(lambda: self._forget(context))
+        held.callback(self._forget, context)
         tenant.activity.open(context.id, peer, [slot.device.ordinal for slot in grant.slots])
         return context
 

@@ -125,11 +125,8 @@ class Driver:
         for block in () if self._closed_loop else self._schedule.blocks():
             if len(due := block.due[sent:]):
                 unsent = np.zeros(len(due), SAMPLE)
-                unsent["due"], unsent["request"], unsent["completion"] = (
-                    due,
-                    block.request[sent:],
-                    Completion.UNANSWERED,
-                )
+                unsent["due"], unsent["request"] = due, block.request[sent:]
+                unsent["completion"] = Completion.UNANSWERED
                 unsent["sent"] = unsent["ended"] = outcome.ended - self._zero
                 yield Samples(unsent, {UNANSWERED.kind: (int((due >= 0).sum()), UNANSWERED.detail)})
             sent = max(0, sent - len(block.due))

@@ -48,13 +48,8 @@ class Samples(NamedTuple):
         rows = []
         failures: dict[str, tuple[int, str]] = {}
         for (due, sent, request), (ended, queued, executed, failure, checked) in requests:
-            completion = (
-                Completion.UNANSWERED
-                if failure is UNANSWERED
-                else Completion.FAILED
-                if failure
-                else Completion.SUCCEEDED
-            )
+            failed = Completion.UNANSWERED if failure is UNANSWERED else Completion.FAILED
+            completion = failed if failure else Completion.SUCCEEDED
             rows.append((due, sent, ended - zero, queued, executed, request, completion, checked))
             if failure and due >= 0:
                 count, detail = failures.get(failure.kind, (0, failure.detail))

@@ -101,17 +101,7 @@ class Tally:
             split_ms=Split(*(1000 * self._split / successes).tolist()) if successes else None,
             generator=self._generator(),
             failures=[Failures(kind, *found) for kind, found in sorted(self._failures.items()) if found[0]],
-            kinds=[
-                Kind(
-                    name,
-                    sum(completions),
-                    sum(completions) - completions[Completion.SUCCEEDED],
-                    histogram.summary(),
-                )
-                for name, completions, histogram in zip(
-                    self._names, self._completions.tolist(), self._by_kind, strict=True
-                )
-            ],
+            kinds=list(map(_kind, self._names, self._completions.tolist(), self._by_kind)),
             intervals=self._intervals()[: ceil(round(seconds / self._step, 6))],
             percentiles_ms=self.latency.curve(),
             hdr_histogram=self.latency.encode(),
@@ -134,6 +124,11 @@ class Tally:
         refused = self._completions[:, Completion.FAILED].sum() > self.requests / 2
         bottleneck = not refused and (cpu >= FULL_CORE or makes_the_tail)
         return Generator(cpu, late, held_back, bottleneck)
+
+
+def _kind(name: str, completions: list[int], latencies: Histogram) -> Kind:
+    requests = sum(completions)
+    return Kind(name, requests, requests - completions[Completion.SUCCEEDED], latencies.summary())
 
 
 def _interval_count(load: Load) -> int:

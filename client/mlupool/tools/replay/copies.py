@@ -84,9 +84,8 @@ class Copies:
             waits = [monotonic() - since for player in self._starts if (since := player.busy_since)]
             if max(waits, default=0) > self._replay.timeout:
                 raise LoadError(f"the pool has not answered for {self._replay.timeout:g} s; see --timeout")
-        yield WorkerUsage(
-            (process_time() - cpu) / max(monotonic() - self._zero, REPORT_SECONDS), held_back=False
-        )
+        cores = (process_time() - cpu) / max(monotonic() - self._zero, REPORT_SECONDS)
+        yield WorkerUsage(cores, held_back=False)
 
     def _record(self, one: Request) -> None:
         kind = self._kinds.get(one.kind, self._kinds[KINDS["other"]])
