@@ -1,4 +1,4 @@
-"""The log that a server and its descendants share: standard error, with a line for each event."""
+"""The log that a server and its descendants share: standard error, with a line for each event but tracebacks."""
 
 import logging
 import os
@@ -68,7 +68,7 @@ class _NonBlockingHandler(logging.Handler):
         if self._dropped:
             record.msg = f"{record.msg} (after {self._dropped} lines that were lost to a full pipe)"
             self._dropped = 0
-        try:  # One write, so that the processes' lines do not mix.
+        try:  # One write, which a pipe keeps whole up to 4 KiB, so that the processes' lines do not mix.
             os.write(sys.stderr.fileno(), f"{self.format(record)}\n".encode(errors="replace"))
         except Exception:
             self.handleError(record)

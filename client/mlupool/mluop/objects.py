@@ -1,4 +1,4 @@
-"""The base of the library's opaque objects, and checks of arguments that C could not make."""
+"""The base of the library's opaque objects, and checks of arguments that Python can make but C cannot."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -13,7 +13,10 @@ from mlupool_proto.types.errors import Refused
 
 
 class Opaque:
-    """What an opaque C pointer stands for. It is alive for as long as it has the attribute `value`."""
+    """What an opaque C pointer stands for, such as a handle or a descriptor.
+
+    Each subclass keeps its state in a slot named `value`. An object that lacks that slot has been destroyed.
+    """
 
     __slots__ = ()
 
@@ -34,12 +37,13 @@ class Opaque:
 T = TypeVar("T", bound=Opaque)
 
 
-def live(name: str, value: object, kind: type[T], status: Status | None = None) -> T:
-    if isinstance(value, kind):
-        if hasattr(value, "value"):
-            return value
+def live(name: str, given: object, kind: type[T], status: Status | None = None) -> T:
+    """The argument, if it is an object of that kind which has not been destroyed. Raises Refused."""
+    if isinstance(given, kind):
+        if hasattr(given, "value"):
+            return given
         raise Refused(f"{name} was destroyed", status)
-    raise Refused(f"{name} is {described(value)}, but must be a {kind.__name__}", status)
+    raise Refused(f"{name} is {described(given)}, but must be a {kind.__name__}", status)
 
 
 def at_least(name: str, value: int, least: int) -> int:
@@ -51,7 +55,7 @@ def at_least(name: str, value: int, least: int) -> int:
 
 
 def first(name: str, values: Sequence[int] | None, count: int, kind: ValueType) -> tuple[int, ...]:
-    """The first `count` entries of a host array."""
+    """The first `count` entries of a host array. Raises Refused if it has fewer."""
     numbers: tuple[int, ...] | None = kind.accept(name, values)
     if numbers is None:
         raise Refused(f"{name} is NULL, but is required")

@@ -12,7 +12,7 @@ from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
-from mlupool_devices.ipc.shared_messages import SharedBuffers
+from mlupool_devices.ipc.shared_messages import SharedBuffers, is_reference
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.encoding import wire
 from mlupool_proto.encoding.frames import FrameReader
@@ -30,7 +30,7 @@ _NO_BATCH = Batch(memoryview(b""))
 class Connection(Framed):
     """The device's end of a context's socket. The other end is a client on this host, or the front.
 
-    An empty message ends the context in order: the device finishes its work, sends the results, and answers with
+    An empty message ends the context gracefully: the device finishes its work, sends the results, and answers with
     an empty message of its own.
     """
 
@@ -49,6 +49,7 @@ class Connection(Framed):
             shared if isinstance(shared, SharedBuffers) else None, FrameReader(limit, UNCUT_BYTES)
         )
         staging = shared if isinstance(shared, mmap.mmap) else None
+        # A result's outputs may fill a message, but for a MiB that is left for its other fields.
         self._context = kind(hardware, usage, self, staging, limit - MIB)
         self._usage = usage
         self._ordinal = ordinal
@@ -84,7 +85,9 @@ class Connection(Framed):
             asyncio.get_running_loop().call_soon(self._flush)
         self._results += wire.opening(AttachResponse.RESULTS_FIELD_NUMBER, size), *parts
         self._result_bytes += size
-        if size >= LARGE_BYTES:  # Its data may be a view of device memory.
+        if (
+            size >= LARGE_BYTES
+        ):  # Its data was not copied, and may be device memory that the next task changes.
             self._flush()
 
     def notify(self, notice: str) -> None:
@@ -101,7 +104,7 @@ class Connection(Framed):
             on_end()
 
     def lose(self, account: int, error: Error) -> None:
-        """Hangs up with an error if the context is of the account with this serial number. 0 stands for any."""
+        """Ends the context as an injected device loss, if its tenant's ledger account has this serial, or that is 0."""
         if self._transport and account in (0, self._usage.tenant.rows.serial):
             self._flush()
             self.send(AttachResponse(device=self._ordinal, lost=error.to_message()).SerializeToString())
@@ -145,7 +148,7 @@ class Connection(Framed):
         self._taking = True
         try:
             while not self.closed:
-                if length_hint(self._batch.rest):
+                if length_hint(self._batch.rest):  # The number of commands left.
                     if queues.size and (until := self._obstacle()):
                         return self._pause(until)
                     self._context.accept(self._batch)
@@ -157,7 +160,7 @@ class Connection(Framed):
                     return self._admit_frame()
                 elif not message:
                     return self._hang_up(None)
-                elif len(message) <= SAFE_BYTES and message[0]:
+                elif len(message) <= SAFE_BYTES and not is_reference(message):
                     self._batch = Batch(message)
                 else:
                     self._parts = self._in_parts(message)
@@ -177,7 +180,7 @@ class Connection(Framed):
         return None
 
     def _obstacle(self) -> Coroutine[None, None, object] | None:
-        """What the next command must wait for."""
+        """What the next command must wait for, if anything: a long `at_once` copy, or room in the backlogs."""
         context, queues = self._context, self._context.queues
         if context.awaited and (transfer := queues.busy.get(context.awaited)):
             return asyncio.wait([transfer])
@@ -203,7 +206,7 @@ class Connection(Framed):
             self._unread = size
 
     def _in_parts(self, message: memoryview) -> Iterator[Batch]:
-        """For a large message, or one that points to a shared buffer."""
+        """Opens a message that is too large to split in one step, or that refers to a shared buffer."""
         with self._buffers.opened(message) if self._buffers else nullcontext(message) as whole:
             yield from map(Batch, cut(whole, SAFE_BYTES if self._slices.shared else UNCUT_BYTES))
         self._parts = None
@@ -214,6 +217,8 @@ class Connection(Framed):
         self._background.add_done_callback(lambda _: self._ask_for_slice())
 
     def _hang_up(self, error: Error | None) -> None:
+        """Closes the socket: after the work has ended, or at once if the peer broke the protocol with `error`."""
+
         async def hang_up() -> None:
             if error:
                 self.send(AttachResponse(device=self._ordinal, lost=error.to_message()).SerializeToString())
@@ -234,5 +239,5 @@ class Connection(Framed):
             self._results, self._result_bytes = [], 0
             if not self.writable.is_set():
                 self._count_unread()
-            if not self._slices.has_waiters():  # Polling gives the core away, and others are waiting for it.
+            if not self._slices.has_waiters():  # A poll's `sched_yield` could delay those that wait.
                 self._poller.begin()

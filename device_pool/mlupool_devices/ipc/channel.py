@@ -8,7 +8,7 @@ from collections import deque
 from time import monotonic
 from typing import Self, cast
 
-from mlupool_devices.ipc.shared_messages import SharedBuffers
+from mlupool_devices.ipc.shared_messages import SharedBuffers, is_reference
 from mlupool_proto.encoding.frames import FrameReader, frame, header
 from mlupool_proto.types.limits import KIB
 
@@ -116,7 +116,11 @@ class Channel(Framed):
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.filled(nbytes)
         while (message := self._reader.pop()) is not None:
-            self._messages.append(self._buffers.read(message, bytes) if self._buffers else bytes(message))
+            if self._buffers and is_reference(message):
+                with self._buffers.opened(message) as stored:
+                    self._messages.append(bytes(stored))
+            else:
+                self._messages.append(bytes(message))
             self._arrived.set()
         if len(self._messages) > 1:
             self._set_reading(False)

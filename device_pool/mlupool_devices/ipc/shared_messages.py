@@ -5,21 +5,22 @@ The sender stores the message in a buffer, and sends a short *note* of the buffe
 
 import mmap
 import struct
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
 
 from mlupool_proto.types.limits import KIB, MAX_READ_BYTES
-
-T = TypeVar("T")
 
 _COUNT = 4  # Buffers in each direction.
 _SIZE = MAX_READ_BYTES + 64 * KIB
 _FLAGS = mmap.PAGESIZE
-# A note starts with a zero byte, which no protobuf message does.
-_NOTE = struct.Struct("<xBI")
+# A reference starts with a zero byte, which no protobuf message does.
+_REFERENCE = struct.Struct("<xBI")
 
 FILE_BYTES = _FLAGS + 2 * _COUNT * _SIZE
+
+
+def is_reference(message: memoryview) -> bool:
+    return len(message) > 0 and not message[0]
 
 
 class SharedBuffers:
@@ -30,7 +31,7 @@ class SharedBuffers:
         self._own = range(_COUNT, 2 * _COUNT) if is_device else range(_COUNT)
 
     def store(self, parts: Sequence[bytes | memoryview], size: int) -> bytes | None:
-        """Stores a message and gives the note to send in its place, or None if no buffer can take it."""
+        """Stores a message and gives the reference to send in its place, or None if no buffer can take it."""
         buffer = next((buffer for buffer in self._own if not self._memory[buffer]), None)
         if buffer is None or size > _SIZE:
             return None
@@ -38,22 +39,15 @@ class SharedBuffers:
         for part in parts:
             self._memory[offset : offset + len(part)] = part
             offset += len(part)
-        return _NOTE.pack(buffer, size)
-
-    def read(self, message: memoryview, parse: Callable[[memoryview], T]) -> T:
-        """Calls `parse` on a message, or on the stored one if `message` is a note. `parse` must copy what it keeps."""
-        if not message or message[0]:
-            return parse(message)
-        with self.opened(message) as stored:
-            return parse(stored)
+        return _REFERENCE.pack(buffer, size)
 
     @contextmanager
     def opened(self, message: memoryview) -> Iterator[memoryview]:
-        """Like `read`, but the buffer stays in use until the block ends."""
-        if message[0]:
+        """Gives the message, or the stored one that it refers to. A buffer stays in use until the block ends."""
+        if not is_reference(message):
             yield message
             return
-        buffer, size = _NOTE.unpack(message)
+        buffer, size = _REFERENCE.unpack(message)
         offset = _FLAGS + buffer * _SIZE
         try:
             yield self._memory[offset : offset + size]

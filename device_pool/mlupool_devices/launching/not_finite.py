@@ -58,12 +58,12 @@ class Floats:
         )
 
 
-def blocks(array: Array, spread: float = 1) -> Iterator[Array]:
+def blocks(array: Array, sparsity: float = 1) -> Iterator[Array]:
     """Cuts an array into pieces that are not empty, and small enough for the CPU's cache.
 
-    They are smaller by `spread`, which is how many bytes of pages the array touches for each of its own.
+    They are smaller by `sparsity`, which is how many bytes of pages the array touches for each of its own.
     """
-    size = max(int(_BLOCK / spread), 1)
+    size = max(int(_BLOCK / sparsity), 1)
     if 0 < array.size <= size:
         return iter([array])
     return map(np.asarray, np.nditer(array, ["external_loop", "buffered", "zerosize_ok"], buffersize=size))

@@ -25,12 +25,17 @@ class Watches:
         except Error as error:
             return launch.fail(error)
 
-    async def _run(self, launch: PointerLaunch, watched: bool) -> Result:
-        """Reads the inputs afterwards, and only if an output is not finite. Those that it overwrites go first."""
+    async def _run(self, launch: PointerLaunch, inputs_watched: bool) -> Result:
+        """Names an output that holds NaN or infinity, unless an input or a setting held some already.
+
+        Inputs are searched last, as only a bad output makes that necessary. What the launch overwrites cannot wait:
+        inputs that share an output's memory, and outputs that keep some old contents. `inputs_watched` says that
+        such inputs came from earlier watches.
+        """
         call, tensors = launch.signature.call, _Tensors(launch)
         inputs, outputs = tensors.inputs, tensors.outputs
-        changed = [name for name in inputs if tensors.shares_memory(name, outputs)]
-        early = tensors.partial + ([] if watched and self._all_finite else changed)
+        overwritten = [name for name in inputs if tensors.shares_memory(name, outputs)]
+        early = tensors.partial + ([] if inputs_watched and self._all_finite else overwritten)
         settings = [value for value in vars(call).values() if isinstance(value, float)]
         began_finite = all(map(math.isfinite, settings)) and not await tensors.first_not_finite(early)
 
@@ -38,8 +43,8 @@ class Watches:
         result = outcome if isinstance(outcome, Result) else Result()
         if output := await tensors.first_not_finite(outputs, after=result):
             self._all_finite = False
-            if began_finite and not await tensors.first_not_finite(set(inputs) - set(changed)):
-                result.not_finite = call.tensors[output].pointer
+            if began_finite and not await tensors.first_not_finite(set(inputs) - set(overwritten)):
+                result.not_finite = call.tensors[output].pointer  # The C parameter's name.
         return result
 
 
@@ -52,20 +57,16 @@ class _Tensors(Floats):
 
     async def first_not_finite(self, names: Iterable[str], *, after: Result | None = None) -> str | None:
         """The first of these tensors that holds NaN or infinity. `after` a launch, only valid parts count."""
-        done = 0.0
+        done, host_count = 0.0, after.counts[0] if after and after.counts else None
         for name in names:
-            array = (
-                self.arrays[name]
-                if after is None
-                else self.defined_part(name, next(iter(after.counts), None))
-            )
+            array = self.arrays[name] if after is None else self.defined_part(name, host_count)
             spec = self._call.specs[name]
-            spread = tensor_footprint(spec) / spec.bytes if spec.bytes else 1
-            for block in blocks(array, spread):
+            sparsity = tensor_footprint(spec) / spec.bytes if spec.bytes else 1
+            for block in blocks(array, sparsity):
                 if not self.is_finite(name, block):
                     return name
-                if (done := done + block.nbytes * spread) >= 2 * STEP_BYTES:
+                if (done := done + block.nbytes * sparsity) >= 2 * STEP_BYTES:
                     done = 0
                     await asyncio.sleep(0)
-                    self._place()  # Another queue may have freed the memory.
+                    self._place()  # Raises if another queue has freed the memory meanwhile.
         return None

@@ -55,10 +55,10 @@ class Outbox:
         self.moved_at = time.monotonic()
         """When the queue of unsent responses last advanced."""
         self.has_room = asyncio.Event()
-        """Backpressure on the devices: their next response is read only while this is set."""
+        """Backpressure on the devices, whose next response is read only while this is set: while at most one is unsent."""
         self.has_room.set()
         self.can_reply = asyncio.Event()
-        """Backpressure on requests that the front answers itself. Laxer, as a confirmation may be behind them."""
+        """The same for requests that the front answers itself. It allows many, as the next request may make room."""
         self.can_reply.set()
         self.sources: set[Channel] = set()
         """The devices' channels, in which further responses wait."""
@@ -68,9 +68,10 @@ class Outbox:
         self._sent = Sent()
         self._resending_bytes = 0
         """The bytes of copies that `rewind` put back as unsent. They count for the tenant, but cannot be dropped."""
-        self._dropped = 0
-        """The responses up to this count have no copies, so a resume must have received at least so many."""
+        self._oldest_resumable = 0
+        """A resume must have received this many responses, as their copies were dropped before they were confirmed."""
         self._receipt = 0
+        """The count of requests to tell the client of next, or 0."""
         self._changed = asyncio.Event()
         self._siblings = siblings
         siblings.members.add(self)
@@ -92,7 +93,7 @@ class Outbox:
         self._unsent.append(response)
         self._changed.set()
 
-    def acknowledge(self, received: int) -> None:
+    def acknowledge_requests(self, received: int) -> None:
         """Tells the client how many of its requests have come. Only the latest count waits to be sent."""
         self._receipt = received
         self._changed.set()
@@ -107,11 +108,11 @@ class Outbox:
 
     def drop_copies(self, down_to: int) -> None:
         while self.kept_bytes > down_to:
-            self._dropped = self._sent.confirmed + 1
-            self.confirm(self._dropped)
+            self._oldest_resumable = self._sent.confirmed + 1
+            self.confirm(self._oldest_resumable)
 
     def can_rewind(self, received: int) -> bool:
-        return received >= self._dropped
+        return received >= self._oldest_resumable
 
     def rewind(self, received: int) -> None:
         """Queues the responses after the first `received` again, for a new stream. `write_to` must not be running."""
@@ -156,7 +157,7 @@ class Outbox:
     def _keep(self, response: bytes) -> None:
         self._sent.add(response)
         self._count_kept(len(response))
-        if counted := min(len(response), self._resending_bytes):
+        if counted := min(len(response), self._resending_bytes):  # A resent one was counted all along.
             self._resending_bytes -= counted
             self._siblings.kept_bytes -= counted
         if self.kept_bytes > _ALWAYS_KEPT_BYTES:

@@ -199,7 +199,7 @@ async def _apply(context: Context, request: bytes) -> asyncio.Event | None:
             await context.links.connect(ordinal)
             ready = context.links.relay(ordinal, request)
     if context.received.add(request) and context.resumable:
-        outbox.acknowledge(context.received.count)
+        outbox.acknowledge_requests(context.received.count)
     return ready
 
 

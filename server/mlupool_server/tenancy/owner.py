@@ -32,9 +32,9 @@ class Owner:
             return
         with suppress(Exception):  # Out of descriptors, or the RPC has ended.
             async with self._asking:
-                is_own = await asyncio.to_thread(self._is_own, peer_endpoint(rpc.peer()))
-            if is_own:
-                # This fails if the caller has hung up, in which case `_is_own` saw only others' sockets.
+                is_owners = await asyncio.to_thread(self._is_owners, peer_endpoint(rpc.peer()))
+            if is_owners:
+                # This fails if the caller has hung up, in which case its socket was not among those checked.
                 await rpc.send_initial_metadata(())
                 return
         reason = (
@@ -48,8 +48,11 @@ class Owner:
             )
         raise Refusal(StatusCode.PERMISSION_DENIED, reason)
 
-    def _is_own(self, peer: Endpoint | None) -> bool:
-        """Whether this user made every connection that the RPC may be on: for a Unix socket, all of them."""
+    def _is_owners(self, peer: Endpoint | None) -> bool:
+        """Whether the server's user made every connection that the RPC may be on.
+
+        A Unix socket has no `peer`, as gRPC does not tell which connection an RPC came by. So all of them count.
+        """
         if peer:
             users = [_user_of(peer, endpoint(one.getsockname())) for one in Peers().sockets(peer)]
             return set(users) == {os.geteuid()}
@@ -59,6 +62,7 @@ class Owner:
 
 def _user_of(client: Endpoint, server: Endpoint) -> int | None:
     """The uid that owns the client's end of a same-host connection. Skips closed ones, which show as root's."""
+    # A row has the two addresses, the state (01 is established), three other columns and the uid.
     established = rf" {_hex(client)} {_hex(server)} 01 \S+ \S+ \S+ +(\d+) "
     for table in ["tcp", "tcp6"] * _TABLE_READS:
         with suppress(FileNotFoundError):  # The host has no IPv6.

@@ -20,9 +20,10 @@ MAX_REQUESTS = 10**8
 """The most that one stage may have."""
 INTERRUPTED = "the run was interrupted, and requests that were under way are not counted"
 
-# In a search, this share of a stage's requests must end within it. A short overload could still meet a loose target.
+# In a search, a rate passes only if this share of its requests end within the stage. Latency alone would not do,
+# as a queue that grows for ever can stay within a loose target for one short stage.
 _KEPT_UP = 0.95
-_EDGE_REQUESTS = 5
+_EDGE_REQUESTS = 5  # So many more may be under way as the stage ends.
 
 _SLOW_TRANSPORT_MS = 10
 _HALF_IDLE = 0.5
@@ -68,8 +69,18 @@ def run(workload: Workload, plan: Plan, watcher: Watcher, pool: Target | None = 
             problems = [str(error) or INTERRUPTED]
     notes = [note for stage in stages.done for note in _notes(stage)]
     rules = plan.thresholds.describe()
+    version = 1  # Of the report's format.
     return Report(
-        1, started, workload.subject, plan.seed, plan.workers, rules, stages.done, highest, problems, notes
+        version,
+        started,
+        workload.subject,
+        plan.seed,
+        plan.workers,
+        rules,
+        stages.done,
+        highest,
+        problems,
+        notes,
     )
 
 
@@ -86,15 +97,15 @@ class _Stages:
         plan, tally = self._plan, Tally(load, self._workload)
         schedule = Schedule(load, [weight for _, weight in self._workload.mix], plan.check_share, plan.seed)
         self._workers.prepare()
-        zero, reports = self._workers.offer(schedule, plan.timeout)
-        gauge = Gauge(self._pool, zero, zero + load.duration) if self._pool else None
+        measured_from, reports = self._workers.offer(schedule, plan.timeout)
+        gauge = Gauge(self._pool, measured_from, measured_from + load.duration) if self._pool else None
         try:
             for report in reports:
                 tally.add(report)
-                self._watcher.advanced(tally, monotonic() - zero)
+                self._watcher.advanced(tally, monotonic() - measured_from)
         except (KeyboardInterrupt, LoadError):
             if tally.requests:
-                self.done.append(tally.stage(min(monotonic() - zero, load.duration)))
+                self.done.append(tally.stage(min(monotonic() - measured_from, load.duration)))
             raise
         stage = replace(tally.stage(load.duration), pool_utilization=gauge.utilization() if gauge else None)
         self.done.append(stage)
@@ -105,7 +116,7 @@ class _Stages:
         return [f"at {stage.load}, {problem}" for problem in self._plan.thresholds.broken_by(stage)]
 
     def search(self) -> tuple[float | None, list[str]]:
-        """The highest rate and the run's problems. A least throughput is asked only of the rate found."""
+        """The highest rate and the run's problems. `min_throughput` applies only to the rate that is found."""
         first, target = self._plan.loads[0], replace(self._plan.thresholds, min_throughput=None)
 
         def passes(rate: float) -> bool:
@@ -132,8 +143,8 @@ def _notes(stage: Stage) -> list[str]:
             "Give it more --workers, or a host of its own."
         )
     split = stage.split_ms
-    on_the_way = split and split.transport > max(_SLOW_TRANSPORT_MS, split.queueing + split.execution)
-    if on_the_way and stage.utilization < _HALF_IDLE:
+    mostly_transport = split and split.transport > max(_SLOW_TRANSPORT_MS, split.queueing + split.execution)
+    if mostly_transport and stage.utilization < _HALF_IDLE:
         notes.append(
             f"At {stage.load} the time went to the network or the hosts, and more devices would not help."
         )
