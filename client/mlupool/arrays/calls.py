@@ -44,6 +44,7 @@ class Calls:
             interrupts.reraise()
             template = None
         if template is None:
+            self._memory.link.check()
             form = array_form(catalog.find(name))
             try:
                 arrays = self._accept(form, arrays, settings)

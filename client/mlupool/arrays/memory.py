@@ -4,7 +4,7 @@ import weakref
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import count, repeat
 from math import prod
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from mlupool.transport.connection import Connection
 from mlupool.transport.link import has_failed
 from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto.encoding import wire
+from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import OutOfMemory
 from mlupool_proto.types.limits import MAX_READ_BYTES, MIB
 from mlupool_proto.types.regions import Region
@@ -35,8 +36,7 @@ class Memory:
     """Makes, fills and reads one context's device arrays. The context ends with `close`, or with this object.
 
     A new array takes the address of the array of its size class that died last. So a loop's `call` and `free`
-    commands repeat byte for byte, and the device need not decode them again. No stale pointer can result, as a
-    program holds arrays and never their addresses.
+    commands repeat byte for byte, and the device need not decode them again.
     """
 
     def __init__(self, connection: Connection, device: int) -> None:
@@ -53,11 +53,17 @@ class Memory:
         """An array with an address, but with no memory until `allocate`."""
         if size > self._capacity:
             raise OutOfMemory(f"cannot allocate {size} bytes: the device has {self._capacity}")
-        if spare := self._spare_blocks[size.bit_length()]:
-            block = spare.pop()  # CPython runs no other thread and no handler between the test and this call.
-        else:
+        spare = self._spare_blocks[size.bit_length()]
+        try:
+            block = spare.pop() if spare else None
+        except IndexError:  # Another thread took the last one.
+            interrupts.reraise()
+            block = None
+        if not block:
             block = Block(self.link.addresses.reserve(1 << size.bit_length()))
-            block.release = self.link.destructor(_FREE + block.encoded, map(spare.append, repeat(block)))
+            ageing = map(setattr, repeat(block), repeat("generation"), count(1))
+            recycling = zip(ageing, map(spare.append, repeat(block)), strict=False)
+            block.release = self.link.destructor(_FREE + block.encoded, recycling)
         return DeviceArray(self, block, shape, dtype)
 
     def allocate(self, arrays: Sequence[DeviceArray], send: Callable[[bytes], T], command: bytes) -> T:

@@ -59,7 +59,8 @@ def of(encoded: Encoded, command: Command, task: Task) -> Template | None:
     if task.template and task.ticket and not (command.unasked or command.shapes_only or command.timed):
         with suppress(LookupError):
             data = list(_find(memoryview(encoded), 0, len(encoded), *_DATA))
-            if len(data) == sum(1 for operand in command.call.operands if operand.data):
+            has_one_ticket = not Command.FromString(encoded[_TICKET_BYTES:]).ticket  # type: ignore[arg-type]
+            if has_one_ticket and len(data) == sum(1 for operand in command.call.operands if operand.data):
                 return Template(encoded, data, task, task.template)
     return None
 

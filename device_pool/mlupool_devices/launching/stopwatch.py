@@ -27,7 +27,11 @@ def timed(work: Work, clock: Clock) -> Work:
 
     def start() -> Started:
         begin()
-        outcome = work()
+        outer = _restart.set(begin)
+        try:
+            outcome = work()
+        finally:
+            _restart.reset(outer)
         return end(outcome) if isinstance(outcome, Outcome) else end_later(outcome)
 
     return start

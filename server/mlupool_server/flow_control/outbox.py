@@ -55,10 +55,10 @@ class Outbox:
         self.moved_at = time.monotonic()
         """When the queue of unsent responses last advanced."""
         self.has_room = asyncio.Event()
-        """Backpressure on the devices, whose next response is read only while this is set: while at most one is unsent."""
+        """Set while at most one response is unsent. Only then is a device's next response read."""
         self.has_room.set()
         self.can_reply = asyncio.Event()
-        """The same for requests that the front answers itself. It allows many, as the next request may make room."""
+        """Backpressure on requests that the front answers itself. It allows many, as the next request may make room."""
         self.can_reply.set()
         self.sources: set[Channel] = set()
         """The devices' channels, in which further responses wait."""

@@ -1,6 +1,7 @@
 """What Python's own operations make of a device array."""
 
 import copy
+import gc
 import operator
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -75,12 +76,32 @@ def test_a_loop_reuses_the_addresses_of_its_dead_arrays(fresh):
 def test_a_reused_address_keeps_nothing_of_a_failed_call(fresh):
     maps = fresh.to_device(np.ones((1, 4, 4, 1), "f"))
     failed = fresh.ops.roi_align_forward(maps, [[5, 0, 0, 1, 1]], pooled_height=1, pooled_width=1)
-    address, spoiled = failed.address, fresh.ops.abs(failed)
+    address, poisoned = failed.address, fresh.ops.abs(failed)
     del failed
     good = fresh.to_device(np.float32([3]))
     assert (good.address, good.numpy()) == (address, 3)
     with pytest.raises(mlupool.Fault):
-        spoiled.numpy()
+        poisoned.numpy()
+
+
+def test_a_finalizer_never_reads_the_array_that_took_a_freed_ones_address(fresh):
+    seen = []
+
+    class Holder:
+        def __del__(self):
+            newcomer = fresh.to_device(np.float32([7]))
+            for use in (self.array.numpy, lambda: fresh.ops.abs(self.array).numpy()):
+                with pytest.raises(mlupool.Fault, match="was freed") as caught:
+                    use()
+                seen.append((caught.type, float(newcomer)))
+
+    gc.collect()
+    array = fresh.to_device(np.float32([1]))  # The older object is finalized first.
+    holder = Holder()
+    holder.array, holder.cycle = array, holder
+    del array, holder
+    gc.collect()
+    assert seen == [(mlupool.Fault, 7)] * 2
 
 
 def test_threads_never_share_an_address(fresh):

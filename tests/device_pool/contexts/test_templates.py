@@ -62,3 +62,10 @@ def test_a_template_ends_with_its_prepared_launch_and_with_its_queue(context):
     assert not any(result.HasField("error") for result in before)
     assert "not prepared" in late_call.error.reason
     assert "destroyed" in late_mark.error.reason
+
+
+def test_the_last_of_a_repeated_ticket_counts(context):
+    for first in (50, 2):
+        context.requests.put(wire.entry(wire.command(ticket=first) + wire.command(ticket=50, mark={})))
+        assert not context.result(50).HasField("error")
+    assert not context.results

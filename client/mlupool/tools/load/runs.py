@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from time import monotonic
-from typing import Protocol
+from typing import Final, Protocol
 
 from mlupool.tools.load import search
 from mlupool.tools.load.pools import Gauge
@@ -69,7 +69,7 @@ def run(workload: Workload, plan: Plan, watcher: Watcher, pool: Target | None = 
             problems = [str(error) or INTERRUPTED]
     notes = [note for stage in stages.done for note in _notes(stage)]
     rules = plan.thresholds.describe()
-    version = 1  # Of the report's format.
+    version: Final = 1  # Of the report's format.
     return Report(
         version,
         started,
