@@ -8,7 +8,7 @@ Indices are often cast to `np.uint64`. That removes Numba's test for a negative 
 
 import pickle
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
 import numpy as np
@@ -20,7 +20,7 @@ from mlupool_devices.compiling import kernel_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Contiguous arrays, by element and rank: F is float32, D float64, I int32, L int64.
+# Contiguous arrays, by element and rank: F is float32, D float64, I int32, L int64, U a byte, H a 16-bit float's bits.
 F1 = Annotated[NDArray[np.float32], types.float32[::1]]
 F2 = Annotated[NDArray[np.float32], types.float32[:, ::1]]
 F3 = Annotated[NDArray[np.float32], types.float32[:, :, ::1]]
@@ -35,6 +35,12 @@ I3 = Annotated[NDArray[np.int32], types.int32[:, :, ::1]]
 I4 = Annotated[NDArray[np.int32], types.int32[:, :, :, ::1]]
 L1 = Annotated[NDArray[np.int64], types.int64[::1]]
 L2 = Annotated[NDArray[np.int64], types.int64[:, ::1]]
+U1 = Annotated[NDArray[np.uint8], types.uint8[::1]]
+U2 = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
+U3 = Annotated[NDArray[np.uint8], types.uint8[:, :, ::1]]
+H1 = Annotated[NDArray[np.uint16], types.uint16[::1]]
+H2 = Annotated[NDArray[np.uint16], types.uint16[:, ::1]]
+H3 = Annotated[NDArray[np.uint16], types.uint16[:, :, ::1]]
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, np.float32: types.float32}
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
@@ -60,12 +66,21 @@ class _DiskCache(caching.NullCache):  # type: ignore[misc]
         kernel_cache.write(self._name, serialize.dumps(result._reduce()))
 
 
+def _numba_type(hint: Any) -> Any:
+    """The type of a parameter: a scalar, an annotated array, or a plain or named tuple of those."""
+    if get_origin(hint) is Annotated:
+        return hint.__metadata__[0]
+    if get_origin(hint) is tuple:
+        return types.Tuple([_numba_type(part) for part in get_args(hint)])
+    if hasattr(hint, "_fields"):
+        return types.BaseTuple.from_types([_numba_type(part) for part in hint.__annotations__.values()], hint)
+    return _SCALARS[hint]
+
+
 def compiled(function: Function) -> Function:
     """Compiles a function that Python calls, when its module is imported."""
     hints = get_type_hints(function, include_extras=True)
-    signature = tuple(
-        _SCALARS.get(hint) or hint.__metadata__[0] for name, hint in hints.items() if name != "return"
-    )
+    signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
     dispatcher = numba.njit(**_OPTIONS)(function)
     dispatcher._cache = _DiskCache(function)  # In place of the one that `cache=True` would put there.
     dispatcher.compile(signature)

@@ -1,18 +1,12 @@
 """Gathers the same columns from every row of a matrix, or scatters them. Elements are floats, or the bits of halves."""
 
-from typing import Annotated
-
 import numpy as np
-from numba import types
-from numpy.typing import NDArray
 
 from mlupool_devices.kernels.binding import Array
-from mlupool_devices.kernels.jit import F2, I1, compiled, inlined
+from mlupool_devices.kernels.jit import F2, H2, I1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 
 NO_COLUMN = -1
-
-Halves = Annotated[NDArray[np.uint16], types.uint16[:, ::1]]
 
 
 def take_columns(matrix: Array, columns: I1, picked: Array) -> None:
@@ -64,7 +58,7 @@ def _of_floats(start: int, stop: int, matrix: F2, columns: I1, picked: F2, puts:
 
 
 @compiled
-def _of_halves(start: int, stop: int, matrix: Halves, columns: I1, picked: Halves, puts: bool) -> None:
+def _of_halves(start: int, stop: int, matrix: H2, columns: I1, picked: H2, puts: bool) -> None:
     if puts:
         _put(start, stop, matrix, columns, picked)
     else:

@@ -15,11 +15,11 @@ from llvmlite import ir
 from numba import types
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import L1, compiled, inlined
 from mlupool_devices.kernels.simd.addresses import LINE, intrinsic, keep_alive, move_items, pointer
-from mlupool_devices.kernels.simd.transposes import SIDE, interleaved, store_past_the_cache
+from mlupool_devices.kernels.simd.transposes import SIDE, emit_stores, interleaved
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread
 from mlupool_proto.types.tensors import Axis, Shape, merged
 
@@ -143,13 +143,7 @@ def _emit_weave(builder: Any, size: int, rows: int, columns: int, arguments: Any
     if size * SIDE == LINE:
         edges = target if columns < SIDE else builder.or_(target, row_to)
         aligned = builder.icmp_unsigned("==", builder.and_(edges, word(LINE - 1)), word(0))
-        with builder.if_else(builder.and_(streams, aligned)) as (past_the_cache, plainly):
-            with past_the_cache:
-                for one in stores:
-                    store_past_the_cache(builder, *one)
-            with plainly:
-                for one in stores:
-                    builder.store(*one, align=1)
+        emit_stores(builder, stores, builder.and_(streams, aligned), align=1)
     else:
         for one in stores:
             builder.store(*one, align=1)

@@ -94,7 +94,7 @@ def transform(source: Array, target: Array, length: int, kind: int, scale: float
     """
     groups = len(source) * -(-source.shape[1] // WIDTH)
     arrays = source.view(np.int64), target.view(np.int64)
-    spread(_transform, groups, 30 * target.size, *arrays, *_plan(length), kind, np.float32(scale))
+    spread(_transform_groups, groups, 30 * target.size, *arrays, _plan(length), kind, np.float32(scale))
 
 
 @inlined
@@ -245,18 +245,10 @@ def _move(signals: Array, rows: L1, inward: bool) -> None:
 
 
 @compiled
-def _transform(
-    start: int,
-    stop: int,
-    source: Signals,
-    target: Signals,
-    radices: L1,
-    roots: Roots,
-    twists: Roots,
-    response: Roots,
-    kind: int,
-    scale: np.float32,
+def _transform_groups(
+    start: int, stop: int, source: Signals, target: Signals, plan: _Plan, kind: int, scale: np.float32
 ) -> None:
+    radices, roots, twists, _ = plan
     length, span, signals = len(twists) // 2, len(roots) // 2, source.shape[1]
     given, groups = min(source.shape[2], length + (kind == TO_REAL)), -(-signals // WIDTH)
     # Passes alternate between two runs of rows, and each row is one cache line.
@@ -277,7 +269,7 @@ def _transform(
         if kind != FROM_REAL:
             _mirror(rows, here, there, kind, twists, scale)
             here, there = there, here
-        here, there = _spectrum(rows, here, there, _Plan(radices, roots, twists, response))
+        here, there = _spectrum(rows, here, there, plan)
         if kind == FROM_REAL:
             store(rows, here + length, load(rows, here))
             _mirror(rows, here, there, kind, twists, scale * _HALF)

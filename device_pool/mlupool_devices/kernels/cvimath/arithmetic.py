@@ -13,20 +13,11 @@ from mlupool_devices.kernels.jit import inlined
 from mlupool_devices.kernels.simd.halves import from_bfloat16
 from mlupool_proto.libraries.cvimath.bf16 import INFINITY, LARGEST, NAN
 
-# Contiguous arrays, by element and rank: H is the bits of bf16, U a byte, W a word of 32 bits.
-H1 = Annotated[NDArray[np.uint16], types.uint16[::1]]
-H2 = Annotated[NDArray[np.uint16], types.uint16[:, ::1]]
-H3 = Annotated[NDArray[np.uint16], types.uint16[:, :, ::1]]
-U1 = Annotated[NDArray[np.uint8], types.uint8[::1]]
-U2 = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
-U3 = Annotated[NDArray[np.uint8], types.uint8[:, :, ::1]]
+# Contiguous arrays of 32-bit words, by rank.
 W1 = Annotated[NDArray[np.uint32], types.uint32[::1]]
 W2 = Annotated[NDArray[np.uint32], types.uint32[:, ::1]]
 
-
-@inlined
-def value(bits: Any) -> Any:
-    return from_bfloat16(bits)
+value: Callable[[Any], Any] = from_bfloat16
 
 
 def emit_narrow(builder: Any, number: Any, vendor: Any, word: Any, upper_half: Callable[[Any], Any]) -> Any:

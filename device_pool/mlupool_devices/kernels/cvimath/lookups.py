@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound
-from mlupool_devices.kernels.cvimath.arithmetic import H1
-from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.jit import H1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath.tables import HALF, ONE, SIZE, Entries
 
 Loop = Callable[..., None]
-"""A compiled function of (start, stop, inputs..., output, channels, plane, tables..., settings...)."""
+"""A compiled function of (start, stop, inputs..., output, planes, tables, settings...)."""
+Planes = tuple[int, int]
+"""A tensor's channels, and the elements of each channel's plane, from which an element's lane follows."""
 
 _EVERY_VALUE = np.arange(1 << 16, dtype=np.uint16)
 _WORTH_TABULATING = 2 * len(_EVERY_VALUE)
@@ -61,8 +62,8 @@ def fast_or_general(
 ) -> Bound:
     """Binds the fast `by_values` for a large tensor whose lanes all have the same tables, and otherwise `loop`."""
     shape, count = arrays[0].shape, arrays[0].size
-    channels, plane = shape[-3] if len(shape) >= 3 else 1, prod(shape[-2:])
-    arguments = *(array.ravel() for array in arrays), channels, plane, *tables, *settings
+    planes = shape[-3] if len(shape) >= 3 else 1, prod(shape[-2:])
+    arguments = *(array.ravel() for array in arrays), planes, tuple(tables), *settings
     if count < _WORTH_TABULATING:
         return partial(loop, 0, count, *arguments)
 
@@ -78,21 +79,22 @@ def fast_or_general(
 def tabulate(loop: Loop, tables: Sequence[Array], *settings: Any, at: Array = _EVERY_VALUE) -> Array:
     """The results of a function of one input, at each value of `at`, with the first lane's tables."""
     values, count = np.empty_like(at), len(at)
-    loop(0, count, at, values, 1, count, *tables, *settings)
+    loop(0, count, at, values, (1, count), tuple(tables), *settings)
     return values
 
 
 @inlined
-def lane_run(start: int, stop: int, channels: int, plane: int, lanes: int) -> tuple[int, int]:
+def lane_run(start: int, stop: int, planes: Planes, lanes: int) -> tuple[int, int]:
     """The lane of element `start`, and where its channel or the range ends."""
+    channels, plane = planes
     return start // plane % channels % lanes, min(stop, start - start % plane + plane)
 
 
 @inlined
-def each(function: Any, start: int, stop: int, x: H1, y: H1, channels: int, plane: int, given: Any) -> None:
+def each(function: Any, start: int, stop: int, x: H1, y: H1, planes: Planes, given: Any) -> None:
     """Sets `y[i]` to `function(x[i], lane, *given)`. The first of `given` is a table."""
     while start < stop:
-        lane, end = lane_run(start, stop, channels, plane, len(given[0]))
+        lane, end = lane_run(start, stop, planes, len(given[0]))
         for i in range(np.uint64(start), np.uint64(end)):
             y[i] = function(x[i], np.uint64(lane), *given)
         start = end

@@ -9,9 +9,9 @@ from numba import carray, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
-from mlupool_devices.kernels.cvimath.arithmetic import H1, emit_narrow
-from mlupool_devices.kernels.jit import inlined
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
+from mlupool_devices.kernels.cvimath.arithmetic import emit_narrow
+from mlupool_devices.kernels.jit import H1, inlined
 from mlupool_devices.kernels.simd.addresses import (
     AHEAD,
     LINE,

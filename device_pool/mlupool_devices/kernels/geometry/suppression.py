@@ -62,7 +62,7 @@ class Suppressor(NamedTuple):
             labels = self.labels[candidates] if len(self.labels) else np.zeros(len(candidates[:1]))
             return candidates[np.sort(np.unique(labels, return_index=True, equal_nan=False)[1])[:most]]
         kept = np.empty(min(most, len(candidates)), np.int64)
-        count = _greedy(*self.tree, self.shapes, self.labels, self.threshold, self.offset, candidates, kept)
+        count = _keep(self.tree, self.shapes, self.labels, self.threshold, self.offset, candidates, kept)
         return kept[:count]
 
 
@@ -106,20 +106,11 @@ def _crowded(boxes: F2, i: int, leaf: int, threshold: np.float32, offset: np.flo
 
 
 @compiled
-def _greedy(
-    order: L1,
-    position: L1,
-    planes: F2,
-    leaves: F2,
-    branches: F2,
-    shapes: D2,
-    labels: F1,
-    threshold: float,
-    offset: float,
-    candidates: L1,
-    kept: L1,
+def _keep(
+    tree: BoxTree, shapes: D2, labels: F1, threshold: float, offset: float, candidates: L1, kept: L1
 ) -> int:
     """Fills `kept`, and returns the count. Shapes' exact overlap is computed only if their bounds overlap enough."""
+    order, position, planes, leaves, branches = tree
     boxes, limit = planes[-5:], np.float32(threshold * (1 - _SLACK) if len(shapes) else threshold)
     near = np.empty(leaves.shape[1], np.int64)
     waiting = np.empty(leaves.shape[1], np.int64)  # A bit for each of a leaf's undecided candidates.

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mlupool_devices.kernels.algorithms.elements import are_flat
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
-from mlupool_devices.kernels.jit import F1, I1, compiled, inlined
+from mlupool_devices.kernels.jit import F1, H1, I1, compiled, inlined
 from mlupool_devices.kernels.megdnn.pieces import Step, by_elements
 from mlupool_devices.kernels.simd import halves
-from mlupool_devices.kernels.simd.halves import Bits
 from mlupool_proto.libraries.megdnn.types import INTEGERS
 from mlupool_proto.types.dtypes import BFLOAT16, BOOL, FLOAT, HALF, INT32
 
@@ -134,7 +133,7 @@ def _quantise(floats: F1, scale: float, zero_point: int, low: int, high: int, in
 
 
 @compiled
-def _to_half(floats: F1, bits: Bits) -> None:
+def _to_half(floats: F1, bits: H1) -> None:
     """Rounds ties away from zero. Setting the last bit moves a number off a tie, and changes no other rounding."""
     for i in range(len(bits)):
         nudged = np.uint32(np.float32(floats[i]).view(np.uint32) | 1).view(np.float32)

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 
 from mlupool_devices.kernels.algorithms.copies import copying, in_sequence
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import L1, L2, compiled, inlined
 from mlupool_devices.kernels.simd.addresses import (
@@ -50,6 +50,10 @@ _CHUNK = 256
 _AHEAD = 8
 _SHORT = 8
 _LONG_RUN = 1024
+
+
+Plan = tuple[L2, int, int, int]
+"""The axes from the innermost, the bytes in an item, the axis that threads split, and into how many parts."""
 
 
 class Lookup(NamedTuple):
@@ -105,9 +109,9 @@ def _walking(selection: Selection, value: Array, action: int) -> Bound:
     for _, indices, axis in lookups:
         steps.append(tuple(step * (n > 1) for n, step in zip(indices.shape, indices.strides, strict=True)))
         operands.append((indices.ctypes.data, data.shape[axis], data.strides[axis]))
-    axes, size, shared, shares = _planned(value.shape, tuple(steps), value.itemsize, action)
+    plan = _, _, _, shares = _planned(value.shape, tuple(steps), value.itemsize, action)
     streams = action == _GET and value.nbytes >= WORTH_STREAMING
-    walk = partial(_walk, axes, np.array(operands, np.int64), size, action, wraps, shared, shares, streams)
+    walk = partial(_walk_lines, plan, np.array(operands, np.int64), action, wraps, streams)
 
     def run(start: int, stop: int) -> None:
         operand, index = walk(start, stop)
@@ -125,8 +129,7 @@ def _walking(selection: Selection, value: Array, action: int) -> Bound:
 
 
 @lru_cache(maxsize=1024)
-def _planned(shape: Shape, steps: tuple[Shape, ...], size: int, action: int) -> tuple[L2, int, int, int]:
-    """The axes from the innermost, the bytes in an item, the axis that threads split, and into how many parts."""
+def _planned(shape: Shape, steps: tuple[Shape, ...], size: int, action: int) -> Plan:
     axes, single = merged(zip(shape, *steps, strict=True))[::-1], (1, *[0] * len(steps))
     if not axes or any(axes[0][1 + _INDICES :]):
         axes.insert(_RUN, single)
@@ -255,19 +258,11 @@ def _move_elements(places: L1, count: int, value: int, step: int, size: int, act
 
 
 @compiled
-def _walk(
-    axes: L2,
-    operands: L2,
-    size: int,
-    action: int,
-    wraps: bool,
-    shared: int,
-    shares: int,
-    streams: bool,
-    start: int,
-    stop: int,
+def _walk_lines(
+    plan: Plan, operands: L2, action: int, wraps: bool, streams: bool, start: int, stop: int
 ) -> tuple[int, int]:
     """An operand is (address, axis length, stride). Returns (operand, index) for a bad index, or else (0, 0)."""
+    axes, size, shared, shares = plan
     origins, places = np.empty(len(operands), np.int64), np.empty(_CHUNK + _AHEAD, np.int64)
     run, length = (stop - start if shared == _RUN else axes[_RUN, 0]), axes[_LINE, 0]
     if shared == _LINE:

@@ -1,21 +1,18 @@
 """Runs a float32 kernel on 16-bit floats, which Numba lacks and NumPy converts slowly."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any, cast
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
 from mlupool_devices.kernels.binding import Array, Kernel
-from mlupool_devices.kernels.jit import F1, Function, compiled, inlined
+from mlupool_devices.kernels.jit import F1, H1, Function, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.declare import Operator
 from mlupool_proto.types.dtypes import BFLOAT16, COMPLEX_HALF, HALF
-
-Bits = Annotated[NDArray[np.uint16], types.uint16[::1]]
 
 _REBIAS = (127 - 15) << 23
 _INFINITY = 0xFF << 23
@@ -142,14 +139,14 @@ def to_bfloat16(value: np.float32) -> int:
 
 
 @compiled
-def _widen(start: int, stop: int, bits: Bits, floats: F1, is_bfloat16: bool) -> None:
+def _widen(start: int, stop: int, bits: H1, floats: F1, is_bfloat16: bool) -> None:
     bits, floats = bits[start:stop], floats[start:stop]
     for i in range(len(bits)):
         floats[i] = from_bfloat16(bits[i]) if is_bfloat16 else from_half(bits[i])
 
 
 @compiled
-def _narrow(start: int, stop: int, floats: F1, bits: Bits, is_bfloat16: bool) -> None:
+def _narrow(start: int, stop: int, floats: F1, bits: H1, is_bfloat16: bool) -> None:
     bits, floats = bits[start:stop], floats[start:stop]
     for i in range(len(bits)):
         bits[i] = to_bfloat16(floats[i]) if is_bfloat16 else to_half(floats[i])

@@ -36,18 +36,23 @@ def store_past_the_cache(builder: Any, line: Any, pointer: Any) -> None:
     builder.store(line, pointer, align=64).set_metadata("nontemporal", hint)
 
 
+def emit_stores(builder: Any, stores: list[Any], streams: Any, align: int) -> None:
+    """Writes each (cache line, pointer), past the cache if `streams` holds at run time."""
+    with builder.if_else(streams) as (past_the_cache, plainly):
+        with past_the_cache:
+            for line, pointer in stores:
+                store_past_the_cache(builder, line, pointer)
+        with plainly:
+            for line, pointer in stores:
+                builder.store(line, pointer, align=align)
+
+
 def _emit_square(context: Any, builder: Any, _: Any, arguments: Any) -> None:
     rows = [builder.load(pointer, align=4) for pointer in _row_pointers(context, builder, *arguments[:3])]
     rows = interleaved(builder, rows, SIDE.bit_length() - 1)
     *place, streams = arguments[3:]
     targets = list(zip(rows, _row_pointers(context, builder, *place), strict=True))
-    with builder.if_else(streams) as (past_the_cache, plainly):
-        with past_the_cache:
-            for row, pointer in targets:
-                store_past_the_cache(builder, row, pointer)
-        with plainly:
-            for row, pointer in targets:
-                builder.store(row, pointer, align=4)
+    emit_stores(builder, targets, streams, align=4)
 
 
 _SQUARE = types.void(*_PLACE, *_PLACE, types.boolean)
@@ -60,7 +65,7 @@ def transpose(
 ) -> None:
     """Copies the block of this `shape` at `start` in the source, transposed, to `to` in the target.
 
-    If it `streams`, whole cache lines go straight to memory, as in `streams.py`.
+    If it `streams`, whole cache lines go straight to memory, as in `nontemporal.py`.
     """
     if min(shape) < SIDE:
         for row in range(shape[0]):

@@ -4,11 +4,11 @@ from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, fetch_block, store
+from mlupool_devices.kernels.algorithms.nontemporal import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.cvimath.arithmetic import H1, W1, value
+from mlupool_devices.kernels.cvimath.arithmetic import W1, value
 from mlupool_devices.kernels.cvimath.passes import by_blocks
-from mlupool_devices.kernels.jit import F1, compiled, inlined
+from mlupool_devices.kernels.jit import F1, H1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath.elements.conversions import Bf16Fp32, S2sFp32Bf16
 

@@ -10,8 +10,9 @@ import numpy as np
 from numba import carray
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, narrow_as, rounded, value
+from mlupool_devices.kernels.cvimath.arithmetic import narrow, narrow_as, rounded, value
 from mlupool_devices.kernels.cvimath.lookups import (
+    Planes,
     by_exponent,
     by_lane,
     each,
@@ -21,7 +22,7 @@ from mlupool_devices.kernels.cvimath.lookups import (
     tabulate,
 )
 from mlupool_devices.kernels.cvimath.passes import BLOCK, LANES, PERMUTES, by_blocks, look_up, multiply, room
-from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.jit import H1, H2, compiled, inlined
 from mlupool_devices.kernels.simd.addresses import address_of
 from mlupool_devices.kernels.simd.transcendental import exp
 from mlupool_devices.kernels.threads import spread
@@ -36,6 +37,10 @@ from mlupool_proto.libraries.cvimath.elements.functions import (
     EmitSqrt,
 )
 from mlupool_proto.libraries.cvimath.tables import BELOW_ONE, HALF
+
+# Each lane's tables, in the order of the operator's parameters.
+AtanTables = tuple[H2, H2, H2, H2, H2, H2]
+Atan2Tables = tuple[H2, H2, H2, H2, H2]
 
 _RECIPROCAL = tables.RECIPROCAL, tables.RECIPROCAL_MANTISSA
 _SIDES = tables.INVERT, tables.SIGN
@@ -64,14 +69,14 @@ def reciprocal(
 @staged_kernel(EmitSigmoid, widen=False)
 def sigmoid(call: EmitSigmoid, x: Array, values: Array | None, slopes: Array | None, y: Array) -> Bound:
     usual = tables.sigmoid(-HALF / call.scale, HALF / call.scale)
-    return mapping(_sigmoids, x, y, by_lane((values, slopes), usual), call.scale, call.vendor)
+    return mapping(_each_sigmoid, x, y, by_lane((values, slopes), usual), call.scale, call.vendor)
 
 
 @staged_kernel(AtanEmit, widen=False)
 def atan(call: AtanEmit, x: Array, *rest: Any) -> Bound:
     *given, y = rest
     lanes = by_lane(given, (tables.RADIANS, tables.ATAN_SLOPE, *_SIDES, *_RECIPROCAL))
-    return mapping(_atans, x, y, lanes, call.vendor)
+    return mapping(_each_atan, x, y, lanes, call.vendor)
 
 
 @staged_kernel(Atan2MergeEmit, widen=False)
@@ -84,20 +89,20 @@ def atan2(call: Atan2MergeEmit | Atan2FastDegreeEmit, y: Array, x: Array, *rest:
     lanes = by_lane(given, (angles, *_SIDES, *_RECIPROCAL))
 
     def by_values() -> None:
-        values = tabulate(_by_parts, lanes[-2:], _UNMENDED), tabulate(_nearest_atans, lanes)
+        values = tabulate(_each_by_parts, lanes[-2:], _UNMENDED), tabulate(_each_nearest_atan, lanes)
         flat = y.ravel(), x.ravel(), angle.ravel()
-        spread(_atan2s_by_values, x.size, 16 * x.nbytes, *flat, *values, half_turn, call.vendor)
+        spread(_atan2_by_values, x.size, 16 * x.nbytes, *flat, values, half_turn, call.vendor)
 
-    return fast_or_general(by_values, _atan2s, [y, x, angle], lanes, half_turn, call.vendor)
+    return fast_or_general(by_values, _each_atan2, [y, x, angle], lanes, half_turn, call.vendor)
 
 
 def _multiplying_parts(x: Array, y: Array, lanes: list[Array], mends: int) -> Bound:
     """Binds a function that multiplies two table entries. With AVX-512, two register lookups beat one in memory."""
     if not PERMUTES:
-        return mapping(_by_parts, x, y, lanes, mends)
+        return mapping(_each_by_parts, x, y, lanes, mends)
     arguments = x.ravel(), y.ravel(), *(table[0] for table in lanes), mends
     in_registers = partial(spread, _by_parts_in_blocks, x.size, 4 * x.nbytes, *arguments)
-    return fast_or_general(in_registers, _by_parts, [x, y], lanes, mends)
+    return fast_or_general(in_registers, _each_by_parts, [x, y], lanes, mends)
 
 
 @inlined
@@ -227,10 +232,10 @@ def _mend_angles(y: H1, x: H1, angles: H1, half_turn: float) -> None:
 
 
 @compiled
-def _by_parts(
-    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, powers: H2, mantissas: H2, mends: int
+def _each_by_parts(
+    start: int, stop: int, x: H1, y: H1, planes: Planes, lanes: tuple[H2, H2], mends: int
 ) -> None:
-    each(_mended_parts, start, stop, x, y, channels, plane, (powers, mantissas, mends))
+    each(_mended_parts, start, stop, x, y, planes, (*lanes, mends))
 
 
 @compiled
@@ -239,67 +244,38 @@ def _by_parts_in_blocks(start: int, stop: int, x: H1, y: H1, powers: H1, mantiss
 
 
 @compiled
-def _sigmoids(
-    start: int,
-    stop: int,
-    x: H1,
-    y: H1,
-    channels: int,
-    plane: int,
-    values: H2,
-    slopes: H2,
-    scale: float,
-    vendor: bool,
+def _each_sigmoid(
+    start: int, stop: int, x: H1, y: H1, planes: Planes, lanes: tuple[H2, H2], scale: float, vendor: bool
 ) -> None:
-    each(_sigmoid, start, stop, x, y, channels, plane, (values, slopes, rounded(scale), vendor))
+    each(_sigmoid, start, stop, x, y, planes, (*lanes, rounded(scale), vendor))
 
 
 @compiled
-def _atans(
-    start: int,
-    stop: int,
-    x: H1,
-    y: H1,
-    channels: int,
-    plane: int,
-    a: H2,
-    b: H2,
-    c: H2,
-    d: H2,
-    e: H2,
-    f: H2,
-    vendor: bool,
-) -> None:
-    each(_atan, start, stop, x, y, channels, plane, (a, b, c, d, e, f, vendor))
+def _each_atan(start: int, stop: int, x: H1, y: H1, planes: Planes, lanes: AtanTables, vendor: bool) -> None:
+    each(_atan, start, stop, x, y, planes, (*lanes, vendor))
 
 
 @compiled
-def _nearest_atans(
-    start: int, stop: int, x: H1, y: H1, channels: int, plane: int, a: H2, b: H2, c: H2, d: H2, e: H2
-) -> None:
-    each(_nearest_atan, start, stop, x, y, channels, plane, (a, b, c, d, e))
+def _each_nearest_atan(start: int, stop: int, x: H1, y: H1, planes: Planes, lanes: Atan2Tables) -> None:
+    each(_nearest_atan, start, stop, x, y, planes, lanes)
 
 
 @compiled
-def _atan2s(
+def _each_atan2(
     start: int,
     stop: int,
     y: H1,
     x: H1,
     result: H1,
-    channels: int,
-    plane: int,
-    angles: H2,
-    invert: H2,
-    signs: H2,
-    powers: H2,
-    mantissas: H2,
+    planes: Planes,
+    lanes: Atan2Tables,
     half_turn: float,
     vendor: bool,
 ) -> None:
+    angles, invert, signs, powers, mantissas = lanes
     whole = slice(start, stop)
     while start < stop:
-        lane, end = lane_run(start, stop, channels, plane, len(angles))
+        lane, end = lane_run(start, stop, planes, len(angles))
         row: Any = np.uint64(lane)
         for i in range(np.uint64(start), np.uint64(end)):
             ratio = _product(y[i], _of_parts(x[i], row, powers, mantissas))
@@ -311,18 +287,11 @@ def _atan2s(
 
 
 @compiled
-def _atan2s_by_values(
-    start: int,
-    stop: int,
-    y: H1,
-    x: H1,
-    result: H1,
-    reciprocals: H1,
-    angles: H1,
-    half_turn: float,
-    vendor: bool,
+def _atan2_by_values(
+    start: int, stop: int, y: H1, x: H1, result: H1, values: tuple[H1, H1], half_turn: float, vendor: bool
 ) -> None:
     """The lookups have loops of their own, so that the arithmetic between them vectorizes."""
+    reciprocals, angles = values
     block = np.empty(_BLOCK, np.uint16)
     for first in range(start, stop, _BLOCK):
         part = slice(first, min(stop, first + _BLOCK))

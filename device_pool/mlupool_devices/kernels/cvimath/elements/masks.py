@@ -7,10 +7,10 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import lookups
-from mlupool_devices.kernels.cvimath.arithmetic import H1, H2, narrow, value
+from mlupool_devices.kernels.cvimath.arithmetic import narrow, value
 from mlupool_devices.kernels.cvimath.lookups import by_exponent, by_lane, each, fast_or_general, tabulate
 from mlupool_devices.kernels.cvimath.passes import by_blocks, look_up
-from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.jit import H1, H2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath import tables
 from mlupool_proto.libraries.cvimath.bf16 import INFINITY
@@ -61,10 +61,10 @@ def _comparing(
     lanes = by_lane((signs, zeros), (tables.SIGN, tables.IS_ZERO))
 
     def by_cases() -> None:
-        answers = tabulate(_masks, lanes, kind, by_bits, at=_CASES)
+        answers = tabulate(_each_mask, lanes, kind, by_bits, at=_CASES)
         spread(_masks_by_cases, x.size, 2 * x.nbytes, x.ravel(), y.ravel(), answers, by_bits)
 
-    return fast_or_general(by_cases, _masks, [x, y], lanes, kind, by_bits)
+    return fast_or_general(by_cases, _each_mask, [x, y], lanes, kind, by_bits)
 
 
 @inlined
@@ -114,22 +114,20 @@ def _masks_by_cases(start: int, stop: int, x: H1, y: H1, answers: H1, by_bits: b
 
 
 @compiled
-def _masks(
+def _each_mask(
     start: int,
     stop: int,
     x: H1,
     y: H1,
-    channels: int,
-    plane: int,
-    signs: H2,
-    zeros: H2,
+    planes: lookups.Planes,
+    lanes: tuple[H2, H2],
     kind: int,
     by_bits: bool,
 ) -> None:
     if by_bits:
-        each(_mask_of_bits, start, stop, x, y, channels, plane, (signs, zeros, kind))
+        each(_mask_of_bits, start, stop, x, y, planes, (*lanes, kind))
     else:
-        each(_mask_of_number, start, stop, x, y, channels, plane, (signs, zeros, kind))
+        each(_mask_of_number, start, stop, x, y, planes, (*lanes, kind))
 
 
 @compiled

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
-from mlupool_devices.kernels.cvimath.arithmetic import U1, U2
 from mlupool_devices.kernels.cvimath.passes import write
-from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.jit import U1, U2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath.images import pixels
 from mlupool_proto.types.errors import Fault
@@ -26,15 +25,9 @@ def by_mask(call: pixels.SetImageByU8mask, new: Array, mask: Array, old: Array, 
 
 @staged_kernel(pixels.SetImageByU8maskDp)
 def by_mask_dp(
-    call: pixels.SetImageByU8maskDp,
-    new: Array,
-    mask: Array,
-    kernel: Array,
-    bias: Array,
-    old: Array,
-    out: Array,
+    call: pixels.SetImageByU8maskDp, new: Array, mask: Array, kernel: Array, bias: Array, *out: Array
 ) -> Bound:
-    return _masked(_mix, (new, mask, mask, old, out), prod(out.shape[2:]), kernel, bias)
+    return _masked(_mix, (new, mask, mask, *out), prod(new.shape[2:]), kernel, bias)
 
 
 @staged_kernel(pixels.SetImageByTwoInfoI8)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import passes
-from mlupool_devices.kernels.cvimath.arithmetic import H2, H3, U2, U3, narrow_as, sign_bit, value, whole
-from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.cvimath.arithmetic import narrow_as, sign_bit, value, whole
+from mlupool_devices.kernels.jit import H2, H3, U2, U3, compiled, inlined
 from mlupool_devices.kernels.simd.addresses import LINE, address_of, fetch
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath.images.planes import ReduceHwMul, Upsample2d

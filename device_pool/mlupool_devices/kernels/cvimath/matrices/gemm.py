@@ -7,9 +7,9 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.cvimath import tiles
-from mlupool_devices.kernels.cvimath.arithmetic import H2, U2, U3, W2, narrow_as, sign_bit, whole
+from mlupool_devices.kernels.cvimath.arithmetic import W2, narrow_as, sign_bit, whole
 from mlupool_devices.kernels.cvimath.tiles import COLUMNS, ROWS
-from mlupool_devices.kernels.jit import compiled, inlined
+from mlupool_devices.kernels.jit import H2, U2, U3, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.cvimath.matrices.gemm import Gemm
 

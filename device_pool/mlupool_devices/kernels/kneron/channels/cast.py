@@ -3,7 +3,7 @@
 from functools import partial
 
 from mlupool_devices.kernels.algorithms.copies import copying
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F3, compiled
 from mlupool_devices.kernels.simd.transposes import transpose

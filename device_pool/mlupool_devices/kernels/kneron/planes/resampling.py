@@ -11,7 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import compiled, inlined
 from mlupool_devices.kernels.simd.addresses import (
@@ -28,6 +28,9 @@ from mlupool_devices.kernels.simd.addresses import (
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.kneron.planes.resampling import DownSample, SpaceToDepth, UpsampleZeroFill
 
+Axis = tuple[int, int, int, int]
+"""Along one axis of DownSample: the extents of x and of y, where y's first pixel is in x, and the stride."""
+
 _BUFFER = 4096
 _LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
@@ -37,13 +40,15 @@ _VECTOR = ir.VectorType(ir.FloatType(), _LANES)
 def down_sample(call: DownSample, x: Array, y: Array) -> Bound:
     rows = x.shape[2], y.shape[2], call.offsets[0] - call.top_pad, call.stride_h
     columns = x.shape[3], y.shape[3], call.offsets[1] - call.left_pad, call.stride_w
-    return _over(_down_sample, y.size // y.shape[3], x, y, *rows, *columns)
+    return _over(_kept_rows, y.size // y.shape[3], x, y, rows, columns)
 
 
 @staged_kernel(SpaceToDepth)
 def space_to_depth(call: SpaceToDepth, x: Array, y: Array) -> Bound:
-    shape = x.shape[1], *y.shape[2:], call.blocksize, call.mode == "CRD"
-    return _over(_space_to_depth, y.size // y.shape[3], x, y, *shape, y.nbytes >= WORTH_STREAMING)
+    shape = x.shape[1], *y.shape[2:], call.blocksize
+    return _over(
+        _block_rows, y.size // y.shape[3], x, y, shape, call.mode == "CRD", y.nbytes >= WORTH_STREAMING
+    )
 
 
 @staged_kernel(UpsampleZeroFill)
@@ -52,7 +57,7 @@ def upsample_zero_fill(call: UpsampleZeroFill, x: Array, y: Array) -> Bound:
     return _over(_upsample, x.size // width, x, y, width, *call.upsample_scale, y.nbytes >= WORTH_STREAMING)
 
 
-def _over(loop: Callable[..., None], rows: int, x: Array, y: Array, *rest: int) -> Bound:
+def _over(loop: Callable[..., None], rows: int, x: Array, y: Array, *rest: object) -> Bound:
     return keep_alive((x, y), partial(spread, loop, rows, 3 * y.nbytes, x.ctypes.data, y.ctypes.data, *rest))
 
 
@@ -117,21 +122,10 @@ def _space(target: int, source: int, step: int, count: int, size: int) -> None:
 
 
 @compiled
-def _down_sample(
-    start: int,
-    stop: int,
-    x: int,
-    y: int,
-    height: int,
-    rows: int,
-    top: int,
-    stride_h: int,
-    width: int,
-    columns: int,
-    left: int,
-    stride_w: int,
-) -> None:
-    """Loops over the rows of y. `top` and `left` are where its first pixel is in x."""
+def _kept_rows(start: int, stop: int, x: int, y: int, down: Axis, across: Axis) -> None:
+    """Loops over the rows of y."""
+    height, rows, top, stride_h = down
+    width, columns, left, stride_w = across
     first = min(columns, max(0, -(left // stride_w)))
     end = max(first, min(columns, -((left - width) // stride_w)))
     pitch = 4 * width * stride_h
@@ -152,19 +146,17 @@ def _down_sample(
 
 
 @compiled
-def _space_to_depth(
+def _block_rows(
     start: int,
     stop: int,
     x: int,
     y: int,
-    channels: int,
-    rows: int,
-    columns: int,
-    side: int,
+    shape: tuple[int, int, int, int],
     channel_major: bool,
     streams: bool,
 ) -> None:
     """Loops over the rows of y, in an order that finishes one plane of x before the next."""
+    channels, rows, columns, side = shape
     buffer, size, places = scratch(_BUFFER), 4 * columns, side * side
     streams &= size <= _BUFFER
     most = _BUFFER // size if streams else rows

@@ -6,7 +6,7 @@ from math import prod
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, fetch_block, store
+from mlupool_devices.kernels.algorithms.nontemporal import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.threads import WORTH_SHARING, spread

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import BLOCK, fetch_block, store
+from mlupool_devices.kernels.algorithms.nontemporal import BLOCK, fetch_block, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.megdnn.conversions import in_float32

@@ -31,23 +31,12 @@ def correlation(call: Correlation, data1: Array, data2: Array, dst: Array) -> Bo
 
 
 @staged_kernel(CorrelationBackwardData1)
-def backward_data1(
-    call: CorrelationBackwardData1, diff: Array, data1: Array, data2: Array, grad1: Array
-) -> Bound:
-    return _gradient(call, diff, data1, data2, 1, grad1)
-
-
 @staged_kernel(CorrelationBackwardData2)
-def backward_data2(
-    call: CorrelationBackwardData2, diff: Array, data1: Array, data2: Array, grad2: Array
-) -> Bound:
-    return _gradient(call, diff, data2, data1, -1, grad2)
-
-
-def _gradient(call: _Backward, diff: Array, own: Array, other: Array, sign: int, grad: Array) -> Bound:
+def backward(call: _Backward, diff: Array, data1: Array, data2: Array, grad: Array) -> Bound:
+    own, other, sign = (data1, data2, 1) if isinstance(call, CorrelationBackwardData1) else (data2, data1, -1)
     rows, cost = len(own) * own.shape[2], own.size * diff.shape[1]
     settings = sign, _geometry(call), call.is_multiply, call.vendor
-    return partial(spread, _backward, rows, cost, diff, own, other, *settings, grad)
+    return partial(spread, _gradient, rows, cost, diff, own, other, settings, grad)
 
 
 @compiled
@@ -111,19 +100,11 @@ def _weigh(diff: F4, n: int, pair: int, y: int, x: int, side: int, stride: int, 
 
 
 @compiled
-def _backward(
-    start: int,
-    stop: int,
-    diff: F4,
-    own: F4,
-    other: F4,
-    sign: int,
-    geometry: L1,
-    multiplies: bool,
-    vendor: bool,
-    grad: F4,
+def _gradient(
+    start: int, stop: int, diff: F4, own: F4, other: F4, settings: tuple[int, L1, bool, bool], grad: F4
 ) -> None:
     """`sign` is 1 if `own` is data1, and -1 if it is data2, from which the displacements lead backwards."""
+    sign, geometry, multiplies, vendor = settings
     side, corner, reach, stride1, stride2 = geometry
     (_, channels, height, width), grid = own.shape, 2 * reach + 1
     shift = _shift(1, stride2, width)

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import extending, typeof, types
 from numba.core import cgutils
 
-from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import BLOCK, WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import L1, compiled, inlined
 from mlupool_devices.kernels.megdnn.conversions import in_float32, is_flat, round_away

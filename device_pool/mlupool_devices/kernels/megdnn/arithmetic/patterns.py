@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from mlupool_devices.kernels.algorithms.copies import in_sequence
-from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, store
+from mlupool_devices.kernels.algorithms.nontemporal import BLOCK, WORTH_STREAMING, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import F1, compiled
 from mlupool_devices.kernels.megdnn.conversions import Kind, assign

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import I1, L2, compiled
 from mlupool_devices.kernels.simd.addresses import keep_alive, move_run, zero

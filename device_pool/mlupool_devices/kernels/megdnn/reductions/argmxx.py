@@ -17,18 +17,11 @@ _LONG_ROW, _MANY = 32, 4096
 
 
 @staged_kernel(Argmax)
-def argmax(call: Argmax, src: Array, dst: Array) -> Bound:
-    return _searching(1, around(call.axis, src), around(call.axis, dst), call.vendor)
-
-
 @staged_kernel(Argmin)
-def argmin(call: Argmin, src: Array, dst: Array) -> Bound:
-    return _searching(-1, around(call.axis, src), around(call.axis, dst), call.vendor)
-
-
-def _searching(sign: int, src: Array, dst: Array, vendor: bool) -> Bound:
-    """`sign` is 1 for the maximum and -1 for the minimum. Types but int32 are compared in float32, which is exact."""
-    kind = np.int32 if src.dtype == np.int32 and not vendor else np.float32
+def argmxx(call: Argmax, src: Array, dst: Array) -> Bound:
+    """Types but int32 are compared in float32, which is exact."""
+    src, dst, sign = around(call.axis, src), around(call.axis, dst), -1 if isinstance(call, Argmin) else 1
+    kind = np.int32 if src.dtype == np.int32 and not call.vendor else np.float32
     if src.shape[2] == 1 and src.shape[1] >= _LONG_ROW and src.size >= _MANY:
         return by_slices(partial(_along_rows, sign, kind), src, dst, copies=src.dtype != kind)
     tasks = len(src) * -(-src.shape[2] // _TILE)

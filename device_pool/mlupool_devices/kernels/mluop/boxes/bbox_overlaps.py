@@ -9,6 +9,9 @@ from mlupool_devices.kernels.jit import F1, F2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.boxes.bbox_overlaps import BboxOverlaps
 
+Measure = tuple[bool, np.float32, np.float32]
+"""Whether to divide by the first box's area and not the union, what is added to each side, and the least divisor."""
+
 _ROWS, _COLUMNS = 128, 1024
 _ABOVE_ZERO = np.finfo(np.float32).smallest_subnormal
 
@@ -16,48 +19,30 @@ _ABOVE_ZERO = np.finfo(np.float32).smallest_subnormal
 @kernel(BboxOverlaps)
 def bbox_overlaps(call: BboxOverlaps, bbox1: Array, bbox2: Array, ious: Array) -> None:
     least_divisor = call.offset or (0 if call.vendor else _ABOVE_ZERO)
-    arguments = bbox1, bbox2, call.mode == 1, call.offset, least_divisor, ious
+    measure = call.mode == 1, np.float32(call.offset), np.float32(least_divisor)
+    arguments = bbox1, bbox2, measure, ious
     if call.aligned:
-        spread(_pairs, len(ious), 40 * len(ious), *arguments)
+        spread(_aligned, len(ious), 40 * len(ious), *arguments)
     else:
-        spread(_tiles, -(-len(bbox1) // _ROWS) * -(-len(bbox2) // _COLUMNS), 8 * ious.size, *arguments)
+        spread(_in_tiles, -(-len(bbox1) // _ROWS) * -(-len(bbox2) // _COLUMNS), 8 * ious.size, *arguments)
 
 
 @inlined
-def _overlap(box: Box, other: Box, over_first: bool, offset: np.float32, least: np.float32) -> np.float32:
+def _overlap(box: Box, other: Box, measure: Measure) -> np.float32:
+    over_first, offset, least = measure
     shared, area = upright_boxes.intersection(box, other, offset), upright_boxes.area(box, offset)
     whole = area if over_first else area + upright_boxes.area(other, offset) - shared
     return shared / upright_boxes.at_least(whole, least)
 
 
 @compiled
-def _pairs(
-    start: int,
-    stop: int,
-    bbox1: F2,
-    bbox2: F2,
-    over_first: bool,
-    offset: np.float32,
-    least: np.float32,
-    ious: F1,
-) -> None:
+def _aligned(start: int, stop: int, bbox1: F2, bbox2: F2, measure: Measure, ious: F1) -> None:
     for i in range(start, stop):
-        ious[i] = _overlap(
-            upright_boxes.in_row(bbox1, i), upright_boxes.in_row(bbox2, i), over_first, offset, least
-        )
+        ious[i] = _overlap(upright_boxes.in_row(bbox1, i), upright_boxes.in_row(bbox2, i), measure)
 
 
 @compiled
-def _tiles(
-    start: int,
-    stop: int,
-    bbox1: F2,
-    bbox2: F2,
-    over_first: bool,
-    offset: np.float32,
-    least: np.float32,
-    ious: F2,
-) -> None:
+def _in_tiles(start: int, stop: int, bbox1: F2, bbox2: F2, measure: Measure, ious: F2) -> None:
     across = -(-len(bbox2) // _COLUMNS)
     planes = np.empty((4, _COLUMNS), np.float32)
     for tile in range(start, stop):
@@ -68,4 +53,4 @@ def _tiles(
         for i in range(top, min(top + _ROWS, len(bbox1))):
             box, row = upright_boxes.in_row(bbox1, i), ious[i, left:]
             for j in range(len(others)):
-                row[j] = _overlap(box, upright_boxes.in_column(planes, j), over_first, offset, least)
+                row[j] = _overlap(box, upright_boxes.in_column(planes, j), measure)

@@ -2,7 +2,8 @@
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import box_tree, quadrilaterals, upright_boxes
-from mlupool_devices.kernels.jit import D2, F1, F2, L1, compiled
+from mlupool_devices.kernels.geometry.box_tree import BoxTree
+from mlupool_devices.kernels.jit import D2, F1, F2, compiled
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.boxes.box_iou_rotated import BoxIouRotated
 
@@ -16,7 +17,7 @@ def box_iou_rotated(call: BoxIouRotated, bbox1: Array, bbox2: Array, ious: Array
     first, second = quadrilaterals.from_rotated(bbox1), quadrilaterals.from_rotated(bbox2)
     tree = box_tree.build(quadrilaterals.upright_bounds(second))
     reach = quadrilaterals.upright_bounds(first)
-    spread(_rows, len(ious), 40 * ious.size, first, reach, second, tree.order, *tree[2:], over_first, ious)
+    spread(_matrix, len(ious), 40 * ious.size, first, reach, second, tree, over_first, ious)
 
 
 @compiled
@@ -30,19 +31,10 @@ def _pairs(start: int, stop: int, bbox1: F2, bbox2: F2, over_first: bool, ious: 
 
 
 @compiled
-def _rows(
-    start: int,
-    stop: int,
-    first: D2,
-    reach: F2,
-    second: D2,
-    order: L1,
-    boxes: F2,
-    leaves: F2,
-    branches: F2,
-    over_first: bool,
-    ious: F2,
+def _matrix(
+    start: int, stop: int, first: D2, reach: F2, second: D2, tree: BoxTree, over_first: bool, ious: F2
 ) -> None:
+    order, _, boxes, leaves, branches = tree
     near = box_tree.new_list(boxes)
     for i in range(start, stop):
         ious[i] = 0

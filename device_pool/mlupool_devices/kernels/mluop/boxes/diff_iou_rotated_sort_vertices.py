@@ -1,21 +1,16 @@
 """DiffIouRotatedSortVertices: walks from each vertex to the next, for a block of polygons, one in each SIMD lane."""
 
-from typing import Annotated
-
 import numpy as np
-from numba import types
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numpy.typing import NDArray
 
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.jit import F2, F3, I1, I2, compiled, inlined
+from mlupool_devices.kernels.jit import F2, F3, I1, I2, U2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.boxes.diff_iou_rotated_sort_vertices import (
     DiffIouRotatedSortVerticesForward,
 )
 from mlupool_proto.types.errors import Fault
 
-Flags = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Vertex = tuple[np.float32, np.float32, np.float32]
 """A vertex's x, y and a measure of its angle: the half turn that it lies in, or for the vendor its signed cos²."""
 
@@ -84,7 +79,7 @@ def _precedes_for_vendor(first: Vertex, second: Vertex) -> np.bool_:
 
 
 @inlined
-def _gather(vertices: F3, mask: Flags, candidates: F3, indices: I2, paddings: I1, vendor: bool) -> int:
+def _gather(vertices: F3, mask: U2, candidates: F3, indices: I2, paddings: I1, vendor: bool) -> int:
     """Packs each polygon's valid vertices into its lane, pads the lanes to one length, and returns that."""
     most = 0
     for lane in range(len(vertices)):
@@ -175,7 +170,7 @@ def _close(order: I2, lane: int, count: int, padding: int, idx: I2) -> None:
 
 
 @compiled
-def _polygons(start: int, stop: int, vertices: F3, mask: Flags, num_valid: I1, vendor: bool, idx: I2) -> None:
+def _polygons(start: int, stop: int, vertices: F3, mask: U2, num_valid: I1, vendor: bool, idx: I2) -> None:
     scratch = np.empty((_VERTICES + 3, 3, _BLOCK), np.float32)
     indices, order = np.empty((_VERTICES + 1, _BLOCK), np.int32), np.empty((_VERTICES, _BLOCK), np.int32)
     zeroth, last, best, paddings = scratch[-3], scratch[-2], scratch[-1], indices[-1]

@@ -9,6 +9,10 @@ from mlupool_devices.kernels.simd.transcendental import exp
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.boxes.yolo_box import YoloBox
 
+Inputs = tuple[F3, F3, I2, F2, int]
+"""The head's channels, each anchor's confidences, the images' sizes, the anchors' sides, and the cells in a row."""
+Settings = tuple[np.float32, np.float32, bool, bool]
+
 _OBJECTNESS, _CLASSES = 4, 5
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
@@ -24,8 +28,8 @@ def yolo_box(call: YoloBox, x: Array, img_size: Array, anchors: Array, boxes: Ar
         confidence = confidence ** (1 - weight) * _sigmoids(channels[:, :count]) ** weight
     sides = anchors.reshape(count, 2).astype(np.float32) / np.float32(call.downsample_ratio)
     inputs = channels, confidence, img_size, sides, x.shape[3]
-    settings = call.conf_thresh, call.scale, call.clip_bbox, call.vendor
-    spread(_anchors, images * count, 10 * x.size, *inputs, *settings, boxes, scores)
+    settings = np.float32(call.conf_thresh), np.float32(call.scale), call.clip_bbox, call.vendor
+    spread(_decode, images * count, 10 * x.size, inputs, settings, boxes, scores)
 
 
 def _sigmoids(logits: Array) -> Array:
@@ -41,21 +45,9 @@ def _score(logits: F1, confidence: F1, threshold: np.float32, scores: F1) -> Non
 
 
 @compiled
-def _anchors(
-    start: int,
-    stop: int,
-    channels: F3,
-    confidences: F3,
-    img_size: I2,
-    sides: F2,
-    width: int,
-    threshold: np.float32,
-    scale: np.float32,
-    clip: bool,
-    vendor: bool,
-    boxes: F4,
-    scores: F4,
-) -> None:
+def _decode(start: int, stop: int, inputs: Inputs, settings: Settings, boxes: F4, scores: F4) -> None:
+    channels, confidences, img_size, sides, width = inputs
+    threshold, scale, clip, vendor = settings
     _, anchors, classes, cells = scores.shape
     places = np.empty((2, cells), np.float32)
     for row in range(cells // width):

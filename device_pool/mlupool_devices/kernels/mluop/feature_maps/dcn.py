@@ -29,6 +29,10 @@ _BAND = 64
 _MOST_PARTS = 8
 
 
+Sampling = tuple[int, int, int, int, F4, F3, F2]
+"""A map's height and width, the places and the bands of an image, the taps' points and factors, and the pixels."""
+
+
 class _Taps:
     """Where every tap samples, and how the work is cut up."""
 
@@ -74,10 +78,10 @@ class _Taps:
     def samples(self, block: slice, first_band: int, bands: int) -> Array:
         """The samples of some bands, as a matrix with a row for each place of the block."""
         samples = np.empty(((block.stop - block.start) * self.count * bands, self.band), np.float32)
-        _sample(block.start, block.stop, first_band, bands, *self.arguments(), samples)
+        _sample_bands(block.start, block.stop, first_band, bands, self.sampling(), samples)
         return samples.reshape(block.stop - block.start, -1)
 
-    def arguments(self) -> tuple[int, int, int, int, F4, F3, F2]:
+    def sampling(self) -> Sampling:
         return self.height, self.width, self.places, self.bands, self.points, self.factors, self.pixels
 
 
@@ -169,7 +173,7 @@ def dcn_backward_data(
                 own = grads[:, taps.outputs(band // taps.bands_in_group)]
                 for block in taps.blocks(image * taps.places, (image + 1) * taps.places, 1):
                     grad_samples = (own[block] @ weights).reshape(-1, taps.band)
-                    _scatter(block.start, block.stop, band, *taps.arguments(), grad_samples, *targets)
+                    _scatter_band(block.start, block.stop, band, taps.sampling(), grad_samples, targets)
 
     clear(grad_maps)
     spread(send_back, len(maps) * parts, taps.cost)
@@ -191,20 +195,10 @@ def _add_grid(offsets: F4, corners: L2, taps: L2) -> F4:
 
 
 @compiled
-def _sample(
-    start: int,
-    stop: int,
-    first_band: int,
-    count: int,
-    height: int,
-    width: int,
-    places: int,
-    bands: int,
-    points: F4,
-    factors: F3,
-    pixels: F2,
-    samples: F2,
+def _sample_bands(
+    start: int, stop: int, first_band: int, count: int, sampling: Sampling, samples: F2
 ) -> None:
+    height, width, places, bands, points, factors, pixels = sampling
     _, groups, taps, _ = points.shape
     for place in range(start, stop):
         for band in range(first_band, first_band + count):
@@ -221,23 +215,12 @@ def _sample(
 
 
 @compiled
-def _scatter(
-    start: int,
-    stop: int,
-    band: int,
-    height: int,
-    width: int,
-    places: int,
-    bands: int,
-    points: F4,
-    factors: F3,
-    pixels: F2,
-    grads: F2,
-    grad_pixels: F2,
-    grad_points: F4,
-    grad_factors: F3,
+def _scatter_band(
+    start: int, stop: int, band: int, sampling: Sampling, grads: F2, targets: tuple[F2, F4, F3]
 ) -> None:
     """Adds to the three gradients what the samples of one band of one image contribute."""
+    height, width, places, bands, points, factors, pixels = sampling
+    grad_pixels, grad_points, grad_factors = targets
     _, groups, taps, _ = points.shape
     group, first = band * groups // bands, start // places * height * width * bands + band
     for place in range(start, stop):

@@ -14,6 +14,11 @@ from mlupool_proto.libraries.mluop.feature_maps.ms_deform_attn import (
 )
 from mlupool_proto.types.errors import Fault
 
+Inputs = tuple[F2, F4, F3]
+"""The values, the sampling points and their weights, or the gradients of those."""
+Counts = tuple[int, int, int]
+"""The keys and the queries of an image, and the heads."""
+
 _HEIGHT, _WIDTH, _START = range(3)
 _QUERIES_AHEAD = 4
 
@@ -30,8 +35,8 @@ def ms_deform_attn_forward(
 ) -> None:
     _, keys, heads, channels = value.shape
     batch, queries = output.shape[:2]
-    levels, rows = _levels(shapes, starts, keys), _rows(value, points, weights, output)
-    spread(_attend, batch * queries, 10 * weights.size * channels, keys, queries, heads, levels, *rows)
+    inputs = (keys, queries, heads), _levels(shapes, starts, keys), _rows(value, points, weights)
+    spread(_forward, batch * queries, 10 * weights.size * channels, *inputs, *_rows(output))
 
 
 @kernel(MsDeformAttnBackward)
@@ -43,19 +48,16 @@ def ms_deform_attn_backward(
     points: Array,
     weights: Array,
     grads: Array,
-    grad_value: Array,
-    grad_points: Array,
-    grad_weights: Array,
+    *outputs: Array,
 ) -> None:
     batch, keys, heads, channels = value.shape
-    levels = _levels(shapes, starts, keys)
-    rows = _rows(value, points, weights, grads, grad_value, grad_points, grad_weights)
+    inputs = (keys, grads.shape[1], heads), _levels(shapes, starts, keys), _rows(value, points, weights)
     cost = 17 * weights.size * channels
-    spread(_attend_back, batch * heads, cost, keys, grads.shape[1], heads, levels, *rows)
+    spread(_backward, batch * heads, cost, *inputs, *_rows(grads), _rows(*outputs))
 
 
-def _rows(*tensors: Array) -> list[Array]:
-    return [tensor.reshape(-1, *tensor.shape[3:]) for tensor in tensors]
+def _rows(*tensors: Array) -> tuple[Array, ...]:
+    return tuple(tensor.reshape(-1, *tensor.shape[3:]) for tensor in tensors)
 
 
 def _levels(shapes: Array, starts: Array, keys: int) -> L2:
@@ -89,18 +91,9 @@ def _cell(levels: L2, level: int, x: np.float32, y: np.float32, first: int, step
 
 
 @compiled
-def _attend(
-    start: int,
-    stop: int,
-    keys: int,
-    queries: int,
-    heads: int,
-    levels: L2,
-    value: F2,
-    points: F4,
-    weights: F3,
-    output: F2,
-) -> None:
+def _forward(start: int, stop: int, counts: Counts, levels: L2, inputs: Inputs, output: F2) -> None:
+    keys, queries, heads = counts
+    value, points, weights = inputs
     for row in range(start * heads, stop * heads):
         first = row // (queries * heads) * keys * heads + row % heads
         for channel in range(0, value.shape[1], lanes.WIDTH):
@@ -115,25 +108,16 @@ def _attend(
 
 
 @compiled
-def _attend_back(
-    start: int,
-    stop: int,
-    keys: int,
-    queries: int,
-    heads: int,
-    levels: L2,
-    value: F2,
-    points: F4,
-    weights: F3,
-    grads: F2,
-    grad_value: F2,
-    grad_points: F4,
-    grad_weights: F3,
+def _backward(
+    start: int, stop: int, counts: Counts, levels: L2, inputs: Inputs, grads: F2, outputs: Inputs
 ) -> None:
     """Takes whole heads of whole images, as no other writes to their part of `grad_value`.
 
     A head's rows are packed first: far apart, they would compete for a few of the cache's sets.
     """
+    keys, queries, heads = counts
+    value, points, weights = inputs
+    grad_value, grad_points, grad_weights = outputs
     channels = value.shape[1]
     pixels, grad_pixels = lanes.new_rows(keys, channels), lanes.new_rows(keys, channels)
     for part in range(start, stop):

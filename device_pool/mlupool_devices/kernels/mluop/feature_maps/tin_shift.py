@@ -1,6 +1,6 @@
 """TinShift, which copies one channel group of one frame at a time, as bytes."""
 
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import I2, compiled
 from mlupool_devices.kernels.simd.addresses import move_run, zero

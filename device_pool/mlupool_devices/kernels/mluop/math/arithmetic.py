@@ -3,7 +3,7 @@
 import numpy as np
 
 from mlupool_devices.kernels.algorithms.elements import in_pieces
-from mlupool_devices.kernels.algorithms.streams import apply, mapping
+from mlupool_devices.kernels.algorithms.nontemporal import apply, mapping
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import L1, compiled, inlined
 from mlupool_proto.libraries.mluop.math.arithmetic import Div, Sqrt, SqrtBackward

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from mlupool_devices.kernels.algorithms.streams import apply, mapping
+from mlupool_devices.kernels.algorithms.nontemporal import apply, mapping
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import L1, compiled, inlined
 from mlupool_devices.kernels.simd.transcendental import log, polynomial

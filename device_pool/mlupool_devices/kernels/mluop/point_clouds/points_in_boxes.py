@@ -5,7 +5,7 @@ import numpy as np
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import box_tree, cuboids, point_tree
 from mlupool_devices.kernels.geometry.point_tree import LEAF, Trees
-from mlupool_devices.kernels.jit import F2, I1, L1, compiled, inlined
+from mlupool_devices.kernels.jit import F2, I1, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.point_clouds.points_in_boxes import PointsInBoxes
 
@@ -21,8 +21,8 @@ def points_in_boxes(call: PointsInBoxes, points: Array, boxes: Array, points_ind
     trees = point_tree.build(points, boxes.shape[1] // _BOXES_IN_A_SEARCH)
     leaves, cost = trees.points.shape[1], points.shape[1] * (20 + 2 * min(boxes.shape[1], 100))
     for cloud, indices in enumerate(points_indices):
-        order, _, *planes = box_tree.build(_planes(boxes[cloud]))
-        spread(_first_boxes, leaves, cost, trees, cloud, order, *planes, call.vendor, indices)
+        tree = box_tree.build(_planes(boxes[cloud]))
+        spread(_find_boxes, leaves, cost, trees, cloud, tree, call.vendor, indices)
 
 
 @compiled
@@ -48,18 +48,10 @@ def _cuboid_at(planes: F2, at: np.uint64, vendor: bool) -> cuboids.Cuboid:
 
 
 @compiled
-def _first_boxes(
-    start: int,
-    stop: int,
-    trees: Trees,
-    cloud: int,
-    order: L1,
-    planes: F2,
-    leaves: F2,
-    branches: F2,
-    vendor: bool,
-    result: I1,
+def _find_boxes(
+    start: int, stop: int, trees: Trees, cloud: int, boxes: box_tree.BoxTree, vendor: bool, result: I1
 ) -> None:
+    order, _, planes, leaves, branches = boxes
     points, indices, bounds, _ = trees
     near, firsts = box_tree.new_list(planes), np.empty(LEAF, np.uint32)
     for leaf in range(start, stop):

@@ -15,31 +15,19 @@ _earliest_in_box = point_tree.earliest_search(cuboids.reaches, cuboids.holds)
 
 @kernel(RoiPointPool3d)
 def roi_point_pool3d(
-    call: RoiPointPool3d,
-    points: Array,
-    point_features: Array,
-    boxes3d: Array,
-    pooled_features: Array,
-    pooled_empty_flag: Array,
+    call: RoiPointPool3d, points: Array, features: Array, boxes3d: Array, pooled: Array, empty: Array
 ) -> None:
     trees = point_tree.build(points, call.boxes_num)
-    boxes = pooled_empty_flag.size
-    arguments = trees, points, point_features, boxes3d, call.vendor, pooled_features, pooled_empty_flag
-    spread(_pool, boxes, pooled_features.nbytes + 10_000 * boxes, *arguments)
+    boxes = empty.size
+    arguments = trees, (points, features, boxes3d), call.vendor, pooled, empty
+    spread(_gather, boxes, pooled.nbytes + 10_000 * boxes, *arguments)
 
 
 @compiled
-def _pool(
-    start: int,
-    stop: int,
-    trees: Trees,
-    points: F3,
-    features: F3,
-    boxes: F3,
-    vendor: bool,
-    pooled: F4,
-    empty: I2,
+def _gather(
+    start: int, stop: int, trees: Trees, inputs: tuple[F3, F3, F3], vendor: bool, pooled: F4, empty: I2
 ) -> None:
+    points, features, boxes = inputs
     marks, found = point_tree.new_marks(trees), np.empty(pooled.shape[2], np.int32)
     for job in range(start, stop):
         cloud, m = divmod(job, boxes.shape[1])

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import WORTH_STREAMING
+from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F3, I3, compiled
 from mlupool_devices.kernels.simd import lanes

@@ -16,24 +16,17 @@ def voxel_pooling(
 ) -> None:
     cells, memo = geom_xyz.reshape(-1, 3), pos_memo.reshape(-1, 3)
     columns, grid = np.empty(len(cells), np.int32), (call.num_voxel_x, call.num_voxel_y, call.num_voxel_z)
-    spread(_locate, len(cells), 3 * cells.nbytes, cells, call.num_points, *grid, columns, memo)
+    spread(_find_columns, len(cells), 3 * cells.nbytes, cells, call.num_points, grid, columns, memo)
     rows, sums = input_features.reshape(len(cells), -1), output_features.reshape(-1, call.num_channels)
     clear(sums)
     groups.combine(rows, columns, sums, largest=False)
 
 
 @compiled
-def _locate(
-    start: int,
-    stop: int,
-    cells: I2,
-    points: int,
-    size_x: int,
-    size_y: int,
-    size_z: int,
-    columns: I1,
-    memo: I2,
+def _find_columns(
+    start: int, stop: int, cells: I2, points: int, grid: tuple[int, int, int], columns: I1, memo: I2
 ) -> None:
+    size_x, size_y, size_z = grid
     for cloud in range(start // points, -(-stop // points)):
         for p in range(np.uint64(max(start, cloud * points)), np.uint64(min(stop, (cloud + 1) * points))):
             x, y, z = cells[p, 0], cells[p, 1], cells[p, 2]

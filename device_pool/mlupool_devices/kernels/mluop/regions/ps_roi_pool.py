@@ -12,6 +12,9 @@ from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.regions.ps_roi_pool import PsRoiPoolBackward, PsRoiPoolForward
 from mlupool_proto.types.errors import Fault
 
+Spans = tuple[I3, I3]
+"""For each region, the pixels of its rows of bins and of its columns of bins."""
+
 _USUAL = np.empty((0, 0, 0, 0), np.int32)
 
 
@@ -38,7 +41,7 @@ def ps_roi_pool_backward(
     targets = _USUAL if is_usual else slots[_checked(mapping, len(slots))]
 
     def add_to_band(start: int, stop: int, band: F2, height: int, width: int) -> None:
-        _share(start, stop, band, height, width, images, *spans, grads, targets)
+        _scatter(start, stop, band, height, width, images, spans, grads, targets)
         _take(0, len(band), band, slots, band)
 
     regions.scatter_by_rows(add_to_band, 32 * grads.size, gradient)
@@ -53,7 +56,7 @@ def _checked(mapping: Array, channels: int) -> Array:
     return mapping
 
 
-def _locate(call: PsRoiPoolForward | PsRoiPoolBackward, rois: Array, maps: Array) -> tuple[L1, tuple[I3, I3]]:
+def _locate(call: PsRoiPoolForward | PsRoiPoolBackward, rois: Array, maps: Array) -> tuple[L1, Spans]:
     """Each region's image, and the pixels of its rows and columns of bins."""
     batch, height, width, _ = maps.shape
     settings = np.float32(call.spatial_scale), call.pooled_height, call.vendor
@@ -113,19 +116,11 @@ def _average(start: int, stop: int, grouped: F4, images: L1, down: I3, across: I
 
 
 @compiled
-def _share(
-    start: int,
-    stop: int,
-    band: F2,
-    height: int,
-    width: int,
-    images: L1,
-    down: I3,
-    across: I3,
-    grads: F4,
-    targets: I4,
+def _scatter(
+    start: int, stop: int, band: F2, height: int, width: int, images: L1, spans: Spans, grads: F4, targets: I4
 ) -> None:
     """Scatters to a band of rows. `targets` has each value's channel in a regrouped pixel, or is empty if as usual."""
+    down, across = spans
     _, bins, _, depth = grads.shape
     vectors = band.reshape(-1, depth)
     for r in range(len(grads)):

@@ -4,7 +4,7 @@ import numpy as np
 
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import bilinear, regions, upright
-from mlupool_devices.kernels.jit import D2, F2, F4, L1, compiled
+from mlupool_devices.kernels.jit import F2, F4, L1, compiled
 from mlupool_devices.kernels.simd import lanes
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.regions.roi_align import RoiAlignBackward, RoiAlignForward
@@ -16,21 +16,15 @@ _ROUNDS_TO_MINUS_ONE = -0.999
 
 @kernel(RoiAlignForward)
 def roi_align_forward(
-    call: RoiAlignForward,
-    maps: Array,
-    boxes: Array,
-    output: Array,
-    argmax_x: Array | None,
-    argmax_y: Array | None,
+    call: RoiAlignForward, maps: Array, boxes: Array, output: Array, *argmax: Array | None
 ) -> None:
     settings = call.roialign_desc
     images = regions.batch_indices("boxes", boxes, len(maps))
     axes = upright.axes(boxes, output, settings.spatial_scale, settings.sampling_ratio, settings.aligned)
-    if argmax_x is None:
+    if settings.pool_mode == 1:
         upright.average(maps, images, axes, output)
     else:
-        outputs = output, argmax_x, argmax_y
-        spread(_maximum, len(boxes), 64 * output.size, maps, images, *axes, call.vendor, *outputs)
+        spread(_maxima, len(boxes), 64 * output.size, maps, images, axes, call.vendor, (output, *argmax))
 
 
 @kernel(RoiAlignBackward)
@@ -52,18 +46,11 @@ def roi_align_backward(
 
 
 @compiled
-def _maximum(
-    start: int,
-    stop: int,
-    maps: F4,
-    images: L1,
-    down: D2,
-    across: D2,
-    vendor: bool,
-    output: F4,
-    argmax_x: F4,
-    argmax_y: F4,
+def _maxima(
+    start: int, stop: int, maps: F4, images: L1, axes: upright.Axes, vendor: bool, outputs: tuple[F4, F4, F4]
 ) -> None:
+    down, across = axes
+    output, argmax_x, argmax_y = outputs
     _, height, width, channels = maps.shape
     pixels, values = maps.reshape(-1, channels), np.empty((1, channels), np.float32)
     for r in range(start, stop):

@@ -10,6 +10,9 @@ from mlupool_devices.kernels.jit import F1, F2, F4, I1, I2, I4, L1, compiled, in
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.regions.roi_pooling import RoiPoolingBackward, RoiPoolingForward
 
+Settings = tuple[np.float32, bool, bool]
+"""The regions' scale, `vendor`, and whether a NaN restarts the search for a maximum."""
+
 
 @kernel(RoiPoolingForward)
 def roi_pooling_forward(
@@ -18,7 +21,7 @@ def roi_pooling_forward(
     images = regions.batch_indices("rois", rois, len(maps))
     scale, nan_restarts = np.float32(call.spatial_scale), call.vendor and call.device.arch < 500
     settings = scale, call.vendor, nan_restarts
-    spread(_maxima, len(rois), 32 * output.size, maps, images, rois, *settings, output, argmax)
+    spread(_pool, len(rois), 32 * output.size, maps, images, rois, settings, output, argmax)
 
 
 @kernel(RoiPoolingBackward)
@@ -56,18 +59,10 @@ def _compete(pixel: F1, place: np.int32, nan_restarts: bool, best: F1, best_plac
 
 
 @compiled
-def _maxima(
-    start: int,
-    stop: int,
-    maps: F4,
-    images: L1,
-    rois: F2,
-    scale: np.float32,
-    vendor: bool,
-    nan_restarts: bool,
-    output: F4,
-    argmax: I4,
+def _pool(
+    start: int, stop: int, maps: F4, images: L1, rois: F2, settings: Settings, output: F4, argmax: I4
 ) -> None:
+    scale, vendor, nan_restarts = settings
     (_, height, width, _), (_, rows, columns, _) = maps.shape, output.shape
     loser = np.finfo(np.float32).min if vendor else np.float32(np.nan)  # Any pixel takes the place of a NaN.
     for r in range(start, stop):

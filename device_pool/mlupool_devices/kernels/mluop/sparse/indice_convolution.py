@@ -97,7 +97,8 @@ def _panels(weights: F3) -> F4:
     """The weights as (tap, stretch of output channels, input channel, lane)."""
     taps, channels_in, channels_out = weights.shape
     shape = taps, -(-channels_out // WIDTH), channels_in, WIDTH
-    panels = _aligned(prod(shape[:3])).reshape(shape)
+    panels = lanes.new_rows(prod(shape[:3]), WIDTH).reshape(shape)
+    panels.fill(0)
     for stretch, first in enumerate(range(0, channels_out, WIDTH)):
         panels[:, stretch, :, : channels_out - first] = weights[..., first : first + WIDTH]
     return panels
@@ -135,14 +136,6 @@ def _group(sources: I1, targets: I1, ends: L1, rows: int) -> tuple[I2, L2]:
             bounds[at] = place = bounds[at] - 1
             grouped[0, place], grouped[1, place] = sources[pair], targets[pair]
     return grouped, starts
-
-
-@compiled
-def _aligned(rows: int) -> F2:
-    """Rows of `WIDTH` zeros, on whole cache lines."""
-    room = np.zeros((rows + 1) * WIDTH, np.float32)
-    first = -(np.int64(room.ctypes.data) // room.itemsize) % WIDTH
-    return room[first : first + rows * WIDTH].reshape(rows, WIDTH)
 
 
 @inlined
@@ -215,7 +208,7 @@ def _add_outer_products(left: F2, right: F2, rows: Array, panel: F2, result: F2)
 @compiled
 def _correlate(start: int, stop: int, features: F2, gradients: F2, pairs: I2, starts: L2, parts: F4) -> None:
     count, taps, channels, _ = parts.shape
-    blocks, left, panel = len(starts) - 1, np.empty((_RUN, channels), np.float32), _aligned(_RUN)
+    blocks, left, panel = len(starts) - 1, np.empty((_RUN, channels), np.float32), lanes.new_rows(_RUN, WIDTH)
     for part in range(start, stop):
         parts[part].reshape(-1)[:] = 0
         for block in range(blocks * part // count, blocks * (part + 1) // count):

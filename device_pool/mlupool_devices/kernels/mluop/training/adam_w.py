@@ -2,12 +2,15 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import BLOCK, WORTH_STREAMING, fetch_block, store
+from mlupool_devices.kernels.algorithms.nontemporal import BLOCK, WORTH_STREAMING, fetch_block, store
 from mlupool_devices.kernels.binding import Array, kernel
-from mlupool_devices.kernels.jit import F1, compiled
-from mlupool_devices.kernels.simd.halves import Bits, from_bfloat16, to_bfloat16
+from mlupool_devices.kernels.jit import F1, H1, compiled
+from mlupool_devices.kernels.simd.halves import from_bfloat16, to_bfloat16
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.training.adam_w import AdamW
+
+State = tuple[F1, H1, F1, F1]
+"""The parameters in float and in bfloat16, the momentum and the velocity. Parameters that a call lacks are empty."""
 
 _ONE = np.float32(1)
 
@@ -20,46 +23,38 @@ def adam_w(
     momentum: Array,
     velocity: Array,
     grad: Array,
-    new_param: Array | None,
-    new_param_h: Array | None,
-    new_momentum: Array,
-    new_velocity: Array,
+    *outputs: Array | None,
 ) -> None:
     desc = call.adamw_desc
     scalars = call.lr, call.beta1, call.beta2, call.bias1, call.bias2, call.epsilon
     settings = np.array([*scalars, desc.weight_decay, desc.grad_scale], np.float32)
-    floats = [
-        _flat(array, np.float32)
-        for array in (param, momentum, velocity, new_param, new_momentum, new_velocity)
-    ]
-    halves = [_flat(array, np.uint16) for array in (grad, param_h, new_param_h)]
-    streams = 3 * momentum.nbytes >= WORTH_STREAMING and momentum.ctypes.data != new_momentum.ctypes.data
+    old, new = _state(param, param_h, momentum, velocity), _state(*outputs)
+    streams = 3 * momentum.nbytes >= WORTH_STREAMING and momentum.ctypes.data != new[2].ctypes.data
     nesterov = desc.use_nesterov and not call.vendor
-    spread(_step, -(-grad.size // BLOCK), 28 * grad.size, streams, nesterov, settings, *floats, *halves)
+    spread(
+        _update,
+        -(-grad.size // BLOCK),
+        28 * grad.size,
+        streams,
+        nesterov,
+        settings,
+        grad.reshape(-1),
+        old,
+        new,
+    )
 
 
-def _flat(array: Array | None, dtype: type) -> Array:
-    return np.empty(0, dtype) if array is None else array.reshape(-1)
+def _state(*arrays: Array | None) -> tuple[Array, ...]:
+    pairs = zip(arrays, (np.float32, np.uint16, np.float32, np.float32), strict=True)
+    return tuple(np.empty(0, dtype) if array is None else array.reshape(-1) for array, dtype in pairs)
 
 
 @compiled
-def _step(
-    start: int,
-    stop: int,
-    streams: bool,
-    nesterov: bool,
-    settings: F1,
-    param: F1,
-    momentum: F1,
-    velocity: F1,
-    new_param: F1,
-    new_momentum: F1,
-    new_velocity: F1,
-    grad: Bits,
-    param_h: Bits,
-    new_param_h: Bits,
+def _update(
+    start: int, stop: int, streams: bool, nesterov: bool, settings: F1, grad: H1, old: State, new: State
 ) -> None:
-    """Either `param` or `param_h` may be an empty array, with its output, if the call has none."""
+    param, param_h, momentum, velocity = old
+    new_param, new_param_h, new_momentum, new_velocity = new
     lr, beta1, beta2, bias1, bias2, epsilon, weight_decay, grad_scale = settings
     decay, rate, unscale, unbias = _ONE - lr * weight_decay, lr / bias1, _ONE / grad_scale, _ONE / bias2
     values, means, squares = (

@@ -14,6 +14,9 @@ from mlupool_proto.libraries.mluop.training.focal_loss_sigmoid import (
     FocalLossSigmoidForward,
 )
 
+Settings = tuple[np.float32, np.float32, bool]
+"""alpha, gamma, and whether to give the derivative and not the loss."""
+
 # The logits in a block, so that the second pass finds them in the cache.
 _BLOCK = 1 << 13
 _ONE, _TWO = np.float32(1), np.float32(2)
@@ -29,11 +32,11 @@ def focal_loss(
     output: Array,
 ) -> None:
     weights = np.empty(0, np.float32) if weight is None else weight
-    settings = call.alpha, call.gamma, isinstance(call, FocalLossSigmoidBackward)
+    settings = np.float32(call.alpha), np.float32(call.gamma), isinstance(call, FocalLossSigmoidBackward)
     if np.may_share_memory(input, output):  # In place, the loop would not run in vectors.
         input = input.copy()
     logits, results = input.reshape(-1), output.reshape(-1)
-    spread(_samples, len(input), 40 * input.size, logits, target, weights, *settings, results)
+    spread(_losses, len(input), 40 * input.size, logits, target, weights, settings, results)
 
 
 @inlined
@@ -58,17 +61,10 @@ def _of_other_class(logits: F1, scale: np.float32, gamma: np.float32, derivative
 
 
 @compiled
-def _samples(
-    start: int,
-    stop: int,
-    logits: F1,
-    target: I1,
-    weights: F1,
-    alpha: np.float32,
-    gamma: np.float32,
-    derivative: bool,
-    results: F1,
+def _losses(
+    start: int, stop: int, logits: F1, target: I1, weights: F1, settings: Settings, results: F1
 ) -> None:
+    alpha, gamma, derivative = settings
     classes = len(logits) // len(target)
     step = min(_BLOCK // classes + 1, stop - start)
     own_class, own_logit, own_result = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import row_destination, stream_row
+from mlupool_devices.kernels.algorithms.nontemporal import row_destination, stream_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import F1, F2, I1, compiled
 from mlupool_devices.kernels.simd import lanes

@@ -15,6 +15,9 @@ from mlupool_proto.libraries.mluop.training.mutual_information import (
 )
 from mlupool_proto.types.errors import Fault
 
+Lattices = tuple[F3, F3, L2, F3]
+"""px, py, the checked boundaries, and p."""
+
 _IMPOSSIBLE = np.float32(-np.inf)
 # A diagonal is padded to a multiple of this, which leaves its loop no scalar remainder.
 _VECTOR = 16
@@ -28,7 +31,7 @@ _UNREACHABLE = np.float32(-1e30)
 def forward(
     call: MutualInformationForward, px: Array, py: Array, opt_boundary: Array | None, p: Array, ans: Array
 ) -> None:
-    spread(_forward, len(p), 100 * p.size, px, py, _boundaries(opt_boundary, p), call.vendor, p, ans)
+    spread(_sum_paths, len(p), 100 * p.size, (px, py, _boundaries(opt_boundary, p), p), call.vendor, ans)
 
 
 @kernel(MutualInformationBackward)
@@ -44,8 +47,8 @@ def backward(
     new_ans_grad: Array | None,
 ) -> None:
     gradients = ans_grad.copy()
-    inputs = px, py, _boundaries(opt_boundary, p), call.vendor, p
-    spread(_backward, len(p), 100 * p.size, *inputs, gradients, px_grad, py_grad)
+    lattices = px, py, _boundaries(opt_boundary, p), p
+    spread(_share_paths, len(p), 100 * p.size, lattices, call.vendor, gradients, px_grad, py_grad)
     if new_ans_grad is not None:
         new_ans_grad[:] = gradients
 
@@ -80,7 +83,8 @@ def _log_add(a: np.float32, b: np.float32, vendor: bool) -> np.float32:
 
 
 @compiled
-def _forward(start: int, stop: int, px: F3, py: F3, boundaries: L2, vendor: bool, p: F3, ans: F1) -> None:
+def _sum_paths(start: int, stop: int, lattices: Lattices, vendor: bool, ans: F1) -> None:
+    px, py, boundaries, p = lattices
     longest = min(p.shape[1], p.shape[2]) + _VECTOR
     by_symbol, by_frame = np.zeros(longest, np.float32), np.zeros(longest, np.float32)
     for b in range(start, stop):
@@ -118,19 +122,11 @@ def _find_shares(sources: F1, steps: F1, targets: F1, vendor: bool, shares: F1) 
 
 
 @compiled
-def _backward(
-    start: int,
-    stop: int,
-    px: F3,
-    py: F3,
-    boundaries: L2,
-    vendor: bool,
-    p: F3,
-    gradients: F1,
-    px_grad: F3,
-    py_grad: F3,
+def _share_paths(
+    start: int, stop: int, lattices: Lattices, vendor: bool, gradients: F1, px_grad: F3, py_grad: F3
 ) -> None:
     """Takes `gradients` from each lattice's last cell to its first."""
+    px, py, boundaries, p = lattices
     for b in range(start, stop):
         px_grad[b] = 0
         py_grad[b] = 0

@@ -1,8 +1,10 @@
 """SyncBatchNorm's steps, each one compiled pass over rows of channels. Per-channel arithmetic is left to NumPy."""
 
+from typing import Any
+
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.streams import row_destination, stream_row
+from mlupool_devices.kernels.algorithms.nontemporal import row_destination, stream_row
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.jit import D1, D2, F1, F2, compiled, inlined
 from mlupool_devices.kernels.simd import lanes
@@ -109,21 +111,12 @@ def backward_elemt(
 
 
 @kernel(SyncBatchNormBackwardElemtV2)
-def backward_elemt_v2(
-    call: SyncBatchNormBackwardElemtV2,
-    diff_y: Array,
-    x: Array,
-    mean: Array,
-    invstd: Array,
-    filter: Array | None,
-    sum_dy: Array,
-    sum_dy_xmu: Array,
-    count: Array,
-    diff_x: Array,
-) -> None:
+def backward_elemt_v2(call: SyncBatchNormBackwardElemtV2, *tensors: Any) -> None:
+    *inputs, sum_dy, sum_dy_xmu, count, diff_x = tensors
     total = np.float64(_total("count", count))
-    means = (sum_dy / total, sum_dy_xmu / total) if total else (np.zeros_like(mean),) * 2
-    backward_elemt(call, diff_y, x, mean, invstd, filter, means[0], means[1], diff_x)
+    means = (sum_dy / total, sum_dy_xmu / total) if total else (np.zeros_like(sum_dy),) * 2
+    with_means = *inputs, *means, diff_x
+    backward_elemt(call, *with_means)
 
 
 def _total(name: str, counts: Array) -> float:

@@ -1,4 +1,7 @@
-"""Element-wise loops in compiled code. A large result is *streamed*: stored past the cache, which the inputs keep."""
+"""Element-wise loops in compiled code that write a large result with non-temporal stores.
+
+Such a result is *streamed*: stored past the cache, which the inputs keep.
+"""
 
 from collections.abc import Callable
 from functools import partial
