@@ -5,14 +5,19 @@ from mlupool_proto.libraries.cvimath.enums import CvmMaskType
 from mlupool_proto.libraries.cvimath.operators import CvimathOperator, Format, Scratch, Table
 from mlupool_proto.types.dtypes import BFLOAT16
 
-_AROUND_ZERO = {"tl_ifmap": "random.integers(-2, 3, shape)"}
 _ONLY_ZERO = (
     "Only 0 and -0 are zero: they read the table's first entry, and all else its second. By the vendor's source the "
     "chip would also take 1/2, 1/8 and so on for zero, which is not what the header says."
 )
 
 
-class Emit0Idx(CvimathOperator):
+class _Mask(CvimathOperator):
+    example = {"tl_ifmap": "random.integers(-2, 3, shape)"}
+    flops = "8 * tl_ifmap.count"
+    worst_flops = flops
+
+
+class Emit0Idx(_Mask):
     """Marks the elements that are zero."""
 
     python_name = "emit_0_idx"
@@ -23,22 +28,15 @@ class Emit0Idx(CvimathOperator):
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "The mask.")
     fmt = Format()
 
-    example = _AROUND_ZERO
-    flops = "8 * tl_ifmap.count"
-    worst_flops = flops
     differences = (_ONLY_ZERO,)
 
 
-class _BySign(CvimathOperator):
+class _BySign(_Mask):
     tl_ifmap = Input(BFLOAT16, "*S", "The numbers.")
     tl_buf = Scratch()
     tl_pos_neg_buf = Table("cvm_pos_neg_tbl")
     tl_ofmap_bf16 = Output(BFLOAT16, "*S", "The mask.")
     fmt = Format()
-
-    example = _AROUND_ZERO
-    flops = "8 * tl_ifmap.count"
-    worst_flops = flops
 
 
 class EmitNegIdx(_BySign):
@@ -51,7 +49,7 @@ class EmitPosIdx(_BySign):
     documented = ("0 gives 1, as the header's summary and the source say. The header's example has 0.",)
 
 
-class Emit01RevertInput(CvimathOperator):
+class Emit01RevertInput(_Mask):
     """Swaps the zeros and ones of a mask."""
 
     python_name = "emit_0_1_revert_input"
@@ -63,11 +61,9 @@ class Emit01RevertInput(CvimathOperator):
 
     in_place = ("tl_ifmap",)
     example = {"tl_ifmap": "random.integers(2, size=shape)"}
-    flops = "8 * tl_ifmap.count"
-    worst_flops = flops
 
 
-class EmitMask(CvimathOperator):
+class EmitMask(_Mask):
     """Marks the elements that compare with zero in a given way."""
 
     tl_ifmap = Input(BFLOAT16, "*S", "The numbers.")
@@ -85,7 +81,7 @@ class EmitMask(CvimathOperator):
     )
 
     input_checks = (InEnum("mask"),)
-    example = {**_AROUND_ZERO, "mask": CvmMaskType.CVM_MASK_TYPE_GT_0}
+    example = {**_Mask.example, "mask": CvmMaskType.CVM_MASK_TYPE_GT_0}
     flops = "16 * tl_ifmap.count"
     worst_flops = flops
     documented = ("It is made of the tests of the sign bit and of zero.",)

@@ -1,7 +1,7 @@
 """A change of storage format."""
 
-from mlupool_proto.declare import Input, Need, Operator, Output, Scalar
-from mlupool_proto.libraries.kneron.checks import USUAL
+from mlupool_proto.declare import Input, Need, Output, Scalar
+from mlupool_proto.libraries.kneron.operators import KneronOperator
 from mlupool_proto.types.dtypes import FLOAT
 
 HCW, HWC = 0, 2
@@ -9,7 +9,7 @@ _RAW_FLOAT = 10
 _FORMATS = "the formats that Kneron's host API numbers"
 
 
-class Cast(Operator):
+class Cast(KneronOperator):
     """Changes the order of the channels, rows and columns, and keeps the values."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -27,7 +27,6 @@ class Cast(Operator):
         Need("0 <= out_format <= 17", _FORMATS),
         Need("0 <= out_channel_seq <= 3", "the orders that Kneron's host API numbers"),
     )
-    checks = USUAL
     only_moves = True
     flops = "x.count"
     worst_flops = flops

@@ -1,11 +1,11 @@
 """Operators that keep every value, and change only where it is."""
 
-from mlupool_proto.declare import Input, Ints, Need, Operator, Output, Scalar, Shapes
-from mlupool_proto.libraries.kneron.checks import USUAL, known_mode
+from mlupool_proto.declare import Input, Ints, Need, Output, Scalar, Shapes
+from mlupool_proto.libraries.kneron.operators import KneronOperator, known_mode
 from mlupool_proto.types.dtypes import FLOAT
 
 
-class ChannelShuffle(Operator):
+class ChannelShuffle(KneronOperator):
     """Interleaves equal groups of channels."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -14,7 +14,6 @@ class ChannelShuffle(Operator):
     mode = Scalar(str, "Must be empty.", default="")
 
     input_checks = (Shapes("x"), known_mode(""), Need("group >= 1"), Need("C % group == 0"))
-    checks = USUAL
     only_moves = True
     flops = "x.count"
     worst_flops = flops
@@ -25,7 +24,7 @@ class ChannelShuffle(Operator):
     )
 
 
-class ChannelSplit(Operator):
+class ChannelSplit(KneronOperator):
     """Divides the channels in two."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -34,7 +33,6 @@ class ChannelSplit(Operator):
     mode = Scalar(str, "Empty for halves, or 'interleaved' for even and odd channels.", default="")
 
     input_checks = (Shapes("x"), known_mode("", "interleaved"), Need("C % 2 == 0"))
-    checks = USUAL
     only_moves = True
     flops = "x.count"
     worst_flops = flops
@@ -44,7 +42,7 @@ class ChannelSplit(Operator):
     )
 
 
-class Roll(Operator):
+class Roll(KneronOperator):
     """Rotates the elements along some axes."""
 
     x = Input(FLOAT, "*S", "The numbers.")
@@ -57,7 +55,6 @@ class Roll(Operator):
         Need("len(axes) == len(shifts) <= 64"),
         Need("all(-x.rank <= axis < x.rank for axis in axes)"),
     )
-    checks = USUAL
     only_moves = True
     flops = "x.count"
     # Each axis that is rolled doubles the number of copies.

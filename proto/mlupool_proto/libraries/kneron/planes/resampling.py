@@ -1,13 +1,13 @@
 """Operators that take or place every n-th row and column."""
 
-from mlupool_proto.declare import Input, Ints, Lengths, Need, Operator, Output, Scalar, Shapes, Unsigned
-from mlupool_proto.libraries.kneron.checks import USUAL, known_mode
+from mlupool_proto.declare import Input, Ints, Lengths, Need, Output, Scalar, Shapes, Unsigned
+from mlupool_proto.libraries.kneron.operators import KneronOperator, known_mode
 from mlupool_proto.types.dtypes import FLOAT
 
 _NONE, _EVERY = Unsigned(0), Unsigned(1)
 
 
-class DownSample(Operator):
+class DownSample(KneronOperator):
     """Pads with zeros, and keeps every n-th row and column."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -33,7 +33,6 @@ class DownSample(Operator):
         Need("0 <= offsets[0] <= H + top_pad + bottom_pad"),
         Need("0 <= offsets[1] <= W + left_pad + right_pad"),
     )
-    checks = USUAL
     only_moves = True
     flops = "y.count"
     worst_flops = flops
@@ -48,7 +47,7 @@ class DownSample(Operator):
     )
 
 
-class SpaceToDepth(Operator):
+class SpaceToDepth(KneronOperator):
     """Moves each square block of pixels into channels."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -67,7 +66,6 @@ class SpaceToDepth(Operator):
         Need("1 <= blocksize <= 2**15"),
         Need("H % blocksize == W % blocksize == 0"),
     )
-    checks = USUAL
     example = {"blocksize": 2}
     only_moves = True
     flops = "x.count"
@@ -79,7 +77,7 @@ class SpaceToDepth(Operator):
     inferred = ("`mode` takes the names of DepthToSpace's modes.",)
 
 
-class UpsampleZeroFill(Operator):
+class UpsampleZeroFill(KneronOperator):
     """Spreads the pixels apart, with zeros between them."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -89,7 +87,6 @@ class UpsampleZeroFill(Operator):
     upsample_scale = Ints("The rows and columns of a block.", "2")
 
     input_checks = (Lengths(), Need("min(upsample_scale) >= 1"))
-    checks = USUAL
     only_moves = True
     flops = "y.count"
     worst_flops = flops

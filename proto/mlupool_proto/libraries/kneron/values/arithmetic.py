@@ -1,17 +1,16 @@
 """Element-wise arithmetic."""
 
-from mlupool_proto.declare import Input, Need, Operator, Output, Scalar
-from mlupool_proto.libraries.kneron.checks import USUAL
+from mlupool_proto.declare import Input, Need, Output, Scalar
+from mlupool_proto.libraries.kneron.operators import KneronOperator
 from mlupool_proto.types.dtypes import FLOAT
 
 
-class Invsqrt(Operator):
+class Invsqrt(KneronOperator):
     """Takes one over the square root of each element."""
 
     x = Input(FLOAT, "*S", "The numbers.")
     y = Output(FLOAT, "*S", "Their inverse square roots.")
 
-    checks = USUAL
     in_place = ("x",)
     flops = "4 * x.count"
     worst_flops = flops
@@ -21,7 +20,7 @@ class Invsqrt(Operator):
     inferred = ("There is no epsilon: 0 gives infinity, and a negative number NaN.",)
 
 
-class Scale(Operator):
+class Scale(KneronOperator):
     """Multiplies by one factor, or by one for each index along an axis, and may add a bias."""
 
     x = Input(FLOAT, "*S", "The numbers.")
@@ -34,7 +33,6 @@ class Scale(Operator):
         Need("-x.rank <= axis < x.rank", when="scale.count != 1"),
         Need("scale.dims == (x.dims[axis],)", when="scale.count != 1"),
     )
-    checks = USUAL
     in_place = ("x",)
     example = {"F": "(S[1],)", "bias": None}
     flops = "2 * x.count"

@@ -1,11 +1,11 @@
 """Max pooling of one region."""
 
-from mlupool_proto.declare import Input, Ints, Lengths, Need, Operator, Output, Scalar
-from mlupool_proto.libraries.kneron.checks import USUAL
+from mlupool_proto.declare import Input, Ints, Lengths, Need, Output, Scalar
+from mlupool_proto.libraries.kneron.operators import KneronOperator
 from mlupool_proto.types.dtypes import FLOAT
 
 
-class MaxRoiPool(Operator):
+class MaxRoiPool(KneronOperator):
     """Cuts a region of each image into a grid of bins, and takes the largest value in each."""
 
     x = Input(FLOAT, "N C H W", "The images.")
@@ -20,7 +20,6 @@ class MaxRoiPool(Operator):
         Need("spatial_scale > 0"),
         Need("max(max(roi), -min(roi)) * spatial_scale < 2**30"),
     )
-    checks = USUAL
     example = {"roi": "(1, 1, W - 1, H - 1)", "roi_kernel": 2}
     flops = "N * C * (H + 3 * roi_kernel[0]) * (W + 2 * roi_kernel[1])"
     worst_flops = flops

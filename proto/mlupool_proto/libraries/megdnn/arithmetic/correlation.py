@@ -65,10 +65,6 @@ _CHECKS = (
     DoneIf("N == 0"),
     Pointers(),
 )
-_AT_EQUAL_VALUES = {
-    "real": "The absolute difference of equal values has the derivative -1 for both.",
-    "right": "It has 0, so that equal images have no gradient.",
-}
 _EXAMPLE = {"N": 2, "C": 16, "H": 32, "W": 32, "max_displacement": 2, "pad_size": 2}
 _BACKWARD_FLOPS = "2 * Q * data1.count + diff.count * kernel_size**2"
 _WORST_BACKWARD_FLOPS = f"{_BACKWARD_FLOPS} + 100 * Q * N * C * H"
@@ -103,7 +99,10 @@ class CorrelationBackwardData1(MegDnnOperator):
     data2 = Input("diff", "N C H W", "The second images.")
     grad1 = Output("diff", "N C H W", "The gradient of data1.")
     format, kernel_size, max_displacement, stride1, stride2, pad_size, is_multiply = _SETTINGS
-    vendor = Vendor(**_AT_EQUAL_VALUES)
+    vendor = Vendor(
+        real="The absolute difference of equal values has the derivative -1 for both.",
+        right="It has 0, so that equal images have no gradient.",
+    )
 
     input_checks, checks, example = _INPUT_CHECKS, _CHECKS, _EXAMPLE | _RESULT
     flops, worst_flops = _BACKWARD_FLOPS, _WORST_BACKWARD_FLOPS
@@ -123,7 +122,7 @@ class CorrelationBackwardData2(MegDnnOperator):
     data2 = Input("diff", "N C H W", "The second images.")
     grad2 = Output("diff", "N C H W", "The gradient of data2.")
     format, kernel_size, max_displacement, stride1, stride2, pad_size, is_multiply = _SETTINGS
-    vendor = Vendor(**_AT_EQUAL_VALUES)
+    vendor = CorrelationBackwardData1.vendor
 
     input_checks, checks, example = _INPUT_CHECKS, _CHECKS, _EXAMPLE | _RESULT
     flops, worst_flops = _BACKWARD_FLOPS, _WORST_BACKWARD_FLOPS

@@ -59,9 +59,9 @@ class DCNDescriptor(Descriptor):
 _FILTER = "Co filter_height filter_width C//conv_group"
 _OFFSET = "N Ho Wo 2*deformable_group*filter_height*filter_width"
 _MASK = "N Ho Wo deformable_group*filter_height*filter_width"
+
 _MOVES = "How far each tap moves at each place: by deformable group, row and column, y and then x."
 _FACTORS = "A factor for each tap at each place, in the same order."
-
 _CHECKS = (
     Dtypes(),
     Layouts(),
@@ -83,18 +83,35 @@ _COLUMN_BYTES_FIT = Supported(f"{_COLUMNS} * (2 if input.dtype == HALF else 4) <
 _MASKS_PAIR_UP = Need("(mask is None) == (grad_mask is None)")
 
 _WORKSPACE = f"4 * {_COLUMNS}"
-_FLOPS = "N * Ho * Wo * filter_height * filter_width * C * (2 * Co // conv_group + 16)"
-# The kernel has a fixed cost for each image and group of channels, however narrow, and for each few dozen channels of a
-# wide group.
-_WORST_FLOPS = f"{_FLOPS} + conv_group * deformable_group * (50 * offset.count + 100_000 * N) + 200 * N * C"
-_DIFFERENCES = (
-    "The real library's checks are not public, so these are the header's rules.",
-    "On-chip types are ignored: the arithmetic is in float, never quantized.",
-    "A tap whose offset is not finite counts as outside the map.",
-)
 
 
-class DCNForward(Operator):
+class _DCN(Operator):
+    example = {
+        "N": 1,
+        "H": 24,
+        "W": 24,
+        "C": 32,
+        "Co": 32,
+        "filter_height": 3,
+        "filter_width": 3,
+        "Ho": "H - filter_height + 1",
+        "Wo": "W - filter_width + 1",
+        "offset": "normal(random, *shape)",
+        "mask": None,
+    }
+    flops = "N * Ho * Wo * filter_height * filter_width * C * (2 * Co // conv_group + 16)"
+    # The kernel has a fixed cost for each image and group of channels, however narrow, and for each few dozen channels
+    # of a wide group.
+    worst_flops = f"{flops} + conv_group * deformable_group * (50 * offset.count + 100_000 * N) + 200 * N * C"
+    on_matrix_unit = True
+    differences = (
+        "The real library's checks are not public, so these are the header's rules.",
+        "On-chip types are ignored: the arithmetic is in float, never quantized.",
+        "A tap whose offset is not finite counts as outside the map.",
+    )
+
+
+class DCNForward(_DCN):
     """Convolves feature maps with a filter whose taps move by an offset of their own at each place.
 
     Taps sample bilinearly, and pixels outside a map count as 0. With a mask, this is DCNv2.
@@ -112,27 +129,12 @@ class DCNForward(Operator):
     output = Output("input", "N Ho Wo Co", "The convolved maps.", layout=NHWC)
 
     checks = (*_CHECKS, _COLUMNS_FIT, Pointers())
-    example = {
-        "N": 1,
-        "H": 24,
-        "W": 24,
-        "C": 32,
-        "Co": 32,
-        "filter_height": 3,
-        "filter_width": 3,
-        "Ho": "H - filter_height + 1",
-        "Wo": "W - filter_width + 1",
-        "offset": "normal(random, *shape)",
-        "mask": None,
-    }
     queries = (
         Query("mluOpGetDCNForwardWorkspaceSize", "dcn_desc input offset mask filter bias output", checks),
     )
-    flops, worst_flops, differences = _FLOPS, _WORST_FLOPS, _DIFFERENCES
-    on_matrix_unit = True
 
 
-class DCNBackwardData(Operator):
+class DCNBackwardData(_DCN):
     """Gives the gradients of DCNForward's maps, offsets and mask.
 
     At a whole coordinate an offset has its derivative from above, except at -1, where that is taken as 0.
@@ -158,7 +160,6 @@ class DCNBackwardData(Operator):
         Pointers(),
         Need("mask_ptr == grad_mask_ptr == 0", when="mask is None"),
     )
-    example = DCNForward.example
     queries = (
         Query(
             "mluOpGetDCNBakcwardDataWorkspaceSize",
@@ -166,11 +167,9 @@ class DCNBackwardData(Operator):
             (_MASKS_PAIR_UP, *_CHECKS, _COLUMN_BYTES_FIT),
         ),
     )
-    flops, worst_flops, differences = _FLOPS, _WORST_FLOPS, _DIFFERENCES
-    on_matrix_unit = True
 
 
-class DCNBackwardWeight(Operator):
+class DCNBackwardWeight(_DCN):
     """Gives the gradients of DCNForward's filter and bias."""
 
     python_name = "dcn_backward_weight"
@@ -190,7 +189,6 @@ class DCNBackwardWeight(Operator):
     with_bias = Option(bool, "Whether to give grad_bias.", default=True)
 
     checks = DCNForward.checks
-    example = DCNForward.example
     queries = (
         Query(
             "mluOpGetDCNBackwardWeightWorkspaceSize",
@@ -198,5 +196,3 @@ class DCNBackwardWeight(Operator):
             checks,
         ),
     )
-    flops, worst_flops, differences = _FLOPS, _WORST_FLOPS, _DIFFERENCES
-    on_matrix_unit = True

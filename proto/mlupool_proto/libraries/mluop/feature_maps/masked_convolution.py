@@ -23,16 +23,13 @@ from mlupool_proto.declare import (
 from mlupool_proto.types.dtypes import FLOATS, INT32
 from mlupool_proto.types.layouts import NCHW
 
-_ROWS = INT32, "M", "The row of each chosen pixel."
-_COLUMNS = INT32, "M", "The column of each chosen pixel."
-
 
 class MaskedIm2colForward(Operator):
     """Copies the window around each chosen pixel into a column. Pixels outside the map are 0."""
 
     feature = Input(FLOATS, "1 C H W", "The feature map.", layout=NCHW)
-    mask_h_idx = Input(*_ROWS)
-    mask_w_idx = Input(*_COLUMNS)
+    mask_h_idx = Input(INT32, "M", "The row of each chosen pixel.")
+    mask_w_idx = Input(INT32, "M", "The column of each chosen pixel.")
     kernel_h = Scalar(int, "The rows of a window.", default=3)
     kernel_w = Scalar(int, "The columns of a window.", default=3)
     pad_h = Scalar(int, "How far above its pixel a window starts.", default=Deduced("kernel_h // 2"))
@@ -75,8 +72,8 @@ class MaskedCol2imForward(Operator):
     """Puts each column at its chosen pixel, in a map that is otherwise 0."""
 
     col = Input(FLOATS, "C M", "The channels of each chosen pixel.")
-    mask_h_idx = Input(*_ROWS)
-    mask_w_idx = Input(*_COLUMNS)
+    mask_h_idx = MaskedIm2colForward.mask_h_idx
+    mask_w_idx = MaskedIm2colForward.mask_w_idx
     workspace = Workspace("col.bytes + im.bytes", order="size pointer")
     im = Output("col", "1 C height width", "The feature map.", layout=NCHW)
     height = Option(int, "The rows of the map.")

@@ -23,9 +23,9 @@ _SHAPES = INT32, "L 2", "The height and width of each level."
 _STARTS = INT32, "L", "The first key of each level."
 _LOCATIONS = FLOAT, "B Q Heads L P 2", "The points, as (x, y) with the edges of a level at 0 and 1."
 _WEIGHTS = FLOAT, "B Q Heads L P", "The weight of each point."
-_STEP = "The images to process at once, which does not change the result."
 
 _WHOLE_STEPS = Need("im2col_step > 0 and B % min(B, im2col_step) == 0", when="B != 0")
+_SIZES = {"B": 1, "Q": 300, "C": 32, "L": 4, "P": 4, "side": 12, "Keys": "L * side**2"}
 _DIFFERENCES = (
     "A level that does not lie within the keys is a fault.",
     "A point that is not finite counts as outside its level. The real library does not support one.",
@@ -43,7 +43,7 @@ class MsDeformAttnForward(Operator):
     data_level_start_index = Input(*_STARTS)
     data_sampling_loc = Input(*_LOCATIONS)
     data_attn_weight = Input(*_WEIGHTS)
-    im2col_step = Scalar(int, _STEP, fixed=1)
+    im2col_step = Scalar(int, "The images to process at once, which does not change the result.", fixed=1)
     data_col = Output(FLOAT, "B Q Heads C", "The sums.")
 
     checks = (
@@ -57,17 +57,7 @@ class MsDeformAttnForward(Operator):
         Pointers(),
         ClearIf("Keys == 0", "data_col"),
     )
-    example = {
-        "B": 1,
-        "Q": 300,
-        "C": 32,
-        "L": 4,
-        "P": 4,
-        "side": 12,
-        "Keys": "L * side**2",
-        "data_spatial_shapes": "side",
-        "data_level_start_index": "np.arange(L) * side**2",
-    }
+    example = {**_SIZES, "data_spatial_shapes": "side", "data_level_start_index": "np.arange(L) * side**2"}
     flops = "data_attn_weight.count * (10 * C + 40)"
     worst_flops = flops
     differences = _DIFFERENCES
@@ -82,7 +72,7 @@ class MsDeformAttnBackward(Operator):
     sampling_loc = Input(*_LOCATIONS)
     attn_weight = Input(*_WEIGHTS)
     grad_output = Input(FLOAT, "B Q Heads C", "The gradient of the sums.")
-    im2col_step = Scalar(int, _STEP, fixed=1)
+    im2col_step = MsDeformAttnForward.im2col_step
     grad_value = Output(FLOAT, "B Keys Heads C", "The gradient of value.")
     grad_sampling_loc = Output(FLOAT, "B Q Heads L P 2", "The gradient of sampling_loc.")
     grad_attn_weight = Output(FLOAT, "B Q Heads L P", "The gradient of attn_weight.")
@@ -100,17 +90,7 @@ class MsDeformAttnBackward(Operator):
         ClearIf("Keys == 0", "grad_sampling_loc grad_attn_weight"),
         Pointers(),
     )
-    example = {
-        "B": 1,
-        "Q": 300,
-        "C": 32,
-        "L": 4,
-        "P": 4,
-        "side": 12,
-        "Keys": "L * side**2",
-        "spatial_shapes": "side",
-        "level_start_index": "np.arange(L) * side**2",
-    }
+    example = {**_SIZES, "spatial_shapes": "side", "level_start_index": "np.arange(L) * side**2"}
     flops = "attn_weight.count * (17 * C + 100)"
     worst_flops = flops
     differences = (*_DIFFERENCES, "With no levels, the C function leaves grad_value as it was.")

@@ -23,11 +23,6 @@ from mlupool_proto.types.layouts import NHWC
 
 _MASKS, _PAIRS = "N H W h_mask*w_mask", "N H W H*W"
 _TYPE = "0 collects: a pixel's row holds its own mask. 1 distributes: it holds what every mask says of it."
-_HEIGHT, _WIDTH = "The rows of a mask.", "The columns of a mask."
-_DIFFERENCES = (
-    "A psa_type other than 0 or 1 is a fault. The real library succeeds, and writes nothing.",
-    "Negative mask sizes are refused. The real library takes two whose product is right.",
-)
 
 
 @term
@@ -66,8 +61,8 @@ class PsamaskForward(Operator):
 
     psa_type = Scalar(int, _TYPE, default=0)
     x = Input(FLOAT, _MASKS, "A mask for each pixel, row by row.", layout=NHWC)
-    h_mask = Scalar(int, _HEIGHT)
-    w_mask = Scalar(int, _WIDTH)
+    h_mask = Scalar(int, "The rows of a mask.")
+    w_mask = Scalar(int, "The columns of a mask.")
     y = Output(FLOAT, _PAIRS, "The value of each pair.", layout=NHWC)
 
     checks = _checks("x")
@@ -75,7 +70,10 @@ class PsamaskForward(Operator):
     only_moves = True
     flops = "y.count"
     worst_flops = f"{flops} + 20 * N * H * H * W"
-    differences = _DIFFERENCES
+    differences = (
+        "A psa_type other than 0 or 1 is a fault. The real library succeeds, and writes nothing.",
+        "Negative mask sizes are refused. The real library takes two whose product is right.",
+    )
 
 
 class PsamaskBackward(Operator):
@@ -83,8 +81,8 @@ class PsamaskBackward(Operator):
 
     psa_type = Scalar(int, _TYPE, default=0)
     dy = Input(FLOAT, _PAIRS, "The gradient of each pair.", layout=NHWC)
-    h_mask = Scalar(int, _HEIGHT)
-    w_mask = Scalar(int, _WIDTH)
+    h_mask = PsamaskForward.h_mask
+    w_mask = PsamaskForward.w_mask
     dx = Output(FLOAT, _MASKS, "The gradient of the masks.", layout=NHWC)
 
     checks = _checks("dy")
@@ -92,4 +90,4 @@ class PsamaskBackward(Operator):
     only_moves = True
     flops = "dx.count"
     worst_flops = f"{flops} + 20 * N * H * H * W"
-    differences = _DIFFERENCES
+    differences = PsamaskForward.differences

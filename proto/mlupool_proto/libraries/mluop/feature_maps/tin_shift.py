@@ -15,28 +15,25 @@ from mlupool_proto.declare import (
 )
 from mlupool_proto.types.dtypes import FLOATS, INT32
 
-_SHIFTS = INT32, "N G", "The frames that each clip's groups of channels move by."
-_CHECKS = (
-    Shapes(),
-    Need("G != 0 and C % G == 0"),
-    NotEmpty(when="C == 0"),
-    Contiguous(),
-    Dtypes(),
-    NotEmpty(when="N == 0 or HW == 0"),
-    Countable(),
-    DoneIf("T == 0"),
-    Pointers(),
-)
-
 
 class TinShiftForward(Operator):
     """Moves groups of channels in time: frame `t` goes to `t + shift`, and the frames left empty are 0."""
 
     input = Input(FLOATS, "N T C HW", "The clips.")
-    shifts = Input(*_SHIFTS)
+    shifts = Input(INT32, "N G", "The frames that each clip's groups of channels move by.")
     output = Output("input", "N T C HW", "The shifted clips.")
 
-    checks = _CHECKS
+    checks = (
+        Shapes(),
+        Need("G != 0 and C % G == 0"),
+        NotEmpty(when="C == 0"),
+        Contiguous(),
+        Dtypes(),
+        NotEmpty(when="N == 0 or HW == 0"),
+        Countable(),
+        DoneIf("T == 0"),
+        Pointers(),
+    )
     example = {"N": 2, "C": 64, "HW": 196, "G": 4, "shifts": "random.integers(-2, 3, shape)"}
     only_moves = True
     flops = "8 * T * shifts.count"
@@ -47,10 +44,10 @@ class TinShiftBackward(Operator):
     """Moves gradients as TinShiftForward moves frames. For the true gradient, negate the shifts."""
 
     grad_output = Input(FLOATS, "N T C HW", "The gradient of the shifted clips.")
-    shifts = Input(*_SHIFTS)
+    shifts = TinShiftForward.shifts
     grad_input = Output("grad_output", "N T C HW", "The shifted gradient.")
 
-    checks = _CHECKS
+    checks = TinShiftForward.checks
     example = TinShiftForward.example
     only_moves = True
     flops = TinShiftForward.flops

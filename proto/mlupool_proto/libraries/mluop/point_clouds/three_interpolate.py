@@ -19,10 +19,6 @@ from mlupool_proto.types.dtypes import FLOATS, INT32
 from mlupool_proto.types.layouts import ARRAY
 
 _CHECKS = (Layouts(), Dtypes(), Shapes(), Contiguous(), Countable())
-_OUT_OF_RANGE = {
-    "real": "The term of an index out of range counts as 0.",
-    "right": "Such an index is a fault.",
-}
 
 
 class ThreeInterpolateForward(Operator):
@@ -32,7 +28,7 @@ class ThreeInterpolateForward(Operator):
     indices = Input(INT32, "B N 3", "The three known points of each new one.", layout=ARRAY)
     weights = Input("features", "B N 3", "The share of each.", layout=ARRAY)
     output = Output("features", "B C N", "The features of the new points.", layout=ARRAY)
-    vendor = Vendor(**_OUT_OF_RANGE)
+    vendor = Vendor(real="The term of an index out of range counts as 0.", right="Such an index is a fault.")
 
     checks = (*_CHECKS, NotEmpty("output"), DoneIfEmpty("features"), Pointers())
     example = {"B": 1, "C": 64, "M": 256, "N": 1024, "indices": "random.integers(M, size=shape)"}
@@ -50,7 +46,7 @@ class ThreeInterpolateBackward(Operator):
     grad_features = Output(
         "grad_output", "B C known_points", "The gradient of the known points' features.", layout=ARRAY
     )
-    vendor = Vendor(**_OUT_OF_RANGE)
+    vendor = ThreeInterpolateForward.vendor
 
     checks = (*_CHECKS, NotEmpty("grad_output"), DoneIfEmpty("grad_features"), Pointers())
     example = {

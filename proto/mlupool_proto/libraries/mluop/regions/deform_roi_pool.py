@@ -18,6 +18,7 @@ from mlupool_proto.declare import (
     Vendor,
 )
 from mlupool_proto.declare.rules import Rule
+from mlupool_proto.libraries.mluop.maps import FORWARD_SIZES
 from mlupool_proto.types.dtypes import FLOATS
 from mlupool_proto.types.layouts import NHWC
 
@@ -73,11 +74,7 @@ class DeformRoiPoolForward(Operator):
 
     checks = (*_WELL_FORMED, Countable(), _paired("offset"), *_unless_empty("output"))
     example = {
-        "B": 1,
-        "H": 38,
-        "W": 50,
-        "C": 64,
-        "R": 64,
+        **FORWARD_SIZES,
         "pooled_height": 7,
         "pooled_width": 7,
         "rois": "regions(random, R, (B, H, W), spatial_scale)",

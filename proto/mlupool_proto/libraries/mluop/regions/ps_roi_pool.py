@@ -11,7 +11,6 @@ from mlupool_proto.declare import (
     Need,
     NotEmpty,
     Operator,
-    Option,
     Output,
     Pointers,
     Ranks,
@@ -21,6 +20,7 @@ from mlupool_proto.declare import (
     Vendor,
 )
 from mlupool_proto.declare.rules import Rule
+from mlupool_proto.libraries.mluop.maps import FORWARD_SIZES, MAPS_SHAPE
 from mlupool_proto.types.dtypes import FLOAT, INT32
 from mlupool_proto.types.layouts import NHWC
 
@@ -78,11 +78,8 @@ class PsRoiPoolForward(Operator):
         Pointers(when="input.count"),
     )
     example = {
-        "B": 1,
-        "H": 38,
-        "W": 50,
+        **FORWARD_SIZES,
         "C": "4 * group_size**2",
-        "R": 64,
         "rois": "regions(random, R, (B, H, W), spatial_scale)",
     }
     flops = "input.count + 4 * output.count"
@@ -103,9 +100,7 @@ class PsRoiPoolBackward(Operator):
     top_grad = Input(FLOAT, _BINS, "The gradient of the bins.", layout=NHWC)
     rois = Input(FLOAT, "R 5", _REGIONS, columns="batch x1 y1 x2 y2")
     mapping_channel = Input(INT32, _BINS, _MAPPING, layout=NHWC)
-    batch = Option(int, "The number of feature maps.", default=1)
-    height = Option(int, "The rows of a feature map.")
-    width = Option(int, "The columns of a feature map.")
+    batch, height, width = MAPS_SHAPE
     vendor = PsRoiPoolForward.vendor
     bottom_grad = Output(FLOAT, "batch height width C", "The gradient of the feature maps.", layout=NHWC)
 

@@ -14,7 +14,6 @@ from mlupool_proto.declare import (
     Need,
     NotEmpty,
     Operator,
-    Option,
     Output,
     Pointers,
     Scalar,
@@ -23,8 +22,12 @@ from mlupool_proto.declare import (
     Uses,
     Vendor,
 )
+from mlupool_proto.libraries.mluop.maps import BACKWARD_SIZES, FORWARD_SIZES, MAPS_SHAPE
 from mlupool_proto.types.dtypes import FLOATS
 from mlupool_proto.types.layouts import ARRAY, NHWC
+
+_REGIONS = "The regions, as (batch index, x1, y1, x2, y2)."
+_BINS = "R pooled_height pooled_width C"
 
 
 class RoiAlignForwardDescriptor(Descriptor):
@@ -64,34 +67,16 @@ class RoiAlignForward(Operator):
 
     roialign_desc = Uses(RoiAlignForwardDescriptor)
     input = Input(FLOATS, "B H W C", "The feature maps.", layout=NHWC)
-    boxes = Input(
-        "input",
-        "R 5",
-        "The regions, as (batch index, x1, y1, x2, y2).",
-        layout=ARRAY,
-        columns="batch x1 y1 x2 y2",
-    )
+    boxes = Input("input", "R 5", _REGIONS, layout=ARRAY, columns="batch x1 y1 x2 y2")
     vendor = Vendor(
         real="A bin with no sample above the lowest float has that as its maximum. A maximum whose y is -1 "
         "says so, and thus gets no gradient.",
         right="A bin with no sample has the maximum 0, and any other the greatest of its samples, which is "
         "NaN only if all are. A y of -1 is given as 0, which samples the same pixels.",
     )
-    output = Output("input", "R pooled_height pooled_width C", "The bins.", layout=NHWC)
-    argmax_x = Output(
-        "input",
-        "R pooled_height pooled_width C",
-        "The x of each maximum.",
-        layout=NHWC,
-        only_if="pool_mode == 0",
-    )
-    argmax_y = Output(
-        "input",
-        "R pooled_height pooled_width C",
-        "The y of each maximum.",
-        layout=NHWC,
-        only_if="pool_mode == 0",
-    )
+    output = Output("input", _BINS, "The bins.", layout=NHWC)
+    argmax_x = Output("input", _BINS, "The x of each maximum.", layout=NHWC, only_if="pool_mode == 0")
+    argmax_y = Output("input", _BINS, "The y of each maximum.", layout=NHWC, only_if="pool_mode == 0")
 
     checks = (
         Pointers(),
@@ -104,14 +89,7 @@ class RoiAlignForward(Operator):
         Need("B > 0", "a box needs an image"),
         NotEmpty("input"),
     )
-    example = {
-        "B": 1,
-        "H": 38,
-        "W": 50,
-        "C": 64,
-        "R": 64,
-        "boxes": "regions(random, R, (B, H, W), spatial_scale)",
-    }
+    example = {**FORWARD_SIZES, "boxes": "regions(random, R, (B, H, W), spatial_scale)"}
     flops = "8 * output.count * max(sampling_ratio, 2) ** 2"
     worst_flops = (
         "8 * R * pooled_height * pooled_width * (C + 16) * max(4 * (H + 2) * (W + 2), sampling_ratio**2)"
@@ -131,14 +109,10 @@ class RoiAlignBackward(Operator):
     c_name = "mluOpRoiAlignBackward_v2"
 
     grads = Input(FLOATS, "R P Q C", "The gradient of the bins.", layout=NHWC)
-    boxes = Input(
-        "grads", "R 5", RoiAlignForward.tensors["boxes"].doc, layout=ARRAY, columns="batch x1 y1 x2 y2"
-    )
+    boxes = Input("grads", "R 5", _REGIONS, layout=ARRAY, columns="batch x1 y1 x2 y2")
     argmax_x = Input("grads", "R P Q C", "The x of each maximum.", layout=NHWC, only_if="pool_mode == 0")
     argmax_y = Input("grads", "R P Q C", "The y of each maximum.", layout=NHWC, only_if="pool_mode == 0")
-    batch = Option(int, "The number of feature maps.", default=1)
-    height = Option(int, "The rows of a feature map.")
-    width = Option(int, "The columns of a feature map.")
+    batch, height, width = MAPS_SHAPE
     spatial_scale = RoiAlignForwardDescriptor.spatial_scale
     sampling_ratio = RoiAlignForwardDescriptor.sampling_ratio
     aligned = RoiAlignForwardDescriptor.aligned
@@ -173,11 +147,7 @@ class RoiAlignBackward(Operator):
         NotEmpty("grads_image"),
     )
     example = {
-        "batch": 1,
-        "height": 38,
-        "width": 50,
-        "C": 64,
-        "R": 64,
+        **BACKWARD_SIZES,
         "P": 7,
         "Q": 7,
         "boxes": "regions(random, R, (batch, height, width), spatial_scale)",

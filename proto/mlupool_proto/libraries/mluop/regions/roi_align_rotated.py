@@ -10,13 +10,13 @@ from mlupool_proto.declare import (
     Need,
     NotEmpty,
     Operator,
-    Option,
     Output,
     Pointers,
     Scalar,
     Shapes,
 )
 from mlupool_proto.declare.rules import Rule
+from mlupool_proto.libraries.mluop.maps import BACKWARD_SIZES, FORWARD_SIZES, MAPS_SHAPE
 from mlupool_proto.types.dtypes import FLOATS
 from mlupool_proto.types.layouts import NHWC
 
@@ -59,14 +59,7 @@ class RoiAlignRotatedForward(Operator):
     output = Output("features", "R pooled_height pooled_width C", "The bins.", layout=NHWC)
 
     checks = _checks("features", "output")
-    example = {
-        "B": 1,
-        "H": 38,
-        "W": 50,
-        "C": 64,
-        "R": 64,
-        "rois": "rotated_regions(random, R, (B, H, W), spatial_scale)",
-    }
+    example = {**FORWARD_SIZES, "rois": "rotated_regions(random, R, (B, H, W), spatial_scale)"}
     flops = "8 * output.count * max(sample_ratio, 2) ** 2"
     worst_flops = "8 * R * pooled_height * pooled_width * (C + 16) * max(4 * (H + W + 8), sample_ratio) ** 2"
     differences = (
@@ -80,9 +73,7 @@ class RoiAlignRotatedBackward(Operator):
 
     top_grad = Input(FLOATS, "R pooled_height pooled_width C", "The gradient of the bins.", layout=NHWC)
     rois = Input("top_grad", "R 6", _REGIONS, columns="batch cx cy width height angle")
-    batch = Option(int, "The number of feature maps.", default=1)
-    height = Option(int, "The rows of a feature map.")
-    width = Option(int, "The columns of a feature map.")
+    batch, height, width = MAPS_SHAPE
     pooled_height = Scalar(int, "The rows of bins in a region.", fixed=Deduced("top_grad.dims[1]"))
     pooled_width = Scalar(int, "The columns of bins in a region.", fixed=Deduced("top_grad.dims[2]"))
     sample_ratio = RoiAlignRotatedForward.sample_ratio
@@ -93,11 +84,7 @@ class RoiAlignRotatedBackward(Operator):
 
     checks = _checks("bottom_grad", "top_grad")
     example = {
-        "batch": 1,
-        "height": 38,
-        "width": 50,
-        "C": 64,
-        "R": 64,
+        **BACKWARD_SIZES,
         "pooled_height": 7,
         "pooled_width": 7,
         "rois": "rotated_regions(random, R, (batch, height, width), spatial_scale)",

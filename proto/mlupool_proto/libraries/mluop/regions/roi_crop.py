@@ -9,17 +9,15 @@ from mlupool_proto.declare import (
     Need,
     NotEmpty,
     Operator,
-    Option,
     Output,
     Pointers,
     Ranks,
     Shapes,
 )
 from mlupool_proto.declare.rules import Rule
+from mlupool_proto.libraries.mluop.maps import BACKWARD_SIZES, FORWARD_SIZES, MAPS_SHAPE
 from mlupool_proto.types.dtypes import FLOAT
 from mlupool_proto.types.layouts import NHWC
-
-_GRID = "The points, as (y, x), with -1 and 1 at the centres of the outer pixels."
 
 
 def _checks(batch: str) -> tuple[Rule, ...]:
@@ -43,20 +41,11 @@ class RoiCropForward(Operator):
     """
 
     input = Input(FLOAT, "B H W C", "The feature maps.", layout=NHWC)
-    grid = Input(FLOAT, "R P Q 2", _GRID)
+    grid = Input(FLOAT, "R P Q 2", "The points, as (y, x), with -1 and 1 at the centres of the outer pixels.")
     output = Output(FLOAT, "R P Q C", "The samples.", layout=NHWC)
 
     checks = _checks("B")
-    example = {
-        "B": 1,
-        "H": 38,
-        "W": 50,
-        "C": 64,
-        "R": 64,
-        "P": 7,
-        "Q": 7,
-        "grid": "random.uniform(-1, 1, shape)",
-    }
+    example = {**FORWARD_SIZES, "P": 7, "Q": 7, "grid": "random.uniform(-1, 1, shape)"}
     flops = "8 * R * P * Q * (C + 16)"
     worst_flops = flops
     differences = (
@@ -68,23 +57,12 @@ class RoiCropBackward(Operator):
     """Takes the gradient of RoiCropForward's samples back to the feature maps."""
 
     grad_output = Input(FLOAT, "R P Q C", "The gradient of the samples.", layout=NHWC)
-    grid = Input(FLOAT, "R P Q 2", _GRID)
-    batch = Option(int, "The number of feature maps.", default=1)
-    height = Option(int, "The rows of a feature map.")
-    width = Option(int, "The columns of a feature map.")
+    grid = RoiCropForward.grid
+    batch, height, width = MAPS_SHAPE
     grad_input = Output(FLOAT, "batch height width C", "The gradient of the feature maps.", layout=NHWC)
 
     checks = _checks("batch")
-    example = {
-        "batch": 1,
-        "height": 38,
-        "width": 50,
-        "C": 64,
-        "R": 64,
-        "P": 7,
-        "Q": 7,
-        "grid": "random.uniform(-1, 1, shape)",
-    }
+    example = {**BACKWARD_SIZES, "P": 7, "Q": 7, "grid": "random.uniform(-1, 1, shape)"}
     flops = RoiCropForward.flops
     worst_flops = flops
     differences = RoiCropForward.differences

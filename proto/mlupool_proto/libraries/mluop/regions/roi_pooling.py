@@ -20,11 +20,13 @@ from mlupool_proto.declare import (
     Vendor,
 )
 from mlupool_proto.declare.rules import Rule
+from mlupool_proto.libraries.mluop.maps import BACKWARD_SIZES, FORWARD_SIZES, MAPS_SHAPE
 from mlupool_proto.types.dtypes import FLOATS, INT32
 from mlupool_proto.types.enums import PoolingMode
 from mlupool_proto.types.layouts import ARRAY, NHWC
 
 _REGIONS = "The regions, as (batch index, x1, y1, x2, y2), with both corners inside."
+_BINS = "R pooled_height pooled_width C"
 
 
 def _checks(scale_limited_when: str | None = None) -> tuple[Rule, ...]:
@@ -61,14 +63,8 @@ class RoiPoolingForward(Operator):
         right="Edges are exact, a maximum is always a pixel of its bin and NaN only if all are, and the "
         "scale may be above 1.",
     )
-    output = Output("input", "R pooled_height pooled_width C", "The bins.", layout=NHWC)
-    argmax = Output(
-        INT32,
-        "R pooled_height pooled_width C",
-        "Where in its map each maximum is: y * W + x.",
-        bare=True,
-        points_to="int",
-    )
+    output = Output("input", _BINS, "The bins.", layout=NHWC)
+    argmax = Output(INT32, _BINS, "Where in its map each maximum is: y * W + x.", bare=True, points_to="int")
 
     checks = (
         *_checks("vendor"),
@@ -76,14 +72,7 @@ class RoiPoolingForward(Operator):
         Need("B > 0", "a region needs an image"),
         NotEmpty("input"),
     )
-    example = {
-        "B": 1,
-        "H": 38,
-        "W": 50,
-        "C": 64,
-        "R": 64,
-        "rois": "regions(random, R, (B, H, W), spatial_scale)",
-    }
+    example = {**FORWARD_SIZES, "rois": "regions(random, R, (B, H, W), spatial_scale)"}
     flops = "16 * output.count"
     worst_flops = "4 * R * (C + 16) * (H + 2 * pooled_height) * (W + 2 * pooled_width)"
     differences = (
@@ -106,9 +95,7 @@ class RoiPoolingBackward(Operator):
         layout=NHWC,
         points_to="const int",
     )
-    batch = Option(int, "The number of feature maps.", default=1)
-    height = Option(int, "The rows of a feature map.")
-    width = Option(int, "The columns of a feature map.")
+    batch, height, width = MAPS_SHAPE
     spatial_scale = Scalar(float, "Has no effect.", fixed=1.0)
     grads_image = Output("grads", "batch height width C", "The gradient of the feature maps.", layout=NHWC)
 
@@ -119,11 +106,7 @@ class RoiPoolingBackward(Operator):
         NotEmpty("grads_image"),
     )
     example = {
-        "batch": 1,
-        "height": 38,
-        "width": 50,
-        "C": 64,
-        "R": 64,
+        **BACKWARD_SIZES,
         "P": 7,
         "Q": 7,
         "rois": "regions(random, R, (batch, height, width))",

@@ -35,6 +35,8 @@ from mlupool_proto.types.tensors import Shape
 _PAIRS = "For each tap, a row of input sites and a row of output sites."
 _COUNTS = "The number of pairs of each tap, on the host."
 _OUT_OF_RANGE = "A pair that names a site out of range is a fault."
+_SIZES = {"L": 2000, "Ci": 16, "Co": 16, "indice_num": "L // 2"}
+_BACKWARD_EXAMPLE = {**_SIZES, "O": "L", "indice_pairs": "shuffled(random, *shape) % O"}
 
 
 @term
@@ -89,14 +91,11 @@ class IndiceConvolutionForward(Operator):
         Pointers(),
     )
     example = {
-        "L": 2000,
-        "Ci": 16,
-        "Co": 16,
+        **_SIZES,
         "D": 3,
         "H": 3,
         "W": 3,
         "num_act_out": "L",
-        "indice_num": "L // 2",
         "indice_pairs": "shuffled(random, *shape) % num_act_out",
     }
     queries = (
@@ -167,15 +166,7 @@ class IndiceConvolutionBackwardData(Operator):
         DoneIfEmpty(),
         Pointers(),
     )
-    example = {
-        "L": 2000,
-        "O": "L",
-        "Ci": 16,
-        "Co": 16,
-        "F": (3, 3, 3),
-        "indice_num": "L // 2",
-        "indice_pairs": "shuffled(random, *shape) % O",
-    }
+    example = {**_BACKWARD_EXAMPLE, "F": (3, 3, 3)}
     queries = (
         Query(
             "mluOpGetIndiceConvolutionBackwardDataWorkspaceSize",
@@ -222,15 +213,7 @@ class IndiceConvolutionBackwardFilter(Operator):
         DoneIfEmpty(),
         Pointers(),
     )
-    example = {
-        "L": 2000,
-        "O": "L",
-        "Ci": 16,
-        "Co": 16,
-        "K": 27,
-        "indice_num": "L // 2",
-        "indice_pairs": "shuffled(random, *shape) % O",
-    }
+    example = {**_BACKWARD_EXAMPLE, "K": 27}
     queries = (
         Query(
             "mluOpGetIndiceConvolutionBackwardFilterWorkspaceSize",

@@ -15,21 +15,13 @@ from mlupool_proto.declare import (
     Supported,
     term,
 )
+from mlupool_proto.libraries.mluop.math.elementwise import PRECISE, PREFER
 from mlupool_proto.types.dtypes import FLOATS, HALF, INT32
 from mlupool_proto.types.enums import ComputationPreference, LossReduction
 
-_PREFER = "The trade of speed for precision, which changes nothing here."
-_PRECISE = ComputationPreference.MLUOP_COMPUTATION_HIGH_PRECISION
 _REDUCTION = "How to combine the losses. Only none is supported."
 _UNREDUCED = LossReduction.MLUOP_LOSS_REDUCTION_NONE
-_INPUT = "Each sample's logit for each class."
-_TARGET = "Each sample's class, or C for the background."
-_WEIGHT = "Scales the whole row of each sample of a class."
 _WEIGHED = "weight is not None and weight.count > 0"
-_ALPHA = "The weight of a sample's own class. The others have 1 - alpha."
-_GAMMA = "The power of the error that scales the cross entropy."
-
-_UNLIMITED = "Logits of any size work. The real library's must be within 20 of zero, or 5 for half."
 
 
 @term
@@ -50,13 +42,13 @@ class FocalLossSigmoidForward(Operator):
     -(1 - alpha) p^gamma log(1 - p) for the others. A target that is no class makes them all others, with weight 1.
     """
 
-    prefer = Scalar(ComputationPreference, _PREFER, fixed=_PRECISE)
+    prefer = Scalar(ComputationPreference, PREFER, fixed=PRECISE)
     reduction = Scalar(LossReduction, _REDUCTION, fixed=_UNREDUCED)
-    input = Input(FLOATS, "N C", _INPUT)
-    target = Input(INT32, "N", _TARGET)
-    weight = Input("input", "C", _WEIGHT, only_if=_WEIGHED)
-    alpha = Scalar(float, _ALPHA, default=0.25)
-    gamma = Scalar(float, _GAMMA, default=2.0)
+    input = Input(FLOATS, "N C", "Each sample's logit for each class.")
+    target = Input(INT32, "N", "Each sample's class, or C for the background.")
+    weight = Input("input", "C", "Scales the whole row of each sample of a class.", only_if=_WEIGHED)
+    alpha = Scalar(float, "The weight of a sample's own class. The others have 1 - alpha.", default=0.25)
+    gamma = Scalar(float, "The power of the error that scales the cross entropy.", default=2.0)
     output = Output("input", "N C", "The losses.")
 
     checks = (
@@ -80,19 +72,19 @@ class FocalLossSigmoidForward(Operator):
     }
     flops = "40 * N * (C + 1)"
     worst_flops = flops
-    differences = (_UNLIMITED,)
+    differences = ("Logits of any size work. The real library's must be within 20 of zero, or 5 for half.",)
 
 
 class FocalLossSigmoidBackward(Operator):
     """Gives the derivative of each focal loss by its logit. It takes no incoming gradient."""
 
-    prefer = Scalar(ComputationPreference, _PREFER, fixed=_PRECISE)
+    prefer = Scalar(ComputationPreference, PREFER, fixed=PRECISE)
     reduction = Scalar(LossReduction, _REDUCTION, fixed=_UNREDUCED)
-    input = Input(FLOATS, "N C", _INPUT)
-    target = Input(INT32, "N", _TARGET)
-    weight = Input("input", "C", _WEIGHT, only_if=_WEIGHED)
-    alpha = Scalar(float, _ALPHA, default=0.25)
-    gamma = Scalar(float, _GAMMA, default=2.0)
+    input = FocalLossSigmoidForward.input
+    target = FocalLossSigmoidForward.target
+    weight = FocalLossSigmoidForward.weight
+    alpha = FocalLossSigmoidForward.alpha
+    gamma = FocalLossSigmoidForward.gamma
     grad_input = Output("input", "N C", "The derivatives.")
 
     checks = (
@@ -113,4 +105,4 @@ class FocalLossSigmoidBackward(Operator):
     example = FocalLossSigmoidForward.example
     flops = "40 * N * (C + 1)"
     worst_flops = flops
-    differences = (_UNLIMITED,)
+    differences = FocalLossSigmoidForward.differences

@@ -19,16 +19,8 @@ from mlupool_proto.declare import (
 )
 from mlupool_proto.types.dtypes import FLOAT, INT32
 
-_GATES = "Each sample's weight."
-_INDICES = "Each sample's expert."
-_LOCATIONS = "Each sample's place among its expert's slots."
-_INPUT = "The samples."
-_GRADIENT = "The gradient of the slots."
-_SAMPLES = "The number of samples."
 _CAPACITY = "The slots of each expert."
 _HIDDEN = "The length of a sample."
-_EXPERTS = "The number of experts."
-_EVEN_SHARE = Deduced("R // max(num_experts, 1)")
 
 _SIZES = (Need("min(samples, capacity, hidden, num_experts) >= 0"), Dtypes(), Shapes())
 _BACKWARD = (*_SIZES, Need("R == num_experts * capacity"), Contiguous(), Countable())
@@ -42,14 +34,14 @@ class MoeDispatchForward(Operator):
     which in the array interfaces are zeros.
     """
 
-    gates = Input(FLOAT, "samples", _GATES)
-    indices = Input(INT32, "samples", _INDICES)
-    locations = Input(INT32, "samples", _LOCATIONS)
-    input = Input(FLOAT, "samples hidden", _INPUT)
-    samples = Scalar(int, _SAMPLES, fixed=Deduced("indices.count"))
+    gates = Input(FLOAT, "samples", "Each sample's weight.")
+    indices = Input(INT32, "samples", "Each sample's expert.")
+    locations = Input(INT32, "samples", "Each sample's place among its expert's slots.")
+    input = Input(FLOAT, "samples hidden", "The samples.")
+    samples = Scalar(int, "The number of samples.", fixed=Deduced("indices.count"))
     capacity = Scalar(int, _CAPACITY)
     hidden = Scalar(int, _HIDDEN, fixed=Deduced("input.dims[1]"))
-    num_experts = Scalar(int, _EXPERTS)
+    num_experts = Scalar(int, "The number of experts.")
     dispatch = Output(FLOAT, "num_experts*capacity hidden", "The slots, expert by expert.", partial=True)
 
     checks = (
@@ -76,14 +68,14 @@ class MoeDispatchForward(Operator):
 class MoeDispatchBackwardData(Operator):
     """Gives the gradient of each sample: that of its slot times its gate, or 0 if it was dropped."""
 
-    gates = Input(FLOAT, "samples", _GATES)
-    indices = Input(INT32, "samples", _INDICES)
-    locations = Input(INT32, "samples", _LOCATIONS)
-    dispatch = Input(FLOAT, "R hidden", _GRADIENT)
-    samples = Scalar(int, _SAMPLES, fixed=Deduced("indices.count"))
-    capacity = Scalar(int, _CAPACITY, fixed=_EVEN_SHARE)
+    gates = MoeDispatchForward.gates
+    indices = MoeDispatchForward.indices
+    locations = MoeDispatchForward.locations
+    dispatch = Input(FLOAT, "R hidden", "The gradient of the slots.")
+    samples = MoeDispatchForward.samples
+    capacity = Scalar(int, _CAPACITY, fixed=Deduced("R // max(num_experts, 1)"))
     hidden = Scalar(int, _HIDDEN, fixed=Deduced("dispatch.dims[1]"))
-    num_experts = Scalar(int, _EXPERTS)
+    num_experts = MoeDispatchForward.num_experts
     grad_input = Output(FLOAT, "samples hidden", "The gradient of the samples.")
 
     checks = (
@@ -104,14 +96,14 @@ class MoeDispatchBackwardData(Operator):
 class MoeDispatchBackwardGate(Operator):
     """Gives the gradient of each gate: its sample's dot product with the slot's gradient, or 0 if it was dropped."""
 
-    indices = Input(INT32, "samples", _INDICES)
-    locations = Input(INT32, "samples", _LOCATIONS)
-    input = Input(FLOAT, "samples hidden", _INPUT)
-    dispatch = Input(FLOAT, "R hidden", _GRADIENT)
-    samples = Scalar(int, _SAMPLES, fixed=Deduced("indices.count"))
-    capacity = Scalar(int, _CAPACITY, fixed=_EVEN_SHARE)
+    indices = MoeDispatchForward.indices
+    locations = MoeDispatchForward.locations
+    input = MoeDispatchForward.input
+    dispatch = MoeDispatchBackwardData.dispatch
+    samples = MoeDispatchForward.samples
+    capacity = MoeDispatchBackwardData.capacity
     hidden = Scalar(int, _HIDDEN, fixed=Deduced("input.dims[1]"))
-    num_experts = Scalar(int, _EXPERTS)
+    num_experts = MoeDispatchForward.num_experts
     workspace = Workspace(f"4 * {_CORES} if input.rank and 0 < input.dims[0] < {_CORES} else 0")
     grad_gates = Output(FLOAT, "samples", "The gradient of the gates.")
 

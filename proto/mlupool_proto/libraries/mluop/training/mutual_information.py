@@ -22,8 +22,6 @@ from mlupool_proto.declare import (
 )
 from mlupool_proto.types.dtypes import FLOAT, INT64
 
-_PX = "The log weight of the step from (s, t) to (s + 1, t)."
-_PY = "The log weight of the step from (s, t) to (s, t + 1)."
 _BOUNDARY = "Each lattice's first and last cells, as (s, t, s, t). Without it they are (0, 0, S, T)."
 _P = "The log of the total weight of the paths from the first cell to each cell."
 
@@ -45,8 +43,8 @@ class MutualInformationForward(Operator):
     Outside the boundary `p` keeps its old contents, which in the array interfaces are zeros.
     """
 
-    px = Input(FLOAT, "B S T+1", _PX)
-    py = Input(FLOAT, "B S+1 T", _PY)
+    px = Input(FLOAT, "B S T+1", "The log weight of the step from (s, t) to (s + 1, t).")
+    py = Input(FLOAT, "B S+1 T", "The log weight of the step from (s, t) to (s, t + 1).")
     opt_boundary = Input(INT64, "B 4", _BOUNDARY, optional=True)
     p = Output(FLOAT, "B S+1 T+1", _P, partial=True)
     workspace = Workspace("0")
@@ -79,8 +77,8 @@ class MutualInformationBackward(Operator):
     They are 0 outside the boundary, and everywhere for a boundary that ends before it begins.
     """
 
-    px = Input(FLOAT, "B S T+1", _PX)
-    py = Input(FLOAT, "B S+1 T", _PY)
+    px = MutualInformationForward.px
+    py = MutualInformationForward.py
     opt_boundary = Input(INT64, "B 4", _BOUNDARY, optional=True)
     p = Input(FLOAT, "B S+1 T+1", _P)
     ans_grad = Input(FLOAT, "B", "The gradient of ans.")

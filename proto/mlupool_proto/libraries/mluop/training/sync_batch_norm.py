@@ -1,5 +1,8 @@
 """Batch normalization across devices, in the steps between which the devices exchange their sums."""
 
+from collections.abc import Sequence
+from typing import ClassVar
+
 from mlupool_proto.declare import (
     ClearIf,
     Contiguous,
@@ -29,8 +32,6 @@ _X = "The activations, channels last."
 _GRADIENT = "The gradient of the normalized activations."
 _MEAN = "Each channel's mean over all devices."
 _INVSTD = "Each channel's 1 / sqrt(variance + eps) over all devices."
-_FILTER = "Each channel's gain."
-_EPS = "Is added to the variance."
 
 _TENSORS = (Dtypes(), Layouts(), Shapes(), Contiguous(), Countable())
 _BATCH = (*_TENSORS, Need("2 <= x.rank <= 5"))
@@ -51,7 +52,12 @@ def _both_or_neither(first: str, second: str) -> tuple[Need, Need]:
     )
 
 
-class SyncBatchNormStats(Operator):
+class _OnActivations(Operator):
+    example = {"S": (4, 28, 28), "C": 64}
+    differences: ClassVar[Sequence[str]] = (_NOT_PUBLIC,)
+
+
+class SyncBatchNormStats(_OnActivations):
     """Finds each channel's mean and inverse standard deviation in one device's part of a batch.
 
     The variance is the biased one. An empty part gives zeros, and invstd is 0 where the variance and eps both are.
@@ -61,17 +67,15 @@ class SyncBatchNormStats(Operator):
 
     x = Input(FLOATS, "*S C", _X, layout=_CHANNEL_LAST)
     workspace = Workspace("0")
-    eps = Scalar(float, _EPS, default=1e-5)
+    eps = Scalar(float, "Is added to the variance.", default=1e-5)
     mean = Output(FLOAT, "C", "Each channel's mean.", layout=ARRAY)
     invstd = Output(FLOAT, "C", "Each channel's 1 / sqrt(variance + eps).", layout=ARRAY)
 
     checks = (Pointers(), *_BATCH, ClearIf("x.count == 0", "mean invstd"))
-    example = {"S": (4, 28, 28), "C": 64}
     queries = (Query("mluOpGetSyncBatchNormStatsWorkspaceSize", "x"),)
     spellings = (Spelling("mluOpSyncBatchNormStats", "x eps mean invstd", deprecated=False),)
     flops = "4 * x.count"
     worst_flops = f"{flops} + {_FOR_ROWS}"
-    differences = (_NOT_PUBLIC,)
 
 
 class SyncBatchNormGatherStatsWithCounts(Operator):
@@ -91,7 +95,7 @@ class SyncBatchNormGatherStatsWithCounts(Operator):
         "moving_mean", "C", "The moving average of the unbiased variance.", layout=ARRAY, optional=True
     )
     momentum = Scalar(float, "The share of this batch in the moving averages.", default=0.1)
-    eps = Scalar(float, _EPS, default=1e-5)
+    eps = SyncBatchNormStats.eps
     count_all = Input(
         {"moving_mean is None": FLOATS, "else": "moving_mean"},
         "D",
@@ -116,13 +120,13 @@ class SyncBatchNormGatherStatsWithCounts(Operator):
     differences = (_NOT_PUBLIC, _BAD_COUNT)
 
 
-class SyncBatchNormElemt(Operator):
+class SyncBatchNormElemt(_OnActivations):
     """Normalizes each element: (x - mean) * invstd * filter + bias."""
 
     x = Input(FLOATS, "*S C", _X, layout=_CHANNEL_LAST)
     mean = Input(FLOAT, "C", _MEAN, layout=ARRAY)
     invstd = Input(FLOAT, "C", _INVSTD, layout=ARRAY)
-    filter = Input(FLOAT, "C", _FILTER, layout=ARRAY, optional=True)
+    filter = Input(FLOAT, "C", "Each channel's gain.", layout=ARRAY, optional=True)
     bias = Input(FLOAT, "C", "Each channel's offset.", layout=ARRAY, optional=True)
     y = Output("x", "*S C", "The normalized activations.", layout=_CHANNEL_LAST)
 
@@ -133,10 +137,8 @@ class SyncBatchNormElemt(Operator):
         Need("y.layout == x.layout"),
         DoneIfEmpty("x"),
     )
-    example = SyncBatchNormStats.example
     flops = "3 * x.count"
     worst_flops = f"{flops} + {_FOR_ROWS}"
-    differences = (_NOT_PUBLIC,)
 
 
 def _sum(name: str, doc: str, only_if: str) -> Output:
@@ -148,7 +150,7 @@ _WITHOUT_WORKSPACE = (
 )
 
 
-class SyncBatchNormBackwardReduce(Operator):
+class SyncBatchNormBackwardReduce(_OnActivations):
     """Sums over one device's part of a batch what the gradients of x, the filter and the bias need."""
 
     c_name = "mluOpSyncBatchNormBackwardReduce_v2"
@@ -172,7 +174,6 @@ class SyncBatchNormBackwardReduce(Operator):
         DoneIf("not (needs_input_grad0 or needs_input_grad1 or needs_input_grad2)"),
         ClearIf("x.count == 0", "dfilter dbias sum_dy sum_dy_xmu"),
     )
-    example = SyncBatchNormStats.example
     queries = (
         Query(
             "mluOpGetSyncBatchNormBackwardReduceWorkspaceSize",
@@ -187,32 +188,29 @@ class SyncBatchNormBackwardReduce(Operator):
     )
     flops = "4 * x.count"
     worst_flops = f"{flops} + {_FOR_ROWS}"
-    differences = (_NOT_PUBLIC,)
 
 
 _BACKWARD = (*_BATCH, Need("diff_y.layout == x.layout == diff_x.layout"), DoneIfEmpty("x"))
 
 
-class SyncBatchNormBackwardElemt(Operator):
+class SyncBatchNormBackwardElemt(_OnActivations):
     """Gives the gradient of the activations, from the means over all devices of what BackwardReduce sums."""
 
     diff_y = Input(FLOATS, "*S C", _GRADIENT, layout=_CHANNEL_LAST)
     x = Input("diff_y", "*S C", _X, layout=_CHANNEL_LAST)
     mean = Input(FLOAT, "C", _MEAN, layout=ARRAY)
     invstd = Input(FLOAT, "C", _INVSTD, layout=ARRAY)
-    filter = Input(FLOAT, "C", _FILTER, layout=ARRAY, optional=True)
+    filter = SyncBatchNormElemt.filter
     mean_dy = Input(FLOAT, "C", "Each channel's mean of diff_y.", layout=ARRAY)
     mean_dy_xmu = Input(FLOAT, "C", "Each channel's mean of diff_y * (x - mean).", layout=ARRAY)
     diff_x = Output("diff_y", "*S C", "The gradient of x.", layout=_CHANNEL_LAST)
 
     checks = (Pointers("diff_y x mean invstd mean_dy mean_dy_xmu diff_x"), *_BACKWARD)
-    example = SyncBatchNormStats.example
     flops = "5 * x.count"
     worst_flops = f"{flops} + {_FOR_ROWS}"
-    differences = (_NOT_PUBLIC,)
 
 
-class SyncBatchNormBackwardElemtV2(Operator):
+class SyncBatchNormBackwardElemtV2(_OnActivations):
     """Gives the gradient of the activations, from the totals over all devices of what BackwardReduce sums.
 
     If every count is 0, the statistics depend on no element, and the sums are not used.
@@ -222,7 +220,7 @@ class SyncBatchNormBackwardElemtV2(Operator):
     x = Input("diff_y", "*S C", _X, layout=_CHANNEL_LAST)
     mean = Input(FLOAT, "C", _MEAN, layout=ARRAY)
     invstd = Input(FLOAT, "C", _INVSTD, layout=ARRAY)
-    filter = Input(FLOAT, "C", _FILTER, layout=ARRAY, optional=True)
+    filter = SyncBatchNormElemt.filter
     sum_dy = Input(FLOAT, "C", "Each channel's sum of diff_y.", layout=ARRAY)
     sum_dy_xmu = Input(FLOAT, "C", "Each channel's sum of diff_y * (x - mean).", layout=ARRAY)
     count = Input(INT32, "D", "Each device's elements in a channel.")
@@ -233,7 +231,6 @@ class SyncBatchNormBackwardElemtV2(Operator):
         *_BACKWARD,
         Need("D > 0", "a batch needs a device"),
     )
-    example = SyncBatchNormStats.example
     flops = "5 * x.count + D"
     worst_flops = f"{flops} + {_FOR_ROWS}"
     differences = (_NOT_PUBLIC, _BAD_COUNT)

@@ -1,9 +1,0 @@
-"""What all of Kneron's operators check."""
-
-from mlupool_proto.declare import Contiguous, DoneIfEmpty, Dtypes, Need, Pointers, Shapes
-
-USUAL = (Dtypes(), Shapes(), Contiguous(), DoneIfEmpty("y"), Pointers())
-
-
-def known_mode(*modes: str) -> Need:
-    return Need(f"mode in {list(modes)}", "Kneron does not publish this operator's modes")
