@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import are_flat, in_pieces
+from mlupool_devices.kernels.algorithms.elements import bind_elements, can_flatten
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import F2, L1, inlined
 from mlupool_devices.kernels.simd import addresses, floats
@@ -30,13 +30,13 @@ def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, fl
 
     def flat(*pieces: Array) -> Bound:
         x, y, output = (piece.ctypes.data for piece in (pieces[0], *pieces[-2:]))
-        streams = arrays[-1].nbytes >= WORTH_STREAMING and output not in (x, y)
+        is_streamed = arrays[-1].nbytes >= WORTH_STREAMING and output not in (x, y)
         count, cost = pieces[-1].size, (flops + len(pieces) * pieces[-1].itemsize) * pieces[-1].size
-        job = np.array([dtype, streams, count, x, y, output], np.int64)
+        job = np.array([dtype, is_streamed, count, x, y, output], np.int64)
         return keep_alive(pieces, partial(spread, loop, -(-count // BLOCK), cost, job))
 
     def strided(*pieces: Array) -> None:
-        if are_flat(pieces):
+        if can_flatten(pieces):
             flat(*pieces)()
             return
         modes: Any = [["readonly"]] * (len(pieces) - 1) + [["writeonly", "contig"]]
@@ -44,7 +44,7 @@ def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, fl
             for *inputs, output in blocks:
                 flat(*[block.copy() for block in inputs], output)()
 
-    return flat(*arrays) if are_flat(arrays) else in_pieces(strided, *arrays, flops=flops)
+    return flat(*arrays) if can_flatten(arrays) else bind_elements(strided, *arrays, flops=flops)
 
 
 @inlined
@@ -80,19 +80,19 @@ def fetch_block(array: Array, start: int) -> None:
 
 
 @inlined
-def store(block: Array, output: Array, start: int, streams: bool) -> None:
+def store(block: Array, output: Array, start: int, is_streamed: bool) -> None:
     """Copies `BLOCK` elements, or as many as fit, to `output[start:]`. `start` must be a multiple of `BLOCK`."""
     count = min(len(output) - start, BLOCK)
     if count > 0:
-        move_run(address_of(output, start), address_of(block, 0), count * output.itemsize, streams)
+        move_run(address_of(output, start), address_of(block, 0), count * output.itemsize, is_streamed)
 
 
 @inlined
 def row_destination(output: F2, input: F2) -> tuple[F2, bool]:
     """Returns (output, False) or, if the output should be streamed, (a scratch row for `stream_row`, True)."""
-    streams = output.nbytes >= WORTH_STREAMING and output.strides[0] % LINE == 0 and len(output) >= BLOCK
-    streams &= output.ctypes.data != input.ctypes.data
-    return np.empty((1, output.shape[1]), np.float32) if streams else output, streams
+    is_streamed = output.nbytes >= WORTH_STREAMING and output.strides[0] % LINE == 0 and len(output) >= BLOCK
+    is_streamed &= output.ctypes.data != input.ctypes.data
+    return np.empty((1, output.shape[1]), np.float32) if is_streamed else output, is_streamed
 
 
 @inlined

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import are_flat
+from mlupool_devices.kernels.algorithms.elements import can_flatten
 from mlupool_devices.kernels.algorithms.nontemporal import WORTH_STREAMING
 from mlupool_devices.kernels.binding import Array, Bound
 from mlupool_devices.kernels.jit import F1, H1, I1, compiled, inlined
@@ -92,7 +92,7 @@ def in_float32(loop: Step, dtype: int, *arrays: Array) -> Bound:
 
 def is_flat(*arrays: Array) -> bool:
     """Whether no input is broadcast, and the arrays can be walked together as flat vectors."""
-    return all(array.size == arrays[-1].size for array in arrays) and are_flat(arrays)
+    return all(array.size == arrays[-1].size for array in arrays) and can_flatten(arrays)
 
 
 def _on_copies(loop: Step, kind: Kind, streams: bool, *arrays: Array) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import in_pieces
+from mlupool_devices.kernels.algorithms.elements import bind_elements
 from mlupool_devices.kernels.algorithms.nontemporal import apply, mapping
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.jit import L1, compiled, inlined
@@ -12,7 +12,7 @@ from mlupool_proto.libraries.mluop.math.arithmetic import Div, Sqrt, SqrtBackwar
 @staged_kernel(Sqrt, widen=False)
 def sqrt(call: Sqrt, x: Array, y: Array) -> Bound:
     if x.dtype == np.int32:
-        return in_pieces(np.sqrt, x, y)
+        return bind_elements(np.sqrt, x, y)
     return mapping(_roots, call.x.dtype, x, y)
 
 

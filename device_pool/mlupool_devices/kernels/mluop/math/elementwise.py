@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mlupool_devices.kernels.algorithms.elements import in_pieces
+from mlupool_devices.kernels.algorithms.elements import bind_elements
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_proto.libraries.mluop.math.elementwise import Abs, Log
 from mlupool_proto.types.enums import LogBase
@@ -12,12 +12,12 @@ _LOGARITHMS = {LogBase.MLUOP_LOG_E: np.log, LogBase.MLUOP_LOG_2: np.log2, LogBas
 
 @staged_kernel(Abs, widen=False)
 def absolute(call: Abs, x: Array, y: Array) -> Bound:
-    return in_pieces(_clear_sign if x.dtype == np.uint16 else np.absolute, x, y)
+    return bind_elements(_clear_sign if x.dtype == np.uint16 else np.absolute, x, y)
 
 
 @staged_kernel(Log)
 def log(call: Log, x: Array, y: Array) -> Bound:
-    return in_pieces(_LOGARITHMS[call.base], x, y)
+    return bind_elements(_LOGARITHMS[call.base], x, y)
 
 
 def _clear_sign(x: Array, y: Array) -> None:

@@ -20,12 +20,12 @@ from mlupool_proto.libraries.mluop.training.sync_batch_norm import (
 )
 from mlupool_proto.types.errors import Fault
 
-# Sums run in float32 over so many rows, and in float64 beyond.
+# Sums run in float32 over this many rows, and in float64 beyond.
 _RUN = 32
 # Each part of a batch has sums of its own, so that it does not matter which thread takes it.
 _PART_ROWS = 512
 # A mean square below this may have lost terms that are too small for float32.
-_TINY = 1e-30
+_UNDERFLOW = 1e-30
 _LARGEST = np.finfo(np.float32).max
 
 
@@ -35,8 +35,8 @@ def stats(call: SyncBatchNormStats, x: Array, mean: Array, invstd: Array) -> Non
     # Shifting a channel by one of its own elements keeps a large mean from cancelling its variance.
     origin = np.where(np.isfinite(rows[0]), rows[0], 0)
     moments = _moments(rows, origin, rows, origin) / len(rows)
-    if call.eps < _TINY and (tiny := moments[1] < _TINY).any():
-        moments = np.where(tiny, _moments_in_double(rows, origin, rows, origin) / len(rows), moments)
+    if call.eps < _UNDERFLOW and (faint := moments[1] < _UNDERFLOW).any():
+        moments = np.where(faint, _moments_in_double(rows, origin, rows, origin) / len(rows), moments)
     first, second = moments
     mean[:] = origin + first
     invstd[:] = _inverse_root(np.maximum(second - first * first, 0) + call.eps)
@@ -56,13 +56,13 @@ def gather_stats(
     new_moving_var: Array,
 ) -> None:
     total = _total("count_all", count_all)
-    pooled_mean, variance_and_eps = _pool(mean_all, invstd_all, count_all, call.eps)
-    mean[:] = pooled_mean
+    merged_mean, variance_and_eps = _merge_devices(mean_all, invstd_all, count_all, call.eps)
+    mean[:] = merged_mean
     invstd[:] = _inverse_root(variance_and_eps)
     if moving_mean is None or moving_var is None:
         return
     share, kept = call.momentum, 1 - call.momentum
-    new_moving_mean[:] = share * pooled_mean + kept * moving_mean if total else moving_mean
+    new_moving_mean[:] = share * merged_mean + kept * moving_mean if total else moving_mean
     if total > 1:
         unbiased = np.maximum(variance_and_eps - call.eps, 0) * (total / (total - 1))
         new_moving_var[:] = share * unbiased + kept * moving_var
@@ -89,6 +89,7 @@ def backward_reduce(
     call: SyncBatchNormBackwardReduce, dz: Array, x: Array, mean: Array, invstd: Array, *outputs: Array | None
 ) -> None:
     sum_dy, sum_dy_xmu = _moments(_rows(dz), np.zeros_like(mean), _rows(x), mean)
+    # The outputs are the gradients of the filter and of the bias, and then the two sums.
     for output, sums in zip(outputs, (sum_dy_xmu * invstd, sum_dy, sum_dy, sum_dy_xmu), strict=True):
         if output is not None:
             output[:] = sums
@@ -168,7 +169,7 @@ def _sum_in_double(a: F2, b: F2, origins: F2, totals: D2) -> None:
 
 
 @compiled
-def _pool(means: F2, invstds: F2, counts: F1, eps: float) -> tuple[D1, D1]:
+def _merge_devices(means: F2, invstds: F2, counts: F1, eps: float) -> tuple[D1, D1]:
     """Each channel's mean and its variance plus eps, over all the devices."""
     devices, channels = means.shape
     total, mean, variance = np.float64(0), np.zeros(channels), np.zeros(channels)
@@ -188,13 +189,14 @@ def _pool(means: F2, invstds: F2, counts: F1, eps: float) -> tuple[D1, D1]:
 
 @inlined
 def _fetch_ahead(rows: F2, row: int, c: int) -> None:
-    lanes.fetch(rows, row, c + AHEAD // 4)
+    lanes.fetch(rows, row, c + AHEAD // 4)  # AHEAD is in bytes.
 
 
 @compiled
 def _sum_parts(start: int, stop: int, a: F2, b: F2, shifts: F2, sums: D2, products: D2) -> None:
     channels = a.shape[1]
-    run = np.zeros((2, channels + lanes.WIDTH), np.float32)  # A partial store would stall the next load.
+    # Padded, as a masked store at the end of a row would stall the next load.
+    run = np.zeros((2, channels + lanes.WIDTH), np.float32)
     for first in range(start * _PART_ROWS, min(stop * _PART_ROWS, len(a)), _RUN):
         for row in range(first, min(first + _RUN, len(a))):
             for c in range(0, channels, lanes.WIDTH):
@@ -213,22 +215,22 @@ def _sum_parts(start: int, stop: int, a: F2, b: F2, shifts: F2, sums: D2, produc
 
 @compiled
 def _normalize(start: int, stop: int, x: F2, factors: F2, y: F2) -> None:
-    out, streams = row_destination(y, x)
+    out, is_streamed = row_destination(y, x)
     for row in range(start, stop):
-        at = 0 if streams else row
+        at = 0 if is_streamed else row
         for c in range(0, x.shape[1], lanes.WIDTH):
             _fetch_ahead(x, row, c)
             centred = lanes.load(x, row, c) + lanes.load(factors, 0, c)
             lanes.store(out, at, c, centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c))
-        if streams:
+        if is_streamed:
             stream_row(out, y, row)
 
 
 @compiled
 def _differentiate(start: int, stop: int, diff_y: F2, x: F2, factors: F2, diff_x: F2) -> None:
-    out, streams = row_destination(diff_x, diff_y)
+    out, is_streamed = row_destination(diff_x, diff_y)
     for row in range(start, stop):
-        at = 0 if streams else row
+        at = 0 if is_streamed else row
         for c in range(0, x.shape[1], lanes.WIDTH):
             _fetch_ahead(diff_y, row, c)
             _fetch_ahead(x, row, c)
@@ -236,5 +238,5 @@ def _differentiate(start: int, stop: int, diff_y: F2, x: F2, factors: F2, diff_x
             through_statistics = centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c)
             gradient = lanes.load(diff_y, row, c) + through_statistics
             lanes.store(out, at, c, gradient * lanes.load(factors, 3, c))
-        if streams:
+        if is_streamed:
             stream_row(out, diff_x, row)
