@@ -128,7 +128,7 @@ def _weave_for(size: int, rows: Axis, columns: Axis) -> tuple[int, int, int]:
 
 
 def _emit_weave(builder: Any, size: int, rows: int, columns: int, arguments: Any) -> None:
-    target, row_to, source, column_from, streams = arguments
+    target, row_to, source, column_from, streamed = arguments
     vector, word = ir.VectorType(ir.IntType(8 * size), SIDE), target.type
 
     def places(address: Any, step: Any, together: bool) -> list[Any]:
@@ -143,14 +143,14 @@ def _emit_weave(builder: Any, size: int, rows: int, columns: int, arguments: Any
     if size * SIDE == LINE:
         edges = target if columns < SIDE else builder.or_(target, row_to)
         aligned = builder.icmp_unsigned("==", builder.and_(edges, word(LINE - 1)), word(0))
-        emit_stores(builder, stores, builder.and_(streams, aligned), align=1)
+        emit_stores(builder, stores, builder.and_(streamed, aligned), align=1)
     else:
         for one in stores:
             builder.store(*one, align=1)
 
 
 @intrinsic
-def _weave(_: Any, weave: Any, target: Any, row_to: Any, source: Any, column_from: Any, streams: Any) -> Any:
+def _weave(_: Any, weave: Any, target: Any, row_to: Any, source: Any, column_from: Any, streamed: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         done = builder.append_basic_block()
         choice = builder.switch(arguments[0], done)
@@ -165,7 +165,7 @@ def _weave(_: Any, weave: Any, target: Any, row_to: Any, source: Any, column_fro
 
 
 @inlined
-def _copy_plainly(tiles: _Tiles, target: int, source: int, rows: int, columns: int, streams: bool) -> None:
+def _copy_plainly(tiles: _Tiles, target: int, source: int, rows: int, columns: int, streamed: bool) -> None:
     size, row_to, row_from = tiles.size, tiles.row_to, tiles.row_from
     column_to, column_from = tiles.column_to, tiles.column_from
     if column_to == size and column_from == size:
@@ -176,25 +176,25 @@ def _copy_plainly(tiles: _Tiles, target: int, source: int, rows: int, columns: i
         )  # fmt: skip
     for row in range(rows):
         move_items(
-            target + row * row_to, column_to, source + row * row_from, column_from, columns, size, streams
+            target + row * row_to, column_to, source + row * row_from, column_from, columns, size, streamed
         )
 
 
 @inlined
-def _copy_tile(tiles: _Tiles, target: int, source: int, rows: int, columns: int, streams: bool) -> None:
+def _copy_tile(tiles: _Tiles, target: int, source: int, rows: int, columns: int, streamed: bool) -> None:
     high, wide = tiles.block_height, tiles.block_width
     if tiles.weave < 0 or rows < high or columns < wide:
-        _copy_plainly(tiles, target, source, rows, columns, streams)
+        _copy_plainly(tiles, target, source, rows, columns, streamed)
         return
     # The last block along an axis may overlap the one before. Its lines are then cached, so it must not stream.
-    streams &= (rows & (high - 1) | columns & (wide - 1)) == 0
+    streamed &= (rows & (high - 1) | columns & (wide - 1)) == 0
     for left in range(0, columns, wide):
         column = min(left, columns - wide)
         for top in range(0, rows, high):
             row = min(top, rows - high)
             to = target + row * tiles.row_to + column * tiles.column_to
             at = source + row * tiles.row_from + column * tiles.column_from
-            _weave(tiles.weave, to, tiles.row_to, at, tiles.column_from, streams)
+            _weave(tiles.weave, to, tiles.row_to, at, tiles.column_from, streamed)
 
 
 @inlined
@@ -206,7 +206,7 @@ def _digit(number: int, base: int) -> tuple[int, int]:
 
 
 @compiled
-def _copy(start: int, stop: int, shares: int, table: L1, streams: bool) -> None:
+def _copy(start: int, stop: int, shares: int, table: L1, streamed: bool) -> None:
     for share in range(start, stop):
         first = pair = 0
         while first < len(table):
@@ -226,5 +226,5 @@ def _copy(start: int, stop: int, shares: int, table: L1, streams: bool) -> None:
                     target += place * table[axis + 1]
                     source += place * table[axis + 2]
                 rows, columns = min(tiles.rows - row, tiles.height), min(tiles.columns - column, tiles.width)
-                _copy_tile(tiles, target, source, rows, columns, streams)
+                _copy_tile(tiles, target, source, rows, columns, streamed)
             first, pair = end, pair + 1

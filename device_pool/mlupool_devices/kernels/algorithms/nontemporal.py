@@ -30,9 +30,9 @@ def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, fl
 
     def flat(*pieces: Array) -> Bound:
         x, y, output = (piece.ctypes.data for piece in (pieces[0], *pieces[-2:]))
-        is_streamed = arrays[-1].nbytes >= WORTH_STREAMING and output not in (x, y)
+        streamed = arrays[-1].nbytes >= WORTH_STREAMING and output not in (x, y)
         count, cost = pieces[-1].size, (flops + len(pieces) * pieces[-1].itemsize) * pieces[-1].size
-        job = np.array([dtype, is_streamed, count, x, y, output], np.int64)
+        job = np.array([dtype, streamed, count, x, y, output], np.int64)
         return keep_alive(pieces, partial(spread, loop, -(-count // BLOCK), cost, job))
 
     def strided(*pieces: Array) -> None:
@@ -49,7 +49,7 @@ def mapping(loop: Callable[[int, int, L1], None], dtype: int, *arrays: Array, fl
 
 @inlined
 def _apply_as(dtype: int, function: Any, start: int, stop: int, job: L1) -> None:
-    _, streams, length, x, y, output = job
+    _, streamed, length, x, y, output = job
     size, block = floats.size_of(dtype), addresses.scratch(_BLOCK_BYTES)
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
         count, at = min(length - first, BLOCK), size * first
@@ -59,7 +59,7 @@ def _apply_as(dtype: int, function: Any, start: int, stop: int, job: L1) -> None
             floats.write(
                 dtype, block, i, function(floats.read(dtype, x + at, i), floats.read(dtype, y + at, i))
             )
-        move_run(output + at, block, size * count, streams != 0)
+        move_run(output + at, block, size * count, streamed != 0)
 
 
 @inlined
@@ -80,19 +80,19 @@ def fetch_block(array: Array, start: int) -> None:
 
 
 @inlined
-def store(block: Array, output: Array, start: int, is_streamed: bool) -> None:
+def store(block: Array, output: Array, start: int, streamed: bool) -> None:
     """Copies `BLOCK` elements, or as many as fit, to `output[start:]`. `start` must be a multiple of `BLOCK`."""
     count = min(len(output) - start, BLOCK)
     if count > 0:
-        move_run(address_of(output, start), address_of(block, 0), count * output.itemsize, is_streamed)
+        move_run(address_of(output, start), address_of(block, 0), count * output.itemsize, streamed)
 
 
 @inlined
 def row_destination(output: F2, input: F2) -> tuple[F2, bool]:
     """Returns (output, False) or, if the output should be streamed, (a scratch row for `stream_row`, True)."""
-    is_streamed = output.nbytes >= WORTH_STREAMING and output.strides[0] % LINE == 0 and len(output) >= BLOCK
-    is_streamed &= output.ctypes.data != input.ctypes.data
-    return np.empty((1, output.shape[1]), np.float32) if is_streamed else output, is_streamed
+    streamed = output.nbytes >= WORTH_STREAMING and output.strides[0] % LINE == 0 and len(output) >= BLOCK
+    streamed &= output.ctypes.data != input.ctypes.data
+    return np.empty((1, output.shape[1]), np.float32) if streamed else output, streamed
 
 
 @inlined

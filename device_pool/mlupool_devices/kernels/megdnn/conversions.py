@@ -83,7 +83,7 @@ def assign(target: Array, kind: Kind, values: Array) -> None:
 
 
 def in_float32(loop: Step, dtype: int, *arrays: Array) -> Bound:
-    """Binds `loop(streams, *inputs, output)` to flat float32 pieces of float arrays of any width and strides."""
+    """Binds `loop(streamed, *inputs, output)` to flat float32 pieces of float arrays of any width and strides."""
     if dtype == FLOAT and is_flat(*arrays):
         step = partial(loop, arrays[-1].nbytes >= WORTH_STREAMING)
         return by_elements(step, *[array.ravel() for array in arrays], copies=False)
@@ -95,12 +95,12 @@ def is_flat(*arrays: Array) -> bool:
     return all(array.size == arrays[-1].size for array in arrays) and can_flatten(arrays)
 
 
-def _on_copies(loop: Step, kind: Kind, streams: bool, *arrays: Array) -> None:
+def _on_copies(loop: Step, kind: Kind, streamed: bool, *arrays: Array) -> None:
     *inputs, output = arrays
     stretched = [one if one.size == output.size else np.broadcast_to(one, output.shape) for one in inputs]
     floats = [_flat(numbers(one, kind)) for one in stretched]
     if kind.dtype == FLOAT and output.flags.c_contiguous:
-        loop(streams, *floats, output.ravel())
+        loop(streamed, *floats, output.ravel())
         return
     results = np.empty(output.shape, np.float32)
     loop(False, *floats, results.ravel())

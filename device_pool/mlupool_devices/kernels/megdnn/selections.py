@@ -110,8 +110,8 @@ def _walking(selection: Selection, value: Array, action: int) -> Bound:
         steps.append(tuple(step * (n > 1) for n, step in zip(indices.shape, indices.strides, strict=True)))
         operands.append((indices.ctypes.data, data.shape[axis], data.strides[axis]))
     plan = _, _, _, shares = _planned(value.shape, tuple(steps), value.itemsize, action)
-    streams = action == _GET and value.nbytes >= WORTH_STREAMING
-    walk = partial(_walk_lines, plan, np.array(operands, np.int64), action, wraps, streams)
+    streamed = action == _GET and value.nbytes >= WORTH_STREAMING
+    walk = partial(_walk_lines, plan, np.array(operands, np.int64), action, wraps, streamed)
 
     def run(start: int, stop: int) -> None:
         operand, index = walk(start, stop)
@@ -259,7 +259,7 @@ def _move_elements(places: L1, count: int, value: int, step: int, size: int, act
 
 @compiled
 def _walk_lines(
-    plan: Plan, operands: L2, action: int, wraps: bool, streams: bool, start: int, stop: int
+    plan: Plan, operands: L2, action: int, wraps: bool, streamed: bool, start: int, stop: int
 ) -> tuple[int, int]:
     """An operand is (address, axis length, stride). Returns (operand, index) for a bad index, or else (0, 0)."""
     axes, size, shared, shares = plan
@@ -332,7 +332,7 @@ def _walk_lines(
                     if action == _GET:
                         target, to, source, at = source, at, target, to
                     if action < 0:
-                        move_items(target, to, source, at, run, size, streams)
+                        move_items(target, to, source, at, run, size, streamed)
                     else:
                         _add_run(action, target, to, source, at, run)
     return 0, 0

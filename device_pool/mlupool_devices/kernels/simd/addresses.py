@@ -131,9 +131,9 @@ def fetch_row(rows: Array, row: int | np.uint32) -> None:
 
 
 @inlined
-def move_run(target: int, source: int, size: int, streams: bool) -> None:
-    """Copies `size` bytes. If it `streams`, whole cache lines are stored past the cache."""
-    if not streams or (size < _LONG_RUN and (target | size) % LINE):
+def move_run(target: int, source: int, size: int, streamed: bool) -> None:
+    """Copies `size` bytes. If `streamed`, whole cache lines are stored past the cache."""
+    if not streamed or (size < _LONG_RUN and (target | size) % LINE):
         if LINE <= size < _LONG_RUN:  # Too short to be worth a call of memmove.
             for offset in range(0, size, LINE):
                 move(target, min(offset, size - LINE), source, min(offset, size - LINE), LINE)
@@ -166,7 +166,7 @@ def _move_each(target: int, target_step: int, source: int, source_step: int, cou
 
 @inlined
 def move_items(
-    target: int, target_step: int, source: int, source_step: int, count: int, size: int, streams: bool
+    target: int, target_step: int, source: int, source_step: int, count: int, size: int, streamed: bool
 ) -> None:
     """Copies `count` strided items of `size` bytes. Small sizes are spelled out, so that each is one load and store."""
     if size == 1:
@@ -185,4 +185,4 @@ def move_items(
                 fetch_run(source + i * size + AHEAD, size)
             if size < target_step < 2 * size < _LONG_RUN:
                 fetch_run(target + i * target_step + AHEAD, target_step)
-            move_run(target + i * target_step, source + i * source_step, size, streams)
+            move_run(target + i * target_step, source + i * source_step, size, streamed)

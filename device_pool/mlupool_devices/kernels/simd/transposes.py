@@ -36,9 +36,9 @@ def store_past_the_cache(builder: Any, line: Any, pointer: Any) -> None:
     builder.store(line, pointer, align=64).set_metadata("nontemporal", hint)
 
 
-def emit_stores(builder: Any, stores: list[Any], streams: Any, align: int) -> None:
-    """Writes each (cache line, pointer), past the cache if `streams` holds at run time."""
-    with builder.if_else(streams) as (past_the_cache, plainly):
+def emit_stores(builder: Any, stores: list[Any], streamed: Any, align: int) -> None:
+    """Writes each (cache line, pointer), past the cache if `streamed` holds at run time."""
+    with builder.if_else(streamed) as (past_the_cache, plainly):
         with past_the_cache:
             for line, pointer in stores:
                 store_past_the_cache(builder, line, pointer)
@@ -50,22 +50,27 @@ def emit_stores(builder: Any, stores: list[Any], streams: Any, align: int) -> No
 def _emit_square(context: Any, builder: Any, _: Any, arguments: Any) -> None:
     rows = [builder.load(pointer, align=4) for pointer in _row_pointers(context, builder, *arguments[:3])]
     rows = interleaved(builder, rows, SIDE.bit_length() - 1)
-    *place, streams = arguments[3:]
+    *place, streamed = arguments[3:]
     targets = list(zip(rows, _row_pointers(context, builder, *place), strict=True))
-    emit_stores(builder, targets, streams, align=4)
+    emit_stores(builder, targets, streamed, align=4)
 
 
 _SQUARE = types.void(*_PLACE, *_PLACE, types.boolean)
-_square = extending.intrinsic(lambda _, source, i, j, target, k, l, streams: (_SQUARE, _emit_square))
+_square = extending.intrinsic(lambda _, source, i, j, target, k, l, streamed: (_SQUARE, _emit_square))
 
 
 @inlined
 def transpose(
-    source: F2, start: tuple[int, int], shape: tuple[int, int], target: F2, to: tuple[int, int], streams: bool
+    source: F2,
+    start: tuple[int, int],
+    shape: tuple[int, int],
+    target: F2,
+    to: tuple[int, int],
+    streamed: bool,
 ) -> None:
     """Copies the block of this `shape` at `start` in the source, transposed, to `to` in the target.
 
-    If it `streams`, whole cache lines go straight to memory, as in `nontemporal.py`.
+    If `streamed`, whole cache lines go straight to memory, as in `nontemporal.py`.
     """
     if min(shape) < SIDE:
         for row in range(shape[0]):
@@ -73,9 +78,9 @@ def transpose(
                 value = source[np.uint64(start[0] + row), np.uint64(start[1] + column)]
                 target[np.uint64(to[0] + column), np.uint64(to[1] + row)] = value
         return
-    streams &= (np.int64(target.ctypes.data) | 4 * (target.shape[1] | to[1] | shape[0])) % (4 * SIDE) == 0
+    streamed &= (np.int64(target.ctypes.data) | 4 * (target.shape[1] | to[1] | shape[0])) % (4 * SIDE) == 0
     # The last square along an axis overlaps the one before, so that every square is whole.
     for top in range(0, shape[0], SIDE):
         for left in range(0, shape[1], SIDE):
             i, j = min(top, shape[0] - SIDE), min(left, shape[1] - SIDE)
-            _square(source, start[0] + i, start[1] + j, target, to[0] + j, to[1] + i, streams)
+            _square(source, start[0] + i, start[1] + j, target, to[0] + j, to[1] + i, streamed)

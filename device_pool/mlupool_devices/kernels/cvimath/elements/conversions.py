@@ -37,13 +37,13 @@ def _truncated_block(block: H1, x: W1, first: int, count: int) -> None:
 
 
 @compiled
-def _widen(start: int, stop: int, x: H1, y: F1, streams: bool) -> None:
+def _widen(start: int, stop: int, x: H1, y: F1, streamed: bool) -> None:
     block = np.empty(BLOCK, np.float32)
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
         for i in range(min(len(x) - first, BLOCK)):
             block[i] = value(x[np.uint64(first + i)])
         fetch_block(x, first)
-        store(block, y, first, streams)
+        store(block, y, first, streamed)
 
 
 @compiled

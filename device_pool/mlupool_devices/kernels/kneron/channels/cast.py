@@ -23,10 +23,10 @@ def cast(call: Cast, x: Array, y: Array) -> Bound:
 
 
 @compiled
-def _channels_last(start: int, stop: int, planes: F3, pixels: F3, streams: bool) -> None:
+def _channels_last(start: int, stop: int, planes: F3, pixels: F3, streamed: bool) -> None:
     _, channels, count = planes.shape
     for block in range(start, stop):
         image, place = divmod(block, -(-count // _PIXELS))
         first = place * _PIXELS
         shape = channels, min(_PIXELS, count - first)
-        transpose(planes[image], (0, first), shape, pixels[image], (first, 0), streams)
+        transpose(planes[image], (0, first), shape, pixels[image], (first, 0), streamed)

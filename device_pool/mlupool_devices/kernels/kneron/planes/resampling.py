@@ -153,13 +153,13 @@ def _block_rows(
     y: int,
     shape: tuple[int, int, int, int],
     channel_major: bool,
-    streams: bool,
+    streamed: bool,
 ) -> None:
     """Loops over the rows of y, in an order that finishes one plane of x before the next."""
     channels, rows, columns, side = shape
     buffer, size, places = scratch(_BUFFER), 4 * columns, side * side
-    streams &= size <= _BUFFER
-    most = _BUFFER // size if streams else rows
+    streamed &= size <= _BUFFER
+    most = _BUFFER // size if streamed else rows
     ahead = max(AHEAD, min(rows * places * size, 16 * AHEAD))
     while start < stop:
         whole, row = divmod(start, rows)
@@ -169,28 +169,28 @@ def _block_rows(
         )
         target, count = y + (channel * rows + row) * size, min(stop - start, rows - row, most)
         source = x + ((plane * rows + row) * side + place // side) * side * size + 4 * (place % side)
-        gathered = buffer if streams else target
+        gathered = buffer if streamed else target
         for k in range(count):
             fetch_run(x + (start + k) * size + ahead, size)
             _take(gathered + k * size, source + k * places * size, side, columns)
-        if streams:
+        if streamed:
             move_run(target, gathered, count * size, True)
         start += count
 
 
 @compiled
 def _upsample(
-    start: int, stop: int, x: int, y: int, width: int, scale_h: int, scale_w: int, streams: bool
+    start: int, stop: int, x: int, y: int, width: int, scale_h: int, scale_w: int, streamed: bool
 ) -> None:
     """Loops over the rows of x."""
     buffer, size = scratch(_BUFFER), 4 * scale_h * width * scale_w
-    streams &= size <= _BUFFER
-    most = _BUFFER // size if streams else stop
+    streamed &= size <= _BUFFER
+    most = _BUFFER // size if streamed else stop
     for row in range(start, stop, most):
         target, source, count = y + row * size, x + 4 * row * width, min(stop - row, most)
-        gathered = buffer if streams else target
+        gathered = buffer if streamed else target
         for k in range(count):
             fetch_run(source + 4 * k * width + AHEAD, 4 * width)
             _space(gathered + k * size, source + 4 * k * width, scale_w, width, size)
-        if streams:
+        if streamed:
             move_run(target, gathered, count * size, True)

@@ -35,17 +35,17 @@ def _in_blocks(loop: Callable[..., None], x: Array, y: Array, *rest: object) -> 
 
 
 @compiled
-def _inverse_roots(start: int, stop: int, x: F1, y: F1, streams: bool) -> None:
+def _inverse_roots(start: int, stop: int, x: F1, y: F1, streamed: bool) -> None:
     block = np.empty(BLOCK, np.float32)
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
         for i in range(min(BLOCK, len(x) - first)):
             block[i] = np.float32(1) / np.float32(np.sqrt(x[np.uint64(first + i)]))
         fetch_block(x, first)
-        store(block, y, first, streams)
+        store(block, y, first, streamed)
 
 
 @compiled
-def _scale(start: int, stop: int, x: F1, y: F1, streams: bool, scale: F1, bias: F1, run: int) -> None:
+def _scale(start: int, stop: int, x: F1, y: F1, streamed: bool, scale: F1, bias: F1, run: int) -> None:
     """Each `run` consecutive elements share a factor. With no bias it adds -0, which keeps even a zero's sign."""
     nothing, block = np.float32(-0.0), np.empty(BLOCK, np.float32)
     index, left = start * BLOCK // run % len(scale), run - start * BLOCK % run
@@ -71,4 +71,4 @@ def _scale(start: int, stop: int, x: F1, y: F1, streams: bool, scale: F1, bias: 
             if index == len(scale):
                 index = 0
         fetch_block(x, first)
-        store(block, y, first, streams)
+        store(block, y, first, streamed)

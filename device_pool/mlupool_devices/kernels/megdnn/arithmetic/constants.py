@@ -26,7 +26,7 @@ def pow_c(call: PowC, src: Array, dst: Array) -> Bound:
 
 
 @compiled
-def _small_power(exponent: float, streams: bool, src: F1, dst: F1) -> None:
+def _small_power(exponent: float, streamed: bool, src: F1, dst: F1) -> None:
     block, size = np.empty(BLOCK, np.float32), abs(exponent)
     for start in range(0, len(dst), BLOCK):
         for i in range(min(len(dst) - start, BLOCK)):
@@ -37,7 +37,7 @@ def _small_power(exponent: float, streams: bool, src: F1, dst: F1) -> None:
                 x = _ONE / x
             block[i] = x * (x if size > 1 else _ONE) * (x if size > 2 else _ONE)
         fetch_block(src, start)
-        store(block, dst, start, streams)
+        store(block, dst, start, streamed)
 
 
 @staged_kernel(AddUpdate, widen=False)
@@ -51,13 +51,13 @@ def add_update(call: AddUpdate, dst: Array, delta: Array, updated: Array) -> Bou
 
 
 @compiled
-def _update(alpha: float, beta: float, bias: float, streams: bool, old: F1, delta: F1, new: F1) -> None:
+def _update(alpha: float, beta: float, bias: float, streamed: bool, old: F1, delta: F1, new: F1) -> None:
     block = np.empty(BLOCK, np.float32)
     a, b, c = np.float32(alpha), np.float32(beta), np.float32(bias)
-    streams &= old.ctypes.data != new.ctypes.data  # In place, the lines are in the cache already.
+    streamed &= old.ctypes.data != new.ctypes.data  # In place, the lines are in the cache already.
     for start in range(0, len(new), BLOCK):
         for i in range(min(len(new) - start, BLOCK)):
             block[i] = a * old[np.uint64(start + i)] + b * delta[np.uint64(start + i)] + c
         fetch_block(old, start)
         fetch_block(delta, start)
-        store(block, new, start, streams)
+        store(block, new, start, streamed)

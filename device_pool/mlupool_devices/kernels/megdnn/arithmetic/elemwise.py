@@ -188,9 +188,9 @@ def elemwise(call: Elemwise, src: list[Array], dst: Array) -> Bound:
         mode += _VENDOR
     if dtype not in FLOATS:
         return _with_numpy(_INTEGER_FORMULAS.get(mode) or _UFUNCS[mode], *src, dst)
-    streams = dst.nbytes >= WORTH_STREAMING
-    if mode in _FLOAT_FORMULAS and (ufunc is None or streams or dtype != FLOAT) and is_flat(*src, dst):
-        return _with_formula(mode, dtype, streams, *src, dst)
+    streamed = dst.nbytes >= WORTH_STREAMING
+    if mode in _FLOAT_FORMULAS and (ufunc is None or streamed or dtype != FLOAT) and is_flat(*src, dst):
+        return _with_formula(mode, dtype, streamed, *src, dst)
     if ufunc is None:
         return in_float32(partial(_on_piece, mode), dtype, *src, dst)
     if dtype == FLOAT:
@@ -202,16 +202,16 @@ def _with_numpy(function: Formula, *arrays: Array) -> Bound:
     return by_elements(function, *arrays, copies=not isinstance(function, np.ufunc))
 
 
-def _with_formula(mode: int, dtype: int, streams: bool, *arrays: Array) -> Bound:
+def _with_formula(mode: int, dtype: int, streamed: bool, *arrays: Array) -> Bound:
     count, addresses = arrays[-1].size, np.array([array.ctypes.data for array in arrays], np.int64)
     blocks, cost = -(-count // BLOCK), 4 * len(arrays) * count
-    job = int(mode), int(dtype), streams, count, addresses
+    job = int(mode), int(dtype), streamed, count, addresses
     return keep_alive(arrays, partial(spread, _apply, blocks, cost, *job))
 
 
-def _on_piece(mode: int, streams: bool, *floats: Array) -> None:
+def _on_piece(mode: int, streamed: bool, *floats: Array) -> None:
     count, addresses = floats[-1].size, np.array([array.ctypes.data for array in floats], np.int64)
-    _apply(0, -(-count // BLOCK), int(mode), int(FLOAT), streams, count, addresses)
+    _apply(0, -(-count // BLOCK), int(mode), int(FLOAT), streamed, count, addresses)
 
 
 def _emit_formulas(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -249,7 +249,7 @@ _evaluate = extending.intrinsic(
 
 
 @compiled
-def _apply(start: int, stop: int, mode: int, dtype: int, streams: bool, length: int, tensors: L1) -> None:
+def _apply(start: int, stop: int, mode: int, dtype: int, streamed: bool, length: int, tensors: L1) -> None:
     """Works on a range of blocks. The `tensors` are addresses, of which the last is the output's."""
     size, places, results, spares = size_of(dtype), scratch(_PLACES), scratch(_BLOCK), scratch(_SPARES)
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
@@ -258,4 +258,4 @@ def _apply(start: int, stop: int, mode: int, dtype: int, streams: bool, length: 
             fetch_run(tensors[k] + size * first + AHEAD, size * BLOCK)
             store(places, 8 * k, widened(dtype, tensors[k] + size * first, count, spares + k * _BLOCK))
         _evaluate(mode, count, results, places)
-        move_run(tensors[-1] + size * first, narrowed(dtype, results, count, spares), size * count, streams)
+        move_run(tensors[-1] + size * first, narrowed(dtype, results, count, spares), size * count, streamed)

@@ -84,9 +84,9 @@ def _converted(start: int, stop: int, call: Linspace, steps: int, dst: Array) ->
 
 
 @compiled
-def _progression(start: int, stop: int, origin: float, step: float, streams: bool, dst: F1) -> None:
+def _progression(start: int, stop: int, origin: float, step: float, streamed: bool, dst: F1) -> None:
     block = np.empty(BLOCK, np.float32)
     for first in range(start * BLOCK, stop * BLOCK, BLOCK):
         for i in range(BLOCK):
             block[i] = origin + (np.float64(first) + i) * step
-        store(block, dst, first, streams)
+        store(block, dst, first, streamed)

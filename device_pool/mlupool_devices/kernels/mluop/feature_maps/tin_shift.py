@@ -11,20 +11,20 @@ from mlupool_proto.libraries.mluop.feature_maps.tin_shift import TinShiftBackwar
 @kernel(TinShiftForward, widen=False)
 @kernel(TinShiftBackward, widen=False)
 def tin_shift(call: TinShiftForward | TinShiftBackward, clips: Array, shifts: Array, output: Array) -> None:
-    frames, streams = clips.shape[1], 2 * clips.nbytes >= WORTH_STREAMING
+    frames, streamed = clips.shape[1], 2 * clips.nbytes >= WORTH_STREAMING
     runs, addresses = shifts.size * frames, (clips.ctypes.data, output.ctypes.data)
-    spread(_shift, runs, 2 * clips.nbytes, shifts, frames, clips.nbytes // runs, *addresses, streams)
+    spread(_shift, runs, 2 * clips.nbytes, shifts, frames, clips.nbytes // runs, *addresses, streamed)
 
 
 @compiled
 def _shift(
-    start: int, stop: int, shifts: I2, frames: int, size: int, clips: int, output: int, streams: bool
+    start: int, stop: int, shifts: I2, frames: int, size: int, clips: int, output: int, streamed: bool
 ) -> None:
     groups = shifts.shape[1]
     for run in range(start, stop):
         clip, frame = divmod(run // groups, frames)
         shift = shifts[clip, run % groups]
         if 0 <= frame - shift < frames:
-            move_run(output + run * size, clips + (run - shift * groups) * size, size, streams)
+            move_run(output + run * size, clips + (run - shift * groups) * size, size, streamed)
         else:
             zero(output, run * size, size)

@@ -29,13 +29,13 @@ def adam_w(
     scalars = call.lr, call.beta1, call.beta2, call.bias1, call.bias2, call.epsilon
     settings = np.array([*scalars, desc.weight_decay, desc.grad_scale], np.float32)
     old, new = _state(param, param_h, momentum, velocity), _state(*outputs)
-    streams = 3 * momentum.nbytes >= WORTH_STREAMING and momentum.ctypes.data != new[2].ctypes.data
+    streamed = 3 * momentum.nbytes >= WORTH_STREAMING and momentum.ctypes.data != new[2].ctypes.data
     nesterov = desc.use_nesterov and not call.vendor
     spread(
         _update,
         -(-grad.size // BLOCK),
         28 * grad.size,
-        streams,
+        streamed,
         nesterov,
         settings,
         grad.reshape(-1),
@@ -51,7 +51,7 @@ def _state(*arrays: Array | None) -> tuple[Array, ...]:
 
 @compiled
 def _update(
-    start: int, stop: int, streams: bool, nesterov: bool, settings: F1, grad: H1, old: State, new: State
+    start: int, stop: int, streamed: bool, nesterov: bool, settings: F1, grad: H1, old: State, new: State
 ) -> None:
     param, param_h, momentum, velocity = old
     new_param, new_param_h, new_momentum, new_velocity = new
@@ -84,7 +84,7 @@ def _update(
             direction = beta1 * mean + (_ONE - beta1) * gradient if nesterov else mean
             values[i] = value = decay * values[i] - rate * direction / (np.sqrt(square * unbias) + epsilon)
             halves[i] = to_bfloat16(value)
-        store(means, new_momentum, first, streams)
-        store(squares, new_velocity, first, streams)
-        store(values, new_param, first, streams)
-        store(halves, new_param_h, first, streams)
+        store(means, new_momentum, first, streamed)
+        store(squares, new_velocity, first, streamed)
+        store(values, new_param, first, streamed)
+        store(halves, new_param_h, first, streamed)

@@ -66,14 +66,14 @@ def _slots(indices: I1, locations: I1, experts: int, capacity: int) -> I1:
 @compiled
 def _scale_rows(start: int, stop: int, source: F2, origins: I1, gates: F1, target: F2) -> None:
     """Sets `target[row] = source[origins[row]] * gates[row]`, and skips the rows that have no origin."""
-    out, is_streamed = row_destination(target, source)
+    out, streamed = row_destination(target, source)
     for row in range(start, stop):
         origin, following = origins[row], origins[min(row + 1, stop - 1)]
         if origin != _NONE:
             for h in range(0, source.shape[1], lanes.WIDTH):
                 lanes.fetch(source, following, h)  # The rows come in no predictable order.
-                lanes.store(out, 0 if is_streamed else row, h, lanes.load(source, origin, h) * gates[row])
-            if is_streamed:
+                lanes.store(out, 0 if streamed else row, h, lanes.load(source, origin, h) * gates[row])
+            if streamed:
                 stream_row(out, target, row)
 
 

@@ -215,22 +215,22 @@ def _sum_parts(start: int, stop: int, a: F2, b: F2, shifts: F2, sums: D2, produc
 
 @compiled
 def _normalize(start: int, stop: int, x: F2, factors: F2, y: F2) -> None:
-    out, is_streamed = row_destination(y, x)
+    out, streamed = row_destination(y, x)
     for row in range(start, stop):
-        at = 0 if is_streamed else row
+        at = 0 if streamed else row
         for c in range(0, x.shape[1], lanes.WIDTH):
             _fetch_ahead(x, row, c)
             centred = lanes.load(x, row, c) + lanes.load(factors, 0, c)
             lanes.store(out, at, c, centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c))
-        if is_streamed:
+        if streamed:
             stream_row(out, y, row)
 
 
 @compiled
 def _differentiate(start: int, stop: int, diff_y: F2, x: F2, factors: F2, diff_x: F2) -> None:
-    out, is_streamed = row_destination(diff_x, diff_y)
+    out, streamed = row_destination(diff_x, diff_y)
     for row in range(start, stop):
-        at = 0 if is_streamed else row
+        at = 0 if streamed else row
         for c in range(0, x.shape[1], lanes.WIDTH):
             _fetch_ahead(diff_y, row, c)
             _fetch_ahead(x, row, c)
@@ -238,5 +238,5 @@ def _differentiate(start: int, stop: int, diff_y: F2, x: F2, factors: F2, diff_x
             through_statistics = centred * lanes.load(factors, 1, c) + lanes.load(factors, 2, c)
             gradient = lanes.load(diff_y, row, c) + through_statistics
             lanes.store(out, at, c, gradient * lanes.load(factors, 3, c))
-        if is_streamed:
+        if streamed:
             stream_row(out, diff_x, row)
