@@ -13,18 +13,18 @@ from mlupool.transport.carrier import Reply
 from mlupool_proto.types.errors import Fault, Refused
 
 
-class Block:
-    """A range of device addresses, which one array after another can occupy."""
+class Block(bytes):
+    """A range of device addresses, which one array after another can occupy.
 
-    __slots__ = ("address", "encoded", "generation", "release")
+    Its bytes are the `wire.entry` that frees it, so that a destructor made of built-ins can queue it and recycle it.
+    """
 
-    def __init__(self, address: int) -> None:
-        self.address = address
-        self.encoded = address.to_bytes(8, "little")
-        self.generation = 0
-        """How many of its occupants have been freed."""
-        self.release: Callable[[], object]
-        """The occupant's destructor. It queues the `free`, counts a generation, and offers the block for reuse."""
+    address: int
+    encoded: bytes
+    """The address, as a command has it."""
+    recycle: Callable[["Block"], None]
+    occupant: int | None
+    """The `id` of the array that has it, or None once that is freed."""
 
 
 class Owner(Protocol):
@@ -39,7 +39,7 @@ class DeviceArray:
     Conversions, comparisons and iteration wait for that work, and act on a copy on the host as NumPy does.
     """
 
-    __slots__ = ("__del__", "block", "dtype", "generation", "memory", "reads", "shape")
+    __slots__ = ("__del__", "block", "dtype", "memory", "reads", "shape")
     __del__: Callable[[], object]
     """Set by `Memory.allocate`."""
     __hash__ = object.__hash__  # By identity, as for a PyTorch tensor.
@@ -47,7 +47,7 @@ class DeviceArray:
     def __init__(self, memory: Owner, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self.memory = memory
         self.block = block
-        self.generation = block.generation
+        block.occupant = id(self)
         self.shape = shape
         self.dtype = dtype
         self.reads: Sequence[Reply] = ()
@@ -56,7 +56,7 @@ class DeviceArray:
     @property
     def address(self) -> int:
         """Raises Fault for a freed array, which a finalizer can reach when the collector frees both together."""
-        if self.generation != self.block.generation:
+        if self.block.occupant != id(self):
             raise Fault("the device array was freed by the garbage collector, with the object that holds it")
         return self.block.address
 

@@ -4,8 +4,8 @@ import weakref
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import count, repeat
 from math import prod
+from operator import methodcaller
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,7 +26,7 @@ from mlupool_proto.types.tensors import Shape
 
 # Over a network, a copy of up to this size waits its turn in the queue, and so needs no round trip of its own.
 _QUEUED_BYTES = 8 * MIB
-_FREE = wire.entry(wire.free(0))[:-8]  # The bytes before the address.
+_VACATE = methodcaller("__setattr__", "occupant", None)
 _SPARE_BLOCKS = 128  # In each size class.
 
 T = TypeVar("T")
@@ -60,10 +60,9 @@ class Memory:
             interrupts.reraise()
             block = None
         if not block:
-            block = Block(self.link.addresses.reserve(1 << size.bit_length()))
-            ageing = map(setattr, repeat(block), repeat("generation"), count(1))
-            recycling = zip(ageing, map(spare.append, repeat(block)), strict=False)
-            block.release = self.link.destructor(_FREE + block.encoded, recycling)
+            address = self.link.addresses.reserve(1 << size.bit_length())
+            block = Block(wire.entry(wire.free(address)))
+            block.address, block.encoded, block.recycle = address, block[-8:], spare.append
         return DeviceArray(self, block, shape, dtype)
 
     def allocate(self, arrays: Sequence[DeviceArray], send: Callable[[bytes], T], command: bytes) -> T:
@@ -75,7 +74,7 @@ class Memory:
         try:
             outcome = send(command)
             for array in arrays:
-                array.__del__ = array.block.release
+                array.__del__ = self.link.destructor(array.block, _VACATE, array.block.recycle)
         except BaseException:
             for array in () if has_failed() else arrays:
                 array.__del__ = self.link.destructor(wire.entry(self.link.free_if_allocated(array.address)))

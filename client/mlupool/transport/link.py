@@ -3,9 +3,11 @@
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from itertools import count, repeat
+from operator import call
 from queue import SimpleQueue
 from threading import RLock, Thread
 from typing import Any, NoReturn
@@ -69,7 +71,7 @@ class Link:
         self._sending = RLock()
         self._submitting = RLock()
         """Serializes large submits. Otherwise hundreds of threads could each overshoot flow control by a batch."""
-        self._wakeups: SimpleQueue[None] = SimpleQueue()
+        self._wakeups: SimpleQueue[object] = SimpleQueue()
         self._logged_notices: set[str] = set()
         carrier.deliver = self._deliver
         Thread(target=self._flush_periodically, name="mlupool-batches", daemon=True).start()
@@ -103,14 +105,13 @@ class Link:
         """Gives the context a sticky fault, for queued work that failed on the host."""
         self.submit_nowait(wire.command(at_once=True, fail=reason))
 
-    def destructor(self, entry: bytes, then: Iterator[object] | None = None) -> Callable[[], object]:
-        """A function for an object's `__del__` slot. Each call queues a `wire.entry`, and then advances `then`.
+    def destructor(self, entry: bytes, *then: Callable[[Any], None]) -> Callable[[], object]:
+        """A function for an object's `__del__` slot. It queues a `wire.entry`, and `then` passes it to each of those.
 
-        It is built from iterators so that it runs no Python code. Python would drop the exception of a signal
+        It is built from built-ins so that it runs no Python code. Python would drop the exception of a signal
         handler that ran in such code, and the command with it, and at exit the code's globals may be gone.
         """
-        queue, wake = map(self._pending.append, repeat(entry)), map(self._wakeups.put, repeat(None))
-        return zip(queue, wake, then or repeat(None), strict=False).__next__
+        return partial(any, map(call, (self._pending.append, self._wakeups.put, *then), repeat(entry)))
 
     def free_if_allocated(self, address: int, *, at_once: bool = False) -> bytes:
         """A `free` for what an interrupted call may have allocated. It has a ticket, so its failure is no fault."""

@@ -37,6 +37,7 @@ class Cache(Generic[K, V]):
         self._by_source: dict[Hashable, dict[K, None]] = {}
         """The keys made from each source. Dicts keep them in order of age, which is faster to walk than a set."""
         self._size = 0
+        self._was_full = False
         self._offers = cycle(range(_ADMITTED_WHEN_FULL))
 
     def put(self, key: K, value: V, size: int, *sources: Hashable) -> bool:
@@ -45,9 +46,11 @@ class Cache(Generic[K, V]):
         A full cache keeps only one offer in a few. Otherwise a loop over more entries than fit would evict each
         just before its next use.
         """
-        room = min(self._budget.cache_room(self._size), _MOST_BYTES) - size
-        if self._size > room and (room < 0 or next(self._offers)):
+        if self._was_full and next(self._offers):
             return False
+        if (room := min(self._budget.cache_room(self._size), _MOST_BYTES) - size) < 0:
+            return False
+        self._was_full = self._size > room
         while self._size > room:
             self.drop(next(iter(self._records)))
         self.entries[key], self._records[key] = value, (size, sources)
