@@ -105,7 +105,8 @@ class Context(Actions):
         # Either stays cached until its queue is destroyed or its prepared launch is forgotten.
         size, sources = task.size + _CACHE_ENTRY_BYTES, (task.queue, task.signature)
         if task.repeatable and not task.ticket and len(encoded) <= SHORT_BYTES:
-            self._tasks.put(encoded, task, size, *sources)
+            if self._tasks.put(encoded, task, size, *sources):
+                task.is_brief = not task.signature or task.signature.tiny
         elif key and not template and (template := templates.of(encoded, command, task)):
             self._tasks.put(key, template, size, *sources)
         return task

@@ -18,6 +18,8 @@ SHORT_BACKLOG = 2 * MIB
 FULL_BACKLOG = 64 * MIB
 _ALWAYS_ALLOWED = 128 * KIB
 _CHECKED_EVERY_BYTES = 32 * KIB
+# Reading the clock costs a tenth of a tiny launch. So a lone tenant runs this many brief tasks between readings.
+_UNCLOCKED_TASKS = 7
 _QUEUE_BYTES = 1024
 _DRAIN_BYTES = 4096
 # A command that is `at_once` and has to wait is a busy queue of its own, and one event can wake them all together.
@@ -184,14 +186,16 @@ class Queues:
 
         A task whose queue is busy is enqueued instead, unless the caller is `draining` that queue.
         """
-        now, deadline, limit = (
-            self._slices.clock.seconds,
-            self._slices.deadline,
-            self.size + _CHECKED_EVERY_BYTES,
-        )
+        slices, limit = self._slices, self.size + _CHECKED_EVERY_BYTES
+        unclocked = stride = 0 if slices.shared else _UNCLOCKED_TASKS
         for task in tasks:
             if task.queue.backlog and not draining:
                 self._enqueue(task)
+                if (
+                    task.queue.is_catching_up
+                ):  # Tasks arrive faster than they run, so it would never get there.
+                    slices.give_way()
+                    break
                 if self.size > limit:
                     break
             elif task.ticket and not self._outlet.writable.is_set():
@@ -208,8 +212,12 @@ class Queues:
                         return task, outcome
                     if task.ticket:
                         self._reply(task.ticket, outcome)
-            if now() > deadline:
+            if unclocked and task.is_brief:
+                unclocked -= 1
+            elif slices.is_over():
                 break
+            else:
+                unclocked = stride
         return None
 
     async def _start_when_writable(self, task: Task) -> Outcome:
@@ -244,7 +252,7 @@ class Queues:
 
     async def _drain(self, queue: Queue, waiting: Awaitable[Outcome] | None) -> None:
         """Runs a backlog to its end. Its first task has started, and is `waiting`."""
-        backlog, slices, now = queue.backlog, self._slices, self._slices.clock.seconds
+        backlog = queue.backlog
         task = backlog[0]
         while True:
             if waiting:
@@ -259,9 +267,11 @@ class Queues:
             self._retire(backlog.popleft())
             if not backlog:
                 break
-            if now() > slices.deadline:
+            if self._slices.is_over():
                 self._settle()
+                queue.is_catching_up = True
                 await asyncio.sleep(0)
+                queue.is_catching_up = False
             started = self._start([task := backlog[0]], draining=True)
             waiting = started and started[1]
         del self.busy[queue]

@@ -19,6 +19,8 @@ class Queue:
     priority: int = 0
     backlog: deque["Task"] = field(default_factory=deque)
     """The tasks that have not ended. The first has started. Empty while the queue is idle."""
+    is_catching_up: bool = False
+    """True while its backlog waits for nothing but a slice."""
     clock: int = 0
     """In modelled timing, when its latest task ended, in nanoseconds."""
     worked: int = 0
@@ -41,6 +43,8 @@ class Task:
     """True if a Fault becomes the context's sticky fault even though the ticket reports it."""
     repeatable: bool = False
     """True if it can stand for any later command that has the same bytes."""
+    is_brief: bool = False
+    """True if it is cached, and is a free or a tiny kernel."""
     template: Callable[..., Started] | None = None
     """Set if a `Template` can be made of it: does its work, given the data of another command's operands."""
     ticket: int = 0

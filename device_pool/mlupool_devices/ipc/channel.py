@@ -13,6 +13,7 @@ from mlupool_proto.encoding.frames import FrameReader, frame, header
 from mlupool_proto.types.limits import KIB
 
 LARGE_BYTES = 64 * KIB
+_SPIN_SECONDS = 100e-6
 
 
 class Framed(asyncio.BufferedProtocol):
@@ -94,14 +95,20 @@ class Channel(Framed):
     def has_message(self) -> bool:
         return bool(self._messages)
 
-    def poll(self, seconds: float) -> None:
-        """Blocks the event loop until bytes come, or for that long. The loop is left to find any error."""
-        deadline, watched = monotonic() + seconds, select.poll()
+    def poll(self) -> float:
+        """Blocks the event loop until bytes come, for a millisecond or so at most, and says how long that took.
+
+        It spins only briefly. The peer may be waiting behind another process, and can have this core once we sleep.
+        The loop is left to find any error.
+        """
+        start, watched = monotonic(), select.poll()
         watched.register(self._fd, select.POLLIN)
-        while not (ready := watched.poll(0)) and monotonic() < deadline:
+        while not (ready := watched.poll(0)) and monotonic() - start < _SPIN_SECONDS:
             os.sched_yield()
+        ready = ready or watched.poll(1)
         if ready and ready[0][1] == select.POLLIN and not self.closed:
             self.buffer_updated(os.readv(self._fd, [self._reader.space()]))
+        return monotonic() - start
 
     async def receive(self) -> bytes:
         """The next message. Raises EOFError once the other end has closed."""

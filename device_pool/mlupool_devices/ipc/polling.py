@@ -17,13 +17,11 @@ class LoopPoller:
         self._scheduled = False
         self._backoff = Backoff()
 
-    def begin(self) -> bool:
-        """Starts a wait, and says whether it is worth polling through."""
+    def begin(self) -> None:
         self._began = perf_counter() if self._backoff.allows_polling() else None
         if self._began is not None and not self._scheduled:
             self._scheduled = True
             self._soon(self._poll)
-        return self._began is not None
 
     def end(self) -> None:
         if self._began is not None:

@@ -18,7 +18,7 @@ from mlupool_devices.memory.temporaries import Temporaries
 from mlupool_devices.sharing.slices import Slices
 from mlupool_devices.sharing.tenants import TenantUsage
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto.host.polling import POLL_SECONDS
+from mlupool_proto.host.polling import Backoff
 from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import Result
@@ -52,6 +52,7 @@ class Runner:
         """0 once the process has been reaped."""
         self._poller = poller
         self._slices = slices
+        self._backoff = Backoff()
         self._has_numba = has_numba
         self._loop = asyncio.get_running_loop()
         self._paused = self._is_killed = False
@@ -84,13 +85,14 @@ class Runner:
     async def ask(self, job: bytes, seconds: float, payer: ContextUsage | None = None) -> Result | None:
         """Has the process do a job within a time limit. None stands for an empty result.
 
-        A tenant that has the device to itself polls for the answer until its slice ends. So a short kernel costs
+        A tenant that has the device to itself blocks it for up to a millisecond. So a short kernel costs
         no pass of the event loop, and its time is charged with the slice.
         """
-        slices = self._slices
         self.channel.send(job)
-        if self._poller.begin() and not slices.shared:
-            self.channel.poll(min(slices.deadline - slices.clock.seconds(), POLL_SECONDS))
+        if self._slices.shared:
+            self._poller.begin()
+        elif self._backoff.allows_polling():
+            self._backoff.polled(self.channel.poll())
         answer = await (self.channel.receive() if self.channel.has_message else self._wait(seconds, payer))
         self._poller.end()
         if not answer:

@@ -1,9 +1,9 @@
 """The blocks of the arena that one context holds, and what its tenant is charged for them."""
 
 import asyncio
-import math
 from collections import defaultdict
 from dataclasses import dataclass
+from math import inf
 
 from mlupool_devices.memory.arena import PAGE, Arena, block_size
 from mlupool_devices.sharing.ledger import MEMORY, SPARE
@@ -82,7 +82,7 @@ class Blocks:
             not keep
             or total > _MOST_SPARE_BYTES
             or len(spares) >= _MOST_OF_A_SIZE
-            or (tenant.limits[MEMORY] < math.inf and self._crowd_the_quota(span))
+            or (tenant.limits[MEMORY] < inf and self._crowd_the_quota(span))
             # Another device cannot have spares dropped, so large ones do not stay on a host that is filling up.
             or (total > MIB and not self._arena.host.is_plentiful())
         ):
@@ -121,7 +121,7 @@ class Blocks:
     def _refusal(self, size: int, charge: int) -> OutOfMemory:
         """A tenant with a quota is not told what is free, which would show what other tenants hold."""
         arena, limit, left = self._arena, self._tenant.limits[MEMORY], self._tenant.left(MEMORY)
-        if limit == math.inf:
+        if limit == inf:
             reason = f"{arena.free} of the device's {arena.capacity} are free"
         elif arena.free < charge <= left:
             reason = "the device has too few free"
@@ -132,7 +132,7 @@ class Blocks:
     def _crowd_the_quota(self, more: int = 0) -> bool:
         """Whether the tenant's spares on all devices, and `more`, exceed what its quota leaves."""
         tenant = self._tenant
-        return (left := tenant.left(MEMORY)) < math.inf and left < tenant.rows.total(SPARE) + more
+        return (left := tenant.left(MEMORY)) < inf and left < tenant.rows.total(SPARE) + more
 
     def _expire(self) -> None:
         if self._in_use and not self._crowd_the_quota():

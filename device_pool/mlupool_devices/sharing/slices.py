@@ -40,6 +40,10 @@ class Slices:
     def is_over(self) -> bool:
         return self.clock.seconds() > self.deadline
 
+    def give_way(self) -> None:
+        """Ends the running slice early."""
+        self.deadline = 0.0
+
     def has_waiters(self) -> bool:
         return bool(self._queue.waiting)
 
