@@ -77,6 +77,20 @@ def test_a_runner_started_beside_a_thousand_descriptors_survives_idling(run, poo
     run(test())
 
 
+def test_a_run_of_short_kernels_waits_in_its_queue_so_that_other_commands_pass_it(run, pool):
+    async def test():
+        context = await DeviceContext.on(pool.devices[1], pool.accounts.open(Quota()))
+        launch = {"launch": abs_launch(A, A, MIB // 4)}
+        await context.do(allocate={"address": A, "size": MIB})
+        for _ in range(20):  # Until the runner is warm, and the device expects quick answers of it.
+            await context.do(**launch)
+        context.send(*[launch] * 200, {"inspect": {}, "at_once": True, "ticket": 1})
+        assert (await context.result(1)).busy_queues == [0]
+        context.close()
+
+    run(test())
+
+
 @pytest.mark.parametrize(("y", "verdict"), [(0, True), (4, False), (400, False), (796, False), (800, True)])
 def test_a_launch_is_tried_again_only_if_it_writes_nothing_that_it_reads(y, verdict):
     assert is_repeatable(decode(Launch(**abs_launch(A, B, 100)), MLU590).call, [400, y]) is verdict

@@ -50,6 +50,8 @@ class Context(Actions):
 
         A repeated launch is found by its encoded bytes, so the device does not parse it.
         """
+        if not self.queues.busy:
+            self._launcher.blocks_from = 0
         find = self._find if self._intercepts or batch.is_bulky else self._lookup.__getitem__
         self.queues.submit(map(find, batch.rest))
 

@@ -16,6 +16,7 @@ from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.usage import ContextUsage
 
 _MEMO_BYTES, _POINTER_BYTES = 1280, 128
+_LAUNCHES_BETWEEN_BLOCKS = 256
 
 
 class Memoized(Protocol):
@@ -45,6 +46,8 @@ class Launcher:
         """Held while a launch is in the runner, so that none of the context's memory is freed under it."""
         self.status: FloatStatus | None = None
         """The float status, which begins with the first launch that uses it. Until then nothing is watched."""
+        self.blocks_from = 0
+        """The count of launches from which `may_block` is true again."""
         self._isolated_status = FloatStatus()
         self._memos: Cache[Memoized, None] = Cache(usage.tenant, on_drop=_forget_kernel)
         self.kernels = BoundKernels(usage.tenant, on_drop=self._memos.drop_made_from)
@@ -54,6 +57,15 @@ class Launcher:
         """Whether its kernel can run now, in the device's own process."""
         signature.is_loaded = signature.tiny and self.compiler.loaded.issuperset(signature.modules)
         return signature.is_loaded
+
+    def may_block(self) -> bool:
+        """Whether the device may block on the runner for this launch, which saves passes of its event loop.
+
+        It does so only now and then. A run of large kernels must wait in its queue, so that other commands pass it.
+        """
+        if may := self.usage.launches >= self.blocks_from:
+            self.blocks_from = self.usage.launches + _LAUNCHES_BETWEEN_BLOCKS
+        return may
 
     def bind(self, signature: Signature, offsets: Sequence[int]) -> binding.Bound:
         status = self._status_for(signature) if self.status or signature.call.uses_float_status else None

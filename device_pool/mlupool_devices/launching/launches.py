@@ -96,7 +96,7 @@ class Launch:
             offsets = self.place()
             await steps.take(self.load())
             status = None if signature.isolated else launcher.status
-            count = await launcher.runners.run(self.usage, signature, offsets, status)
+            count = await launcher.runners.run(self.usage, signature, offsets, status, launcher.may_block())
             for outcome in self.collect(count) if self.collects else ():
                 if outcome:
                     return outcome

@@ -82,17 +82,19 @@ class Runner:
             if self.temporaries.size > _MOST_CACHED_BYTES:
                 await self.end()
 
-    async def ask(self, job: bytes, seconds: float, payer: ContextUsage | None = None) -> Result | None:
+    async def ask(
+        self, job: bytes, seconds: float, payer: ContextUsage | None = None, blocks: bool = False
+    ) -> Result | None:
         """Has the process do a job within a time limit. None stands for an empty result.
 
-        A tenant that has the device to itself blocks it for up to a millisecond. So a short kernel costs
+        If it `blocks`, a tenant that is alone holds the device for up to a millisecond. So a short kernel costs
         no pass of the event loop, and its time is charged with the slice.
         """
         self.channel.send(job)
-        if self._slices.shared:
-            self._poller.begin()
-        elif self._backoff.allows_polling():
+        if blocks and not self._slices.shared and self._backoff.allows_polling():
             self._backoff.polled(self.channel.poll())
+        else:
+            self._poller.begin()
         answer = await (self.channel.receive() if self.channel.has_message else self._wait(seconds, payer))
         self._poller.end()
         if not answer:

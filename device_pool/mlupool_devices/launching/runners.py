@@ -59,7 +59,12 @@ class Runners:
         self._slots: dict[TenantUsage, _TenantRunner] = {}
 
     async def run(
-        self, usage: ContextUsage, signature: Signature, offsets: Sequence[int], status: FloatStatus | None
+        self,
+        usage: ContextUsage,
+        signature: Signature,
+        offsets: Sequence[int],
+        status: FloatStatus | None,
+        blocks: bool,
     ) -> int | None:
         """Runs a kernel in its turn. However this ends, the kernel has stopped touching memory."""
         if (slot := self._slots.get(usage.tenant)) is None:
@@ -69,7 +74,7 @@ class Runners:
         try:
             async with slot.lock:
                 watches = status is not None and not status.is_set
-                result = await self._run_with_enough_memory(slot, usage, signature, offsets, watches)
+                result = await self._run_with_enough_memory(slot, usage, signature, offsets, watches, blocks)
         finally:
             slot.idle_ticks = 0
         if result is None:
@@ -97,6 +102,7 @@ class Runners:
         signature: Signature,
         offsets: Sequence[int],
         watches: bool,
+        blocks: bool,
     ) -> Result | None:
         """A kernel that runs out of temporaries is tried again with more, if it safely can be."""
         too_few = 0
@@ -121,7 +127,7 @@ class Runners:
                         stopwatch.restart()
                         usage.launches += 1
                     job = runner_process.run_job(signature.encoded, offsets, temporaries.size, watches)
-                    result = await runner.ask(job, self._time_limit, usage)
+                    result = await runner.ask(job, self._time_limit, usage, blocks)
                 finally:
                     self._turns.release(runner)
             except OutOfMemory:
