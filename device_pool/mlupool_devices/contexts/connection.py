@@ -85,9 +85,8 @@ class Connection(Framed):
             asyncio.get_running_loop().call_soon(self._flush)
         self._results += wire.opening(AttachResponse.RESULTS_FIELD_NUMBER, size), *parts
         self._result_bytes += size
-        if (
-            size >= LARGE_BYTES
-        ):  # Its data was not copied, and may be device memory that the next task changes.
+        # Large data was not copied, and may be device memory that the next task changes.
+        if size >= LARGE_BYTES:
             self._flush()
 
     def notify(self, notice: str) -> None:

@@ -191,9 +191,8 @@ class Queues:
         for task in tasks:
             if task.queue.backlog and not draining:
                 self._enqueue(task)
-                if (
-                    task.queue.is_catching_up
-                ):  # Tasks arrive faster than they run, so it would never get there.
+                # Enqueuing is quicker than running, so the backlog would never empty unless it goes first.
+                if task.queue.is_catching_up:
                     slices.give_way()
                     break
                 if self.size > limit:
