@@ -19,7 +19,7 @@ from mlupool_devices.launching.launches import PointerLaunch
 from mlupool_devices.launching.prepared import PreparedLaunches
 from mlupool_devices.launching.signatures import Signature, SignatureCache
 from mlupool_devices.launching.watches import Watches
-from mlupool_devices.launching.work import Started, start_eagerly
+from mlupool_devices.launching.work import Started, eagerly
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.sharing.ledger import HANDLES
@@ -142,7 +142,7 @@ class Actions:
             await steps.take(self._memory.arena.make_room(self._memory.up_front(size)))
             allocate()
 
-        work = (lambda: start_eagerly(allocate_with_room())) if size > steps.STEP_BYTES else allocate
+        work = partial(eagerly, allocate_with_room) if size > steps.STEP_BYTES else allocate
         return Task(queue, work, TASK_BYTES + len(data), despite_fault=True)
 
     def _free(self, command: Command) -> Task:

@@ -2,7 +2,7 @@
 
 import asyncio
 import mmap
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -15,7 +15,7 @@ from mlupool_devices.contexts.templates import Template
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.launching import stopwatch
 from mlupool_devices.launching.calls import Call
-from mlupool_devices.launching.work import Outcome, Started, Streamed, Work
+from mlupool_devices.launching.work import Outcome, Streamed, Work, eagerly, finished
 from mlupool_devices.sharing.ledger import HANDLES
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.types.errors import Error, Malformed
@@ -130,7 +130,7 @@ class Context(Actions):
             task = task or Task(Queue(), nothing, despite_fault=True)
             task.ticket, task.unasked = ticket, unasked
             if command.shapes_only:
-                task.work = partial(_without_values, task.work)
+                task.work = partial(eagerly, _without_values, task.work)
             if command.timed:
                 task.work = stopwatch.timed(task.work, self._hardware.clock)
                 task.size += _TIMES_BYTES
@@ -180,17 +180,9 @@ _ACTIONS: dict[str | None, str] = {
 }
 
 
-def _without_values(work: Work) -> Started:
-    async def later(waiting: Awaitable[Outcome]) -> Outcome:
-        return strip(await waiting)
-
-    def strip(outcome: Outcome) -> Outcome:
-        if isinstance(outcome, Streamed):
-            outcome = outcome.result
-        if not isinstance(outcome, Result):
-            return None
-        del outcome.data[:], outcome.counts[:]
-        return outcome
-
-    outcome = work()
-    return strip(outcome) if isinstance(outcome, Outcome) else later(outcome)
+async def _without_values(work: Work) -> Outcome:
+    outcome = await finished(work())
+    if not isinstance(result := outcome.result if isinstance(outcome, Streamed) else outcome, Result):
+        return None
+    del result.data[:], result.counts[:]
+    return result

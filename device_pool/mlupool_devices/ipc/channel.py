@@ -75,7 +75,7 @@ class Channel(Framed):
 
     def __init__(self, buffers: SharedBuffers | None = None) -> None:
         super().__init__(buffers, FrameReader())
-        self._messages: deque[bytes] = deque()
+        self.untaken: deque[bytes] = deque()
         self._arrived = asyncio.Event()
         self._fd = -1
 
@@ -89,11 +89,7 @@ class Channel(Framed):
 
     @property
     def untaken_bytes(self) -> int:
-        return sum(map(len, self._messages))
-
-    @property
-    def has_message(self) -> bool:
-        return bool(self._messages)
+        return sum(map(len, self.untaken))
 
     def poll(self) -> float:
         """Blocks the event loop until bytes come, for a millisecond or so at most, and says how long that took.
@@ -112,24 +108,24 @@ class Channel(Framed):
 
     async def receive(self) -> bytes:
         """The next message. Raises EOFError once the other end has closed."""
-        while not self._messages:
+        while not self.untaken:
             if self.closed:
                 raise EOFError
             self._arrived.clear()
             self._set_reading(True)
             await self._arrived.wait()
-        return self._messages.popleft()
+        return self.untaken.popleft()
 
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.filled(nbytes)
         while (message := self._reader.pop()) is not None:
             if self._buffers and is_reference(message):
                 with self._buffers.opened(message) as stored:
-                    self._messages.append(bytes(stored))
+                    self.untaken.append(bytes(stored))
             else:
-                self._messages.append(bytes(message))
+                self.untaken.append(bytes(message))
             self._arrived.set()
-        if len(self._messages) > 1:
+        if len(self.untaken) > 1:
             self._set_reading(False)
 
     def connection_lost(self, exc: Exception | None) -> None:

@@ -34,10 +34,7 @@ class BoundKernels(Cache[Key, binding.Bound]):
     ) -> binding.Bound:
         if kernel := self.entries.get(key := (signature, status, *offsets)):
             return kernel
-        if status:
-            kernel = float_status.bind(signature.call, mapping, offsets, status)
-        else:
-            kernel = binding.bind(signature.call, mapping, offsets)
+        kernel = float_status.bind(signature.call, mapping, offsets, status)
         if signature.is_cached:
             if not signature.bound_size:
                 signature.bound_size = _ENTRY_BYTES + _ARRAY_BYTES * len(offsets) + held_bytes(kernel)

@@ -14,12 +14,14 @@ from mlupool_devices.launching.not_finite import Floats, blocks
 from mlupool_proto.declare import Operator
 
 
-def bind(call: Operator, mapping: mmap.mmap, offsets: Sequence[int], status: FloatStatus) -> binding.Bound:
-    """As `binding.bind`, for a context that has the register."""
+def bind(
+    call: Operator, mapping: mmap.mmap, offsets: Sequence[int], status: FloatStatus | None
+) -> binding.Bound:
+    """As `binding.bind`, which is all that it does for a context that has no float status."""
     kernel = binding.bind(call, mapping, offsets)
     if call.uses_float_status:
         return partial(kernel, status)  # type: ignore[call-arg]
-    if call.only_moves or call.clears or not (floats := Floats(call, mapping, offsets)).outputs:
+    if not status or call.only_moves or call.clears or not (floats := Floats(call, mapping, offsets)).outputs:
         return kernel
     return partial(_run, kernel, floats, call.overflow_bits, status)
 

@@ -8,9 +8,8 @@ from mlupool_devices.kernels import binding
 from mlupool_devices.launching import stopwatch
 from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.launching.work import Outcome, Started, finished, start_eagerly
+from mlupool_devices.launching.work import Outcome, Started, eagerly, finished
 from mlupool_devices.memory import steps
-from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.types.errors import Error
 from mlupool_proto.v1.pool_pb2 import Result
 
@@ -25,7 +24,7 @@ class Launch:
 
     def __init__(self, launcher: Launcher, signature: Signature, priority: int, collects: bool) -> None:
         self.launcher = launcher
-        self.usage: ContextUsage = launcher.usage
+        self.usage = launcher.usage
         self.signature = signature
         self.priority = priority
         self.collects = collects
@@ -36,7 +35,7 @@ class Launch:
     def execute(self) -> Started:
         """Runs a tiny kernel here and now, and any other in the runner."""
         if not (self.kernel or self.signature.is_loaded or self.launcher.runs_inline(self.signature)):
-            return start_eagerly(self._execute_later())
+            return eagerly(self._execute_later)
         try:
             kernel = self.kernel or self.bind()
             self.usage.launches += 1
@@ -126,7 +125,7 @@ class PointerLaunch(Launch):
         launcher, signature = self.launcher, self.signature
         if not self._has_run:  # Most launches that are never repeated end here, and pay for no memo.
             self._has_run = True
-            return launcher.bind(signature, signature.place(launcher.memory.resolve, self.pointers))
+            return launcher.bind(signature, self.place())
         held: set[int] = set()
         offsets = signature.place(partial(launcher.memory.resolve, noting=held), self.pointers)
         kernel = launcher.bind(signature, offsets)

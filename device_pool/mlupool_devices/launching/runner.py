@@ -95,7 +95,7 @@ class Runner:
             self._backoff.polled(self.channel.poll())
         else:
             self._poller.begin()
-        answer = await (self.channel.receive() if self.channel.has_message else self._wait(seconds, payer))
+        answer = await (self.channel.receive() if self.channel.untaken else self._wait(seconds, payer))
         self._poller.end()
         if not answer:
             return None

@@ -28,13 +28,13 @@ async def finished(started: Started) -> Outcome:
     return started if isinstance(started, Outcome) else await started
 
 
-def start_eagerly(coroutine: Coroutine[Any, Any, Outcome]) -> Started:
-    """Runs a coroutine until it first has to wait. If it never does, it costs no pass of the event loop.
+def eagerly(function: Callable[..., Coroutine[Any, Any, Outcome]], *arguments: object) -> Started:
+    """Runs a coroutine function until it first has to wait. If it never does, it costs no pass of the event loop.
 
     Python 3.12 has this as eager tasks.
     """
     try:
-        return _resume(coroutine, coroutine.send(None))
+        return _resume(coroutine := function(*arguments), coroutine.send(None))
     except StopIteration as end:
         outcome: Outcome = end.value
         return outcome

@@ -27,8 +27,7 @@ class ContextUsage:
         seconds = self._active_at - since
         self.publish()
         if self.pays_for_host:
-            self.busy_seconds += seconds
-            self.tenant.row[SECONDS] += seconds
+            self.add_seconds(seconds)
         return seconds
 
     def add_seconds(self, seconds: float) -> None:
