@@ -21,7 +21,7 @@ from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 from tests.operators.table import every_operator, form_of
 from tests.support.c_style import download
-from tests.support.callers import TABLE, Caller, Python, failed, method, run_arguments
+from tests.support.callers import TABLE, Caller, Python, method, run_arguments, status_in
 from tests.support.commands import invoke
 from tests.support.servers import disconnect_runtime
 
@@ -84,7 +84,7 @@ def c_style(api, job, expected):
         caller = Caller(api)
         scope = caller.place(job)
         replies = [call() for call in caller.calls(job, scope)]
-        assert not any(map(failed, replies)), mlupool.last_error()
+        assert not any(map(status_in, replies)), mlupool.last_error()
         results = {}
         for index, output in enumerate(Plan(job.call).returned):
             name, dtype = output.name, output.dtype

@@ -15,7 +15,7 @@ from mlupool_proto.libraries import catalog
 from mlupool_proto.types.limits import MIB
 from tests.operators.table import every_operator, form_of
 from tests.support.c_style import download, ok
-from tests.support.callers import Caller, Python, method, run_arguments
+from tests.support.callers import Caller, Python, method, run_arguments, status_in
 from tests.support.commands import invoke
 from tests.support.raw import channel_to
 from tests.support.servers import Server, disconnect_runtime
@@ -64,11 +64,9 @@ def on_pointers(jobs, api):
 
 def status_of(step):
     try:
-        reply = step()
+        return status_in(step())
     except mlupool.Error as error:
         return int(error.status)
-    status = reply[0] if type(reply) is tuple else reply
-    return int(status) if isinstance(status, int) else 0
 
 
 def in_one_shots(jobs, server):

@@ -183,9 +183,10 @@ def _four_axes(spec: TensorSpec) -> tuple[int, ...]:
     return (1,) * (4 - spec.rank) + spec.dims
 
 
-def failed(reply: Any) -> bool:
+def status_in(reply: Any) -> int:
+    """0 for success, and for a function that returns no status."""
     status = reply[0] if type(reply) is tuple and isinstance(reply[0], Enum) else reply
-    return isinstance(status, int) and status != 0
+    return int(status) if isinstance(status, int) else 0
 
 
 def method(pool: mlupool.Pool, job: Job, place: Callable[[np.ndarray], Any]) -> Call:

@@ -105,7 +105,7 @@ class CallTemplate:
         outputs: list[Any] = []
         for position, size, shape, dtype in self._device_outputs:
             outputs.append(array := memory.reserve(size, shape, dtype))
-            parts[position] = array.block.encoded
+            parts[position] = array.address.to_bytes(8, "little")
         if outputs:
             reply = memory.allocate(outputs, self._send, b"".join(parts))
             if self._has_counts:

@@ -25,7 +25,7 @@ class Operands:
             if not spec.contiguous or sent != (0 if has_address or output else size):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {size} bytes")
             self.each.append((index, name, size, output is not None, self.scratch_bytes))
-            self.scratch_bytes += 0 if has_address else charge_for(size or 1)
+            self.scratch_bytes += 0 if has_address else charge_for(size)
             self.new_bytes += size if output or not has_address else 0
             self.sent_bytes += sent
             if sent or (output and output.partial):

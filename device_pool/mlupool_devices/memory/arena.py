@@ -41,7 +41,8 @@ def block_size(size: int) -> int:
 
 
 def charge_for(size: int) -> int:
-    return -(-size // PAGE) * PAGE
+    """What an allocation counts against quotas: whole pages, and at least one."""
+    return size + -size % PAGE or PAGE
 
 
 def _span(capacity: int) -> tuple[int, str]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from math import inf
 
-from mlupool_devices.memory.arena import PAGE, Arena, block_size
+from mlupool_devices.memory.arena import Arena, block_size, charge_for
 from mlupool_devices.sharing.ledger import MEMORY, SPARE
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.types.errors import OutOfMemory
@@ -29,7 +29,6 @@ class Block:
     backed: int = 0
     """The bytes for which the host's RAM is known to be reserved."""
     charge: int = 0
-    """What it counts against the device's and the tenant's memory: whole pages, and at least one."""
     size: int = 0
     address: int = 0
 
@@ -51,7 +50,7 @@ class Blocks:
 
     def take(self, size: int, backed: int = 0, zeroed: bool = False) -> Block:
         """A block with RAM reserved for all its bytes, or for as many as are `backed`. Raises OutOfMemory."""
-        arena, tenant, charge = self._arena, self._tenant, size + -size % PAGE or PAGE
+        arena, tenant, charge = self._arena, self._tenant, charge_for(size)
         if charge > arena.free or not tenant.take(MEMORY, charge):
             raise self._refusal(size, charge)
         arena.free -= charge
