@@ -18,7 +18,7 @@ from mlupool_proto.v1.launch_pb2 import Launch
 from tests.support.device_contexts import DeviceContext, until
 from tests.support.raw import A, B, abs_launch
 from tests.support.raw_kernels import sampling
-from tests.support.servers import Server, eventually, is_gone
+from tests.support.servers import Server, eventually, eventually_or_reaped
 
 
 def test_temporaries_are_given_back_when_it_is_idle():
@@ -27,7 +27,7 @@ def test_temporaries_are_given_back_when_it_is_idle():
         (runner,) = server.runners()
         before = runner.memory_info().data
         assert not pool.ops.log(np.ones(32 * MIB, np.float16)).any()  # Widened, it has 256 MiB.
-        eventually(lambda: is_gone(runner) or runner.memory_info().data < before + 64 * MIB)
+        eventually_or_reaped(lambda: runner.memory_info().data < before + 64 * MIB)
 
 
 def test_what_a_kernel_caches_does_not_pin_its_large_temporaries():
@@ -37,7 +37,7 @@ def test_what_a_kernel_caches_does_not_pin_its_large_temporaries():
         (runner,) = server.runners()
         before = runner.memory_info().data
         assert pool.ops.fft(np.zeros((1024, 32_768), np.float16)).shape[0] == 1024
-        eventually(lambda: is_gone(runner) or runner.memory_info().data < before + 64 * MIB)
+        eventually_or_reaped(lambda: runner.memory_info().data < before + 64 * MIB)
 
 
 def test_numba_is_loaded_only_for_a_kernel_that_needs_it_and_then_in_the_fork_server():

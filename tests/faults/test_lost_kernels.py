@@ -10,7 +10,7 @@ import mlupool
 from mlupool import cnrt
 from tests.support import long_kernels, programs
 from tests.support.c_style import download, fails, ok, upload
-from tests.support.servers import Server, eventually, is_gone
+from tests.support.servers import Server, eventually, eventually_or_reaped, is_gone
 
 LARGE = -np.arange(1 << 19, dtype=np.float32)
 """Too large for the device to run itself, so a launch on it waits for the runner."""
@@ -66,7 +66,7 @@ def test_a_runner_that_dies_between_kernels_is_not_missed(victim):
         long_kernels.warm_up(pool)
         (runner,) = victim.runners()
         runner.kill()
-        eventually(lambda: is_gone(runner) and runner.num_threads() == 1)
+        eventually_or_reaped(lambda: is_gone(runner) and runner.num_threads() == 1)
         assert np.array_equal(pool.ops.abs(LARGE), -LARGE)
 
 

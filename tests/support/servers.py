@@ -44,6 +44,12 @@ def is_gone(process):
         return True
 
 
+def eventually_or_reaped(condition):
+    """Waits for a condition on a psutil process whose parent may reap it at any moment, which ends the wait too."""
+    with suppress(psutil.NoSuchProcess):
+        eventually(condition)
+
+
 def resident(process):
     """The bytes of RAM that a psutil process has mapped."""
     return process.memory_info().rss
