@@ -144,12 +144,15 @@ def alarms(handler, seconds=0.0003):
             signal.pthread_kill(main, signal.SIGUSR1)
 
     previous, thread = signal.signal(signal.SIGUSR1, handler), threading.Thread(target=storm)
+    # Python drops an exception that is raised in a finalizer, so earlier tests' garbage is not collected here.
+    gc.freeze()
     thread.start()
     try:
         yield
     finally:
         over.set()
         thread.join()
+        gc.unfreeze()
         signal.signal(signal.SIGUSR1, previous)
 
 
