@@ -58,10 +58,9 @@ def is_empty(server):
         return len(set(pool.memory_info())) == 1
 
 
-def test_each_launch_runs_once_however_often_the_connection_breaks(victim, remote, monkeypatch):
+def test_each_launch_runs_once_however_often_the_connection_breaks(victim, remote):
     expected, divisor = np.ones(8, np.float32), np.full(8, 1 + 2**-16, np.float32)
-    with Relay(victim.address) as relay, victim.as_default():
-        monkeypatch.setenv("MLUPOOL_ADDRESS", relay.address)
+    with Relay(victim.address) as relay, victim.as_default(through=relay):
         (handle, _), x, y = handle_and_queue(), tensor(expected), tensor(divisor)
         with cut_at_random(relay):
             while relay.connections < 25:
@@ -71,10 +70,9 @@ def test_each_launch_runs_once_however_often_the_connection_breaks(victim, remot
                 assert download(x[1], 8).tobytes() == expected.tobytes()
 
 
-def test_bulk_bytes_and_resets_survive(victim, remote, monkeypatch):
+def test_bulk_bytes_and_resets_survive(victim, remote):
     data = np.random.default_rng(0).integers(0, 1 << 30, 3 * MIB, np.int32)
-    with Relay(victim.address) as relay, victim.as_default():
-        monkeypatch.setenv("MLUPOOL_ADDRESS", relay.address)
+    with Relay(victim.address) as relay, victim.as_default(through=relay):
         ok(cnrt.cnrtSyncDevice())
         with cut_at_random(relay):
             while relay.connections < 15:
@@ -116,9 +114,8 @@ def test_contexts_resume_though_their_tenant_has_used_up_its_rate(remote):
         assert [array.numpy() for array in kept] == [7, 7, 7]
 
 
-def test_after_the_lease_every_call_says_that_the_context_is_gone(brief, remote, monkeypatch):
-    with Relay(brief.address) as relay, brief.as_default():
-        monkeypatch.setenv("MLUPOOL_ADDRESS", relay.address)
+def test_after_the_lease_every_call_says_that_the_context_is_gone(brief, remote):
+    with Relay(brief.address) as relay, brief.as_default(through=relay):
         (handle, queue), x = handle_and_queue(), tensor(np.float32([1]))
         with relay.down():
             fails(cnrt.cnrtQueueSync(queue), cnrt.cnrtErrorNoDevice, "is gone, or out of reach")

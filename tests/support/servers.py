@@ -141,9 +141,9 @@ class Server:
         return {"MLUPOOL_ADDRESS": self.address, "MLUPOOL_LOCAL": str(int(local))}
 
     @contextmanager
-    def as_default(self, local=True):
-        """Makes it the server of `mlupool.connect()` and of the C-style API."""
-        with mock.patch.dict(os.environ, self.environment(local)):
+    def as_default(self, local=True, through=None):
+        """Makes it the server of `mlupool.connect()` and of the C-style API, `through` a relay if one is given."""
+        with mock.patch.dict(os.environ, self.environment(local), MLUPOOL_ADDRESS=(through or self).address):
             disconnect_runtime()
             try:
                 yield self
