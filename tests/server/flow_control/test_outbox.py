@@ -78,12 +78,13 @@ def test_a_tenant_whose_contexts_do_not_read_gets_no_more_of_them(attach):
         except grpc.RpcError as error:
             return error.details()
 
-    stalled = [holding(attach()) for _ in range(8)]
+    # The front holds at least 6 MiB for each: one response unsent, and one being written, which counts twice.
+    stalled = [holding(attach()) for _ in range(12)]
     for context in stalled:
         context.send(*READS[:10])
     assert "unread, and its limit `queued_work`" in eventually(refusal)
     assert attach("b").do(mark={}).time
-    for context in stalled[:5]:
+    for context in stalled[:9]:
         assert all(len(context.result(ticket).data[0]) == 2 * MIB for ticket in range(1, 11))
     assert refusal() is None
 
