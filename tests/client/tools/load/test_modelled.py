@@ -10,6 +10,7 @@ def pool_taking(seconds, devices=1, **keys):
     return Configured(timing="only", models=model, devices=[{"model": "fixed", "count": devices}], **keys)
 
 
+@pytest.mark.wall_clock
 @pytest.mark.parametrize(
     ("service", "rate", "duration", "seed"),
     [
