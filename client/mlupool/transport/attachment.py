@@ -1,10 +1,12 @@
 """One Attach RPC, on a connection of its own. If it breaks, `stream.py` resumes the context on another."""
 
+import atexit
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
 from typing import Any
+from weakref import WeakSet
 
 import grpc
 from grpc import StatusCode
@@ -35,6 +37,11 @@ _OPTIONS = {
     "grpc.http2.max_pings_without_data": 0,
 }
 
+# An RPC's destructor takes a lock. At exit Python stops gRPC's threads, and one may hold that lock for good, so the
+# RPCs that are left then are never destroyed.
+_rpcs: WeakSet[object] = WeakSet()
+atexit.register(lambda: forks.keep_forever(list(_rpcs)))
+
 
 class RpcEnded(Exception):
     """The status with which an Attach RPC ended or was refused."""
@@ -63,6 +70,7 @@ class Attachment:
         attach: grpc.StreamStreamMultiCallable[bytes, bytes] = self._channel.stream_stream(_ATTACH)
         metadata = *target.metadata, (TELL_HEADER, "1")
         self._rpc: Any = attach(_opening_then(opening, self._job), metadata=metadata)
+        _rpcs.add(self._rpc)
         try:
             self.welcome = self._await_welcome(seconds)
         except BaseException:
@@ -95,6 +103,7 @@ class Attachment:
             with interrupts.suppress(ValueError):  # The channel has been closed.
                 check: grpc.UnaryUnaryMultiCallable[bytes, bytes] = self._channel.unary_unary(_HEALTH)
                 self._health = check.future(b"")
+                _rpcs.add(self._health)
         else:
             self.unanswered += 1
 
@@ -106,7 +115,6 @@ class Attachment:
     def close(self) -> None:
         self.cancel()
         if self.unanswered:  # Closing would wait for the write that is stuck.
-            forks.keep_forever(self)  # At exit, the RPC's destructor could find its lock held for good.
             Thread(target=self._channel.close, daemon=True).start()
         else:
             self._channel.close()

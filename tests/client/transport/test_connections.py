@@ -79,3 +79,23 @@ def test_a_program_that_is_short_of_descriptors_stays_on_grpc(server):
             list(map(os.close, files[spare:]))
     """
     assert programs.run(source, **server.environment())[0] == list("34567")
+
+
+def test_a_program_exits_though_a_thread_of_grpc_was_stopped_with_its_lock_held(server):
+    source = """
+        import gc
+        from mlupool.transport.connection import Connection
+
+        gc.disable()  # So that the closed connection is left for the collection at exit.
+        connection = Connection()
+        connection.close()
+        lock = connection._stream._attachment._rpc._state.condition
+        for thread in set(threading.enumerate()) - {threading.current_thread()}:
+            thread.join()
+        holder = threading.Thread(target=lock.acquire)
+        holder.start(), holder.join()
+        del connection
+        print("leaving")
+    """
+    with programs.started(source, **server.environment()) as program:
+        assert programs.finish(program, 20) == (["leaving"], "")
