@@ -310,12 +310,14 @@ class Prepare(_message.Message):
     def __init__(self, id: _Optional[int] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ..., isolated: _Optional[bool] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("id", "operands")
+    __slots__ = ("id", "operands", "staged_at")
     ID_FIELD_NUMBER: _ClassVar[int]
     OPERANDS_FIELD_NUMBER: _ClassVar[int]
+    STAGED_AT_FIELD_NUMBER: _ClassVar[int]
     id: int
     operands: _containers.RepeatedCompositeFieldContainer[Operand]
-    def __init__(self, id: _Optional[int] = ..., operands: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ...) -> None: ...
+    staged_at: int
+    def __init__(self, id: _Optional[int] = ..., operands: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., staged_at: _Optional[int] = ...) -> None: ...
 
 class Watch(_message.Message):
     __slots__ = ("relaunch", "inputs_watched")
