@@ -1,20 +1,17 @@
 """Requests as one-shot calls, each of which carries its inputs and results.
 
-They go through a private part of grpcio, as its futures take more of the generator's time than the calls do.
+They are grpcio's futures. With many calls under way, those take less of the generator's time than grpc.aio does.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
-from queue import SimpleQueue
+from functools import cache, partial
 from threading import Thread
 from time import monotonic
 from typing import Any
 
 import grpc
 import numpy as np
-from grpc._cython import cygrpc
 from numpy.typing import NDArray
 
 from mlupool.tools.load.steps import Launch, Variant
@@ -31,7 +28,6 @@ from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 _CAPACITY = 1000
 _CAPACITY_BYTES = 512 * MIB
 _OPTIONS = {"grpc.enable_channelz": 0}
-_CODES = {code.value[0]: code.name for code in grpc.StatusCode}
 
 
 def encode(example: Example, inputs: Mapping[str, NDArray[Any]]) -> tuple[str, bytes, Callable[[bytes], Any]]:
@@ -67,8 +63,7 @@ class Encoded:
 
     def __init__(self, launch: Launch) -> None:
         self.launch = launch
-        method, self.request, self.parse = encode(launch.example, launch.inputs or {})
-        self.method = method.encode()
+        self.method, self.request, self.parse = encode(launch.example, launch.inputs or {})
         if len(self.request) > MAX_ONE_SHOT_BYTES:
             name = launch.example.operator.__name__
             raise LoadError(
@@ -97,56 +92,41 @@ class _Request:
 
 
 class _Channel:
-    """A tenant's connection, and the thread that takes its responses."""
+    """A tenant's connection. A thread of grpcio takes its responses, and sends each request's next step."""
 
     def __init__(self, target: Target, shapes_only: bool) -> None:
-        self._public = target.channel(_OPTIONS)
-        self._core = self._public._channel  # type: ignore[attr-defined]
-        self._handle = cache(self._core.get_registered_call_handle)
+        self._channel = target.channel(_OPTIONS)
+        self._method: Callable[[str], Any] = cache(self._channel.unary_unary)
         asks = [one_shot_metadata.TIMED, *([one_shot_metadata.SHAPES_ONLY] if shapes_only else [])]
         self._metadata = (*target.metadata, *((key, "1") for key in asks))
         self._closed = False
-        self._in_flight: SimpleQueue[bool] = SimpleQueue()
-        """True for each RPC, then False. Polling with none in flight could use the queue that `close` has freed."""
-        Thread(target=self._receive, daemon=True).start()
 
     def send(self, request: _Request) -> None:
         call = request.calls[request.step]
-        operations = (
-            cygrpc.SendInitialMetadataOperation(self._metadata, 0),
-            cygrpc.SendMessageOperation(call.request, 0),
-            cygrpc.SendCloseFromClientOperation(0),
-            cygrpc.ReceiveInitialMetadataOperation(0),
-            cygrpc.ReceiveMessageOperation(0),
-            cygrpc.ReceiveStatusOnClientOperation(0),
-        )
-        method, batches = call.method, ((operations, request),)
-        with suppress(ValueError):  # The channel has been closed.
-            # The Nones are the host, the deadline, the metadata, the credentials and the context.
-            self._core.integrated_call(0, method, None, None, None, None, batches, None, self._handle(method))
-            self._in_flight.put(True)
+        try:
+            rpc = self._method(call.method).future(call.request, metadata=self._metadata)
+        except ValueError:  # The channel has been closed.
+            return
+        advance = partial(self._advance, request, rpc)
+        if not rpc.add_callback(advance):
+            # The RPC has ended already. On this thread, `done` would hold up the schedule, or recurse in a closed loop.
+            Thread(target=advance, daemon=True).start()
 
     def close(self) -> None:
         self._closed = True
-        self._public.close()
-        self._in_flight.put(False)
+        self._channel.close()
 
-    def _receive(self) -> None:
-        while self._in_flight.get():
-            event = self._core.next_call_event()
-            if not self._closed:
-                *_, message, status = event.batch_operations
-                self._advance(event.tag, message, status)
-
-    def _advance(self, request: _Request, message: Any, status: Any) -> None:
+    def _advance(self, request: _Request, rpc: Any) -> None:
         ended = monotonic()
-        if code := status.code():
-            return request.done(Outcome(ended, failure=Failure(_CODES[code], status.details())))
-        response = request.calls[request.step].parse(message.message() or b"")
+        if self._closed:
+            return None
+        if (code := rpc.code()) is not grpc.StatusCode.OK:
+            return request.done(Outcome(ended, failure=Failure(code.name, rpc.details())))
+        response = request.calls[request.step].parse(rpc.result() or b"")
         if response.status:
             refusal = Failure(Status(response.status).name, response.reason)
             return request.done(Outcome(ended, failure=refusal))
-        for key, value in status.trailing_metadata():
+        for key, value in rpc.trailing_metadata():
             if key == one_shot_metadata.TIMES:
                 times = one_shot_metadata.parse_times(value)
                 request.queued += (times.started - times.arrived) / 1e9
