@@ -85,14 +85,6 @@ def every_benchmark() -> Iterator[Benchmark]:
     return iter(_benchmarks)
 
 
-def normal(*shape: int, seed: int = 0) -> np.ndarray:
-    return np.random.default_rng([seed, *shape]).standard_normal(shape, np.float32)
-
-
-def uniform(low: Any, high: Any, *shape: int, seed: int = 0) -> np.ndarray:
-    return np.random.default_rng([seed, *shape]).uniform(low, high, shape).astype(np.float32)
-
-
 def planar(array: np.ndarray) -> torch.Tensor:
     """A channel-last array as a contiguous NCHW tensor."""
     return torch.from_numpy(array).permute(0, 3, 1, 2).contiguous()

@@ -9,24 +9,8 @@ import torch
 import torchvision
 from mmcv.ops import diff_iou_rotated
 
-from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, normal, our_peers, uniform
-
-
-def rotated_boxes(count: int, seed: int = 0) -> np.ndarray:
-    """Proposals around objects in an image of 1,024 pixels a side, twenty for each."""
-    objects = uniform([0, 0, 16, 16, -1.5], [1024, 1024, 160, 160, 1.5], -(-count // 20), 5, seed=seed)
-    boxes = np.repeat(objects, 20, axis=0)[:count]
-    spread = np.hstack([boxes[:, 2:4], boxes[:, 2:4], np.ones((count, 1), np.float32)])
-    return np.random.default_rng(seed).permutation(boxes + 0.12 * spread * normal(count, 5, seed=seed))
-
-
-def upright_boxes(count: int, seed: int = 0) -> np.ndarray:
-    boxes = rotated_boxes(count, seed)
-    return np.hstack([boxes[:, :2] - boxes[:, 2:4] / 2, boxes[:, :2] + boxes[:, 2:4] / 2])
-
-
-def distinct_scores(count: int) -> np.ndarray:
-    return (np.random.default_rng(0).permutation(count).astype(np.float32) + 1) / count
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, our_peers
+from benchmarks.scenes import distinct_scores, normal, rotated_boxes, upright_boxes
 
 
 @benchmark

@@ -9,7 +9,8 @@ import torch
 from ml_dtypes import bfloat16
 from torch.nn import functional
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers, uniform
+from benchmarks.operators.jobs import Job, Peer, benchmark, our_peers
+from benchmarks.scenes import normal, uniform
 
 _TABLES_ERROR = 1e-2
 

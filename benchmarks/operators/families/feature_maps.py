@@ -12,7 +12,8 @@ import torchvision
 from mmcv import _ext
 from mmcv.ops.multi_scale_deform_attn import multi_scale_deformable_attn_pytorch
 
-from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, normal, planar, uniform
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, planar
+from benchmarks.scenes import normal, uniform
 
 
 def backward_of(forward: Callable[..., torch.Tensor], grad: np.ndarray, *inputs: np.ndarray) -> Peer:

@@ -9,7 +9,8 @@ import torch
 from torch.nn import functional
 
 from benchmarks.operators.families.math import elementwise
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
+from benchmarks.operators.jobs import Job, Peer, benchmark, our_peers
+from benchmarks.scenes import normal
 
 
 def on_images(full: bool, in_torch: Callable[..., Any], in_numpy: Callable[..., Any], **settings: Any) -> Job:

@@ -8,7 +8,8 @@ import scipy.fft
 import scipy.special
 import torch
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers, uniform
+from benchmarks.operators.jobs import Job, Peer, benchmark, our_peers
+from benchmarks.scenes import normal, uniform
 
 
 def elementwise(full: bool, names: str, peers: dict[str, Callable[..., object]]) -> Job:

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 import torch
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
+from benchmarks.operators.jobs import Job, Peer, benchmark, our_peers
+from benchmarks.scenes import normal
 from mlupool import cnrt, megdnn
 
 STEM = "ResNet-50 stem, 25.7 M"

@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
+from benchmarks.operators.jobs import Job, Peer, benchmark, our_peers
+from benchmarks.scenes import normal
 
 _MAPS = "ResNet-50 activations, 6.4 M"
 _TABLE = "16,384 of 30,522 embeddings of 768"

@@ -5,7 +5,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from benchmarks.operators.jobs import Job, Peer, benchmark, normal, our_peers
+from benchmarks.operators.jobs import Job, Peer, benchmark, our_peers
+from benchmarks.scenes import normal
 
 _SIZE = "ResNet-50 activations, 6.4 M"
 

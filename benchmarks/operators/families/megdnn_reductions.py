@@ -4,7 +4,8 @@ import numpy as np
 import torch
 
 from benchmarks.operators.families.megdnn_arithmetic import STEM, peers, stem
-from benchmarks.operators.jobs import Job, benchmark, normal, our_peers
+from benchmarks.operators.jobs import Job, benchmark, our_peers
+from benchmarks.scenes import normal
 
 _LOGITS = "logits, 512 x 50,257"
 _SCORES = "scores, 256 x 10,000"

@@ -11,7 +11,8 @@ from scipy.spatial import cKDTree
 from torch import Tensor, from_numpy
 from torch.nn.functional import embedding_bag
 
-from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, normal, uniform
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark
+from benchmarks.scenes import normal, uniform
 
 _GROUND = -1.7
 

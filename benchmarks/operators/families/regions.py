@@ -10,35 +10,26 @@ import torchvision  # noqa: F401 (it registers its operators)
 from mmcv import _ext as mmcv
 from torch.nn.functional import grid_sample
 
-from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, normal, planar, uniform
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, planar
+from benchmarks.scenes import PYRAMID, normal, regions, uniform
 
 _vision = torch.ops.torchvision
 
-# A level of a feature pyramid for two images of 800 x 1,344, and VGG's last map for one of 600 x 1,000.
-_PYRAMID, _VGG, _SMALL = (2, 100, 168, 256), (1, 38, 63, 512), (1, 16, 16, 8)
-
-
-def _regions(count: int, shape: tuple[int, ...], stride: int, sides: tuple[int, int]) -> np.ndarray:
-    """Boxes inside the image, whose sides on the map lie in a range."""
-    batch, height, width, _ = shape
-    size = np.float32([width, height]) - 1
-    lengths = np.minimum(uniform(*sides, count, 2), size)
-    corners = uniform(0, 1, count, 2, seed=1) * (size - lengths)
-    images = np.arange(count, dtype=np.float32)[:, None] * batch // count
-    return np.hstack([images, stride * corners, stride * (corners + lengths)])
+# VGG's last map for an image of 600 x 1,000.
+_VGG, _SMALL = (1, 38, 63, 512), (1, 16, 16, 8)
 
 
 def _pyramid_scene(full: bool, count: int = 512) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Maps at a stride of 8, regions of the sizes that this level gets, and a gradient of their bins."""
-    shape, count = (_PYRAMID, count) if full else (_SMALL, 4)
-    return normal(*shape), _regions(count, shape, 8, (10, 32)), normal(count, 7, 7, shape[3])
+    shape, count = (PYRAMID, count) if full else (_SMALL, 4)
+    return normal(*shape), regions(count, shape, 8, (10, 32)), normal(count, 7, 7, shape[3])
 
 
 def _vgg_scene(full: bool, channels: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Maps at a stride of 16, and proposals of all sizes."""
     *size, usual = _VGG if full else _SMALL
     shape = *size, channels or usual
-    return normal(*shape), _regions(300 if full else 4, shape, 16, (2, 32))
+    return normal(*shape), regions(300 if full else 4, shape, 16, (2, 32))
 
 
 def _extents(maps: np.ndarray) -> dict[str, int]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, normal
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark
+from benchmarks.scenes import normal
 
 _SPACE = (11, 400, 352)
 

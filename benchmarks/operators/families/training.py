@@ -15,16 +15,8 @@ from ml_dtypes import bfloat16
 from torch.nn.functional import pad, softplus
 from torchvision.ops import sigmoid_focal_loss
 
-from benchmarks.operators.jobs import (
-    OUR_TORCH,
-    Job,
-    Peer,
-    benchmark,
-    channel_last,
-    normal,
-    our_peers,
-    uniform,
-)
+from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark, channel_last, our_peers
+from benchmarks.scenes import normal, uniform
 
 RESNET = "ResNet-50 activations, 32 x 56 x 56 x 256"
 EPS = 1e-5
