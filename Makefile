@@ -44,7 +44,7 @@ generate: $(READY) ## Write all that follows from the declarations
 # ARGS chooses parts and rows, and ARGS=--write puts the tables into docs/. See docs/benchmarks.md.
 bench: bench-transport bench-operators bench-pool ## Install the peers, and run the three benchmarks
 
-bench-transport: .peers/transport/.ready .peers/operators/.ready ## Time launches, copies and a chain beside torch RPC; needs micromamba
+bench-transport: .peers/transport/.ready .peers/operators/.ready .peers/triton/.ready ## Time launches and calls beside torch RPC and Triton; needs micromamba and Go
 	.peers/transport/bin/python -m benchmarks.transport $(ARGS)
 
 bench-operators: .peers/operators/.ready ## Time operators beside torchvision and mmcv; needs micromamba
@@ -84,4 +84,14 @@ $(READY): pyproject.toml constraints.txt
 	rm -rf $(@D)
 	micromamba create -q -y -p $(CURDIR)/$(@D) -c conda-forge python=3.11 pip 'mmcv=2.2.0=cpu*' 'torchvision=*=cpu*'
 	$(@D)/bin/pip install -q -e . opencv-python-headless psutil trustme
+	@touch $@
+
+# Triton's Python back end returns empty outputs with NumPy 2, and needs the stub that was built for its Python.
+TRITON := .peers/triton/lib/python3.11/site-packages/pytriton/tritonserver
+.peers/triton/.ready:
+	rm -rf $(@D)
+	micromamba create -q -y -p $(CURDIR)/$(@D) -c conda-forge python=3.11 pip 'numpy<2' 'torchvision=*=cpu*'
+	$(@D)/bin/pip install -q nvidia-pytriton==0.7.0
+	cp $(TRITON)/python_backend_stubs/3.11/triton_python_backend_stub $(TRITON)/backends/python
+	ln -s $(CURDIR)/$(TRITON) $(@D)/server
 	@touch $@

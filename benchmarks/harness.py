@@ -36,6 +36,8 @@ Blocks = Iterator[tuple[str, str]]
 ROOT = Path(__file__).parents[1]
 CORES = len(os.sched_getaffinity(0))
 SAME_HOST, GRPC, TLS = "same host", "gRPC", "gRPC with TLS"
+KEEP_PAGES = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
+"""For a peer that allocates each tensor that it receives: glibc then reuses the pages of the last one."""
 
 _CHILD_SECONDS = 900
 _BLOCK = r"(?s)(<!-- bench: {} -->\n).*?(<!-- end -->)"
@@ -161,12 +163,13 @@ def main(
     package: str,
     description: str,
     parts: Sequence[str],
-    narrowed: Sequence[str] = (),
+    narrowed: Mapping[str, Sequence[str]] = {},
     **filters: dict[str, Any],
 ) -> None:
     """Runs the parts that the command line names, or else all of them.
 
-    Each of `filters` is an option that leaves rows out. Given one and no part, only the `narrowed` parts run.
+    Each of `filters` is an option that leaves rows out. `narrowed` lists them for each part that they apply to.
+    Given a filter and no part, only its parts run.
     """
     parser = argparse.ArgumentParser(prog=f"python -m {package}", description=description)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)} (all)")
@@ -179,8 +182,8 @@ def main(
         parser.error(f"{unknown[0]!r} is none of {', '.join(parts)}")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
-    is_filtered = any(getattr(options, name) for name in filters)
-    if options.write and is_filtered:
+    filtered = [part for part, names in narrowed.items() if any(getattr(options, name) for name in names)]
+    if options.write and filtered:
         parser.error("--write takes whole parts, so that no row of the manual is lost")
 
     # No load may reach a pool that the user's environment names, or leave through a proxy.
@@ -189,7 +192,7 @@ def main(
     os.environ["no_grpc_proxy"] = "127.0.0.1"  # noqa: SIM112 (gRPC's spelling)
 
     failed = []
-    for part in options.parts or (narrowed if is_filtered else parts):
+    for part in options.parts or filtered or parts:
         try:
             blocks = {}
             for name, text in import_module(f"{package}.{part}").run(options):

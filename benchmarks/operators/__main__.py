@@ -7,7 +7,7 @@ if __name__ == "__main__":
         __package__,
         __doc__,
         ["peers", "shapes", "sanitizer"],
-        narrowed=["peers"],
+        narrowed={"peers": ["only"]},
         only={
             "nargs": "+",
             "metavar": "NAME",

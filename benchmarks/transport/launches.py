@@ -18,9 +18,6 @@ _BESIDE_PEERS = "pipelined", "new-shape", "wait", "4kib", "64mib"
 _THROUGH_RUNNER = "runner-abs", "runner-nms"
 _COPIES = "4kib", "64mib"
 
-# Torch allocates each tensor that it receives. With these settings, glibc reuses the pages of the last one.
-_KEEP_PAGES = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
-
 
 class System(NamedTuple):
     title: str
@@ -35,7 +32,7 @@ class System(NamedTuple):
 
 
 def _torch_bulk(title: str, transport: str, channel: str) -> System:
-    return System(f"torch RPC, {title}", "torch_rpc", (transport, channel), ["64mib"], _KEEP_PAGES)
+    return System(f"torch RPC, {title}", "torch_rpc", (transport, channel), ["64mib"], harness.KEEP_PAGES)
 
 
 SYSTEMS = {

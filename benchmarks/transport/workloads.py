@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.stretching import Job
+from benchmarks.transport import references
 from mlupool_proto.libraries import catalog
 
 Floats = NDArray[np.float32]
@@ -65,16 +66,10 @@ def runner_jobs() -> dict[str, Job]:
 
 
 def _kept_boxes() -> NDArray[np.int32]:
-    """What the NMS of `runner_jobs` writes into an output of zeros: the indices that it keeps, best first."""
-    job = runner_jobs()["runner-nms"]
-    boxes, kept = job.arrays["boxes"], []
-    areas = np.prod(boxes[:, 2:] - boxes[:, :2], axis=1)
-    for box in np.argsort(-job.arrays["confidence"], kind="stable"):
-        sides = np.minimum(boxes[kept, 2:], boxes[box, 2:]) - np.maximum(boxes[kept, :2], boxes[box, :2])
-        shared = np.prod(sides.clip(0), axis=1)
-        if (shared / (areas[kept] + areas[box] - shared) <= 0.5).all():
-            kept.append(box)
-    return np.pad(np.int32(kept), (0, len(boxes) - len(kept)))
+    """What the NMS of `runner_jobs` writes into an output of zeros."""
+    arrays = runner_jobs()["runner-nms"].arrays
+    kept = references.nms(arrays["boxes"], arrays["confidence"], 0.5)
+    return np.pad(kept, (0, len(arrays["boxes"]) - len(kept)))
 
 
 def take(output: Floats) -> Floats:

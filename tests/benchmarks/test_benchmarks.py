@@ -30,6 +30,7 @@ WITHOUT_PEERS = [
     "transport.systems.kernels_alone",
     "transport.systems.mlupool_c",
     "transport.systems.mlupool_python",
+    "transport.unary",
 ]
 
 
