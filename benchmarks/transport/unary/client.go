@@ -57,9 +57,12 @@ func main() {
 		return reply
 	}
 
-	// The first call connects, and is not timed.
+	// The warm-up connects, and lets the heap and the flow-control window grow.
 	size := len(call())
-	fmt.Println("connected")
+	for start := time.Now(); time.Since(start) < *duration/3; {
+		call()
+	}
+	fmt.Println("warm")
 
 	var calls atomic.Int64
 	var running sync.WaitGroup

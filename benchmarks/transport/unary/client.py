@@ -18,8 +18,8 @@ GO_PACKAGES = "/usr/share/gocode"
 """Where Debian installs gRPC for Go. The client builds against that, so it downloads nothing."""
 
 _BUILD = {"GO111MODULE": "off", "GOPATH": GO_PACKAGES, "CGO_ENABLED": "0"}
-# With one thread and few garbage collections, the client leaves the most CPU to the server.
-_RUN = {"GOMAXPROCS": "1", "GOGC": "400"}
+# On one thread, the client leaves the most CPU to the server.
+_RUN = {"GOMAXPROCS": "1"}
 
 
 class Sample(NamedTuple):
