@@ -17,6 +17,7 @@ import (
 
 const (
 	maxReplyBytes = 65 << 20
+	warmUpCalls   = 6
 	patience      = 2 * time.Minute
 )
 
@@ -59,7 +60,7 @@ func main() {
 
 	// The warm-up connects, and lets the heap and the flow-control window grow.
 	size := len(call())
-	for start := time.Now(); time.Since(start) < *duration/3; {
+	for start, done := time.Now(), 1; done < warmUpCalls || time.Since(start) < *duration/3; done++ {
 		call()
 	}
 	fmt.Println("warm")
