@@ -12,7 +12,7 @@ from mlupool.tools.sanitizer.events import Sanitizer
 from tests.support.c_library import Libraries
 from tests.support.commands import MLUPOOL
 from tests.support.outside import program
-from tests.support.servers import Server
+from tests.support.servers import CARRIERS, Server
 
 pytest.register_assert_rewrite("tests.operators.checks", "tests.operators.table")
 
@@ -34,10 +34,10 @@ def server():
         yield running
 
 
-@pytest.fixture(scope="session", params=["local", "grpc"])
+@pytest.fixture(scope="session", params=CARRIERS)
 def carrier(request, server):
     """Points both APIs at the shared server, by each carrier in turn."""
-    with server.as_default(local=request.param == "local"):
+    with server.as_default(request.param):
         yield request.param
 
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 import grpc
 
@@ -13,6 +14,7 @@ from mlupool_proto.protocol.injections import parse as parse_injection
 from mlupool_proto.types.limits import MAX_CONTEXTS, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.contexts.local_socket import local_socket
+from mlupool_server.direct.listener import DirectListener
 from mlupool_server.flow_control.intake import WINDOW_BYTES
 from mlupool_server.network.listening import listen_at, listen_privately
 from mlupool_server.network.liveness import PING_OPTIONS
@@ -85,9 +87,10 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
     own = [attach.SERVICE, admin.SERVICE, injections.SERVICE, *of_libraries]
     front = Front(state, listen_at(bind, address) if address else listen_privately(bind), own)
 
-    async with local_socket(state.contexts) as socket_name:
+    direct = DirectListener(tls, partial(attach.serve, state)).beside(address, state.config)
+    async with local_socket(state.contexts) as state.local_socket, direct as state.direct_socket:
         services = {
-            attach.SERVICE: attach.handlers(state, socket_name),
+            attach.SERVICE: attach.handlers(state),
             admin.SERVICE: admin.handlers(state),
             injections.SERVICE: faults.handlers(),
             health.SERVICE: front.health.handlers(),

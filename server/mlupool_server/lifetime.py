@@ -55,9 +55,15 @@ async def serve(
                 tasks.append(asyncio.create_task(Reloader(file, overrides, state, tls).watch()))
             gc.freeze()  # Otherwise each full collection stalls every RPC while it walks all loaded code.
             where = f"{front.address}, with metrics at {url}/metrics" if url else front.address
-            log.info("serving on %s", where, extra=event("start", address=front.address, http=url))
+            direct = state.direct_socket
+            start = event(
+                "start", address=front.address, direct_port=(direct and direct.port) or None, http=url
+            )
+            log.info("serving on %s", where, extra=start)
+            # A program that was forked cannot use gRPC, so it must learn of its own server's direct socket here.
+            beside = f"{direct.file} beside " if embedded and direct else ""
             with suppress(BrokenPipeError):  # Whoever started it has already gone.
-                os.write(sys.stdout.fileno(), os.fsencode(f"listening on {front.address}\n"))
+                os.write(sys.stdout.fileno(), os.fsencode(f"listening on {beside}{front.address}\n"))
             if await signals.get() == signal.SIGTERM and not embedded:
                 log.info("draining", extra=event("drain_server"))
                 tasks += asyncio.create_task(front.drain()), asyncio.create_task(signals.get())

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 
 from mlupool_devices.pool import Pool
+from mlupool_proto.v1.pool_pb2 import DirectSocket
 from mlupool_server.configuration.config import Config
 from mlupool_server.contexts.context import Contexts
 from mlupool_server.contexts.placement import Placement
@@ -27,6 +28,9 @@ class State:
         self.placement = Placement(pool.devices, config.contexts)
         self.contexts = Contexts(self.placement)
         self.borrowed = BorrowedContexts()
+        self.local_socket = ""
+        self.direct_socket: DirectSocket | None = None
+        """What each welcome offers, once the front listens there."""
         self.reloads = Counter[str]()
         """By result: ok or failed."""
         self.is_config_stale = False

@@ -10,7 +10,7 @@ from mlupool import cnrt
 from mlupool_proto.types.limits import MIB
 from tests.support import programs
 from tests.support.c_style import download, ok
-from tests.support.servers import Server, eventually, resident
+from tests.support.servers import CARRIERS, Server, eventually, resident
 
 pytestmark = pytest.mark.acceptance
 
@@ -44,7 +44,7 @@ def peak(process):
 
 
 @pytest.mark.parametrize("api", ["c", "numpy"])
-@pytest.mark.parametrize("local", [True, False], ids=["local", "grpc"])
+@pytest.mark.parametrize("local", CARRIERS)
 def test_4_gib_go_up_and_down(local, api):
     if psutil.virtual_memory().available < 2 * SIZE + GIB:
         pytest.skip("needs 9 GiB of RAM")

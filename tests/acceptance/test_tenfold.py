@@ -146,7 +146,7 @@ def test_ten_times_a_models_size(server, libraries, channel, tmp_path, name):
     job = sized(catalog.find(name), int(min(10 * model_size(name), MOST)), 0)
     fits_c = name != "poly_nms"  # The real library takes at most 9,769 boxes.
     job = as_in_c(job) if fits_c else job
-    with server.as_default(local=True):
+    with server.as_default("local"):
         expected = numpy_api(job, on_device=True)
         assert_same(numpy_api(job, on_device=False), expected, "from host arrays")
         assert_same(command_line(job, tmp_path, expected), expected, "from mlupool run")
@@ -154,7 +154,7 @@ def test_ten_times_a_models_size(server, libraries, channel, tmp_path, name):
             assert_same(c_style(Python(), job, expected), expected, "in C style")
         if fits_c and job.operator.library.name == MLUOP:
             assert_same(c_style(libraries, job, expected), expected, "from the C library")
-    with server.as_default(local=False):
+    with server.as_default("direct"):
         assert_same(numpy_api(job, on_device=True), expected, "from device arrays on gRPC")
         assert_same(numpy_api(job, on_device=False), expected, "from host arrays on gRPC")
     check_one_shot(channel, job, expected)
@@ -164,9 +164,9 @@ def test_ten_times_a_models_size(server, libraries, channel, tmp_path, name):
 def test_ten_times_one_axis(server, channel, name):
     """Then some tensors are small enough to travel inside a command, and others are not."""
     for axis, job, _ in tenfold(sized(catalog.find(name), 2 * MIB, 0)):
-        with server.as_default(local=True):
+        with server.as_default("local"):
             expected = numpy_api(job, on_device=True)
             assert_same(numpy_api(job, on_device=False), expected, f"from host arrays, with {axis}")
-        with server.as_default(local=False):
+        with server.as_default("direct"):
             assert_same(numpy_api(job, on_device=False), expected, f"from host arrays on gRPC, with {axis}")
         check_one_shot(channel, job, expected)

@@ -55,7 +55,7 @@ def test_every_operator_can_be_stretched(name):
 
 def test_the_relay_adds_its_delay(server):
     with (
-        server.as_default(local=False),
+        server.as_default("direct"),
         relaying(server.address, 0) as detour,
         mlupool.connect(detour.address) as pool,
     ):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.servers import Server
+from tests.support.servers import CARRIERS, Server
 
 
 @pytest.fixture(scope="session")
@@ -10,7 +10,7 @@ def victim():
         yield running
 
 
-@pytest.fixture(params=[True, False], ids=["local", "grpc"])
+@pytest.fixture(params=CARRIERS)
 def local(request, victim):
     """Points both APIs at that server, by each carrier in turn."""
     with victim.as_default(request.param):

@@ -132,7 +132,7 @@ async def serve(state, services, account, data):
         return
     if target == STREAM:
         rpc = Rpc(OPEN, message)
-        handler = attach.handlers(state, "")["Attach"].stream_stream
+        handler = attach.handlers(state)["Attach"].stream_stream
     else:
         operator = OPERATORS[target % len(OPERATORS)]
         method = SimpleNamespace(method=f"/{operator.library.service}/{operator.__name__}")

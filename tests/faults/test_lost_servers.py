@@ -57,7 +57,7 @@ def waiters(*environments):
 
 
 def by_each_carrier(server):
-    return server.environment(local=True), server.environment(local=False)
+    return server.environment("local"), server.environment("direct")
 
 
 def set_off(clients):

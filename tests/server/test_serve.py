@@ -149,7 +149,8 @@ def test_reflection_describes_every_service(channel):
 
 
 @pytest.mark.parametrize(
-    ("number", "local"), [(signal.SIGINT, False), (signal.SIGINT, True), (signal.SIGKILL, True)]
+    ("number", "local"),
+    [(signal.SIGINT, "grpc"), (signal.SIGINT, "direct"), (signal.SIGINT, "local"), (signal.SIGKILL, "local")],
 )
 def test_a_signal_ends_every_process_and_tells_the_clients(number, local):
     source = """

@@ -22,7 +22,9 @@ from tests.support.c_style import *
 def started(source, **environment):
     """Runs the source, with both APIs imported and its three streams piped. Kills it on leaving."""
     inherited = {
-        name: value for name, value in os.environ.items() if name not in ("MLUPOOL_ADDRESS", "MLUPOOL_LOCAL")
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("MLUPOOL_ADDRESS", "MLUPOOL_LOCAL", "MLUPOOL_DIRECT")
     }
     with subprocess.Popen(
         [sys.executable, "-u", "-c", _PRELUDE + dedent(source)],

@@ -17,6 +17,12 @@ import psutil
 from mlupool.runtime import context as runtime
 
 SERVE = (sys.executable, "-m", "mlupool", "serve")
+CARRIERS = {
+    "local": {"MLUPOOL_LOCAL": "1", "MLUPOOL_DIRECT": "1"},
+    "direct": {"MLUPOOL_LOCAL": "0", "MLUPOOL_DIRECT": "1"},
+    "grpc": {"MLUPOOL_LOCAL": "0", "MLUPOOL_DIRECT": "0"},
+}
+"""The variables that make a client's batches go by each carrier."""
 
 
 def eventually(condition, seconds=10):
@@ -103,6 +109,10 @@ class Server:
         """The URL under which `--metrics` serves."""
         return self.events("start")[0]["http"]
 
+    @property
+    def direct_port(self):
+        return self.events("start")[0]["direct_port"]
+
     def device(self, ordinal=0):
         def find():
             # Its arguments end with the ordinal.
@@ -137,13 +147,15 @@ class Server:
                 found += [process] if process.name() == "mlupool-runner" else []
         return found
 
-    def environment(self, local=True):
-        return {"MLUPOOL_ADDRESS": self.address, "MLUPOOL_LOCAL": str(int(local))}
+    def environment(self, carrier="local"):
+        return {"MLUPOOL_ADDRESS": self.address, **CARRIERS[carrier]}
 
     @contextmanager
-    def as_default(self, local=True, through=None):
+    def as_default(self, carrier="local", through=None):
         """Makes it the server of `mlupool.connect()` and of the C-style API, `through` a relay if one is given."""
-        with mock.patch.dict(os.environ, self.environment(local), MLUPOOL_ADDRESS=(through or self).address):
+        with mock.patch.dict(
+            os.environ, self.environment(carrier), MLUPOOL_ADDRESS=(through or self).address
+        ):
             disconnect_runtime()
             try:
                 yield self

@@ -94,7 +94,7 @@ def test_a_client_encrypts_whatever_leaves_its_host(monkeypatch, address, variab
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     target = Target.from_environment(address, "secret")
-    assert bool(target.credentials) == encrypted and "secret" not in repr(target)
+    assert bool(target.tls) == encrypted and "secret" not in repr(target)
 
 
 def test_tenants_reload_under_running_contexts():

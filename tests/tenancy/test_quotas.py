@@ -13,7 +13,7 @@ from mlupool_proto.types.errors import OutOfMemory
 from mlupool_proto.types.limits import KIB, MIB
 from tests.support import raw
 from tests.support.c_style import download, fails, held, ok, tensor, upload
-from tests.support.servers import eventually
+from tests.support.servers import CARRIERS, eventually
 from tests.support.tenants import Configured, bearer, token_of
 
 QUOTA = 64 * MIB
@@ -27,7 +27,7 @@ def server():
 
 
 @contextmanager
-def as_small(server, local=True):
+def as_small(server, local="local"):
     with server.connect("small") as pool:
         eventually(lambda: pool.memory_info()[0] == QUOTA)
     with mock.patch.dict(os.environ, MLUPOOL_TOKEN=token_of("small")), server.as_default(local):
@@ -37,7 +37,7 @@ def as_small(server, local=True):
             ok(cnrt.cnrtDeviceReset())
 
 
-@pytest.fixture(params=[True, False], ids=["local", "grpc"])
+@pytest.fixture(params=CARRIERS)
 def small(request, server):
     """Makes both APIs the tenant that has limits, by each carrier in turn."""
     with as_small(server, request.param):

@@ -16,7 +16,7 @@ from mlupool_proto.types.enums import Status
 from mlupool_proto.v1.injection_pb2 import InjectRequest
 from tests.support import raw
 from tests.support.c_style import download, fails, handle_and_queue, ok, placed, tensor
-from tests.support.servers import Server
+from tests.support.servers import CARRIERS, Server
 from tests.support.tenants import Configured, token_of
 
 X = np.array([-1, 4], np.float32)
@@ -28,7 +28,7 @@ def victim():
         yield running
 
 
-@pytest.fixture(params=[True, False], ids=["local", "grpc"])
+@pytest.fixture(params=CARRIERS)
 def pool(victim, request):
     """It has repeated its calls, so they take the shortest ways."""
     with victim.as_default(request.param), mlupool.connect(device=0) as connected:

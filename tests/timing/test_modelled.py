@@ -21,6 +21,7 @@ from mlupool_proto.v1.pool_pb2 import AttachRequest
 from tests.support import raw
 from tests.support.c_style import describe, handle_and_queue, ok, placed
 from tests.support.raw import A, B, abs_launch, region
+from tests.support.servers import CARRIERS
 from tests.support.tenants import Configured, bearer
 
 MS = 10**6
@@ -116,7 +117,7 @@ def test_a_queue_that_waits_for_another_starts_where_it_ended(channel):
         assert before.ended == context.result(3).time == after.started
 
 
-@pytest.mark.parametrize("local", [True, False], ids=["local", "grpc"])
+@pytest.mark.parametrize("local", CARRIERS)
 def test_notifiers_report_the_modelled_time(timed_server, local):
     with timed_server.as_default(local):
         (handle, queue), desc = handle_and_queue(), describe([1000])

@@ -12,7 +12,7 @@ from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from tests.support import raw
 from tests.support.c_style import fails, ok, upload
 from tests.support.raw import A, B, abs_launch
-from tests.support.servers import Server, resident
+from tests.support.servers import CARRIERS, Server, resident
 
 GIB = 1 << 30
 BOXES, SCORES = np.ones((3, 4), np.float32), np.ones(3, np.float32)
@@ -69,7 +69,7 @@ def test_arrays_have_shapes_but_no_values(pool):
     pool.sync()
 
 
-@pytest.mark.parametrize("local", [True, False], ids=["local", "grpc"])
+@pytest.mark.parametrize("local", CARRIERS)
 @pytest.mark.parametrize("size", [8, 1 << 22])
 def test_a_copy_to_the_host_is_refused_and_writes_nothing(hollow, local, size):
     with hollow.as_default(local):

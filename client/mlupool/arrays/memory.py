@@ -42,7 +42,8 @@ class Memory:
     def __init__(self, connection: Connection, device: int) -> None:
         self.link = connection.link(device)
         self.welcome = connection.welcome
-        self.close = weakref.finalize(self, connection.close)
+        self.close = connection.close
+        weakref.finalize(self, connection.close, wait=False).atexit = False
         self.is_remote = self.link.carrier.staging is None
         self._capacity = self.link.model.memory
         self._queued_bytes = _QUEUED_BYTES if self.is_remote else INLINE_BYTES

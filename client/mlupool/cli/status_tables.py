@@ -18,7 +18,7 @@ from mlupool_proto.v1.admin_pb2 import (
 
 _Row = dict[str, object]
 
-_WORDS = {"model", "state", "tenant", "context", "from", "wants", "token or subject"}
+_WORDS = {"carrier", "model", "state", "tenant", "context", "from", "wants", "token or subject"}
 _HASH_SHOWN = len("sha256:") + 12
 _COLOURS = {"restarting": "red", "draining": "yellow", "broken": "yellow", "exclusive": "cyan"}
 
@@ -71,6 +71,7 @@ def _context(context: ContextStatus) -> _Row:
         "context": context.id,
         "tenant": context.tenant,
         "devices": ",".join(map(str, context.devices)) or "-",
+        "carrier": f"local+{context.carrier}" if context.local else context.carrier,
         "state": state if context.connected else "broken",
         "memory": _size(context.memory),
         "time": _duration(context.busy_seconds),

@@ -13,7 +13,6 @@ from mlupool.cnrt.members import find_member
 from mlupool.errors import report
 from mlupool.runtime import host_work
 from mlupool.runtime.context import Failure
-from mlupool.transport import forks
 from mlupool_proto.host import interrupts
 from mlupool_proto.types import errors
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
@@ -90,8 +89,6 @@ def runtime_call(*failed: object) -> Callable[[Callable[P, R]], Callable[P, R]]:
         @wraps(function)
         def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
             try:
-                if forks.forked:
-                    forks.check()
                 if host_work.this_thread.in_host_function:
                     raise Failure(cnrtRet_t.cnrtErrorOpsNotPermitted, "a host function must not call CNRT")
                 if host_work.all_steps and interrupts.is_nested():

@@ -145,7 +145,7 @@ class _Owner:
         self.queue = queue
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
-        if not (is_exiting() or forks.forked):  # At exit, this module's globals may be gone.
+        if not (is_exiting() or self.queue.device.link.lost):  # At exit, this module's globals may be gone.
             self.queue.device.destroy_queue(self.queue)
 
 
@@ -207,9 +207,17 @@ _lock = threading.RLock()
 _runtime: Runtime | None = None
 
 
+def _forget_parents() -> None:
+    """A forked child opens a context of its own at its first call. The parent's queues and handles give errors."""
+    global _lock, _runtime
+    _lock, _runtime = threading.RLock(), None
+
+
+forks.in_child(_forget_parents)
+
+
 def runtime() -> Runtime:
     global _runtime
-    forks.check()
     if _runtime is None:
         with _lock:
             _runtime = _runtime or Runtime()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from threading import RLock, Thread, local
 from typing import NamedTuple
 
+from mlupool.transport import forks
 from mlupool.transport.carrier import Reply
 from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
@@ -23,6 +24,14 @@ host_writers: set[object] = set()
 """A token for each queued step that may yet write host memory. While there is one, no buffer is read early."""
 user_functions: set[object] = set()
 """A token for each queued host function. One may wait for the program, so a blocking copy must not wait for it."""
+
+
+def _forget_parents_steps() -> None:
+    for tokens in (all_steps, host_writers, user_functions):
+        tokens.clear()
+
+
+forks.in_child(_forget_parents_steps)
 
 
 class _Thread(local):

@@ -3,12 +3,11 @@
 import re
 import socket
 import ssl
-from urllib.parse import urlsplit
 
 from grpc import StatusCode
 
 from mlupool.transport.channels import Target
-from mlupool.variables import text
+from mlupool.transport.tls import Tls
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Denied, Unavailable
 
@@ -42,8 +41,8 @@ _REMEDIES = {
 def failure(attempt: str, target: Target, code: StatusCode, reason: str) -> Unavailable:
     """The error for an RPC that did not get through. `attempt` is the start of its sentence, up to the address."""
     opening = f"{attempt} {target.address}"
-    if target.credentials and _HUNG_UP.search(reason):
-        if _refuses_certificate(target.address):
+    if target.tls and _HUNG_UP.search(reason):
+        if _refuses_certificate(target.tls, *target.host_and_port):
             return Denied(f"{opening}: {reason}; {_NEEDS_CERTIFICATE}")
         return Unavailable(f"{opening}: {reason}; the server hung up, and may be restarting or full")
     kind = Denied if code in _DENIALS or _BAD_CERTIFICATE.search(reason) else Unavailable
@@ -58,18 +57,14 @@ def with_advice(reason: str) -> str:
     return reason
 
 
-def _refuses_certificate(address: str) -> bool:
+def _refuses_certificate(tls: Tls, host: str, port: int) -> bool:
     """Retries the handshake in TLS 1.2, where, unlike in 1.3, it fails if the server rejects the client."""
     with interrupts.suppress(OSError, ValueError):
-        context = ssl.create_default_context(cafile=text("MLUPOOL_CA") or None)
+        context = tls.context("h2")
         context.maximum_version = ssl.TLSVersion.TLSv1_2
-        context.set_alpn_protocols(["h2"])
-        if certificate := text("MLUPOOL_CERT"):
-            context.load_cert_chain(certificate, text("MLUPOOL_KEY"))
-        server = urlsplit(f"//{address.rpartition('/')[2]}")
-        with socket.create_connection((server.hostname, server.port or 443), _HANDSHAKE_SECONDS) as plain:
+        with socket.create_connection((host, port), _HANDSHAKE_SECONDS) as plain:
             try:
-                context.wrap_socket(plain, server_hostname=server.hostname).close()
+                context.wrap_socket(plain, server_hostname=host).close()
             except (ssl.SSLError, ConnectionError) as error:
                 interrupts.reraise()
                 return "PROTOCOL_VERSION" not in str(error)

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Self
 
 import grpc
 
 from mlupool.transport import embedded, forks
+from mlupool.transport.tls import Tls
 from mlupool.variables import pool_address, switch, text
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Refused, Unavailable
 
 _UNIX = ("unix:", "unix-abstract:")
 _LOOPBACK = re.compile(r"(?i)(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0|\[::\])(:\d+)?")
+_HOST_AND_PORT = re.compile(r"(dns:(///)?|ipv[46]:)?(?P<host>[\w.-]+|\[[\w:.%]+\])(:(?P<port>\d{1,5}))?")
 _URL = re.compile(r"(?i)(?P<scheme>[a-z][a-z0-9+.-]*)://(?:[^/@]*@)?(?P<host>[^/?#]*)")
 _GRPC_SCHEMES = ("dns", "unix", "unix-abstract", "ipv4", "ipv6", "vsock", "xds")
 _TLS_SCHEMES = ("https", "grpcs", "tls")
@@ -33,12 +34,11 @@ class Target:
     address: str
     metadata: tuple[tuple[str, str], ...] = field(repr=False)
     """Sent with each RPC."""
-    credentials: grpc.ChannelCredentials | None
+    tls: Tls | None
 
     @classmethod
     def from_environment(cls, address: str | None = None, token: str | None = None) -> Self:
         """With no address here or in MLUPOOL_ADDRESS, starts the embedded server."""
-        forks.check()
         refuse_if_nested()
         if not (address := pool_address(address)):
             return cls(embedded.address(), (), None)
@@ -46,17 +46,24 @@ class Target:
         token = text("MLUPOOL_TOKEN") if token is None else token.strip()
         if not re.fullmatch(r"[!-~]{0,1024}", token):
             raise Refused("the token has spaces or other characters that `mlupool token` never prints")
-        return cls(address, (("authorization", f"Bearer {token}"),) if token else (), _credentials(address))
+        return cls(address, (("authorization", f"Bearer {token}"),) if token else (), _tls(address))
 
     @property
     def is_unix(self) -> bool:
         return self.address.startswith(_UNIX)
 
+    @property
+    def host_and_port(self) -> tuple[str, int]:
+        """The host is empty for an address of gRPC's that names none, or several."""
+        match = _HOST_AND_PORT.fullmatch(self.address) if not self.is_unix else None
+        return (match["host"].strip("[]"), int(match["port"] or 443)) if match else ("", 0)
+
     def channel(self, options: Mapping[str, int] = {}) -> grpc.Channel:
         """A new channel, which shares its connection with no other."""
+        forks.use_grpc()
         settings = list({**_OPTIONS, **options}.items())
-        if self.credentials:
-            return grpc.secure_channel(self.address, self.credentials, settings)
+        if self.tls:
+            return grpc.secure_channel(self.address, self.tls.credentials(), settings)
         return grpc.insecure_channel(self.address, settings)
 
 
@@ -79,26 +86,11 @@ def _check_form(address: str) -> None:
         raise Unavailable(f"an address is host:port or unix:path, and not a URL; {remedy}{tls}")
 
 
-def _credentials(address: str) -> grpc.ChannelCredentials | None:
+def _tls(address: str) -> Tls | None:
     """Nothing leaves the host in the clear unless MLUPOOL_TLS says so."""
     if address.startswith(_UNIX):
         return None
-    authority, key, certificate = map(_file, ("MLUPOOL_CA", "MLUPOOL_KEY", "MLUPOOL_CERT"))
-    if (key is None) != (certificate is None):
-        raise Refused("MLUPOOL_CERT and MLUPOOL_KEY must be set together")
-    if (tls := switch("MLUPOOL_TLS")) is None:
-        tls = bool(authority or certificate) or not _LOOPBACK.fullmatch(address)
-    return grpc.ssl_channel_credentials(authority, key, certificate) if tls else None
-
-
-def _file(variable: str) -> bytes | None:
-    if not (path := text(variable)):
-        return None
-    try:
-        content = Path(path).read_bytes()
-    except OSError as error:
-        interrupts.reraise()
-        raise Refused(f"the file that {variable} names cannot be read: {error.strerror}") from None
-    if b"-----BEGIN " not in content:
-        raise Refused(f"the file that {variable} names is not in PEM format")
-    return content
+    tls = Tls()
+    if (is_wanted := switch("MLUPOOL_TLS")) is None:
+        is_wanted = tls.has_files or not _LOOPBACK.fullmatch(address)
+    return tls if is_wanted else None

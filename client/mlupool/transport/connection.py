@@ -20,7 +20,6 @@ from mlupool_proto.v1.pool_pb2 import Open
 class Connection:
     def __init__(self, target: Target | None = None, opening: Open | None = None) -> None:
         """Opens the context. An argument that is left out is taken from the environment."""
-        forks.check()
         refuse_if_nested()
         self._interceptors = observers.interceptors()
         self._may_be_local = switch("MLUPOOL_LOCAL") is not False
@@ -47,10 +46,8 @@ class Connection:
         model = Model.from_message(self.devices[device].figures)
         with self._linking:
             lifeline = self._stream.lifeline
-            direct = local.claim(self.welcome, device, lifeline) if lifeline and self._may_be_local else None
-            if direct:
-                forks.track(direct)
-            carrier: Carrier = direct or self._stream.carrier(device)
+            claimed = local.claim(self.welcome, device, lifeline) if lifeline and self._may_be_local else None
+            carrier: Carrier = claimed or self._stream.carrier(device)
             for observer in self._interceptors:
                 carrier = observer.intercept(carrier, device, model)
             kind = InterceptedLink if self._interceptors else Link
@@ -60,16 +57,17 @@ class Connection:
             raise self.lost.again()
         return link
 
-    def close(self) -> None:
+    def close(self, *, wait: bool = True) -> None:
+        """The garbage collector must not `wait`: it may be running on a thread that closing needs."""
         atexit.unregister(self.close)
-        if not forks.forked:
+        if self.lost is not forks.PARENTS:
             self._end_links(self.lost or Unavailable("the connection was closed"))
-            self._stream.close()
+            self._stream.close(wait=wait)
 
     def abandon(self) -> None:
-        self._stream.abandon()
+        self._stream.lost = forks.PARENTS
         for link in self._links.values():
-            link.abandon(forks.FORKED)
+            link.abandon(forks.PARENTS)
 
     def _end_links(self, error: Error) -> None:
         for link in list(self._links.values()):

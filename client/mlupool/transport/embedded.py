@@ -1,6 +1,7 @@
 """The private server of a program that names no address."""
 
 import atexit
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -10,8 +11,9 @@ from pathlib import Path
 from threading import Lock
 
 from mlupool import variables
-from mlupool.transport import forks, server_environment
+from mlupool.transport import forks, offers, server_environment
 from mlupool_proto.types.errors import Unavailable
+from mlupool_proto.v1.pool_pb2 import DirectSocket
 
 SERVER_COMMAND = (sys.executable, "-P", "-m", "mlupool_server")
 
@@ -35,6 +37,7 @@ class _Server:
         if sys.platform != "linux":
             raise Unavailable("the embedded server needs Linux; set MLUPOOL_ADDRESS to a pool's address")
         self._settings = settings
+        self._owner = os.getpid()
         self.process = subprocess.Popen(
             [*SERVER_COMMAND, "--embedded", *(f"{_OPTIONS[name]}={settings[name]}" for name in settings)],
             bufsize=0,
@@ -58,11 +61,18 @@ class _Server:
             raise Unavailable(
                 f"the embedded server did not start (status {self.process.returncode}{settings})"
             )
-        return line.split()[-1]
+        *direct, address = line.removeprefix("listening on ").strip().split(" beside ")
+        offers.note(address, DirectSocket(file=direct[0]) if direct else None)
+        return address
 
     def is_running(self) -> bool:
-        """Checks the socket too, which a dying server loses before its process ends."""
-        return self.process.poll() is None and Path(self.address.removeprefix("unix:")).exists()
+        """Checks the socket too, which a dying server loses before its process ends, and which alone tells a child."""
+        if os.getpid() != self._owner and "address" not in vars(
+            self
+        ):  # It was forked while the server started.
+            return False
+        may_run = os.getpid() != self._owner or self.process.poll() is None
+        return may_run and Path(self.address.removeprefix("unix:")).exists()
 
     def abandon(self) -> None:
         assert self.process.stdin and self.process.stdout
@@ -71,7 +81,7 @@ class _Server:
 
     def stop(self) -> None:
         self.abandon()
-        if forks.forked:
+        if os.getpid() != self._owner:
             return
         try:
             self.process.wait(_EXIT_SECONDS)
@@ -82,6 +92,14 @@ class _Server:
 
 _server: _Server | None = None
 _starting = Lock()
+
+
+def _unlock() -> None:
+    global _starting
+    _starting = Lock()
+
+
+forks.in_child(_unlock)
 
 
 def _settings() -> dict[str, str]:

@@ -1,16 +1,29 @@
-"""gRPC does not survive a fork. So the child of a connected process gets an error, and cannot harm its parent."""
+"""A forked child lets go of its parent's contexts, and opens its own on direct sockets, with no gRPC."""
 
 import ctypes
 import os
+import socket
+import time
+from collections.abc import Callable
+from threading import Event
 from typing import Protocol
 from weakref import WeakSet
 
 from mlupool_proto.types.errors import Unavailable
 
-FORKED = Unavailable(
-    "this process was forked from one that was using mlupool, and gRPC does not survive a fork; "
-    "fork before the first call, or use the 'spawn' or 'forkserver' start method"
+_REMEDY = "fork before the first call, or use the 'spawn' or 'forkserver' start method"
+PARENTS = Unavailable(
+    "this process was forked, and that belongs to its parent's context; connect again here, and copy any data anew"
 )
+NO_GRPC = Unavailable(
+    f"this process was forked from one that had used gRPC, which does not survive a fork; {_REMEDY}"
+)
+NO_DIRECT_SOCKET = Unavailable(
+    "this process was forked from one that had used gRPC, which does not survive a fork, so it needs a direct socket; "
+    f"but its parent was offered none at this address, or MLUPOOL_DIRECT is 0; {_REMEDY}"
+)
+
+_SETTLE_SECONDS = 0.5
 
 
 class Inherited(Protocol):
@@ -19,33 +32,63 @@ class Inherited(Protocol):
 
 
 forked = False
-_used = False
+"""True if this process, or one that it descends from, was forked after mlupool had used gRPC."""
+_has_used_grpc = False
 _inherited: WeakSet[Inherited] = WeakSet()
+_sockets: WeakSet[socket.socket] = WeakSet()
+_moves: WeakSet[Event] = WeakSet()
 
 
-def check() -> None:
-    """Raises in a forked child. Call it before taking a lock, and before the first use of gRPC."""
-    global _used
+def use_grpc() -> None:
+    """Call it before each use of gRPC. Raises in a forked child."""
+    global _has_used_grpc
     if forked:
-        raise FORKED.again()
-    _used = True
+        raise NO_GRPC.again()
+    _has_used_grpc = True
 
 
 def track(resource: Inherited) -> None:
     _inherited.add(resource)
 
 
+def track_socket(connection: socket.socket) -> None:
+    """A child closes its copy, or the server would not see the connection end with the parent."""
+    _sockets.add(connection)
+
+
+def in_child(reset: Callable[[], None]) -> None:
+    """Has each forked child call a function that resets a module's state."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=reset)
+
+
+def expect(move: Event) -> None:
+    """A fork waits briefly for the event, which tells that a context has left gRPC, or will not for now."""
+    _moves.add(move)
+
+
 def keep_forever(value: object) -> None:
-    """Stops an object's destructors from running, even at exit. gRPC's would cancel the parent's RPCs."""
+    """Stops an object's destructors from running, even at exit."""
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
+
+
+def _before_fork() -> None:
+    """While gRPC runs, its own fork handlers write to standard error, and now and then abort the child."""
+    deadline = time.monotonic() + _SETTLE_SECONDS
+    for move in list(_moves):
+        move.wait(max(deadline - time.monotonic(), 0))
+        _moves.discard(move)
 
 
 def _in_child() -> None:
     global forked
-    forked = _used
+    forked = _has_used_grpc
     for resource in list(_inherited):
         resource.abandon()
+    for connection in list(_sockets):
+        connection.close()
+    _inherited.clear()
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_in_child)
+    os.register_at_fork(before=_before_fork, after_in_child=_in_child)

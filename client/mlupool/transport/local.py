@@ -9,6 +9,7 @@ from collections.abc import Callable
 from itertools import repeat
 from typing import cast
 
+from mlupool.transport import forks
 from mlupool.transport.carrier import Deliver, Inbox, ignore
 from mlupool_proto.encoding import frames
 from mlupool_proto.host import interrupts
@@ -47,9 +48,6 @@ class Lifeline:
     def close(self) -> None:
         with self._socket, suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
-
-    def abandon(self) -> None:
-        self._socket.close()
 
 
 class LocalCarrier:
@@ -99,10 +97,6 @@ class LocalCarrier:
     def release(self) -> None:
         with self.inbox.reading:  # Or a reader could use the descriptor after another file has taken it.
             self._socket.close()
-
-    def abandon(self) -> None:
-        """In a forked child: lets go of the socket and leaves it working for the parent."""
-        self._socket.close()
 
     def _read_one(self) -> None:
         unread = self._unread
@@ -155,7 +149,7 @@ def lifeline(welcome: Welcome) -> Lifeline | None:
 
 
 def claim(welcome: Welcome, device: int, lifeline: Lifeline) -> LocalCarrier | None:
-    """Asks for a direct socket to a device, which answers with its staging buffer. None means to stay on gRPC."""
+    """Asks for a socket straight to a device, which answers with its staging buffer. None means to use the stream."""
     if connection := _send(welcome, Claim(secret=welcome.secret, device=device)):
         with suppress(OSError):
             for fd in socket.recv_fds(connection, 1, 1)[1]:
@@ -168,7 +162,7 @@ def claim(welcome: Welcome, device: int, lifeline: Lifeline) -> LocalCarrier | N
 
 
 def _has_spare_descriptors() -> bool:
-    """A claim needs three file descriptors, and once it is sent it is too late to fall back on gRPC."""
+    """A claim needs three file descriptors, and once it is sent it is too late to fall back on the stream."""
     with suppress(OSError), socket.socket(socket.AF_UNIX) as one, one.dup(), one.dup():
         return True
     return False
@@ -180,7 +174,7 @@ def _send(welcome: Welcome, claim: Claim) -> socket.socket | None:
         return None
     if not _has_spare_descriptors():
         return None
-    connection = socket.socket(socket.AF_UNIX)
+    forks.track_socket(connection := socket.socket(socket.AF_UNIX))
     with suppress(OSError):
         connection.settimeout(_CLAIM_SECONDS)
         connection.connect(f"\0{welcome.local_socket}")

@@ -1,68 +1,77 @@
-"""A context's gRPC stream, which holds its lease and carries the batches of every device that has no local socket.
+"""A context's stream, which holds its lease and carries the batches of every device that has no local socket.
 
-If the connection breaks, the stream attaches again and each end sends what the other missed.
+It opens on gRPC, and moves to the server's direct socket if it can. If its connection breaks, it attaches again and
+each end sends what the other missed.
 """
 
 import mmap
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from queue import Empty, SimpleQueue
-from threading import Lock, RLock, Thread
+from functools import partial
+from threading import Event, Lock, RLock, Thread
 
 from grpc import StatusCode
 
-from mlupool.transport import forks, local
+from mlupool.transport import forks, local, offers
 from mlupool.transport.advice import failure
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, RpcEnded, attach
 from mlupool.transport.carrier import Deliver, Inbox, ignore
 from mlupool.transport.channels import Target
-from mlupool_proto.host import allocator, interrupts
-from mlupool_proto.protocol.resending import Received, Sent
+from mlupool.transport.dialling import dial
+from mlupool.transport.direct_attachment import DirectAttachment
+from mlupool.transport.grpc_attachment import GrpcAttachment
+from mlupool.transport.journal import Journal
+from mlupool_proto.host import allocator
+from mlupool_proto.protocol.resending import SERVER_HEADER
 from mlupool_proto.types.errors import Refused, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open
 
-_PROBE_SECONDS = 2
-_MAX_UNANSWERED = 3
 _RETRY_SECONDS = 0.1
 _CLOSE_SECONDS = 1
 _CLOSE = AttachRequest(close=True).SerializeToString()
 
+# The pause before each attempt to move to the direct socket. A move that lasts starts the list again.
+_MOVE_PAUSES = (0, 0.05, 0.2, 1, 5, 30, 300)
+_LASTING_SECONDS = 10
+
 
 class Stream:
-    """A sequence of Attach RPCs that acts as one stream, on which each request takes effect exactly once."""
+    """A sequence of attachments that acts as one stream, on which each request takes effect exactly once."""
 
     def __init__(self, target: Target, opening: Open) -> None:
         self.target = target
         self.lost: Unavailable | None = None
         self.inbox = Inbox(self._read_one, self._wake_reader)
-        self.requests: SimpleQueue[bytes | None] = SimpleQueue()
-        """Encoded requests for gRPC's sending thread. None only wakes that thread."""
-        self._sending = Lock()
-        self._sent = Sent()
-        self._received = Received()
+        self.journal = Journal()
         self._carriers: dict[int, StreamCarrier] = {}
         self._resets: list[int] = []
         """A device's number for each reset that is not yet confirmed. Until then its responses are stale."""
         self._resetting = RLock()
-        self._responses: deque[AttachResponse | None] = deque()
-        """Filled by gRPC's thread, and drained by whichever thread waits. None marks the end of the stream."""
-        self._wakeups: SimpleQueue[None] = SimpleQueue()
         self._on_loss: Callable[[Unavailable], None] = ignore
-        self._route: list[tuple[str, str]] = []
+        self._ended = Event()
+        self._switching = Lock()
+        """Held by the background thread that may replace the attachment."""
+        self._moves = 0
+        self._attached_at = time.monotonic()
+        wants_direct = offers.are_wanted()
         allocator.keep_freed_buffers()
         # Even a Unix socket can break: gRPC drops it when a client wakes from a debugger with its ping overdue.
         opening.resumable = True
         try:
-            self._attachment = attach(target, opening)
+            self._attachment = attach(partial(_connect, target), opening)
         except RpcEnded as ending:
             if ending.code == StatusCode.OUT_OF_RANGE:
                 raise Refused(ending.reason) from None
             raise failure("cannot attach to a server at", target, ending.code, ending.reason) from None
         self.welcome = self._attachment.welcome
-        self._resumable = self.welcome.lease_seconds > 0
+        self.journal.is_resumable = self.welcome.lease_seconds > 0
+        offers.note(target.address, self.welcome.direct if self.welcome.HasField("direct") else None)
+        self._may_move = wants_direct and self.welcome.HasField("direct") and self.journal.is_resumable
         self.lifeline = local.lifeline(self.welcome)
+        route = [(SERVER_HEADER, self.welcome.epoch), ("cookie", self._attachment.cookies)]
+        self._own_server = replace(target, metadata=(*target.metadata, *(one for one in route if one[1])))
+        """The target, with the metadata by which a proxy finds this context's server again."""
 
     def start(self, on_loss: Callable[[Unavailable], None]) -> None:
         self._on_loss = on_loss
@@ -72,88 +81,108 @@ class Stream:
         self._carriers[device] = carrier = StreamCarrier(self, device)
         return carrier
 
+    def push(self) -> None:
+        self._attachment.push()
+
     def reset(self, device: int) -> None:
         with self._resetting:
             self._resets.append(device)
-            self.requests.put(AttachRequest(device=device, reset=True).SerializeToString())
+            self.journal.requests.messages.append(
+                AttachRequest(device=device, reset=True).SerializeToString()
+            )
+        self.push()
 
-    def close(self) -> None:
+    def close(self, *, wait: bool) -> None:
+        """With `wait`, returns when the server has freed all that the context held, or after a second or two."""
         self.lost = self.lost or Unavailable("the connection was closed")
-        attachment = self._attachment
+        self.journal.requests.messages.append(_CLOSE)
         if self.lifeline:
             self.lifeline.close()
-        elif self._resumable:
-            self.requests.put(_CLOSE)
-            attachment.ended.wait(_CLOSE_SECONDS)
-        attachment.cancel()
-        self.requests.put(None)
-        attachment.close()
-        self._sent = Sent()
-
-    def abandon(self) -> None:
-        forks.keep_forever(self)
-        if self.lifeline:
-            self.lifeline.abandon()
+        else:
+            self.push()
+            if not wait:  # The server ends the call.
+                return
+            self._ended.wait(_CLOSE_SECONDS)
+        self._attachment.cancel()
+        if wait:
+            self._ended.wait(_CLOSE_SECONDS)
 
     def _start_on(self, attachment: Attachment) -> None:
-        missed = self._sent.take_back(attachment.welcome.received)
-        for request in missed:
-            self._sent.add(request)
-        attachment.start(self._outgoing(attachment, missed), self._on_response, self._on_end)
+        self.journal.requests.confirm(attachment.welcome.received)
+        attachment.start(self.journal, self._wake_reader, self._on_end)
+        before, self._attachment, self._attached_at = self._attachment, attachment, time.monotonic()
+        before.wake()
+        self.journal.wake()
+        attachment.push()
+        if self._may_move and isinstance(attachment, GrpcAttachment):
+            forks.expect(settled := Event())
+            Thread(target=self._move, args=(attachment, settled), name="mlupool-move", daemon=True).start()
 
-    def _outgoing(self, attachment: Attachment, missed: deque[bytes]) -> Iterator[bytes]:
-        while missed:
-            yield missed.popleft()
-        while True:
-            with self._sending:
-                if attachment.ended.is_set():
-                    return
-                if (request := self.requests.get()) is None:
-                    continue
-                if self._resumable:
-                    self._sent.add(request)
-            yield request
+    def _move(self, current: Attachment, settled: Event) -> None:
+        """Resumes the context on the direct socket. `current` carries on until the server has made the switch."""
+        while self._moves < len(_MOVE_PAUSES) and not current.closed.wait(_MOVE_PAUSES[self._moves]):
+            self._moves += 1
+            try:
+                upgraded = dial(self._own_server, current.welcome.direct, CONNECT_SECONDS)
+                with self._switching:
+                    if self.lost or self._attachment is not current:
+                        upgraded.framed.socket.close()
+                        break
+                    self._start_on(
+                        DirectAttachment(upgraded, self._resumption(voluntary=True), CONNECT_SECONDS)
+                    )
+            except RpcEnded:
+                settled.set()
+            else:
+                current.cancel()
+                current.closed.wait()
+        settled.set()
 
-    def _on_response(self, message: bytes) -> None:
-        response = AttachResponse.FromString(message)
-        if self._resumable:
-            if self._received.add(message):
-                self.requests.put(AttachRequest(received=self._received.count).SerializeToString())
-            if response.received:
-                if not self.lost:
-                    self._sent.confirm(response.received)
-                return
-        self._enqueue(response)
+    def _resumption(self, *, voluntary: bool = False) -> Open:
+        opening = Open(resume={"secret": self.welcome.secret, "epoch": self.welcome.epoch})
+        opening.resume.received, opening.resume.voluntary = self.journal.received, voluntary
+        return opening
 
-    def _on_end(self, ending: RpcEnded) -> None:
-        self.requests.put(None)
-        if self._resumable and ending.is_transient and not self.lost:
-            Thread(target=self._resume, name="mlupool-resume", daemon=True).start()
-        else:
+    def _on_end(self, attachment: Attachment, ending: RpcEnded) -> None:
+        if attachment is not self._attachment and not self._switching.locked():
+            return
+        if self.lost and not self._switching.locked():  # Python starts no thread once it is exiting.
             self._lose(ending)
+        else:
+            Thread(
+                target=self._replace, args=(attachment, ending), name="mlupool-resume", daemon=True
+            ).start()
 
-    def _resume(self) -> None:
-        with self._sending:  # Waits until the old RPC's sending thread has taken its last request.
-            self._attachment.cancel()
-        self._attachment.close()
-        self._route = self._route or self._attachment.route()
-        welcome, target = self.welcome, replace(self.target, metadata=(*self.target.metadata, *self._route))
-        opening = Open(
-            resume={"secret": welcome.secret, "epoch": welcome.epoch, "received": self._received.count}
-        )
-        deadline = time.monotonic() + welcome.lease_seconds
-        while not self.lost:
+    def _replace(self, ended: Attachment, ending: RpcEnded) -> None:
+        with self._switching:
+            if ended is not self._attachment:
+                return
+            if (
+                isinstance(ended, DirectAttachment)
+                and time.monotonic() > self._attached_at + _LASTING_SECONDS
+            ):
+                self._moves = 0
+            try:
+                if not (self.journal.is_resumable and ending.is_transient):
+                    raise ending
+                self._start_on(self._resume(ending))
+            except RpcEnded as last:
+                self._lose(last)
+
+    def _resume(self, ending: RpcEnded) -> Attachment:
+        """Raises RpcEnded once the context cannot be there any more."""
+        deadline = time.monotonic() + self.welcome.lease_seconds
+        while not (self.lost or self._loss_reason()):
             try:
                 seconds = min(CONNECT_SECONDS, max(deadline - time.monotonic(), 1))
-                self._attachment = attach(target, opening, seconds)
-            except RpcEnded as ending:
-                may_recover = ending.is_transient or ending.code == StatusCode.RESOURCE_EXHAUSTED
-                if not may_recover or time.monotonic() > deadline or self._loss_reason():
-                    return self._lose(ending)
-                time.sleep(_RETRY_SECONDS)
-            else:
-                return self._attachment.close() if self.lost else self._start_on(self._attachment)
-        return self._enqueue(None)
+                return attach(partial(_connect, self._own_server), self._resumption(), seconds)
+            except RpcEnded as refusal:
+                may_recover = refusal.is_transient or refusal.code == StatusCode.RESOURCE_EXHAUSTED
+                if not may_recover or time.monotonic() > deadline:
+                    raise
+                ending = refusal
+            time.sleep(_RETRY_SECONDS)
+        raise ending
 
     def _loss_reason(self) -> str | None:
         return self.lifeline.loss_reason() if self.lifeline else None
@@ -167,27 +196,22 @@ class Stream:
         else:
             reason = f"the context is gone: {ending.reason}"
         self.lost = self.lost or Unavailable(reason)
-        self._enqueue(None)
+        self.journal.requests.confirm(self.journal.requests.count)
+        self.journal.responses.append(None)
+        self._start_on(Attachment())  # Lets go of the last one's sockets.
         self._on_loss(self.lost)
-
-    def _enqueue(self, response: AttachResponse | None) -> None:
-        self._responses.append(response)
-        self._wake_reader()
+        self._ended.set()
 
     def _wake_reader(self) -> None:
-        if self._wakeups.empty():
-            self._wakeups.put(None)
+        self.journal.wake()
+        self._attachment.wake()
 
     def _read_one(self) -> None:
-        responses = self._responses
-        try:
-            if not responses:
-                self._wakeups.get(timeout=_PROBE_SECONDS if self.target.is_unix else None)
-        except Empty:
-            interrupts.reraise()
-            self._probe()
+        responses = self.journal.responses
         if not responses:
-            return
+            self._attachment.read(self.inbox.readers == 1)  # A poll object allows no second caller.
+            if not responses:
+                return
         if (response := responses[0]) is None:
             assert self.lost
             for carrier in list(self._carriers.values()):
@@ -200,12 +224,14 @@ class Stream:
             if response.reset:
                 self._resets.remove(response.device)
 
-    def _probe(self) -> None:
-        self._attachment.probe()
-        if self._attachment.unanswered == _MAX_UNANSWERED:
-            self.lost = self.lost or Unavailable(f"the server at {self.target.address} has stopped answering")
-            self._enqueue(None)
-            self._attachment.cancel()
+
+def _connect(target: Target, opening: Open, seconds: float) -> Attachment:
+    """Attaches on gRPC, or in a forked child, where gRPC does not work, on the direct socket that its parent knew."""
+    if not forks.forked:
+        return GrpcAttachment(target, opening, seconds)
+    if (offer := offers.known(target.address)) is None or not offers.are_wanted():
+        raise forks.NO_DIRECT_SOCKET.again()
+    return DirectAttachment(dial(target, offer, min(seconds, CONNECT_SECONDS)), opening, seconds)
 
 
 class StreamCarrier:
@@ -220,10 +246,8 @@ class StreamCarrier:
         self._device = device
         # Protobuf messages merge when concatenated, and a batch is already encoded as AttachRequest's commands.
         self.wrap: Callable[[bytes], bytes] = AttachRequest(device=device).SerializeToString().__add__
-        self.put: Callable[[bytes], object] = stream.requests.put
-
-    def push(self) -> None:
-        """gRPC's sending thread takes each batch as soon as it is `put`."""
+        self.put: Callable[[bytes], object] = stream.journal.requests.messages.append
+        self.push = stream.push
 
     def close(self) -> None:
         if self.put is not ignore:

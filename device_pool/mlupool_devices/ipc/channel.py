@@ -5,6 +5,7 @@ import os
 import select
 import socket
 from collections import deque
+from collections.abc import Callable
 from time import monotonic
 from typing import Self, cast
 
@@ -71,12 +72,14 @@ class Framed(asyncio.BufferedProtocol):
 
 
 class Channel(Framed):
-    """A socket whose messages are taken by awaiting `receive`. No more is read while two lie untaken."""
+    """A socket whose messages are taken with `receive` or `take`. No more is read while two lie untaken."""
 
     def __init__(self, buffers: SharedBuffers | None = None) -> None:
         super().__init__(buffers, FrameReader())
         self.untaken: deque[bytes] = deque()
         self._arrived = asyncio.Event()
+        self.on_change: Callable[[], object] = self._arrived.set
+        """Called when messages arrive, and at the end. Replace it to use `take` in place of `receive`."""
         self._fd = -1
 
     @classmethod
@@ -108,13 +111,19 @@ class Channel(Framed):
 
     async def receive(self) -> bytes:
         """The next message. Raises EOFError once the other end has closed."""
-        while not self.untaken:
-            if self.closed:
-                raise EOFError
+        while (message := self.take()) is None:
             self._arrived.clear()
-            self._set_reading(True)
             await self._arrived.wait()
-        return self.untaken.popleft()
+        return message
+
+    def take(self) -> bytes | None:
+        """The next message, if it has come. Raises EOFError once the other end has closed."""
+        if self.untaken:
+            return self.untaken.popleft()
+        if self.closed:
+            raise EOFError
+        self._set_reading(True)
+        return None
 
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.filled(nbytes)
@@ -124,10 +133,12 @@ class Channel(Framed):
                     self.untaken.append(bytes(stored))
             else:
                 self.untaken.append(bytes(message))
-            self._arrived.set()
+        if self.untaken:
+            self.on_change()
         if len(self.untaken) > 1:
             self._set_reading(False)
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._arrived.set()
+        on_change, self.on_change = self.on_change, self._arrived.set  # It may refer back to this channel.
+        on_change()

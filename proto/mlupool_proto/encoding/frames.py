@@ -96,6 +96,16 @@ class FrameReader:
             self.drop()
         return message
 
+    def pop_until(self, marker: bytes, limit: int) -> bytes | None:
+        """The unframed bytes before `marker`, if it has come. Raises Malformed once it is not in the first `limit`."""
+        held = self._buffer[self._start : min(self._end, self._start + limit)].tobytes()
+        before, found, _ = held.partition(marker)
+        if found:
+            self._start = self._stop = self._start + len(before) + len(marker)
+        elif len(held) == limit:
+            raise Malformed(f"a header is above the limit of {limit} bytes")
+        return before if found else None
+
     def receive(self, source: socket.socket) -> bytes:
         """Blocks for the next message."""
         while (message := self.pop()) is None:

@@ -45,10 +45,12 @@ class Poller:
         self.spin()
         reader.fill_from(self._source)
 
-    def spin(self) -> None:
-        """Returns when the socket has bytes, or when the caller should block instead."""
-        if self._backoff.allows_polling():
-            start = perf_counter()
-            while not self._poll(0) and perf_counter() - start < POLL_SECONDS:
-                os.sched_yield()
-            self._backoff.polled(perf_counter() - start)
+    def spin(self) -> bool:
+        """Returns True when the socket has bytes, or False when the caller should block instead."""
+        if not self._backoff.allows_polling():
+            return False
+        start = perf_counter()
+        while not (events := self._poll(0)) and perf_counter() - start < POLL_SECONDS:
+            os.sched_yield()
+        self._backoff.polled(perf_counter() - start)
+        return bool(events)

@@ -5,7 +5,6 @@ Both count the messages after the opening, and now and then report how many they
 
 from collections import deque
 
-from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import KIB, MIB
 
 SERVER_HEADER = "mlupool-server"
@@ -15,47 +14,51 @@ ELSEWHERE_TRAILER = "mlupool-try-elsewhere"
 TELL_HEADER = "mlupool-tell-refusal"
 """Asks for the refusal of an opening as a message too, as a proxy may lose a call's status."""
 
-_MESSAGE_WEIGHT = 4 * KIB
+SUPERSEDED = "another stream resumed it"
+"""The reason with which a context's stream ends when a newer one takes its place."""
+
+MESSAGE_WEIGHT = 4 * KIB
+"""What a kept message counts for, on top of its bytes."""
 _RECEIPT_WEIGHT = 4 * MIB
 
 
 class Sent:
-    """The sent messages that the other end has not yet reported as received."""
+    """The messages that the other end has not yet reported as received. Each keeps its number, from 0, for good.
+
+    A client's threads and signal handlers share one without a lock. So no call lies between a check and what relies on
+    it, as Python switches threads only where it could run a handler.
+    """
 
     def __init__(self) -> None:
         self.messages: deque[bytes] = deque()
-        self.weight = 0
         self.confirmed = 0
+        """The number of the first of `messages`."""
 
-    def add(self, message: bytes) -> None:
-        self.messages.append(message)
-        self.weight += len(message) + _MESSAGE_WEIGHT
+    @property
+    def count(self) -> int:
+        return self.confirmed + len(self.messages)
+
+    def get(self, number: int) -> bytes | None:
+        """None if the message is still to come, or has been confirmed."""
+        if not self.confirmed <= number < self.count:
+            return None
+        return self.messages[number - self.confirmed] if number >= self.confirmed else None
 
     def confirm(self, received: int) -> None:
-        if received > (sent := self.confirmed + len(self.messages)):
-            raise Malformed(f"received is {received}, but {sent} messages were sent")
-        while self.confirmed < received:
-            self.weight -= len(self.messages.popleft()) + _MESSAGE_WEIGHT
-            self.confirmed += 1
-
-    def take_back(self, received: int) -> deque[bytes]:
-        """The messages that a broken stream lost, which then count as not sent."""
-        if received < self.confirmed:
-            raise Malformed(f"received is {received}, but an earlier report said {self.confirmed}")
-        self.confirm(received)
-        lost, self.messages, self.weight = self.messages, deque(), 0
-        return lost
+        for number in range(self.confirmed, min(received, self.count)):
+            if number == self.confirmed:
+                del self.messages[0]
+                self.confirmed += 1
 
 
-class Received:
+class Receipts:
+    """Decides when to report how many messages have come."""
+
     def __init__(self) -> None:
-        self.count = 0
         self._unreported = 0
 
-    def add(self, message: bytes) -> bool:
-        """Counts a message, and says whether it is time to report the count."""
-        self.count += 1
-        self._unreported += len(message) + _MESSAGE_WEIGHT
+    def is_due_after(self, size: int) -> bool:
+        self._unreported += size + MESSAGE_WEIGHT
         if is_due := self._unreported >= _RECEIPT_WEIGHT:
             self._unreported = 0
         return is_due

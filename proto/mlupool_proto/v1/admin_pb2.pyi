@@ -93,7 +93,7 @@ class Allowance(_message.Message):
     def __init__(self, used: _Optional[int] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class ContextStatus(_message.Message):
-    __slots__ = ("id", "tenant", "peer", "devices", "exclusive", "connected", "age_seconds", "idle_seconds", "memory", "busy_seconds", "launches", "token", "subject")
+    __slots__ = ("id", "tenant", "peer", "devices", "exclusive", "connected", "age_seconds", "idle_seconds", "memory", "busy_seconds", "launches", "token", "subject", "carrier", "local")
     ID_FIELD_NUMBER: _ClassVar[int]
     TENANT_FIELD_NUMBER: _ClassVar[int]
     PEER_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +107,8 @@ class ContextStatus(_message.Message):
     LAUNCHES_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    CARRIER_FIELD_NUMBER: _ClassVar[int]
+    LOCAL_FIELD_NUMBER: _ClassVar[int]
     id: str
     tenant: str
     peer: str
@@ -120,7 +122,9 @@ class ContextStatus(_message.Message):
     launches: int
     token: str
     subject: str
-    def __init__(self, id: _Optional[str] = ..., tenant: _Optional[str] = ..., peer: _Optional[str] = ..., devices: _Optional[_Iterable[int]] = ..., exclusive: _Optional[bool] = ..., connected: _Optional[bool] = ..., age_seconds: _Optional[float] = ..., idle_seconds: _Optional[float] = ..., memory: _Optional[int] = ..., busy_seconds: _Optional[float] = ..., launches: _Optional[int] = ..., token: _Optional[str] = ..., subject: _Optional[str] = ...) -> None: ...
+    carrier: str
+    local: bool
+    def __init__(self, id: _Optional[str] = ..., tenant: _Optional[str] = ..., peer: _Optional[str] = ..., devices: _Optional[_Iterable[int]] = ..., exclusive: _Optional[bool] = ..., connected: _Optional[bool] = ..., age_seconds: _Optional[float] = ..., idle_seconds: _Optional[float] = ..., memory: _Optional[int] = ..., busy_seconds: _Optional[float] = ..., launches: _Optional[int] = ..., token: _Optional[str] = ..., subject: _Optional[str] = ..., carrier: _Optional[str] = ..., local: _Optional[bool] = ...) -> None: ...
 
 class WaitingContext(_message.Message):
     __slots__ = ("tenant", "devices", "model", "exclusive", "waited_seconds", "token", "subject")

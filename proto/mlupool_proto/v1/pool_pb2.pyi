@@ -110,17 +110,19 @@ class Open(_message.Message):
     def __init__(self, protocol_version: _Optional[int] = ..., devices: _Optional[int] = ..., model: _Optional[str] = ..., exclusive: _Optional[bool] = ..., wait_seconds: _Optional[float] = ..., ordinal: _Optional[int] = ..., resumable: _Optional[bool] = ..., resume: _Optional[_Union[Resume, _Mapping]] = ...) -> None: ...
 
 class Resume(_message.Message):
-    __slots__ = ("secret", "epoch", "received")
+    __slots__ = ("secret", "epoch", "received", "voluntary")
     SECRET_FIELD_NUMBER: _ClassVar[int]
     EPOCH_FIELD_NUMBER: _ClassVar[int]
     RECEIVED_FIELD_NUMBER: _ClassVar[int]
+    VOLUNTARY_FIELD_NUMBER: _ClassVar[int]
     secret: bytes
     epoch: str
     received: int
-    def __init__(self, secret: _Optional[bytes] = ..., epoch: _Optional[str] = ..., received: _Optional[int] = ...) -> None: ...
+    voluntary: bool
+    def __init__(self, secret: _Optional[bytes] = ..., epoch: _Optional[str] = ..., received: _Optional[int] = ..., voluntary: _Optional[bool] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("devices", "local_socket", "secret", "context", "epoch", "lease_seconds", "received", "counts_queues", "counts_handles", "corrects")
+    __slots__ = ("devices", "local_socket", "secret", "context", "epoch", "lease_seconds", "received", "counts_queues", "counts_handles", "corrects", "direct", "sent")
     DEVICES_FIELD_NUMBER: _ClassVar[int]
     LOCAL_SOCKET_FIELD_NUMBER: _ClassVar[int]
     SECRET_FIELD_NUMBER: _ClassVar[int]
@@ -131,6 +133,8 @@ class Welcome(_message.Message):
     COUNTS_QUEUES_FIELD_NUMBER: _ClassVar[int]
     COUNTS_HANDLES_FIELD_NUMBER: _ClassVar[int]
     CORRECTS_FIELD_NUMBER: _ClassVar[int]
+    DIRECT_FIELD_NUMBER: _ClassVar[int]
+    SENT_FIELD_NUMBER: _ClassVar[int]
     devices: _containers.RepeatedCompositeFieldContainer[Device]
     local_socket: str
     secret: bytes
@@ -141,7 +145,19 @@ class Welcome(_message.Message):
     counts_queues: bool
     counts_handles: bool
     corrects: bool
-    def __init__(self, devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., local_socket: _Optional[str] = ..., secret: _Optional[bytes] = ..., context: _Optional[str] = ..., epoch: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., received: _Optional[int] = ..., counts_queues: _Optional[bool] = ..., counts_handles: _Optional[bool] = ..., corrects: _Optional[bool] = ...) -> None: ...
+    direct: DirectSocket
+    sent: int
+    def __init__(self, devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., local_socket: _Optional[str] = ..., secret: _Optional[bytes] = ..., context: _Optional[str] = ..., epoch: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., received: _Optional[int] = ..., counts_queues: _Optional[bool] = ..., counts_handles: _Optional[bool] = ..., corrects: _Optional[bool] = ..., direct: _Optional[_Union[DirectSocket, _Mapping]] = ..., sent: _Optional[int] = ...) -> None: ...
+
+class DirectSocket(_message.Message):
+    __slots__ = ("port", "file", "key_digest")
+    PORT_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    KEY_DIGEST_FIELD_NUMBER: _ClassVar[int]
+    port: int
+    file: str
+    key_digest: bytes
+    def __init__(self, port: _Optional[int] = ..., file: _Optional[str] = ..., key_digest: _Optional[bytes] = ...) -> None: ...
 
 class Device(_message.Message):
     __slots__ = ("model", "uuid", "figures", "timing")

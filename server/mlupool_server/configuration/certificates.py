@@ -16,7 +16,7 @@ class Loaded(NamedTuple):
 
     for_grpc: grpc.ServerCertificateConfiguration
     for_http: ssl.SSLContext
-    """Accepts a client with no certificate, as health probes have none."""
+    """Accepts a client with no certificate, as health probes have none. Whatever serves more must check for one."""
     chain: bytes
     digest: bytes
     """A hash of all the files, to detect a change."""
@@ -26,7 +26,7 @@ class Certificates:
     def __init__(self, tls: Tls) -> None:
         self.current = read(tls)
         """Used for each new connection. A reload replaces it."""
-        self._is_mutual = tls.client_ca is not None
+        self.is_mutual = tls.client_ca is not None
         self._issued: list[grpc.ServerCredentials] = []
         """Keeps the credentials alive, as gRPC holds only a raw pointer to each."""
 
@@ -43,7 +43,7 @@ class Certificates:
             before, reported = reported, self.current
             return None if reported.digest == before.digest else reported.for_grpc
 
-        self._issued.append(grpc.dynamic_ssl_server_credentials(reported.for_grpc, changed, self._is_mutual))
+        self._issued.append(grpc.dynamic_ssl_server_credentials(reported.for_grpc, changed, self.is_mutual))
         return self._issued[-1]
 
 
@@ -67,6 +67,13 @@ def read(tls: Tls) -> Loaded:
     for_grpc = grpc.ssl_server_certificate_configuration([(key, certificate)], authority)
     digest = hashlib.sha256(b"\0".join([certificate, key, authority or b""])).digest()
     return Loaded(for_grpc, context, certificate, digest)
+
+
+def names_in(certificate: dict[str, Any]) -> list[str]:
+    """The alternative and common names of a client's certificate, as the `ssl` module describes it."""
+    subject = [pair for part in certificate.get("subject", ()) for pair in part]
+    names = [name for kind, name in certificate.get("subjectAltName", ()) if isinstance(name, str)]
+    return [*names, *(name for key, name in subject if key == "commonName")]
 
 
 def _content(key: str, path: Path) -> bytes:

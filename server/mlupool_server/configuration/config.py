@@ -117,6 +117,8 @@ class TenantConfig(Table):
 
 class Config(Table):
     listen: str = "127.0.0.1:50051"
+    direct: bool = True
+    direct_port: Annotated[int, Field(ge=0, le=65535)] = 0
     metrics: Endpoint | None = None
     behind_tls_proxy: bool = False
     tls: Tls | None = None

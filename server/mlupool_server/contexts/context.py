@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 from grpc import StatusCode
 
-from mlupool_proto.protocol.resending import Received
+from mlupool_proto.protocol.resending import Receipts
 from mlupool_proto.v1.pool_pb2 import Open, Resume
 from mlupool_server.contexts.device_links import DeviceLinks
 from mlupool_server.contexts.placement import Grant, Placement
@@ -35,7 +35,11 @@ class Context:
         self.grant = grant
         self.resumable = resumable
         self.outbox = Outbox(resumable, self.tenant.outboxes)
-        self.received = Received()
+        self.received = 0
+        """The number of requests that have been applied."""
+        self.receipts = Receipts()
+        self.carrier = ""
+        """What its latest stream came by, as in ContextStatus."""
         self.links = DeviceLinks(grant, self.tenant.account, self.outbox)
         self.opened_at = self.active_at = time.monotonic()
         self.stream: list[asyncio.Task[None]] = []
@@ -51,7 +55,7 @@ class Context:
     def drop_stream(self) -> None:
         for task in self.stream:
             task.cancel()
-        self.stream = []
+        self.stream, self.outbox.on_change = [], None
         if self._lease:
             self._lease.cancel()
 

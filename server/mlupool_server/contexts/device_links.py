@@ -2,7 +2,8 @@
 
 import asyncio
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.ipc.reports import ContextReport
@@ -21,7 +22,8 @@ class DeviceLink:
     device: Device
     key: int
     channel: Channel | None = None
-    replies: asyncio.Task[None] | None = None
+    finished: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once the device has sent its last response."""
 
 
 class DeviceLinks:
@@ -31,26 +33,19 @@ class DeviceLinks:
         self._grant = grant
         self._account = account
         self._outbox = outbox
-        self._denied: dict[int, Error] = {}
+        self._failed: dict[int, Error] = {}
+        self._connecting: dict[int, asyncio.Task[None]] = {}
 
-    async def connect(self, ordinal: int) -> None:
-        """Must precede `relay`, which reports any failure to the client. Safe to repeat after a cancellation."""
-        if ordinal in self.by_ordinal or ordinal in self._denied:
-            return
-        try:
-            device = self._grant.use(ordinal)
-        except Unavailable as error:
-            self._denied[ordinal] = error.again()
-            return
-        key, channel = await device.connect(self._account, ordinal)
-        self.disconnect(ordinal)  # The client may have claimed the device in the meantime.
-        replies = asyncio.create_task(self._pass_replies(ordinal, channel))
-        self.by_ordinal[ordinal] = DeviceLink(device, key, channel, replies)
+    @property
+    def is_local(self) -> bool:
+        return any(link.channel is None for link in self.by_ordinal.values())
 
-    def relay(self, ordinal: int, batch: bytes) -> asyncio.Event:
-        """Passes a batch on, and gives an event that is set while the device is ready for another."""
+    def relay(self, ordinal: int, batch: bytes | memoryview) -> asyncio.Event:
+        """Passes a batch on, or reports why it cannot. The next must wait until the event that this gives is set."""
         if (link := self.by_ordinal.get(ordinal)) is None:
-            self._report(ordinal, self._denied[ordinal])
+            if ordinal not in self._failed:
+                return self._connect_and_relay(ordinal, bytes(batch))
+            self._report(ordinal, self._failed[ordinal])
         elif link.channel is None:
             self._report(ordinal, Malformed(f"device {ordinal} was claimed on the local socket"))
         elif link.channel.closed:
@@ -79,35 +74,62 @@ class DeviceLinks:
 
     async def finish(self) -> None:
         """Returns when the relayed work has ended, and its results are in the outbox."""
-        for link in self.by_ordinal.values():
-            if link.channel:
-                link.channel.send(b"")
-        if replies := [link.replies for link in self.by_ordinal.values() if link.replies]:
-            await asyncio.wait(replies)
+        relayed = [(link.channel, link.finished) for link in self.by_ordinal.values() if link.channel]
+        for channel, _ in relayed:
+            channel.send(b"")
+        for _, finished in relayed:
+            await finished.wait()
 
     def disconnect(self, ordinal: int) -> None:
-        self._denied.pop(ordinal, None)
+        self._failed.pop(ordinal, None)
+        if connecting := self._connecting.pop(ordinal, None):
+            connecting.cancel()
         if link := self.by_ordinal.pop(ordinal, None):
             link.device.evict(link.key)
-            if link.channel and link.replies:
+            if link.channel:
+                self._finish(link)
                 link.channel.close()
-                link.replies.cancel()
 
     def close(self) -> None:
-        for ordinal in list(self.by_ordinal):
+        for ordinal in [*self._connecting, *self.by_ordinal]:
             self.disconnect(ordinal)
 
-    async def _pass_replies(self, ordinal: int, channel: Channel) -> None:
-        self._outbox.sources.add(channel)
+    def _connect_and_relay(self, ordinal: int, batch: bytes) -> asyncio.Event:
+        """The task belongs to the context, so the batch arrives even if its stream breaks meanwhile."""
+
+        async def connect() -> None:
+            try:
+                device = self._grant.use(ordinal)
+                key, channel = await device.connect(self._account, ordinal)
+            except Unavailable as error:
+                self._failed[ordinal] = error.again()
+            else:
+                self.by_ordinal[ordinal] = link = DeviceLink(device, key, channel)
+                channel.on_change = partial(self._pass_replies, ordinal, link, channel)
+                self._outbox.sources.add(channel)
+            self.relay(ordinal, batch)
+            await self._outbox.can_reply.wait()  # A flood of resets with commands gets a response to each.
+
+        ready = asyncio.Event()
+        self._connecting[ordinal] = task = asyncio.create_task(connect())
+        task.add_done_callback(lambda _: ready.set())
+        return ready
+
+    def _pass_replies(self, ordinal: int, link: DeviceLink, channel: Channel) -> None:
+        outbox = self._outbox
         try:
-            # An empty response says that the device has finished.
-            while await self._outbox.has_room.wait() and (response := await channel.receive()):
-                self._outbox.add(response)
-                del response
+            while outbox.has_room and channel in outbox.sources and (response := channel.take()) is not None:
+                if response:
+                    outbox.add(response)
+                else:  # The device has finished.
+                    self._finish(link)
         except EOFError:
+            self._finish(link)
             self._report(ordinal, _lost(ordinal))
-        finally:
-            self._outbox.sources.remove(channel)
+
+    def _finish(self, link: DeviceLink) -> None:
+        self._outbox.sources.discard(link.channel)
+        link.finished.set()
 
     def _report(self, ordinal: int, error: Error) -> None:
         self._outbox.add(AttachResponse(device=ordinal, lost=error.to_message()).SerializeToString())

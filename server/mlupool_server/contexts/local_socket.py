@@ -10,6 +10,7 @@ import socket
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from google.protobuf.message import DecodeError
 
@@ -19,7 +20,7 @@ from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import LOCAL_SOCKET_PREFIX, STAGING_BYTES
 from mlupool_proto.v1.pool_pb2 import Claim
 from mlupool_server.contexts.context import Context, Contexts
-from mlupool_server.network.listening import accept, accepting
+from mlupool_server.network.listening import accepting
 
 _CLAIM_SECONDS = 5
 _CLAIM_BYTES = 256
@@ -31,25 +32,15 @@ async def local_socket(contexts: Contexts) -> AsyncIterator[str]:
     name = f"{LOCAL_SOCKET_PREFIX}{secrets.token_hex(16)}"
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"\0{name}")
-        listener.listen(socket.SOMAXCONN)
-        listener.setblocking(False)
-        async with accepting(_accept(listener, contexts)):
+        async with accepting(listener, partial(_serve_claim, contexts)):
             yield name
 
 
-async def _accept(listener: socket.socket, contexts: Contexts) -> None:
-    async with asyncio.TaskGroup() as claims:
-        while True:
-            connection = await accept(listener)
-            if frames.is_same_user(connection):
-                claims.create_task(_serve_claim(connection, contexts))
-            else:
-                connection.close()
-
-
-async def _serve_claim(connection: socket.socket, contexts: Contexts) -> None:
+async def _serve_claim(contexts: Contexts, connection: socket.socket) -> None:
     """Answers a good claim for a device with the staging buffer, and a bad one by hanging up."""
     with connection, suppress(OSError, EOFError, DecodeError, Error):
+        if not frames.is_same_user(connection):
+            return
         claim = Claim.FromString(await asyncio.wait_for(_receive(connection), _CLAIM_SECONDS))
         if (context := contexts.by_secret.get(claim.secret)) is None:
             return

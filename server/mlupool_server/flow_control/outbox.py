@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from itertools import islice
 from operator import attrgetter
 
 from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.sharing.accounts import Account
-from mlupool_proto.protocol.resending import Sent
+from mlupool_proto.protocol.resending import MESSAGE_WEIGHT, Sent
+from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import KIB, MAX_UNCONFIRMED_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 
@@ -54,114 +55,136 @@ class Outbox:
         """The bytes of copies of responses that were sent, and that the client has not yet confirmed."""
         self.moved_at = time.monotonic()
         """When the queue of unsent responses last advanced."""
-        self.has_room = asyncio.Event()
-        """Set while at most one response is unsent. Only then is a device's next response read."""
-        self.has_room.set()
+        self.has_room = True
+        """True while at most one response is unsent. Only then is a device's next response read."""
         self.can_reply = asyncio.Event()
         """Backpressure on requests that the front answers itself. It allows many, as the next request may make room."""
         self.can_reply.set()
         self.sources: set[Channel] = set()
         """The devices' channels, in which further responses wait."""
+        self.on_change: Callable[[], object] | None = None
+        """Tells the current stream that `take` may have something for it."""
+        self.next_number = 0
+        """The number of the response that `take` gives next. A resume moves it back."""
         self._resumable = resumable
+        self._is_finishing = False
         self._writing_bytes = 0
-        self._unsent: deque[bytes | None] = deque()
+        self._unsent: deque[bytes] = deque()
         self._sent = Sent()
         self._resending_bytes = 0
-        """The bytes of copies that `rewind` put back as unsent. They count for the tenant, but cannot be dropped."""
-        self._oldest_resumable = 0
-        """A resume must have received this many responses, as their copies were dropped before they were confirmed."""
+        """The bytes of copies that `take` must give again. They count for the tenant, but cannot be dropped."""
+        self._reported = 0
+        """The most responses that the client has said that it has."""
         self._receipt = 0
         """The count of requests to tell the client of next, or 0."""
-        self._changed = asyncio.Event()
         self._siblings = siblings
         siblings.members.add(self)
 
     @property
+    def is_finished(self) -> bool:
+        """Whether the last response has been taken."""
+        return self._is_finishing and not self._unsent
+
+    @property
     def waiting_bytes(self) -> int:
         """The bytes of responses between the devices and the client. One being written counts twice: gRPC copies it."""
-        unsent = sum(len(response) for response in self._unsent if response)
+        unsent = self._resending_bytes + sum(map(len, self._unsent))
         return 2 * self._writing_bytes + unsent + sum(one.untaken_bytes for one in self.sources)
 
-    def add(self, response: bytes | None) -> None:
-        """None ends `write_to`, after the responses before it."""
+    def add(self, response: bytes) -> None:
         if self._unsent:
-            self.has_room.clear()
-        else:
-            self.moved_at = time.monotonic()
-        if len(self._unsent) >= _MOST_UNSENT:
-            self.can_reply.clear()
+            self.has_room = False
+            if len(self._unsent) >= _MOST_UNSENT:
+                self.can_reply.clear()
         self._unsent.append(response)
-        self._changed.set()
+        if self.on_change:
+            self.on_change()
+        if len(self._unsent) == 1:
+            self.moved_at = time.monotonic()
+
+    def finish(self) -> None:
+        """Says that no more will be added."""
+        self._is_finishing = True
+        if self.on_change:
+            self.on_change()
+
+    def take(self) -> bytes | None:
+        """The next response, if one may be sent now. The stream asks only once it has written the one before."""
+        sent, self._writing_bytes = self._sent, 0
+        if self._resending_bytes:
+            response = sent.messages[self.next_number - sent.confirmed]
+            self._resending_bytes -= len(response)
+            self.kept_bytes += len(response)
+        elif not (self._unsent or self._receipt) or self._unconfirmed_weight() > MAX_UNCONFIRMED_BYTES:
+            return None
+        else:
+            response = self._next_unsent()
+            if self._resumable:
+                sent.messages.append(response)
+                self._count_kept(len(response))
+        self.next_number += 1
+        self.moved_at, self._writing_bytes = time.monotonic(), len(response)
+        if self.kept_bytes > _ALWAYS_KEPT_BYTES:
+            self._siblings.trim()
+        return response
 
     def acknowledge_requests(self, received: int) -> None:
         """Tells the client how many of its requests have come. Only the latest count waits to be sent."""
         self._receipt = received
-        self._changed.set()
+        if self.on_change:
+            self.on_change()
 
     def confirm(self, received: int) -> None:
         """Drops the copies of the first `received` responses, which the client says that it has."""
-        count = min(max(received - self._sent.confirmed, 0), len(self._sent.messages))
-        size = sum(map(len, islice(self._sent.messages, count)))
-        self._sent.confirm(received)
-        self._count_kept(-size)
-        self._changed.set()
+        self._note_report(received)
+        self._drop_before(min(self._reported, self.next_number))
+        if self.on_change:
+            self.on_change()
 
     def drop_copies(self, down_to: int) -> None:
         while self.kept_bytes > down_to:
-            self._oldest_resumable = self._sent.confirmed + 1
-            self.confirm(self._oldest_resumable)
+            self._drop_before(self._sent.confirmed + 1)
 
-    def can_rewind(self, received: int) -> bool:
-        return received >= self._oldest_resumable
-
-    def rewind(self, received: int) -> None:
-        """Queues the responses after the first `received` again, for a new stream. `write_to` must not be running."""
-        self.confirm(received)
-        self._unsent.extendleft(reversed(self._sent.take_back(received)))
-        self._resending_bytes, self.kept_bytes = self._resending_bytes + self.kept_bytes, 0
+    def rewind(self, received: int) -> bool:
+        """Makes `take` start again after the responses that the client has. False if a copy that it needs is gone."""
+        self._note_report(received)
+        if self._reported < self._sent.confirmed:
+            return False
+        self.kept_bytes += self._resending_bytes
+        self._drop_before(self._reported)
+        self._resending_bytes, self.kept_bytes = self.kept_bytes, 0
+        self.next_number, self.on_change = self._reported, None
+        return True
 
     def close(self) -> None:
         self._unsent.clear()
-        self._sent = Sent()
-        self._count_kept(-self.kept_bytes)
-        self._siblings.kept_bytes -= self._resending_bytes
+        self._sent, self.on_change = Sent(), None
+        self._siblings.kept_bytes -= self.kept_bytes + self._resending_bytes
+        self.kept_bytes = self._resending_bytes = 0
         self._siblings.members.remove(self)
 
-    async def write_to(self, write: Callable[[bytes], Awaitable[None]]) -> None:
-        """Sends responses as they come. Returns when they end or the stream does."""
-        while True:
-            while not (self._unsent or self._receipt) or self._sent.weight > MAX_UNCONFIRMED_BYTES:
-                self._changed.clear()
-                await self._changed.wait()
-            if self._receipt:
-                self._unsent.appendleft(AttachResponse(received=self._receipt).SerializeToString())
-                self._receipt = 0
-            if (response := self._unsent.popleft()) is None:
-                return
-            if self._resumable:
-                self._keep(response)
-            if self._unsent:
-                self.moved_at = time.monotonic()
-            else:
-                self.has_room.set()
-                self.can_reply.set()
-            self._writing_bytes = len(response)
-            try:
-                await write(response)
-            except Exception:  # gRPC has no one type for a write to an RPC that has ended.
-                return
-            finally:
-                self._writing_bytes = 0
-            del response  # It may be large, and the next one long in coming.
+    def _unconfirmed_weight(self) -> int:
+        return self.kept_bytes + MESSAGE_WEIGHT * len(self._sent.messages)
 
-    def _keep(self, response: bytes) -> None:
-        self._sent.add(response)
-        self._count_kept(len(response))
-        if counted := min(len(response), self._resending_bytes):  # A resent one was counted all along.
-            self._resending_bytes -= counted
-            self._siblings.kept_bytes -= counted
-        if self.kept_bytes > _ALWAYS_KEPT_BYTES:
-            self._siblings.trim()
+    def _next_unsent(self) -> bytes:
+        if received := self._receipt:
+            self._receipt = 0
+            return AttachResponse(received=received).SerializeToString()
+        if len(self._unsent) == 1 and not self.has_room:
+            self.has_room = True
+            self.can_reply.set()
+            for source in self.sources:
+                asyncio.get_running_loop().call_soon(source.on_change)
+        return self._unsent.popleft()
+
+    def _note_report(self, received: int) -> None:
+        if received > self._sent.count:
+            raise Malformed(f"received is {received}, but {self._sent.count} messages were sent")
+        self._reported = max(self._reported, received)
+
+    def _drop_before(self, number: int) -> None:
+        self._count_kept(-sum(map(len, islice(self._sent.messages, max(number - self._sent.confirmed, 0)))))
+        self._sent.confirm(number)
 
     def _count_kept(self, size: int) -> None:
         self.kept_bytes += size

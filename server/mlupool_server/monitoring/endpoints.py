@@ -1,13 +1,12 @@
 """What the HTTP listener answers: probes for anyone, and metrics for those who may see every tenant."""
 
 import asyncio
-from typing import Any
 
 from aiohttp import web
 from grpc import StatusCode
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from mlupool_server.configuration.certificates import Certificates
+from mlupool_server.configuration.certificates import Certificates, names_in
 from mlupool_server.monitoring.metrics import Snapshot
 from mlupool_server.rpcs import Refusal
 from mlupool_server.state import State
@@ -41,7 +40,7 @@ async def _metrics(state: State, tls: Certificates | None, request: web.BaseRequ
 
     try:
         authorization = request.headers.get("Authorization", "")
-        tenant = state.tenants.caller_by(authorization, lambda: _names(certificate or {}), peer).tenant
+        tenant = state.tenants.caller_by(authorization, lambda: names_in(certificate or {}), peer).tenant
         with tenant.serving_rpc(peer):
             if not tenant.sees_all:
                 reason = f"tenant {tenant.name} is neither an admin nor a monitor"
@@ -51,10 +50,3 @@ async def _metrics(state: State, tls: Certificates | None, request: web.BaseRequ
         status = _STATUSES.get(refusal.code, 401)
         return web.Response(status=status, text=f"{refusal.reason}\n", headers={"WWW-Authenticate": "Bearer"})
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_PLAIN_0_0_4})
-
-
-def _names(certificate: dict[str, Any]) -> list[str]:
-    """The alternative and common names of a client's certificate."""
-    subject = [pair for part in certificate.get("subject", ()) for pair in part]
-    names = [name for kind, name in certificate.get("subjectAltName", ()) if isinstance(name, str)]
-    return [*names, *(name for key, name in subject if key == "commonName")]

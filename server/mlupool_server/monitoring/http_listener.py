@@ -5,6 +5,7 @@ import logging
 import socket
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
@@ -13,11 +14,11 @@ from mlupool_proto.types.limits import KIB
 from mlupool_server.configuration.certificates import Certificates
 from mlupool_server.configuration.errors import BadConfig
 from mlupool_server.monitoring import endpoints
-from mlupool_server.network.listening import accept, accepting, bound
+from mlupool_server.network.listening import accepting, bound
+from mlupool_server.network.strangers import Strangers
 from mlupool_server.state import State
 
 _MAX_CONNECTIONS = 128
-_CONNECTION_SECONDS = 10
 _REQUEST_BYTES = 16 * KIB
 
 log = logging.getLogger(__name__)
@@ -62,9 +63,8 @@ async def serving_http(state: State, address: str, tls: Certificates | None) -> 
     async with AsyncExitStack() as stack:
         try:
             for listener in (listeners := stack.enter_context(bound(address))):
-                listener.listen(socket.SOMAXCONN)
-                listener.setblocking(False)
-                await stack.enter_async_context(accepting(_accept(listener, web.Server(answer_once), tls)))
+                serve = partial(_serve, web.Server(answer_once), tls, Strangers(_MAX_CONNECTIONS))
+                await stack.enter_async_context(accepting(listener, serve))
         except BadConfig as error:
             raise BadConfig(f"metrics: {error}") from None
         except OSError as error:  # Another server bound it at the same moment.
@@ -72,24 +72,12 @@ async def serving_http(state: State, address: str, tls: Certificates | None) -> 
         yield f"{'https' if tls else 'http'}://{address.rpartition(':')[0]}:{listeners[0].getsockname()[1]}"
 
 
-async def _accept(listener: socket.socket, server: web.Server, tls: Certificates | None) -> None:
-    """At the limit, a new connection replaces the oldest, so that idle connections cannot keep a probe out."""
-    connections: list[asyncio.Task[None]] = []
-    try:
-        while True:
-            serving = _serve(await accept(listener), server, tls)
-            connections = [*(one for one in connections if not one.done()), asyncio.create_task(serving)]
-            if len(connections) > _MAX_CONNECTIONS:
-                connections.pop(0).cancel()
-    finally:
-        for one in connections:
-            one.cancel()
-
-
-async def _serve(accepted: socket.socket, server: web.Server, tls: Certificates | None) -> None:
+async def _serve(
+    server: web.Server, tls: Certificates | None, strangers: Strangers, accepted: socket.socket
+) -> None:
     loop, connection = asyncio.get_running_loop(), _Connection(server)
     with suppress(OSError):
-        async with asyncio.timeout(_CONNECTION_SECONDS):
+        async with strangers.admit():
             context = tls.current.for_http if tls else None
             transport, _ = await loop.connect_accepted_socket(lambda: connection, accepted, ssl=context)
             try:

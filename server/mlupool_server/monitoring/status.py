@@ -90,6 +90,8 @@ def _context(context: Context, now: float) -> ContextStatus:
         devices=[slot.device.ordinal for slot in grant.slots if grant in slot.holders],
         exclusive=grant.exclusive,
         connected=bool(context.stream),
+        carrier=context.carrier,
+        local=context.links.is_local,
         age_seconds=now - context.opened_at,
         idle_seconds=context.idle_seconds(),
         memory=sum(report.memory for report in reports),

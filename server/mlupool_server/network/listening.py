@@ -112,7 +112,7 @@ def holding_socket_path(path: str, key: str) -> Iterator[None]:
         yield
 
 
-def listen_privately(bind: Callable[[str], int]) -> str:
+def listen_privately(bind: Callable[[str], object]) -> str:
     """Binds a Unix socket and unlinks it, so that no file is left however the process ends. Returns its address.
 
     The address is a path through /proc/PID/fd, which only the same user can follow.
@@ -124,20 +124,30 @@ def listen_privately(bind: Callable[[str], int]) -> str:
         return f"unix:/proc/{os.getpid()}/fd/{os.open(path, os.O_PATH)}"
 
 
-async def accept(listener: socket.socket) -> socket.socket:
-    while True:
-        try:
-            return (await asyncio.get_running_loop().sock_accept(listener))[0]
-        except OSError:  # Out of descriptors, for now.
-            await asyncio.sleep(_RETRY_SECONDS)
-
-
 @asynccontextmanager
-async def accepting(loop: Coroutine[None, None, None]) -> AsyncIterator[None]:
-    """Runs an accept loop in the background. On exit it waits for the loop to stop, so the listener can be closed."""
-    task = asyncio.create_task(loop)
+async def accepting(
+    listener: socket.socket, serve: Callable[[socket.socket], Coroutine[None, None, None]]
+) -> AsyncIterator[None]:
+    """Listens, and runs `serve` as a task for each connection. On exit it cancels them, and waits until they stop."""
+    loop, tasks = asyncio.get_running_loop(), set[asyncio.Task[None]]()
+
+    def start(work: Coroutine[None, None, None]) -> None:
+        tasks.add(task := loop.create_task(work))
+        task.add_done_callback(tasks.remove)
+
+    async def accept() -> None:
+        while True:
+            try:
+                start(serve((await loop.sock_accept(listener))[0]))
+            except OSError:  # Out of descriptors, for now.
+                await asyncio.sleep(_RETRY_SECONDS)
+
+    listener.listen(socket.SOMAXCONN)
+    listener.setblocking(False)
+    start(accept())
     try:
         yield
     finally:
-        task.cancel()
-        await asyncio.wait([task])
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)

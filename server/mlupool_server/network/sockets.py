@@ -27,6 +27,14 @@ def peer_endpoint(peer: str) -> Endpoint | None:
     return endpoint((host.strip("[]"), int(port))) if scheme in ("ipv4", "ipv6") else None
 
 
+def peer_name(connected: socket.socket) -> str:
+    """A socket's peer as gRPC would name it, and so as `peer_endpoint` parses it. Raises OSError."""
+    if connected.family == socket.AF_UNIX:
+        return "unix:"
+    host, port = endpoint(connected.getpeername())
+    return f"ipv4:{host}:{port}" if host.version == 4 else f"ipv6:%5B{host}%5D:{port}"
+
+
 def own_sockets(*, tcp: bool, listening: bool) -> Iterator[socket.socket]:
     """This process's TCP or Unix sockets, each valid until the iterator advances. Raises OSError."""
     families = (socket.AF_INET, socket.AF_INET6) if tcp else (socket.AF_UNIX,)

@@ -58,7 +58,7 @@ def test_arrays_share_no_memory_with_the_device_or_each_other(fresh, size):
 
 def test_host_arrays_of_a_chunk_take_one_round_trip_over_grpc(server):
     x = np.full(MAX_READ_BYTES // 4, 6, np.float32)
-    with server.as_default(local=False), mlupool.connect(device=0) as pool:
+    with server.as_default("direct"), mlupool.connect(device=0) as pool:
         with mock.patch.object(Link, "wait", autospec=True, side_effect=Link.wait) as wait:
             assert (pool.ops.div(x, x / 2) == 2).all()
         assert wait.call_count == 1

@@ -5,7 +5,7 @@ import pytest
 
 @pytest.mark.parametrize("embedded", [True, False], ids=["embedded", "grpc"])
 def test_it_prints_results_and_timings_for_both_apis(command, server, embedded):
-    result = command("demo", **({} if embedded else server.environment(local=False)))
+    result = command("demo", **({} if embedded else server.environment("direct")))
     assert result.returncode == 0, result.stderr
     assert re.findall(r"^(.+): first run [\d.]+ ms", result.stdout, re.M) == ["NumPy API", "C-style API"]
     first, second = re.findall(r"kept [1-9]\d* boxes.*\n.*", result.stdout)

@@ -142,7 +142,7 @@ def test_an_mlu590_is_the_default():
 
 
 def test_an_mlu370_has_its_own_figures_and_gates(carrier):
-    with Server("--model", "MLU370-X4") as server, server.as_default(local=carrier == "local"):
+    with Server("--model", "MLU370-X4") as server, server.as_default(carrier):
         check_model("MLU370-X4", 23308, 3, 8, 372, 768, 0)
         assert gated_statuses() == [mluop.MLUOP_STATUS_BAD_PARAM] * 2 + [mluop.MLUOP_STATUS_NOT_SUPPORTED] * 2
 
@@ -249,7 +249,7 @@ def test_the_memory_that_a_reset_drops_can_be_allocated_at_once():
 
 
 def test_a_dead_server_is_an_error_until_a_reset_finds_a_live_one(carrier):
-    with Server() as server, server.as_default(local=carrier == "local"):
+    with Server() as server, server.as_default(carrier):
         queue, pointer = ok(cnrt.cnrtQueueCreate()), upload(np.float32([1]))
         server.process.kill()
         server.process.wait()

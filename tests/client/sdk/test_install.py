@@ -62,7 +62,7 @@ def test_an_odd_path_can_be_written_twice_with_no_warning(sdk, tmp_path, build, 
 def test_pkg_config(sdk, tmp_path, run, server):
     command = f"cc {ROOT}/examples/c/abs.c $({program('pkg-config')} --cflags --libs mluops) -o abs"
     run("/bin/sh", "-c", command, PATH=os.environ["PATH"], PKG_CONFIG_PATH=str(sdk / "lib64/pkgconfig"))
-    assert run(tmp_path / "abs", **server.environment(local=False)).stdout == "1 2 3\n4 5 6\n"
+    assert run(tmp_path / "abs", **server.environment("direct")).stdout == "1 2 3\n4 5 6\n"
 
 
 def test_a_build_for_neuware_configures_and_links(sdk, tmp_path, run):

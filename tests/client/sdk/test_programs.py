@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.servers import Server, frozen
+from tests.support.servers import CARRIERS, Server, frozen
 
 SET_UP = """
 static mluOpHandle_t handle;
@@ -145,7 +145,7 @@ def test_exit_does_not_hang(build, run, server, ending):
 def test_exit_does_not_wait_for_a_frozen_server(build):
     source = 'int main(void) { set_up(); puts("ready"), fflush(stdout), getchar(); cnrtMemsetAsync(x, 0, 16, NULL); }'
     with Server() as stuck:
-        running = start(build(SET_UP + source), stuck.environment(local=False))
+        running = start(build(SET_UP + source), stuck.environment("direct"))
         with frozen(stuck.front):
             running.communicate("\n", timeout=5)
     assert running.returncode == 0
@@ -178,7 +178,7 @@ def test_a_forked_child_gets_errors_and_the_parent_goes_on(build, run):
     assert "was forked" in run(build(SET_UP + source)).stderr
 
 
-@pytest.mark.parametrize("local", [True, False], ids=["local", "grpc"])
+@pytest.mark.parametrize("local", CARRIERS)
 def test_a_lost_server_is_an_error_code(build, local):
     source = """
     int main(void) {

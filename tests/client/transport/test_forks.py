@@ -68,7 +68,7 @@ def test_a_child_of_a_busy_program_gets_an_error_from_every_call(server, way):
         work()
         print(np.array_equal(kept.numpy(), big))
     """
-    lines, errors = programs.run(source, **({} if way == "embedded" else server.environment(local=False)))
+    lines, errors = programs.run(source, **({} if way == "embedded" else server.environment("direct")))
     assert lines == ["0"] * 5 + ["True"] and not programs.complaints(errors), errors
 
 

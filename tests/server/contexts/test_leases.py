@@ -57,7 +57,7 @@ DOWNLOADER = f"""
 
 
 @contextmanager
-def stopped(server, source, local=False):
+def stopped(server, source, local="direct"):
     with programs.started(source, **server.environment(local)) as client:
         assert programs.next_line(client) == "7"
         with frozen(psutil.Process(client.pid)):
@@ -136,7 +136,7 @@ def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(
         clients = [
             stack.enter_context(stopped(server, HOLDER.format("device=0"), local))
             for server in (tcp, unix)
-            for local in (True, False)
+            for local in ("local", "direct")
         ]
         clients.append(stack.enter_context(stopped(tcp, DOWNLOADER)))
         eventually(lambda: unsent_bytes(tcp) > MIB, 90)

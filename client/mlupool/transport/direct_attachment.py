@@ -1,0 +1,190 @@
+"""An Attach call on a direct socket. The program's own threads send and receive, so no thread has to be woken.
+
+A signal handler that raises in the middle of that may lose bytes, and one that calls mlupool would reorder them. Either
+breaks the connection on purpose: the context is resumed on another, and the journal's numbers put it right.
+"""
+
+import select
+import socket
+import time
+import weakref
+from collections.abc import Callable
+from threading import RLock, Thread
+
+from google.protobuf.message import DecodeError
+from grpc import StatusCode
+
+from mlupool.transport.attachment import (
+    PING_SECONDS,
+    SILENT_SECONDS,
+    Attachment,
+    OnEnd,
+    RpcEnded,
+    first_request,
+)
+from mlupool.transport.dialling import Upgraded, closed_on_error, wait_for
+from mlupool.transport.journal import Journal
+from mlupool_proto.host import interrupts
+from mlupool_proto.host.interrupts import suppress
+from mlupool_proto.host.polling import Poller
+from mlupool_proto.types.errors import Malformed
+from mlupool_proto.v1.pool_pb2 import AttachResponse, Open
+
+_TICK_SECONDS = 1
+_LOCK_SECONDS = 0.05
+_HUNG_UP = getattr(select, "POLLRDHUP", 0)  # Without it, the next tick finds the end of the connection.
+_INTERRUPTED = "a signal handler interrupted the direct socket"
+
+
+class DirectAttachment(Attachment):
+    """A *watcher* thread does what no other is there to do: it pings, sends what had no room, and notices the end."""
+
+    def __init__(self, upgraded: Upgraded, opening: Open, seconds: float) -> None:
+        """Raises RpcEnded."""
+        super().__init__()
+        self._framed, self.cookies = framed, _ = upgraded
+        with closed_on_error(framed.socket):
+            # A bell between watcher and reader: a byte written at one end wakes the thread that polls the other.
+            self._watchers_end, self._readers_end = bells = socket.socketpair()
+            # Closed only when no thread can be using their descriptors.
+            weakref.finalize(self, _close_all, framed.socket, *bells).atexit = False
+            for bell in bells:
+                bell.setblocking(False)
+            framed.send(first_request(opening))
+            response = _parse(wait_for(framed, self._next_message, time.monotonic() + seconds))
+            if response.HasField("refusal"):
+                raise RpcEnded.told(response.refusal)
+        self.welcome = response.welcome
+        self._sent, self._received = self.welcome.received, self.welcome.sent
+        """The numbers of the next request and the next response on this connection."""
+        self._poller = Poller(framed.socket)
+        self._lock = RLock()
+        """Held only for steps that do not wait."""
+        self._is_exchanging = False
+        self._silent_ticks = 0
+        self._ending: RpcEnded | None = None
+
+    def start(self, journal: Journal, wake: Callable[[], None], on_end: OnEnd) -> None:
+        super().start(journal, wake, on_end)
+        Thread(target=self._watch, args=(on_end,), name="mlupool-direct", daemon=True).start()
+
+    def push(self) -> None:
+        self._exchange(receives=False)
+
+    def read(self, may_spin: bool) -> None:
+        if self._ending:
+            super().read(may_spin)
+        elif (may_spin and self._poller.spin()) or self._poll(self._readers_end, select.POLLIN, None):
+            self._exchange(receives=True)
+
+    def wake(self) -> None:
+        _ring(self._watchers_end)
+
+    def cancel(self) -> None:
+        self._end("the connection was closed")
+
+    def _next_message(self) -> memoryview | None:
+        """Skips heartbeats."""
+        while (frame := self._framed.pop()) is not None and not frame:
+            pass
+        return frame
+
+    def _exchange(self, *, receives: bool, pings: bool = False) -> bool:
+        """Takes in what has come, if it `receives`, and sends what the socket will take. True if anything came."""
+        framed, journal, has_received = self._framed, self._journal, False
+        with self._lock:
+            if self._is_exchanging:
+                self._end(_INTERRUPTED)
+            if self._ending:
+                return False
+            try:
+                self._is_exchanging = True
+                if receives:
+                    has_received = self._receive()
+                was_blocked = framed.is_blocked
+                has_room = not was_blocked or framed.flush()
+                if pings and has_room:
+                    has_room = framed.send(b"")
+                while has_room and (request := journal.request(self._sent)) is not None:
+                    self._sent += 1
+                    has_room = framed.send(request)
+                if not (has_room or was_blocked):
+                    _ring(self._readers_end)
+                self._is_exchanging = False
+            except (OSError, Malformed) as error:
+                self._end(f"its direct socket failed: {error}")
+                interrupts.reraise()
+            except BaseException:
+                self._end(_INTERRUPTED)
+                raise
+        return has_received
+
+    def _receive(self) -> bool:
+        if has_received := self._framed.receive():
+            self._silent_ticks = 0
+        while message := self._next_message():
+            if (response := _parse(message)).HasField("refusal"):
+                self._ending = self._ending or RpcEnded.told(response.refusal)
+                raise ConnectionError
+            self._journal.receive(self._received, response, len(message))
+            self._received += 1
+        return has_received
+
+    def _poll(self, bell: socket.socket, events: int, seconds: float | None) -> bool:
+        """Waits for the bell, for `events` on the socket, or for room to send. Says whether the socket is ready."""
+        poll = select.poll()
+        poll.register(bell, select.POLLIN)
+        poll.register(self._framed.socket, events | (select.POLLOUT if self._framed.is_blocked else 0))
+        ready = dict(poll.poll(None if seconds is None else 1000 * seconds))
+        if ready.pop(bell.fileno(), None):
+            with suppress(OSError):
+                bell.recv(4096)
+        return bool(ready)
+
+    def _watch(self, on_end: OnEnd) -> None:
+        """Counts ticks and not time, so that a program that was stopped does not take the server for silent."""
+        ticks, next_tick = 0, time.monotonic() + _TICK_SECONDS
+        while not self._ending:
+            # A signal handler that has interrupted the lock's holder may be waiting for this thread to end.
+            if not self._lock.acquire(timeout=_LOCK_SECONDS):
+                continue
+            try:
+                if is_tick := (now := time.monotonic()) >= next_tick:
+                    ticks, next_tick = ticks + 1, now + _TICK_SECONDS
+                    self._silent_ticks += 1
+                count = self._journal.received
+                has_more = self._exchange(receives=True, pings=is_tick and ticks % PING_SECONDS == 0)
+            finally:
+                self._lock.release()
+            if self._journal.received != count:
+                self._wake()
+            if self._silent_ticks * _TICK_SECONDS > SILENT_SECONDS:
+                self._end("it has stopped answering")
+            elif not has_more:
+                self._poll(self._watchers_end, _HUNG_UP, max(next_tick - time.monotonic(), 0))
+        on_end(self, self._ending)
+        self.closed.set()
+
+    def _end(self, reason: str) -> None:
+        """Shutting the socket down wakes every thread that polls it."""
+        self._ending = self._ending or RpcEnded(StatusCode.UNAVAILABLE, reason)
+        with suppress(OSError):
+            self._framed.socket.shutdown(socket.SHUT_RDWR)
+
+
+def _parse(message: memoryview) -> AttachResponse:
+    try:
+        return AttachResponse.FromString(message.tobytes())
+    except DecodeError:
+        interrupts.reraise()
+        raise Malformed("a response is not a valid AttachResponse") from None
+
+
+def _ring(bell: socket.socket) -> None:
+    with suppress(OSError):  # It is full, and so rings already.
+        bell.send(b"\0")
+
+
+def _close_all(*sockets: socket.socket) -> None:
+    for one in sockets:
+        one.close()
