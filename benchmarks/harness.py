@@ -24,6 +24,9 @@ from tempfile import NamedTemporaryFile, TemporaryDirectory, TemporaryFile
 from typing import IO, Any, TypeVar
 from unittest import mock
 
+from mlupool import admin
+from mlupool.transport.channels import Target
+from tests.support.servers import eventually
 from tests.support.tenants import Authority, Configured
 
 K = TypeVar("K")
@@ -35,7 +38,9 @@ Blocks = Iterator[tuple[str, str]]
 
 ROOT = Path(__file__).parents[1]
 CORES = len(os.sched_getaffinity(0))
-SAME_HOST, GRPC, TLS = "same host", "gRPC", "gRPC with TLS"
+SAME_HOST, DIRECT, GRPC = "same host", "direct socket", "gRPC"
+CARRIERS = {SAME_HOST: "local", DIRECT: "direct", GRPC: "grpc"}
+"""For the title of each path to a server, its name in `Server.as_default`."""
 KEEP_PAGES = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 30)}
 """For a peer that allocates each tensor that it receives: glibc then reuses the pages of the last one."""
 
@@ -48,19 +53,29 @@ class RunFailed(Exception):
 
 
 @contextmanager
-def serving(carrier: str, **config: Any) -> Iterator[Configured]:
+def serving(carrier: str, *, tls: bool = False, **config: Any) -> Iterator[Configured]:
     """Runs a server on loopback, and makes it the one that this process and its children use."""
     with TemporaryDirectory() as folder:
         trust = {}
-        if carrier == TLS:
+        if tls:
             authority = Authority(Path(folder))
             config["tls"], trust["MLUPOOL_CA"] = authority.issue("127.0.0.1"), str(authority.file)
         with (
             Configured(drain_seconds=0, **config) as server,
             mock.patch.dict(os.environ, trust),
-            server.as_default(local=carrier == SAME_HOST),
+            server.as_default(CARRIERS[carrier]),
         ):
             yield server
+
+
+def wait_for_carrier(carrier: str) -> None:
+    """Returns when all contexts on the default server use the carrier, as each opens on gRPC and moves later."""
+
+    def in_use() -> set[str]:
+        contexts = admin.status(Target.from_environment()).contexts
+        return {"local" if context.local else context.carrier for context in contexts}
+
+    eventually(lambda: in_use() == {CARRIERS[carrier]})
 
 
 @contextmanager
@@ -189,7 +204,7 @@ def main(
     # No load may reach a pool that the user's environment names, or leave through a proxy.
     for name in [name for name in os.environ if name.startswith("MLUPOOL_") and name != "MLUPOOL_CACHE"]:
         del os.environ[name]
-    os.environ["no_grpc_proxy"] = "127.0.0.1"  # noqa: SIM112 (gRPC's spelling)
+    os.environ["no_grpc_proxy"] = "127.0.0.1,127.0.0.2"  # noqa: SIM112 (gRPC's spelling)
 
     failed = []
     for part in options.parts or filtered or parts:

@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import chain, product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from scipy.special import gammaln
 
 import mlupool
 from benchmarks import harness
-from benchmarks.harness import GRPC, SAME_HOST, Row, table
+from benchmarks.harness import DIRECT, GRPC, SAME_HOST, Row, table
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import Link
@@ -24,20 +25,24 @@ from mlupool_proto.encoding import wire
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.mluop_service_pb2 import AbsRequest, AbsResponse
 from mlupool_proto.v1.pool_pb2 import Open
+from tests.support.servers import Server
 
 SECONDS = 0.3
 
 Step = Callable[[], float]
 """Does some work, and gives how much."""
 
+_PATHS = DIRECT, GRPC, SAME_HOST
 _MARK = wire.command(mark={})
 
 
 @contextmanager
-def _links(devices: int, contexts: int) -> Iterator[list[Link]]:
-    with ExitStack() as stack:
+def _links(server: Server, carrier: str, devices: int, contexts: int) -> Iterator[list[Link]]:
+    with server.as_default(harness.CARRIERS[carrier]), ExitStack() as stack:
         wishes = [Open(ordinal=number % devices) for number in range(contexts)]
-        yield [stack.enter_context(closing(Connection(opening=wish))).link(0) for wish in wishes]
+        links = [stack.enter_context(closing(Connection(opening=wish))).link(0) for wish in wishes]
+        harness.wait_for_carrier(carrier)
+        yield links
 
 
 def _prepare(link: Link, operator: str, length: int, reference: Callable[..., object] | None) -> bytes:
@@ -114,8 +119,8 @@ def _scaling(rounds: int) -> Iterator[Row]:
         with harness.serving(GRPC, threads=1, **config) as server:
             for devices, contexts in counts:
                 row = [title, str(devices), str(contexts)]
-                for carrier in (GRPC, SAME_HOST):
-                    with server.as_default(local=carrier == SAME_HOST), _links(devices, contexts) as links:
+                for carrier in _PATHS:
+                    with _links(server, carrier, devices, contexts) as links:
                         entries = [_prepare(link, *launch) for link in links]
                         rate, cpu, _ = _measure(
                             server.front, _launching(links, entries, burst).__next__, rounds
@@ -137,31 +142,38 @@ def _one_shots(call: Callable[[AbsRequest], object], request: AbsRequest, at_onc
     return at_once
 
 
-def _front_costs(front: psutil.Process, rounds: int) -> Iterator[Row]:
-    def row(name: str, step: Step) -> Row:
-        rate, whole, loop = _measure(front, step, rounds, 3 * SECONDS)
-        return [name, *(f"{figure:,.0f}" for figure in (rate, 1e6 * whole, 1e6 * loop, 1 / loop))]
+def _copies(pool: mlupool.Pool, data: np.ndarray) -> float:
+    return 2 * pool.to_device(data).numpy().nbytes / MIB
 
-    for contexts in (1, 32):
-        with _links(1, contexts) as links:
-            yield row(f"a batch and its answer, {contexts} at once", partial(_round_trips, links))
+
+def _front_costs(server: Server, rounds: int) -> Iterator[Row]:
+    def row(name: str, carrier: str, step: Step) -> Row:
+        rate, whole, loop = _measure(server.front, step, rounds, 3 * SECONDS)
+        return [name, carrier, *(f"{figure:,.0f}" for figure in (rate, 1e6 * whole, 1e6 * loop, 1 / loop))]
+
+    for contexts, carrier in product((1, 32), (DIRECT, GRPC)):
+        with _links(server, carrier, 1, contexts) as links:
+            yield row(f"a batch and its answer, {contexts} at once", carrier, partial(_round_trips, links))
     with Target.from_environment().channel() as channel:
         method = "/mlupool.v1.MluOpService/Abs"
         call = channel.unary_unary(method, AbsRequest.SerializeToString, AbsResponse.FromString).future
         request = AbsRequest(x={"dims": [1024], "data": np.ones(1024, np.float32).tobytes()})
         for at_once in (1, 32):
             yield row(
-                f"a one-shot call of 4 KiB, {at_once} at once", partial(_one_shots, call, request, at_once)
+                f"a one-shot call of 4 KiB, {at_once} at once",
+                GRPC,
+                partial(_one_shots, call, request, at_once),
             )
-    with mlupool.connect() as pool:
-        data = np.ones(16 * MIB, np.float32)
-        yield row("a MiB up or down", lambda: 2 * pool.to_device(data).numpy().nbytes / MIB)
+    for carrier in (DIRECT, GRPC):
+        with server.as_default(harness.CARRIERS[carrier]), mlupool.connect() as pool:
+            harness.wait_for_carrier(carrier)
+            yield row("a MiB up or down", carrier, partial(_copies, pool, np.ones(16 * MIB, np.float32)))
 
 
 def run(options: Namespace) -> harness.Blocks:
-    header = ["work on gRPC", "measured, /s", "front CPU, µs", "in its event loop, µs", "ceiling, /s"]
+    header = ["work", "path", "measured, /s", "front CPU, µs", "in its event loop, µs", "ceiling, /s"]
     with harness.serving(GRPC, threads=1) as server:
-        costs = table(header, _front_costs(server.front, options.rounds))
+        costs = table(header, _front_costs(server, options.rounds))
     yield "front", costs
-    header = ["launch", "devices", "contexts", "gRPC, /s", "front", "same host, /s", "front"]
+    header = ["launch", "devices", "contexts", *chain(*((f"{path}, /s", "front") for path in _PATHS))]
     yield "scaling", table(header, _scaling(options.rounds))

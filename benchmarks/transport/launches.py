@@ -11,7 +11,7 @@ from statistics import median
 from typing import NamedTuple
 
 from benchmarks import harness
-from benchmarks.harness import GRPC, SAME_HOST, TLS, Blocks, Row, RunFailed, at_least, at_most, table
+from benchmarks.harness import DIRECT, GRPC, SAME_HOST, Blocks, Row, RunFailed, at_least, at_most, table
 from benchmarks.transport.workloads import WORKLOADS
 
 _BESIDE_PEERS = "pipelined", "new-shape", "wait", "4kib", "64mib"
@@ -31,14 +31,20 @@ class System(NamedTuple):
     """The command that its Python runs under."""
 
 
+def _ours(carrier: str, tls: bool = False, workloads: Sequence[str] = _BESIDE_PEERS) -> System:
+    return System(f"mlupool, {carrier}{' with TLS' * tls}", "mlupool_python", (carrier, tls), workloads)
+
+
 def _torch_bulk(title: str, transport: str, channel: str) -> System:
     return System(f"torch RPC, {title}", "torch_rpc", (transport, channel), ["64mib"], harness.KEEP_PAGES)
 
 
 SYSTEMS = {
-    "mlupool-grpc": System("mlupool, gRPC", "mlupool_python", [GRPC], list(WORKLOADS)),
-    "mlupool-tls": System("mlupool, gRPC with TLS", "mlupool_python", [TLS]),
-    "mlupool-local": System("mlupool, same host", "mlupool_python", [SAME_HOST], list(WORKLOADS)),
+    "mlupool-direct": _ours(DIRECT, workloads=list(WORKLOADS)),
+    "mlupool-direct-tls": _ours(DIRECT, tls=True),
+    "mlupool-grpc": _ours(GRPC),
+    "mlupool-grpc-tls": _ours(GRPC, tls=True),
+    "mlupool-local": _ours(SAME_HOST, workloads=list(WORKLOADS)),
     "kernels": System("the kernel alone", "kernels_alone", workloads=_THROUGH_RUNNER),
     "mlupool-c": System("mlupool, C", "mlupool_c", workloads=["pipelined", "wait"]),
     "torch-tcp": System("torch RPC, TCP", "torch_rpc", ["uv", "basic"]),
@@ -57,19 +63,24 @@ SYSTEMS = {
 }
 
 _PEERS = "torch-tcp", "torch-shm", "tensorflow"
+_PATHS = {"mlupool-local": SAME_HOST, "mlupool-direct": DIRECT}
+"""The systems that run every workload."""
 
 # At the workload, the system is at least so many times as fast as the fastest of the peers.
 TARGETS = [
-    ("pipelined", "mlupool-grpc", 50, _PEERS),
+    ("pipelined", "mlupool-direct", 50, _PEERS),
     ("pipelined", "mlupool-local", 50, _PEERS),
     ("pipelined", "mlupool-c", 50, _PEERS),
-    ("new-shape", "mlupool-grpc", 4, _PEERS),
+    ("new-shape", "mlupool-direct", 4, _PEERS),
     ("new-shape", "mlupool-local", 4, _PEERS),
-    ("wait", "mlupool-grpc", 2, ["torch-tcp"]),
+    ("wait", "mlupool-direct", 4, ["torch-tcp"]),
+    ("wait", "mlupool-direct-tls", 2, ["torch-tcp"]),
     ("wait", "mlupool-local", 2, ["torch-shm"]),
-    ("4kib", "mlupool-grpc", 2, ["torch-tcp"]),
+    ("4kib", "mlupool-direct", 4, ["torch-tcp"]),
+    ("4kib", "mlupool-direct-tls", 2, ["torch-tcp"]),
     ("4kib", "mlupool-local", 2, ["torch-shm"]),
-    ("64mib", "mlupool-grpc", 1, ["torch-tcp", "torch-tcp-bulk", "torch-tcp-lanes"]),
+    ("64mib", "mlupool-direct", 1.5, ["torch-tcp", "torch-tcp-bulk", "torch-tcp-lanes"]),
+    ("64mib", "mlupool-direct-tls", 1, ["mlupool-grpc-tls"]),
     ("64mib", "mlupool-local", 0.5, ["memcpy"]),
 ]
 SLOWDOWNS = {"malloc": 2, "large": 2, "pairs": 4, "pairs-shapes": 4, "arrays": 6}
@@ -104,13 +115,13 @@ def _targets(seconds: Medians) -> Iterator[Row]:
 
 def _mixed_loops(samples: Samples, seconds: Medians) -> Iterator[Row]:
     peer = min(seconds.get(("pipelined", name), 0) for name in _PEERS)
-    for system in ("mlupool-local", "mlupool-grpc"):
+    for system, path in _PATHS.items():
         for key, most in SLOWDOWNS.items():
             if seconds.keys() >= {(key, system), ("pipelined", system)}:
                 slower, target = at_most(seconds[key, system] / seconds["pipelined", system], most)
                 yield [
                     WORKLOADS[key].title,
-                    *SYSTEMS[system].arguments,
+                    path,
                     _cell(samples, key, system),
                     f"{peer / seconds[key, system]:.1f}x" if peer else "-",
                     slower,
@@ -119,14 +130,14 @@ def _mixed_loops(samples: Samples, seconds: Medians) -> Iterator[Row]:
 
 
 def _through_runner(samples: Samples, seconds: Medians) -> Iterator[Row]:
-    for system in ("mlupool-local", "mlupool-grpc"):
+    for system, path in _PATHS.items():
         for key in _THROUGH_RUNNER:
             if seconds.keys() >= {(key, system), (key, "kernels"), ("wait", system)}:
                 added = seconds[key, system] - seconds[key, "kernels"]
                 trips, target = at_most(added / seconds["wait", system], RUNNER_ROUND_TRIPS)
                 yield [
                     WORKLOADS[key].title,
-                    *SYSTEMS[system].arguments,
+                    path,
                     *(_cell(samples, key, name) for name in (system, "kernels")),
                     f"{1e6 * added:.0f}",
                     trips,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import mlupool
-from benchmarks.harness import serving
+from benchmarks.harness import serving, wait_for_carrier
 from benchmarks.stretching import Job
 from benchmarks.transport.workloads import (
     ELEMENTS,
@@ -160,8 +160,10 @@ def copies() -> Case:
 
 
 @contextmanager
-def connect(carrier: str) -> Iterator[dict[str, list[Case]]]:
-    with serving(carrier), mlupool.connect() as pool:
+def connect(carrier: str, tls: bool = False) -> Iterator[dict[str, list[Case]]]:
+    with serving(carrier, tls=tls), mlupool.connect() as pool:
         cases = launches() | {key: through_runner(job) for key, job in runner_jobs().items()}
         cases |= {"arrays": device_arrays(pool), "4kib": host_arrays(pool), "64mib": copies()}
+        wait_for_carrier(carrier)
         yield {key: [case] for key, case in cases.items()}
+        wait_for_carrier(carrier)  # The figures are void if a context fell back to gRPC.
