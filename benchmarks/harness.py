@@ -38,6 +38,7 @@ Blocks = Iterator[tuple[str, str]]
 
 ROOT = Path(__file__).parents[1]
 CORES = len(os.sched_getaffinity(0))
+HOST, RELAY_HOST = "127.0.0.1", "127.0.0.2"
 SAME_HOST, DIRECT, GRPC = "same host", "direct socket", "gRPC"
 CARRIERS = {SAME_HOST: "local", DIRECT: "direct", GRPC: "grpc"}
 """For the title of each path to a server, its name in `Server.as_default`."""
@@ -59,7 +60,7 @@ def serving(carrier: str, *, tls: bool = False, **config: Any) -> Iterator[Confi
         trust = {}
         if tls:
             authority = Authority(Path(folder))
-            config["tls"], trust["MLUPOOL_CA"] = authority.issue("127.0.0.1"), str(authority.file)
+            config["tls"], trust["MLUPOOL_CA"] = authority.issue(HOST), str(authority.file)
         with (
             Configured(drain_seconds=0, **config) as server,
             mock.patch.dict(os.environ, trust),
@@ -204,7 +205,7 @@ def main(
     # No load may reach a pool that the user's environment names, or leave through a proxy.
     for name in [name for name in os.environ if name.startswith("MLUPOOL_") and name != "MLUPOOL_CACHE"]:
         del os.environ[name]
-    os.environ["no_grpc_proxy"] = "127.0.0.1,127.0.0.2"  # noqa: SIM112 (gRPC's spelling)
+    os.environ["no_grpc_proxy"] = f"{HOST},{RELAY_HOST}"  # noqa: SIM112 (gRPC's spelling)
 
     failed = []
     for part in options.parts or filtered or parts:

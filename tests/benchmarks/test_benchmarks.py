@@ -53,12 +53,22 @@ def test_every_operator_can_be_stretched(name):
         assert any(tenfold(sized(operator, SMALL, 0)))
 
 
-def test_the_relay_adds_its_delay(server):
+@pytest.mark.parametrize("tls", [False, True])
+@pytest.mark.parametrize("carrier", harness.CARRIERS)
+def test_a_context_takes_the_path_that_its_row_names(carrier, tls):
+    with harness.serving(carrier, tls=tls), mlupool.connect() as pool:
+        pool.sync()
+        harness.wait_for_carrier(carrier)
+
+
+@pytest.mark.parametrize("carrier", [harness.DIRECT, harness.GRPC])
+def test_the_relay_adds_its_delay(carrier):
     with (
-        server.as_default("direct"),
-        relaying(server.address, 0) as detour,
+        harness.serving(carrier) as server,
+        relaying(server.address, 0, server.direct_port) as detour,
         mlupool.connect(detour.address) as pool,
     ):
+        harness.wait_for_carrier(carrier)
         detour.delay.value, start = 0.2, time.monotonic()
         pool.sync()
         assert time.monotonic() - start > 0.2

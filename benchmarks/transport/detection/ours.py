@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 import mlupool
-from benchmarks.harness import GRPC, SAME_HOST, serving
+from benchmarks.harness import DIRECT, SAME_HOST, serving, wait_for_carrier
 from benchmarks.transport.detection.frames import (
     BINS,
     CHANNELS,
@@ -110,13 +110,16 @@ class Padded:
 
 @contextmanager
 def connect(same_host: bool, delay: float) -> Iterator[Forms]:
-    with serving(SAME_HOST if same_host else GRPC) as server, ExitStack() as stack:
+    carrier = SAME_HOST if same_host else DIRECT
+    with serving(carrier) as server, ExitStack() as stack:
         if delay:
-            os.environ["MLUPOOL_ADDRESS"] = stack.enter_context(relaying(server.address, delay)).address
+            detour = stack.enter_context(relaying(server.address, delay, server.direct_port))
+            os.environ["MLUPOOL_ADDRESS"] = detour.address
         pool = stack.enter_context(mlupool.connect())
         chains = {
             "NumPy API": partial(on_arrays, pool, pool.to_device(features())),
             "C style, padded": Padded(),
         }
         stack.callback(disconnect_runtime)
+        wait_for_carrier(carrier)
         yield Forms(chains, partial(pool.ops.abs, np.ones(1, np.float32)))
