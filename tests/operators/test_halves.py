@@ -89,7 +89,10 @@ def test_result_is_that_of_float_rounded(pool, name, dtype, large):
         results = run(pool, name, narrow)
         with np.errstate(over="ignore"):
             for key, wide in expected.items():
-                rounded = wide.astype(results[key].dtype)
+                if results[key].dtype == dtypes.HALF_PAIR:
+                    rounded = wide.view(np.float32).astype(np.float16)
+                else:
+                    rounded = wide.astype(results[key].dtype)
                 assert results[key].shape == wide.shape, key
                 assert np.array_equal(
                     *(np.frombuffer(one.tobytes(), "u1") for one in (results[key], rounded))

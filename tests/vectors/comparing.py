@@ -22,7 +22,7 @@ def logical(data, layout):
 
 
 def as_numbers(array):
-    if array.dtype.name.startswith("complex"):
+    if array.dtype.name.startswith("complex") or array.dtype == dtypes.HALF_PAIR:
         parts = np.ascontiguousarray(array).view(f"f{array.itemsize // 2}")
         return parts.reshape(*array.shape, 2).astype(np.float64)
     return (array.astype(np.float32) if array.dtype.name == "bfloat16" else array).astype(np.float64)

@@ -64,7 +64,7 @@ def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] 
         else to_ndarray(tensor.name, value, partial(usual_dtype, allowed))
     )
     if is_too_wide(array.dtype, allowed):
-        wanted = " or ".join(dtypes.to_numpy(dtype).name for dtype in allowed)
+        wanted = " or ".join(map(dtypes.numpy_name, allowed))
         fix = f"convert it with .astype('{dtypes.to_numpy(usual_dtype(allowed, array))}')"
         raise Refused(f"{tensor.name} has dtype {array.dtype}, but must be {wanted}; {fix}")
     return array

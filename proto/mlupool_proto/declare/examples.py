@@ -38,7 +38,7 @@ class Example:
         }
         """The type and shape of each input that the call has, and of each tensor of a list."""
         if "dtype" in changed and "dtype" not in offered:
-            found = {dtypes.to_numpy(dtype).name for dtype, _ in self.shapes.values()}
+            found = {dtypes.numpy_name(dtype) for dtype, _ in self.shapes.values()}
             if changed["dtype"] not in found:
                 raise Refused(f"dtype is {changed['dtype']!r}, but no input can have that type")
 
@@ -95,7 +95,7 @@ class Example:
         # With no axes yet, a tensor meets none of the conditions on its own shape, and gets the usual pattern.
         scope[tensor.name] = tensor_spec(layout, dtypes.FLOAT, (), None, 0)
         allowed = tensor.allowed_dtypes(scope)
-        wanted = [one for one in allowed if dtypes.to_numpy(one).name == self._changed.get("dtype")]
+        wanted = [one for one in allowed if dtypes.numpy_name(one) == self._changed.get("dtype")]
         dtype = (wanted or allowed)[0]
         if tensor.many:
             shapes = Expression(self.operator.example[f"{tensor.name}_shapes"])(scope)

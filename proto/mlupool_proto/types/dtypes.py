@@ -21,6 +21,9 @@ COMPLEX_FLOAT = DataType.MLUOP_DTYPE_COMPLEX_FLOAT
 
 FLOATS = (FLOAT, HALF)
 
+HALF_PAIR = np.dtype([("real", np.float16), ("imag", np.float16)])
+"""Stands for COMPLEX_HALF where ml_dtypes is older than 0.6, and so has no complex32."""
+
 
 _ELEMENTS: dict[int, tuple[int, str | None]] = {
     HALF: (2, "float16"),
@@ -54,12 +57,20 @@ def to_numpy(dtype: int) -> np.dtype[Any]:
     if (name := _NUMPY_NAMES.get(dtype)) is None:
         raise Refused(f"dtype {dtype} names no type of array element")
     if dtype in (BFLOAT16, COMPLEX_HALF):
-        import_module("ml_dtypes")  # Teaches NumPy these names, but takes longer than all our other imports.
+        # Imported late, as it takes longer than all our other imports.
+        return np.dtype(getattr(import_module("ml_dtypes"), name, HALF_PAIR))
     return np.dtype(name)
+
+
+def numpy_name(dtype: int) -> str:
+    """Such as "float32". It is the same with any version of ml_dtypes."""
+    return _NUMPY_NAMES.get(dtype) or to_numpy(dtype).name
 
 
 @cache
 def from_numpy(dtype: np.dtype[Any]) -> DataType:
+    if dtype == HALF_PAIR == to_numpy(COMPLEX_HALF):
+        return COMPLEX_HALF
     for number, name in _NUMPY_NAMES.items():
         if name == dtype.name:
             return DataType(number)

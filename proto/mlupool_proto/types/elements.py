@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Refused
@@ -23,11 +23,32 @@ def cast(numbers: NDArray[Any], dtype: int) -> NDArray[Any]:
     if numbers.dtype.kind not in "biufc" or (numbers.dtype.kind == "c" and target.kind != "c"):
         raise Refused(f"it holds {numbers.dtype} elements, which are not {target} numbers")
     with np.errstate(all="ignore"):
-        result = numbers.astype(target)
+        result = (_round_to_odd(numbers) if dtype == dtypes.BFLOAT16 else numbers).astype(target)
         changed = result != numbers if target.kind in "biu" else np.isfinite(numbers) & ~np.isfinite(result)
     if changed.any():
         raise Refused(f"it holds {numbers[changed].flat[0]}, which does not fit {target}")
     return result
+
+
+def _round_to_odd(numbers: NDArray[Any]) -> NDArray[np.float32]:
+    """The float32 values that round to the same bfloat16 as the numbers do.
+
+    Before 0.7, ml_dtypes rounds to the nearest float32 first, which can make a tie of a number just beside one.
+    """
+    exact = numbers if numbers.dtype.kind == "f" else numbers.astype(np.longdouble)
+    floats = exact.astype(np.float32)
+    inexact, too_far = floats != exact, abs(floats) > abs(exact)
+    bits = floats.view(np.uint32)
+    bits -= too_far
+    bits |= inexact
+    return floats
+
+
+def astype(array: NDArray[Any], target: DTypeLike) -> NDArray[Any]:
+    """Like `array.astype(target, copy=False)`, but also reads `dtypes.HALF_PAIR`, as complex numbers."""
+    if array.dtype == dtypes.HALF_PAIR:
+        array = array.astype([("real", np.float32), ("imag", np.float32)]).view(np.complex64)
+    return array.astype(target, copy=False)
 
 
 def check_unmasked(value: Any, name: str = "it") -> None:

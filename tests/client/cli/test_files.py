@@ -7,6 +7,7 @@ import pytest
 
 from mlupool.cli.files import check_writable, read_array, write_arrays
 from mlupool.errors import FileError
+from mlupool_proto.types import dtypes
 
 TABLE = [[1.5, 2], [-3, 4.25]]
 
@@ -183,6 +184,7 @@ def test_what_is_written_reads_back(tmp_path, suffix):
         ({"y": np.float32([0.1, 2])}, [0.1, 2.0]),
         ({"y": np.complex64([0.1 + 2j])}, [[0.1, 2.0]]),
         ({"y": np.array([1.5], ml_dtypes.bfloat16)}, [1.5]),
+        ({"y": np.float16([1.5, -np.inf]).view(dtypes.to_numpy(dtypes.COMPLEX_HALF))}, [[1.5, -np.inf]]),
         ({"a": np.int64([2**60 + 1]), "b": np.array(0.1, np.float16)}, {"a": [2**60 + 1], "b": 0.1}),
     ],
 )

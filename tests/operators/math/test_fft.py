@@ -154,7 +154,7 @@ def test_frames_of_one_signal(runtime, random, n, hop):
 def test_half_is_scaled_before_it_can_overflow(pool):
     x = np.full(1024, 1000, np.float16)
     spectrum = pool.ops.fft(x, scale_factor=1 / 1024)
-    assert spectrum.astype(np.complex64).tolist() == [1000] + [0] * 512
+    assert spectrum.view(np.float16).tolist() == [1000] + [0] * 1025
     np.testing.assert_array_equal(pool.ops.fft(spectrum, real_output=True), x, strict=True)
 
 

@@ -9,9 +9,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from mlupool.errors import FileError
+from mlupool_proto.types import dtypes, elements
 
 # NumPy's formats lack these types, and hold them exactly in wider ones.
-_STORED_AS = {"bfloat16": "float32", "complex32": "complex64"}
+_STORED_AS = {"bfloat16": "float32", "complex32": "complex64", dtypes.HALF_PAIR.name: "complex64"}
 
 
 def check_writable(path: Path | None, count: int) -> None:
@@ -37,7 +38,7 @@ def check_writable(path: Path | None, count: int) -> None:
 def write_arrays(arrays: dict[str, np.ndarray], path: Path | None) -> None:
     """Replaces `path` atomically, in the format of its suffix; None prints JSON."""
     check_writable(path, len(arrays))
-    arrays = {name: a.astype(_STORED_AS.get(a.dtype.name, a.dtype), copy=False) for name, a in arrays.items()}
+    arrays = {name: elements.astype(a, _STORED_AS.get(a.dtype.name, a.dtype)) for name, a in arrays.items()}
     if path is None:
         print(_json(arrays))
         return

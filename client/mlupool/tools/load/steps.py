@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from mlupool.tools.load.workload import WRONG, Failure
 from mlupool_proto.declare.examples import Example
+from mlupool_proto.types.elements import astype
 
 # The error allowed, as a share of an output's largest element. Two hosts may round differently.
 _TOLERANCE = 1e-4
@@ -57,7 +58,7 @@ def _difference(found: NDArray[Any], wanted: NDArray[Any]) -> str | None:
         wrong = found != wanted
     else:
         tolerance = _HALF_TOLERANCE if wanted.itemsize == 2 else _TOLERANCE
-        wide_found, wide_wanted = found.astype(np.complex128), wanted.astype(np.complex128)
+        wide_found, wide_wanted = astype(found, np.complex128), astype(wanted, np.complex128)
         scale = np.abs(wide_wanted[np.isfinite(wide_wanted)]).max(initial=0)
         wrong = ~np.isclose(wide_found, wide_wanted, rtol=0, atol=tolerance * scale, equal_nan=True)
     if not wrong.any():

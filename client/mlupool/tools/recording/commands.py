@@ -57,7 +57,7 @@ class CheckedLaunch:
     def shapes(self) -> str:
         """As in "x: float32[2, 3], y: float32[2, 3]"."""
         specs = self.call.specs.items()
-        return ", ".join(f"{name}: {dtypes.to_numpy(spec.dtype)}{list(spec.dims)}" for name, spec in specs)
+        return ", ".join(f"{name}: {dtypes.numpy_name(spec.dtype)}{list(spec.dims)}" for name, spec in specs)
 
 
 class Launched(NamedTuple):
