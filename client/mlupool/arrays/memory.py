@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import Block, DeviceArray
 from mlupool.transport import transfers
-from mlupool.transport.carrier import Reply
+from mlupool.transport.carrier import Reply, Rows
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import has_failed
 from mlupool.transport.transfers import INLINE_BYTES
@@ -117,7 +117,7 @@ class Memory:
         self.link.submit(wire.command(fill=region))
         return array
 
-    def _write(self, region: Region, rows: transfers.Rows) -> None:
+    def _write(self, region: Region, rows: Rows) -> None:
         if region.size > self._queued_bytes:
             transfers.upload(self.link, region, rows)
             return

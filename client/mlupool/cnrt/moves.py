@@ -8,8 +8,9 @@ from mlupool import observers
 from mlupool.runtime import host_work
 from mlupool.runtime.context import Device, End, Failure, OnDevice, Queue, runtime
 from mlupool.transport import transfers
+from mlupool.transport.carrier import Rows
 from mlupool.transport.link import JOIN
-from mlupool.transport.transfers import INLINE_BYTES, Rows
+from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.cnrt_enums import cnrtRet_t
 from mlupool_proto.types.limits import MAX_READ_BYTES, MIB

@@ -9,9 +9,9 @@ from mlupool import observers, variables
 from mlupool.runtime.host_work import HostWork
 from mlupool.runtime.visible import visible_devices
 from mlupool.transport import forks
+from mlupool.transport.carrier import Rows
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import Link
-from mlupool.transport.transfers import Rows
 from mlupool_proto.declare.values import C_INT
 from mlupool_proto.encoding import wire
 from mlupool_proto.host.addresses import AddressMap

@@ -7,9 +7,14 @@ from queue import Empty, SimpleQueue
 from threading import RLock
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from mlupool_proto.host import interrupts
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
+Rows = NDArray[np.uint8]
+"""Host memory in the shape of a region: rows by bytes."""
 Deliver = Callable[[AttachResponse], None]
 """Handles a response. If a signal handler interrupts it, it is given the same response again."""
 OnResult = Callable[[Result], None] | None
@@ -99,6 +104,11 @@ class Carrier(Protocol):
     """Frames encoded commands as a batch for `put`."""
     put: Callable[[bytes], object]
     """Buffers a batch. It must be a built-in: a signal handler could raise on entry to a Python function."""
+    destinations: dict[int, Rows]
+    """Where the `read` with each ticket is going. A carrier may copy the data there, and leave it out of the result."""
+
+    def put_chunk(self, *parts: bytes | memoryview) -> None:
+        """Buffers a batch of one command, in parts. The last may be in use until the command's result has come."""
 
     def push(self) -> None:
         """Sends what was `put`. One thread at a time."""

@@ -27,13 +27,15 @@ from mlupool.transport.journal import Journal
 from mlupool_proto.host import interrupts
 from mlupool_proto.host.interrupts import suppress
 from mlupool_proto.host.polling import Poller
+from mlupool_proto.protocol.resending import BULK_BYTES
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Open
 
 _TICK_SECONDS = 1
 _LOCK_SECONDS = 0.05
 _HUNG_UP = getattr(select, "POLLRDHUP", 0)  # Without it, the next tick finds the end of the connection.
-_INTERRUPTED = "a signal handler interrupted the direct socket"
+
+INTERRUPTED = "a signal handler interrupted the direct socket"
 
 
 class DirectAttachment(Attachment):
@@ -94,7 +96,7 @@ class DirectAttachment(Attachment):
         framed, journal, has_received = self._framed, self._journal, False
         with self._lock:
             if self._is_exchanging:
-                self._end(_INTERRUPTED)
+                self._end(INTERRUPTED)
             if self._ending:
                 return False
             try:
@@ -112,10 +114,10 @@ class DirectAttachment(Attachment):
                     _ring(self._readers_end)
                 self._is_exchanging = False
             except (OSError, Malformed) as error:
-                self._end(f"its direct socket failed: {error}")
+                self._end(INTERRUPTED if interrupts.is_interrupt() else f"its direct socket failed: {error}")
                 interrupts.reraise()
             except BaseException:
-                self._end(_INTERRUPTED)
+                self._end(INTERRUPTED)
                 raise
         return has_received
 
@@ -123,7 +125,10 @@ class DirectAttachment(Attachment):
         if has_received := self._framed.receive():
             self._silent_ticks = 0
         while message := self._next_message():
-            if (response := _parse(message)).HasField("refusal"):
+            response: AttachResponse | memoryview = message
+            if len(message) >= BULK_BYTES:
+                self._framed.keep_frame()
+            elif (response := _parse(message)).HasField("refusal"):
                 self._ending = self._ending or RpcEnded.told(response.refusal)
                 raise ConnectionError
             self._journal.receive(self._received, response, len(message))
@@ -162,6 +167,7 @@ class DirectAttachment(Attachment):
                 self._end("it has stopped answering")
             elif not has_more:
                 self._poll(self._watchers_end, _HUNG_UP, max(next_tick - time.monotonic(), 0))
+        self._end("")  # An interrupt may have come before the shutdown.
         on_end(self, self._ending)
         self.closed.set()
 

@@ -27,7 +27,7 @@ from mlupool.transport.attachment import (
 from mlupool.transport.channels import Target
 from mlupool.transport.journal import Journal
 from mlupool_proto.host import interrupts
-from mlupool_proto.protocol.resending import ELSEWHERE_TRAILER, TELL_HEADER
+from mlupool_proto.protocol.resending import BULK_BYTES, ELSEWHERE_TRAILER, TELL_HEADER
 from mlupool_proto.protocol.upgrade import PATH
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Open, Welcome
 
@@ -130,6 +130,7 @@ class GrpcAttachment(Attachment):
                 self._pushes.get()
             else:
                 number += 1
+                request = b"".join(request) if isinstance(request, tuple) else request
                 yield request
 
     def _read(self, rpc: Any) -> None:
@@ -139,7 +140,10 @@ class GrpcAttachment(Attachment):
                 return
             self._may_start.wait()
             for number, message in enumerate(rpc, self.welcome.sent):
-                if self._journal.receive(number, AttachResponse.FromString(message), len(message)):
+                response = (
+                    memoryview(message) if len(message) >= BULK_BYTES else AttachResponse.FromString(message)
+                )
+                if self._journal.receive(number, response, len(message)):
                     self.push()
                 self._wake()
         except grpc.RpcError as error:

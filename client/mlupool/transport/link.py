@@ -130,12 +130,11 @@ class Link:
         self._wake_flusher()
         return reply
 
-    def post_chunk(self, *parts: bytes | memoryview) -> Reply:
-        """Sends one chunk of a bulk copy as its own batch, copying its bytes once. The caller does flow control."""
-        reply = self.expect(None)
-        batch = b"".join([wire.entry_opening(sum(map(len, parts)), reply.ticket), *parts])
+    def post_chunk(self, *parts: bytes | memoryview, ticket: int = 0) -> Reply:
+        """Sends one chunk of a bulk copy as its own batch. The caller does flow control, and waits for the reply."""
+        reply = self.expect(None, ticket)
         with self._sending:
-            self.carrier.put(self.carrier.wrap(batch))
+            self.carrier.put_chunk(wire.entry_opening(sum(map(len, parts)), reply.ticket), *parts)
             self.carrier.push()
         return reply
 

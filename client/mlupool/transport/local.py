@@ -10,7 +10,7 @@ from itertools import repeat
 from typing import cast
 
 from mlupool.transport import forks
-from mlupool.transport.carrier import Deliver, Inbox, ignore
+from mlupool.transport.carrier import Deliver, Inbox, Rows, ignore
 from mlupool_proto.encoding import frames
 from mlupool_proto.host import interrupts
 from mlupool_proto.host.interrupts import suppress
@@ -56,6 +56,7 @@ class LocalCarrier:
         self.inbox = Inbox(self._read_one, self._unblock)
         self.staging: mmap.mmap | None = staging
         self.deliver: Deliver = ignore
+        self.destinations: dict[int, Rows] = {}
         self._unsent = bytearray()
         self.wrap: Callable[[bytes], bytes] = frames.frame
         self.put: Callable[[bytes], object] = self._unsent.extend
@@ -70,6 +71,9 @@ class LocalCarrier:
         self._changes = 0
         """Counts changes to `_unread`, so that a read can tell if a signal handler has read in the meantime."""
         self._poller = Poller(connected)
+
+    def put_chunk(self, *parts: bytes | memoryview) -> None:
+        self.put(self.wrap(b"".join(parts)))
 
     def push(self) -> None:
         unsent = self._unsent

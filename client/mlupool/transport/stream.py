@@ -7,31 +7,35 @@ each end sends what the other missed.
 import mmap
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from threading import Event, Lock, RLock, Thread
 
+import numpy as np
 from grpc import StatusCode
 
 from mlupool.transport import forks, local, offers
 from mlupool.transport.advice import failure
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, RpcEnded, attach
-from mlupool.transport.carrier import Deliver, Inbox, ignore
+from mlupool.transport.carrier import Deliver, Inbox, Rows, ignore
 from mlupool.transport.channels import Target
 from mlupool.transport.dialling import dial
-from mlupool.transport.direct_attachment import DirectAttachment
+from mlupool.transport.direct_attachment import INTERRUPTED, DirectAttachment
 from mlupool.transport.grpc_attachment import GrpcAttachment
 from mlupool.transport.journal import Journal
+from mlupool_proto.encoding import fields
 from mlupool_proto.host import allocator
-from mlupool_proto.protocol.resending import SERVER_HEADER
+from mlupool_proto.host.framed_socket import Message
+from mlupool_proto.protocol.resending import BULK_BYTES, SERVER_HEADER
 from mlupool_proto.types.errors import Refused, Unavailable
-from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open
+from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open, Result
 
 _RETRY_SECONDS = 0.1
 _CLOSE_SECONDS = 1
 _CLOSE = AttachRequest(close=True).SerializeToString()
 
-# The pause before each attempt to move to the direct socket. A move that lasts starts the list again.
+# The pause before each attempt to move to the direct socket. The last repeats, and a move that lasts starts anew.
 _MOVE_PAUSES = (0, 0.05, 0.2, 1, 5, 30, 300)
 _LASTING_SECONDS = 10
 
@@ -120,10 +124,10 @@ class Stream:
 
     def _move(self, current: Attachment, settled: Event) -> None:
         """Resumes the context on the direct socket. `current` carries on until the server has made the switch."""
-        while self._moves < len(_MOVE_PAUSES) and not current.closed.wait(_MOVE_PAUSES[self._moves]):
-            self._moves += 1
+        while not current.closed.wait(_MOVE_PAUSES[self._moves]):
+            self._moves = min(self._moves + 1, len(_MOVE_PAUSES) - 1)
             try:
-                upgraded = dial(self._own_server, current.welcome.direct, CONNECT_SECONDS)
+                upgraded = dial(self._own_server, self.welcome.direct, CONNECT_SECONDS)
                 with self._switching:
                     if self.lost or self._attachment is not current:
                         upgraded.framed.socket.close()
@@ -172,6 +176,10 @@ class Stream:
     def _resume(self, ending: RpcEnded) -> Attachment:
         """Raises RpcEnded once the context cannot be there any more."""
         deadline = time.monotonic() + self.welcome.lease_seconds
+        if ending.reason == INTERRUPTED:  # Nothing is wrong with the direct socket.
+            with suppress(RpcEnded):
+                upgraded = dial(self._own_server, self.welcome.direct, CONNECT_SECONDS)
+                return DirectAttachment(upgraded, self._resumption(), CONNECT_SECONDS)
         while not (self.lost or self._loss_reason()):
             try:
                 seconds = min(CONNECT_SECONDS, max(deadline - time.monotonic(), 1))
@@ -212,17 +220,29 @@ class Stream:
             self._attachment.read(self.inbox.readers == 1)  # A poll object allows no second caller.
             if not responses:
                 return
-        if (response := responses[0]) is None:
+        if (first := responses[0]) is None:
             assert self.lost
             for carrier in list(self._carriers.values()):
                 carrier.deliver(AttachResponse(lost=self.lost.to_message()))
             return
+        response = self._open_bulk(first) if isinstance(first, memoryview) else first
         if not response.reset and response.device not in self._resets:
             self._carriers[response.device].deliver(response)
-        if responses and responses[0] is response:  # Unless a signal handler has already consumed it.
+        if responses and responses[0] is first:  # Unless a signal handler has already consumed it.
             del responses[0]
             if response.reset:
                 self._resets.remove(response.device)
+
+    def _open_bulk(self, message: memoryview) -> AttachResponse:
+        """Copies a chunk of a download straight to its destination. Parsing it would copy it three times more."""
+        if found := fields.detach(message, AttachResponse.RESULTS_FIELD_NUMBER, Result.DATA_FIELD_NUMBER):
+            response = AttachResponse.FromString(found[0])
+            if response.device not in self._resets:
+                destination = self._carriers[response.device].destinations.get(response.results[-1].ticket)
+                if destination is not None:
+                    destination[...] = np.ndarray(destination.shape, np.uint8, found[1])
+                    return response
+        return AttachResponse.FromString(message.tobytes())
 
 
 def _connect(target: Target, opening: Open, seconds: float) -> Attachment:
@@ -246,8 +266,15 @@ class StreamCarrier:
         self._device = device
         # Protobuf messages merge when concatenated, and a batch is already encoded as AttachRequest's commands.
         self.wrap: Callable[[bytes], bytes] = AttachRequest(device=device).SerializeToString().__add__
-        self.put: Callable[[bytes], object] = stream.journal.requests.messages.append
+        self.put: Callable[[Message], object] = stream.journal.requests.messages.append
         self.push = stream.push
+        self.destinations: dict[int, Rows] = {}
+
+    def put_chunk(self, *parts: bytes | memoryview) -> None:
+        """Borrows the parts only if the server reports them before it answers, as all with a direct socket do."""
+        request = self.wrap(b""), *parts
+        is_borrowed = len(parts[-1]) >= BULK_BYTES and self._stream.welcome.HasField("direct")
+        self.put(request if is_borrowed else b"".join(request))
 
     def close(self) -> None:
         if self.put is not ignore:

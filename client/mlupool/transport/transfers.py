@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mlupool.transport.carrier import OnResult, Reply
+from mlupool.transport.carrier import OnResult, Reply, Rows
 from mlupool.transport.link import INSPECT, Link
 from mlupool_proto.encoding import wire
 from mlupool_proto.host.interrupts import suppress
@@ -17,9 +17,6 @@ from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import KIB, MAX_READ_BYTES
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Result, Write
-
-Rows = NDArray[np.uint8]
-"""Host memory in the shape of a region: rows by bytes."""
 
 INLINE_BYTES = 256 * KIB
 """Up to here a copy is one command, which can wait its turn in a queue."""
@@ -70,7 +67,7 @@ def store(host: Rows, result: Result) -> None:
 def upload(link: Link, region: Region, host: Rows) -> None:
     """Copies now, outside every queue."""
 
-    def start(part: Region, block: Rows, slot: _Slot | None) -> _Chunk:
+    def start(ticket: int, part: Region, block: Rows, slot: _Slot | None) -> _Chunk:
         if slot is None:
             return _write_parts(part, block), None
         slot.rows[...] = block
@@ -81,18 +78,25 @@ def upload(link: Link, region: Region, host: Rows) -> None:
 
 def download(link: Link, region: Region, host: Rows) -> None:
     """Copies now, outside every queue."""
+    tickets: list[int] = []
 
-    def start(part: Region, block: Rows, slot: _Slot | None) -> _Chunk:
+    def start(ticket: int, part: Region, block: Rows, slot: _Slot | None) -> _Chunk:
         if slot is None:
+            tickets.append(ticket)
+            link.carrier.destinations[ticket] = block
             return [read_command(part)], partial(store, block)
         command = wire.command(read={"region": part.to_message(), "staged_at": slot.offset})
         return [command], lambda _: np.copyto(block, slot.rows)
 
-    _in_chunks(link, region, host, start)
+    try:
+        _in_chunks(link, region, host, start)
+    finally:
+        for ticket in tickets:
+            link.carrier.destinations.pop(ticket, None)
 
 
 def _in_chunks(
-    link: Link, region: Region, host: Rows, start: Callable[[Region, Rows, _Slot | None], _Chunk]
+    link: Link, region: Region, host: Rows, start: Callable[[int, Region, Rows, _Slot | None], _Chunk]
 ) -> None:
     """Keeps a window of chunks under way, so that both ends copy at once and neither holds much."""
     link.check()
@@ -115,8 +119,8 @@ def _in_chunks(
                     finish_oldest()
                 block, offset = host[piece], index % most * _CHUNK_BYTES
                 slot = _Slot(offset, np.ndarray(block.shape, np.uint8, staging, offset)) if staging else None
-                command, finish = start(region.part(*piece), block, slot)
-                window.append((link.post_chunk(_AT_ONCE, *command), finish))
+                command, finish = start(ticket := next(link.ids), region.part(*piece), block, slot)
+                window.append((link.post_chunk(_AT_ONCE, *command, ticket=ticket), finish))
             while window:
                 finish_oldest()
         except BaseException:  # The device must be done with the staging buffer before another copy has it.

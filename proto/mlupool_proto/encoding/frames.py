@@ -96,6 +96,13 @@ class FrameReader:
             self.drop()
         return message
 
+    def give_away(self) -> None:
+        """Goes on in a new buffer, so that the messages taken so far stay valid."""
+        held = self._buffer[self._start : self._end]
+        self._buffer = _unwritten(max(len(held), _READ_BYTES))
+        self._buffer[: len(held)] = held
+        self._start, self._stop, self._end = 0, 0, len(held)
+
     def pop_until(self, marker: bytes, limit: int) -> bytes | None:
         """The unframed bytes before `marker`, if it has come. Raises Malformed once it is not in the first `limit`."""
         held = self._buffer[self._start : min(self._end, self._start + limit)].tobytes()

@@ -8,9 +8,12 @@ import socket
 import ssl
 from collections import deque
 
-from mlupool_proto.encoding.frames import FrameReader, frame, header
+from mlupool_proto.encoding.frames import FrameReader, header
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
+
+Message = bytes | tuple[bytes | memoryview, ...]
+"""A message whole, or in parts of which only the last is large."""
 
 _HEAD_BYTES = 16 * KIB
 _JOINED_BYTES = 64 * KIB  # Below this, a copy costs less than sending the frame's header alone.
@@ -62,10 +65,13 @@ class FramedSocket:
         self._queued.append(head)
         return self.flush()
 
-    def send(self, message: bytes) -> bool:
+    def send(self, message: Message) -> bool:
         """Sends a frame, or keeps it for `flush`. Says whether all has gone."""
-        if len(message) < _JOINED_BYTES:
-            self._queued.append(frame(message))
+        if isinstance(message, tuple):
+            *heads, body = message
+            self._queued += b"".join([header(sum(map(len, message))), *heads]), memoryview(body)
+        elif len(message) < _JOINED_BYTES:
+            self._queued.append(header(len(message)) + message)
         else:
             self._queued += header(len(message)), memoryview(message)
         return self.flush()
@@ -103,6 +109,10 @@ class FramedSocket:
         while (message := self._reader.pop()) is None and self.tls and self._decrypt(self.tls):
             pass
         return message
+
+    def keep_frame(self) -> None:
+        """Makes the frame that `pop` gave valid for good."""
+        self._reader.give_away()
 
     def pop_head(self) -> bytes | None:
         """The head of an HTTP message, if all of it has come. Raises Malformed if it is too large."""

@@ -4,6 +4,7 @@ Both count the messages after the opening, and now and then report how many they
 """
 
 from collections import deque
+from typing import Generic, TypeVar
 
 from mlupool_proto.types.limits import KIB, MIB
 
@@ -19,10 +20,14 @@ SUPERSEDED = "another stream resumed it"
 
 MESSAGE_WEIGHT = 4 * KIB
 """What a kept message counts for, on top of its bytes."""
+BULK_BYTES = 64 * KIB
+"""A message of this size is reported at once, ahead of any answer to it. Its sender may have borrowed the bytes."""
 _RECEIPT_WEIGHT = 4 * MIB
 
+M = TypeVar("M")
 
-class Sent:
+
+class Sent(Generic[M]):
     """The messages that the other end has not yet reported as received. Each keeps its number, from 0, for good.
 
     A client's threads and signal handlers share one without a lock. So no call lies between a check and what relies on
@@ -30,7 +35,7 @@ class Sent:
     """
 
     def __init__(self) -> None:
-        self.messages: deque[bytes] = deque()
+        self.messages: deque[M] = deque()
         self.confirmed = 0
         """The number of the first of `messages`."""
 
@@ -38,7 +43,7 @@ class Sent:
     def count(self) -> int:
         return self.confirmed + len(self.messages)
 
-    def get(self, number: int) -> bytes | None:
+    def get(self, number: int) -> M | None:
         """None if the message is still to come, or has been confirmed."""
         if not self.confirmed <= number < self.count:
             return None
@@ -59,6 +64,6 @@ class Receipts:
 
     def is_due_after(self, size: int) -> bool:
         self._unreported += size + MESSAGE_WEIGHT
-        if is_due := self._unreported >= _RECEIPT_WEIGHT:
+        if is_due := self._unreported >= _RECEIPT_WEIGHT or size >= BULK_BYTES:
             self._unreported = 0
         return is_due

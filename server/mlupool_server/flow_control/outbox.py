@@ -70,7 +70,7 @@ class Outbox:
         self._is_finishing = False
         self._writing_bytes = 0
         self._unsent: deque[bytes] = deque()
-        self._sent = Sent()
+        self._sent = Sent[bytes]()
         self._resending_bytes = 0
         """The bytes of copies that `take` must give again. They count for the tenant, but cannot be dropped."""
         self._reported = 0

@@ -3,7 +3,7 @@
 import mmap
 from collections.abc import Callable
 
-from mlupool.transport.carrier import Carrier, Deliver, ignore
+from mlupool.transport.carrier import Carrier, Deliver, Rows, ignore
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 from mlupool_proto.v1.recording_pb2 import Sent
@@ -20,6 +20,8 @@ class Interceptor:
         self.inbox = inner.inbox
         self.staging: mmap.mmap | None = inner.staging
         self.deliver: Deliver = ignore
+        self.destinations: dict[int, Rows] = {}
+        """Not the inner carrier's, so that `incoming` sees all data."""
         self._unsent: list[bytes] = []
         self.wrap: Callable[[bytes], bytes] = bytes
         self.put: Callable[[bytes], object] = self._unsent.append
@@ -32,6 +34,9 @@ class Interceptor:
 
     def incoming(self, response: AttachResponse) -> None:
         """Runs before the link gets the response. After an interrupt it may get the same response again."""
+
+    def put_chunk(self, *parts: bytes | memoryview) -> None:
+        self.put(self.wrap(b"".join(parts)))
 
     def push(self) -> None:
         unsent, inner = self._unsent, self._inner

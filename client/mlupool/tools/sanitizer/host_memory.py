@@ -17,7 +17,7 @@ from mlupool.tools.sanitizer.operands import Role, rows
 from mlupool.tools.sanitizer.order import Strand
 from mlupool.tools.sanitizer.reports import Reports
 from mlupool.tools.sanitizer.spans import Spans
-from mlupool.transport.transfers import Rows
+from mlupool.transport.carrier import Rows
 from mlupool_proto.types.limits import KIB, MIB
 from mlupool_proto.types.regions import Region
 
