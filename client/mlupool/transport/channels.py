@@ -1,8 +1,11 @@
 """Where a pool is, and how this client proves who it is."""
 
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
 from typing import Self
 
 import grpc
@@ -61,6 +64,7 @@ class Target:
     def channel(self, options: Mapping[str, int] = {}) -> grpc.Channel:
         """A new channel, which shares its connection with no other."""
         forks.use_grpc()
+        _cooperate_with_gevent()
         settings = list({**_OPTIONS, **options}.items())
         if self.tls:
             return grpc.secure_channel(self.address, self.tls.credentials(), settings)
@@ -74,6 +78,17 @@ def refuse_if_nested() -> None:
             "a signal handler cannot connect while it interrupts another call of mlupool; "
             "connect beforehand, or let the handler set a flag"
         )
+
+
+def _cooperate_with_gevent() -> None:
+    """Under gevent's patches gRPC's threads are greenlets, and would block all others unless gRPC is told."""
+    if (monkey := sys.modules.get("gevent.monkey")) and monkey.is_module_patched("threading"):
+        _init_gevent()
+
+
+@cache
+def _init_gevent() -> None:
+    import_module("grpc.experimental.gevent").init_gevent()
 
 
 def _check_form(address: str) -> None:

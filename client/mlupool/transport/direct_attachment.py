@@ -7,8 +7,8 @@ breaks the connection on purpose: the context is resumed on another, and the jou
 import select
 import socket
 import time
-import weakref
 from collections.abc import Callable
+from contextlib import ExitStack
 from threading import RLock, Thread
 
 from google.protobuf.message import DecodeError
@@ -45,23 +45,25 @@ class DirectAttachment(Attachment):
         """Raises RpcEnded."""
         super().__init__()
         self._framed, self.cookies = framed, _ = upgraded
-        with closed_on_error(framed.socket):
+        with closed_on_error(framed.socket), ExitStack() as undo:
             # A bell between watcher and reader: a byte written at one end wakes the thread that polls the other.
             self._watchers_end, self._readers_end = bells = socket.socketpair()
-            # Closed only when no thread can be using their descriptors.
-            weakref.finalize(self, _close_all, framed.socket, *bells).atexit = False
             for bell in bells:
                 bell.setblocking(False)
+                undo.callback(bell.close)
             framed.send(first_request(opening))
             response = _parse(wait_for(framed, self._next_message, time.monotonic() + seconds))
             if response.HasField("refusal"):
                 raise RpcEnded.told(response.refusal)
+            undo.pop_all()
         self.welcome = response.welcome
         self._sent, self._received = self.welcome.received, self.welcome.sent
         """The numbers of the next request and the next response on this connection."""
         self._poller = Poller(framed.socket)
         self._lock = RLock()
         """Held only for steps that do not wait."""
+        self._polling = RLock()
+        """Held by a reader while it waits on the sockets, which must not be closed under it."""
         self._is_exchanging = False
         self._silent_ticks = 0
         self._ending: RpcEnded | None = None
@@ -74,10 +76,12 @@ class DirectAttachment(Attachment):
         self._exchange(receives=False)
 
     def read(self, may_spin: bool) -> None:
-        if self._ending:
-            super().read(may_spin)
-        elif (may_spin and self._poller.spin()) or self._poll(self._readers_end, select.POLLIN, None):
-            self._exchange(receives=True)
+        with self._polling:
+            if not self._ending:
+                if (may_spin and self._poller.spin()) or self._poll(self._readers_end, select.POLLIN, None):
+                    self._exchange(receives=True)
+                return
+        super().read(may_spin)
 
     def wake(self) -> None:
         _ring(self._watchers_end)
@@ -169,6 +173,9 @@ class DirectAttachment(Attachment):
                 self._poll(self._watchers_end, _HUNG_UP, max(next_tick - time.monotonic(), 0))
         self._end("")  # An interrupt may have come before the shutdown.
         on_end(self, self._ending)
+        with self._polling, self._lock:
+            for one in (self._framed.socket, self._watchers_end, self._readers_end):
+                one.close()
         self.closed.set()
 
     def _end(self, reason: str) -> None:
@@ -189,8 +196,3 @@ def _parse(message: memoryview) -> AttachResponse:
 def _ring(bell: socket.socket) -> None:
     with suppress(OSError):  # It is full, and so rings already.
         bell.send(b"\0")
-
-
-def _close_all(*sockets: socket.socket) -> None:
-    for one in sockets:
-        one.close()

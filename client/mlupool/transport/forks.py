@@ -35,8 +35,9 @@ forked = False
 """True if this process, or one that it descends from, was forked after mlupool had used gRPC."""
 _has_used_grpc = False
 _inherited: WeakSet[Inherited] = WeakSet()
-_sockets: WeakSet[socket.socket] = WeakSet()
-_moves: WeakSet[Event] = WeakSet()
+# Not weak sets: those run Python code when a member dies, and a signal handler's exception would be lost there.
+_sockets: set[socket.socket] = set()
+_moves: set[Event] = set()
 
 
 def use_grpc() -> None:
@@ -53,6 +54,7 @@ def track(resource: Inherited) -> None:
 
 def track_socket(connection: socket.socket) -> None:
     """A child closes its copy, or the server would not see the connection end with the parent."""
+    _sockets.difference_update([one for one in list(_sockets) if one.fileno() < 0])
     _sockets.add(connection)
 
 
@@ -64,6 +66,7 @@ def in_child(reset: Callable[[], None]) -> None:
 
 def expect(move: Event) -> None:
     """A fork waits briefly for the event, which tells that a context has left gRPC, or will not for now."""
+    _moves.difference_update([one for one in list(_moves) if one.is_set()])
     _moves.add(move)
 
 
@@ -88,6 +91,7 @@ def _in_child() -> None:
     for connection in list(_sockets):
         connection.close()
     _inherited.clear()
+    _moves.clear()
 
 
 if hasattr(os, "register_at_fork"):

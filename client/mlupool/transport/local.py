@@ -12,7 +12,7 @@ from typing import cast
 from mlupool.transport import forks
 from mlupool.transport.carrier import Deliver, Inbox, Rows, ignore
 from mlupool_proto.encoding import frames
-from mlupool_proto.host import interrupts
+from mlupool_proto.host import descriptors, interrupts
 from mlupool_proto.host.interrupts import suppress
 from mlupool_proto.host.polling import Poller
 from mlupool_proto.types.errors import Unavailable
@@ -165,18 +165,13 @@ def claim(welcome: Welcome, device: int, lifeline: Lifeline) -> LocalCarrier | N
     return None
 
 
-def _has_spare_descriptors() -> bool:
-    """A claim needs three file descriptors, and once it is sent it is too late to fall back on the stream."""
-    with suppress(OSError), socket.socket(socket.AF_UNIX) as one, one.dup(), one.dup():
-        return True
-    return False
-
-
 def _send(welcome: Welcome, claim: Claim) -> socket.socket | None:
     """Connects and sends the claim, unless the server is on another host or belongs to another user."""
     if sys.platform != "linux" or not welcome.local_socket.startswith(LOCAL_SOCKET_PREFIX):
         return None
-    if not _has_spare_descriptors():
+    if not descriptors.are_spare(
+        3
+    ):  # A claim needs three, and once it is sent it is too late to use the stream.
         return None
     forks.track_socket(connection := socket.socket(socket.AF_UNIX))
     with suppress(OSError):

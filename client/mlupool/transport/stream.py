@@ -25,7 +25,7 @@ from mlupool.transport.direct_attachment import INTERRUPTED, DirectAttachment
 from mlupool.transport.grpc_attachment import GrpcAttachment
 from mlupool.transport.journal import Journal
 from mlupool_proto.encoding import fields
-from mlupool_proto.host import allocator
+from mlupool_proto.host import allocator, descriptors
 from mlupool_proto.host.framed_socket import Message
 from mlupool_proto.protocol.resending import BULK_BYTES, SERVER_HEADER
 from mlupool_proto.types.errors import Refused, Unavailable
@@ -33,6 +33,7 @@ from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open, Resul
 
 _RETRY_SECONDS = 0.1
 _CLOSE_SECONDS = 1
+_GRPC_DESCRIPTORS = 12
 _CLOSE = AttachRequest(close=True).SerializeToString()
 
 # The pause before each attempt to move to the direct socket. The last repeats, and a move that lasts starts anew.
@@ -206,7 +207,7 @@ class Stream:
         self.lost = self.lost or Unavailable(reason)
         self.journal.requests.confirm(self.journal.requests.count)
         self.journal.responses.append(None)
-        self._start_on(Attachment())  # Lets go of the last one's sockets.
+        self._start_on(Attachment())
         self._on_loss(self.lost)
         self._ended.set()
 
@@ -246,12 +247,13 @@ class Stream:
 
 
 def _connect(target: Target, opening: Open, seconds: float) -> Attachment:
-    """Attaches on gRPC, or in a forked child, where gRPC does not work, on the direct socket that its parent knew."""
-    if not forks.forked:
-        return GrpcAttachment(target, opening, seconds)
-    if (offer := offers.known(target.address)) is None or not offers.are_wanted():
+    """Attaches on gRPC, unless that would hang in a forked child or abort a process that is short of descriptors."""
+    offer = offers.known(target.address) if offers.are_wanted() else None
+    if offer is not None and (forks.forked or not descriptors.are_spare(_GRPC_DESCRIPTORS)):
+        return DirectAttachment(dial(target, offer, min(seconds, CONNECT_SECONDS)), opening, seconds)
+    if forks.forked:
         raise forks.NO_DIRECT_SOCKET.again()
-    return DirectAttachment(dial(target, offer, min(seconds, CONNECT_SECONDS)), opening, seconds)
+    return GrpcAttachment(target, opening, seconds)
 
 
 class StreamCarrier:
