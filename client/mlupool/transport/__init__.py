@@ -11,4 +11,6 @@ runs between an iterator's step and the next line.
 
 A handler may also call mlupool itself, on the thread that it interrupted. So the locks are reentrant, and code that has
 read shared state checks a counter before it acts, in case a handler changed that state in between.
+
+Queues and plain locks are looked up in their modules at each use, as gevent may patch those after this is imported.
 """

@@ -1,9 +1,9 @@
 """The interface between a link and what moves its bytes, and how threads wait for responses."""
 
 import mmap
+import queue
 from collections.abc import Callable
 from itertools import repeat
-from queue import Empty, SimpleQueue
 from threading import RLock
 from typing import Protocol
 
@@ -47,7 +47,7 @@ class Inbox:
         """How many waits are reading. It exceeds 1 only while a signal handler waits inside another wait."""
         # Each step tries the lock. After a plain call, a signal handler could raise before the `try` that releases it.
         self._attempts = map(self.reading.acquire, repeat(False))
-        self._waiters: set[SimpleQueue[None]] = set()
+        self._waiters: set[queue.SimpleQueue[None]] = set()
 
     def wait(self, reply: Reply) -> Result:
         for acquired in self._attempts:
@@ -83,12 +83,12 @@ class Inbox:
             self._unblock()
 
     def _wait_for_reader(self, reply: Reply) -> None:
-        wakeup: SimpleQueue[None] = SimpleQueue()
+        wakeup: queue.SimpleQueue[None] = queue.SimpleQueue()
         try:
             self._waiters.add(wakeup)
             if reply.result is None and self.readers:
                 wakeup.get(timeout=_RECHECK_SECONDS)
-        except Empty:
+        except queue.Empty:
             interrupts.reraise()
         finally:
             self._waiters.discard(wakeup)

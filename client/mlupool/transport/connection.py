@@ -2,7 +2,7 @@
 
 import atexit
 import secrets
-from threading import Lock
+from threading import RLock
 
 from mlupool import observers
 from mlupool.transport import forks, local, placement
@@ -27,7 +27,7 @@ class Connection:
             target or Target.from_environment(), placement.request() if opening is None else opening
         )
         self._links: dict[int, Link] = {}
-        self._linking = Lock()
+        self._linking = RLock()
         self.welcome = self._stream.welcome
         self.devices = self.welcome.devices
         seed = secrets.randbits(64)

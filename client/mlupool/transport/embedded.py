@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 
 from mlupool import variables
 from mlupool.transport import forks, offers, server_environment
@@ -91,12 +91,12 @@ class _Server:
 
 
 _server: _Server | None = None
-_starting = Lock()
+_starting = RLock()
 
 
 def _unlock() -> None:
     global _starting
-    _starting = Lock()
+    _starting = RLock()
 
 
 forks.in_child(_unlock)

@@ -5,8 +5,8 @@ opens and closes the call, another reads it, and one of gRPC's takes the request
 """
 
 import atexit
+import queue
 from collections.abc import Callable, Iterator
-from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any
 from weakref import WeakSet
@@ -52,9 +52,9 @@ class GrpcAttachment(Attachment):
         self._has_ended = False
         self._may_start = Event()
         """Set by `start`, or at the end so that the call's threads go on to their own."""
-        self._opened: SimpleQueue[Welcome | Exception] = SimpleQueue()
-        self._endings: SimpleQueue[RpcEnded] = SimpleQueue()
-        self._pushes: SimpleQueue[None] = SimpleQueue()
+        self._opened: queue.SimpleQueue[Welcome | Exception] = queue.SimpleQueue()
+        self._endings: queue.SimpleQueue[RpcEnded] = queue.SimpleQueue()
+        self._pushes: queue.SimpleQueue[None] = queue.SimpleQueue()
         try:
             Thread(target=self._run, args=(target, opening), name="mlupool-grpc", daemon=True).start()
             self.welcome = self._await_welcome(seconds)
@@ -76,7 +76,7 @@ class GrpcAttachment(Attachment):
     def _await_welcome(self, seconds: float) -> Welcome:
         try:
             first = self._opened.get(timeout=seconds)
-        except Empty:
+        except queue.Empty:
             interrupts.reraise()
             raise RpcEnded(StatusCode.UNAVAILABLE, f"no answer in {seconds:.2g} s") from None
         if isinstance(first, Exception):
@@ -112,7 +112,7 @@ class GrpcAttachment(Attachment):
         while unanswered * PING_SECONDS < SILENT_SECONDS - PING_SECONDS:
             try:
                 return self._endings.get(timeout=PING_SECONDS if probed else None)
-            except Empty:
+            except queue.Empty:
                 if check and not check.done():
                     unanswered += 1
                 elif probed and self._on_end:

@@ -1,7 +1,7 @@
 """A context's requests and responses by number, so that each counts once however often its connection changes."""
 
+import queue
 from collections import deque
-from queue import SimpleQueue
 
 from mlupool_proto.host.framed_socket import Message
 from mlupool_proto.protocol.resending import Receipts, Sent
@@ -18,7 +18,7 @@ class Journal:
         """Drained by whichever thread waits. Bulk ones are still encoded, and None marks the end of the context."""
         self.received = 0
         self.is_resumable = False
-        self.wakeups: SimpleQueue[None] = SimpleQueue()
+        self.wakeups: queue.SimpleQueue[None] = queue.SimpleQueue()
         """Where the thread that drains `responses` sleeps, unless it is reading a direct socket."""
         self._receipts = Receipts()
 

@@ -1,5 +1,6 @@
 """Batches the commands for one device, applies flow control, and matches results to commands by their tickets."""
 
+import queue
 import sys
 import time
 from collections import deque
@@ -8,7 +9,6 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import count, repeat
 from operator import call
-from queue import SimpleQueue
 from threading import RLock, Thread
 from typing import Any, NoReturn
 
@@ -71,7 +71,7 @@ class Link:
         self._sending = RLock()
         self._submitting = RLock()
         """Serializes large submits. Otherwise hundreds of threads could each overshoot flow control by a batch."""
-        self._wakeups: SimpleQueue[object] = SimpleQueue()
+        self._wakeups: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._logged_notices: set[str] = set()
         carrier.deliver = self._deliver
         Thread(target=self._flush_periodically, name="mlupool-batches", daemon=True).start()

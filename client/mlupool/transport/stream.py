@@ -5,12 +5,13 @@ each end sends what the other missed.
 """
 
 import mmap
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from threading import Event, Lock, RLock, Thread
+from threading import Event, RLock, Thread
 
 import numpy as np
 from grpc import StatusCode
@@ -55,7 +56,7 @@ class Stream:
         self._resetting = RLock()
         self._on_loss: Callable[[Unavailable], None] = ignore
         self._ended = Event()
-        self._switching = Lock()
+        self._switching = threading.Lock()
         """Held by the background thread that may replace the attachment."""
         self._moves = 0
         self._attached_at = time.monotonic()

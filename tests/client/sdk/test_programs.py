@@ -164,18 +164,23 @@ def test_pythons_exit_hooks_run_after_the_programs_output(build, run):
     assert run(build(source), status=9).stdout == "buffered"
 
 
-def test_a_forked_child_gets_errors_and_the_parent_goes_on(build, run):
+def test_a_forked_child_has_a_context_of_its_own_and_the_parent_goes_on(build, run):
+    """As in a death test of GoogleTest."""
     source = """
     int main(void) {
       int status;
       set_up();
       pid_t child = fork();
-      if (!child) exit(cnrtFree(x) == cnrtErrorNoDevice ? 5 : 6);
+      if (!child) {
+        assert(cnrtQueueSync(queue) == cnrtErrorNoDevice && cnrtFree(x) != cnrtSuccess);
+        set_up();
+        exit(cnrtQueueSync(queue) || cnrtFree(x) ? 6 : 5);
+      }
       assert(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 5);
-      OK(system("true") || cnrtFree(x));
+      OK(system("true") || cnrtQueueSync(queue) || cnrtFree(x));
     }
     """
-    assert "was forked" in run(build(SET_UP + source)).stderr
+    assert "belongs to its parent's context" in run(build(SET_UP + source)).stderr
 
 
 @pytest.mark.parametrize("local", CARRIERS)

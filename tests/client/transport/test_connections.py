@@ -1,13 +1,18 @@
 """Connections come and go, from many threads, and leave nothing on either side."""
 
+import os
 import re
+import subprocess
+import sys
+
+import pytest
 
 from tests.support import programs
-from tests.support.servers import Server, eventually
+from tests.support.servers import CARRIERS, Server, eventually
 
 CHURN = """
     import gc, psutil
-    from tests.support.servers import eventually
+    from tests.support.servers import CARRIERS, eventually
 
     gc.disable()  # What only the collector would free is as good as leaked in a quiet program.
     big = pattern(1 << 20).view(np.int32) >> 1
@@ -19,8 +24,8 @@ CHURN = """
             pool.close()
 
     def churn():
-        for local in "01":
-            os.environ["MLUPOOL_LOCAL"] = local
+        for variables in CARRIERS.values():
+            os.environ.update(variables)
             for _ in range(2):
                 in_threads(visit, range(8))
         for _ in range(10):
@@ -31,15 +36,19 @@ CHURN = """
     def held_now():
         return threading.active_count(), psutil.Process().num_fds()
 
+    def is_as_before():
+        return all(now <= then for now, then in zip(held_now(), before))
+
     ok(cnrt.cnrtGetDeviceCount())
+    eventually(lambda: threading.active_count() == 2)  # The context has left gRPC.
     before = held_now()
     print("connected")
     input()
     churn()
     try:
-        eventually(lambda: held_now() == before)
+        eventually(is_as_before)
     finally:
-        print(held_now() == before, before, held_now())
+        print(is_as_before(), before, held_now())
     input()
 """
 
@@ -62,10 +71,13 @@ def test_no_descriptor_thread_or_mapping_is_left():
         assert server.complaints() == []
 
 
-def test_a_program_that_is_short_of_descriptors_stays_on_grpc(server):
+def test_a_program_that_is_short_of_descriptors_still_connects(server):
     source = """
         import resource
-        first = mlupool.connect()  # gRPC keeps its own descriptors for as long as this is open.
+        from tests.support.servers import eventually
+
+        first = mlupool.connect()
+        eventually(lambda: threading.active_count() == 3)  # gRPC has stopped, and would abort if it started now.
         resource.setrlimit(resource.RLIMIT_NOFILE, (128, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
         for spare in range(3, 8):
             files = []
@@ -76,6 +88,7 @@ def test_a_program_that_is_short_of_descriptors_stays_on_grpc(server):
                 list(map(os.close, files[:spare]))
             with mlupool.connect() as pool:
                 print(pool.to_device([spare]).numpy()[0])
+            eventually(lambda: threading.active_count() == 3)
             list(map(os.close, files[spare:]))
     """
     assert programs.run(source, **server.environment())[0] == list("34567")
@@ -84,18 +97,77 @@ def test_a_program_that_is_short_of_descriptors_stays_on_grpc(server):
 def test_a_program_exits_though_a_thread_of_grpc_was_stopped_with_its_lock_held(server):
     source = """
         import gc
-        from mlupool.transport.connection import Connection
+        from mlupool.transport import grpc_attachment
 
-        gc.disable()  # So that the closed connection is left for the collection at exit.
-        connection = Connection()
-        connection.close()
-        lock = connection._stream._attachment._rpc._state.condition
+        gc.disable()  # So that the RPC, in a cycle, is left for the collection at exit.
+        with mlupool.connect():
+            cycle = list(grpc_attachment._rpcs)
+            cycle.append(cycle)
         for thread in set(threading.enumerate()) - {threading.current_thread()}:
             thread.join()
-        holder = threading.Thread(target=lock.acquire)
+        holder = threading.Thread(target=cycle[0]._state.condition.acquire)
         holder.start(), holder.join()
-        del connection
+        del cycle
         print("leaving")
     """
-    with programs.started(source, **server.environment()) as program:
+    with programs.started(source, **server.environment("grpc")) as program:
         assert programs.finish(program, 20) == (["leaving"], "")
+
+
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_the_collector_may_close_a_pool_on_any_thread(server, carrier):
+    """Every thread of the client and of gRPC collects at each call that it makes."""
+    source = """
+        import gc, weakref
+        from mlupool import admin
+        from mlupool.transport.channels import Target
+        from tests.support.servers import eventually
+
+        def collect(*_):
+            if dropped:
+                gc.collect(0)
+
+        gc.disable()
+        threading.setprofile(collect)
+        dropped, closed = False, set()
+        busy = mlupool.connect()
+        for _ in range(5):
+            cycle = [pool := mlupool.connect(), pool.to_device([1])]
+            cycle.append(cycle)
+            closed.add(pool._memory.welcome.context)
+            alive = weakref.ref(pool._memory)
+            pool.ops.abs(cycle[1])
+            del cycle, pool
+            dropped = True
+            eventually(lambda: busy.ops.abs([-1]) == 1 and not alive())
+            dropped = False
+        threading.setprofile(None)
+        eventually(lambda: closed.isdisjoint(one.id for one in admin.status(Target.from_environment()).contexts))
+        cycle = [[]]
+        cycle.append(cycle)
+        del cycle
+        print(gc.collect() > 0)
+    """
+    lines, errors = programs.run(source, **server.environment(carrier))
+    assert lines == ["True"] and not programs.complaints(errors)
+
+
+@pytest.mark.parametrize("first", ["gevent.monkey", "mlupool"])
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_greenlets_work_whether_gevent_patches_before_the_import_or_after(server, carrier, first):
+    source = f"""if True:
+        import {first}, gevent.monkey
+        gevent.monkey.patch_all()
+        import mlupool, numpy as np
+
+        def work(number):
+            with mlupool.connect() as own:
+                big = np.full(1 << 21, number, np.int32)
+                return sum(int(pool.to_device(big).numpy()[-1] + pool.ops.abs([-1])[0]) for pool in (own, shared))
+
+        shared = mlupool.connect()
+        print(*(one.get() for one in [gevent.spawn(work, number) for number in range(4)]))
+    """
+    environment = {**os.environ, **server.environment(carrier)}
+    output = subprocess.check_output([sys.executable, "-c", source], env=environment, timeout=60, text=True)
+    assert output == "2 4 6 8\n"

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support import programs
+from tests.support.tenants import Authority, Configured, token_of
 
 
 def test_a_child_of_a_program_that_has_made_no_call_works(server):
@@ -20,8 +21,8 @@ def test_a_child_of_a_program_that_has_made_no_call_works(server):
     assert lines == ["11 12 13"] and not programs.complaints(errors)
 
 
-@pytest.mark.parametrize("way", ["embedded", "grpc"])
-def test_a_child_of_a_busy_program_gets_an_error_from_every_call(server, way):
+@pytest.mark.parametrize("way", ["embedded", "local", "direct"])
+def test_a_child_of_a_busy_program_works_and_is_refused_its_parents_things(server, way):
     source = """
         import logging, warnings
 
@@ -31,7 +32,7 @@ def test_a_child_of_a_busy_program_gets_an_error_from_every_call(server, way):
         pool, (handle, queue), x = mlupool.connect(), handle_and_queue(), tensor(np.int32([-1]))
         kept, stop = pool.to_device(big), threading.Event()
 
-        def work():
+        def work(pool=pool, handle=handle, queue=queue, x=x):
             ok(mluop.mluOpAbs(handle, *x, *x))
             ok(cnrt.cnrtQueueSync(queue))
             assert np.array_equal(pool.to_device(big).numpy(), big) and pool.ops.abs([-1]) == 1
@@ -41,18 +42,17 @@ def test_a_child_of_a_busy_program_gets_an_error_from_every_call(server, way):
                 work()
 
         def child():
-            uses = kept.numpy, pool.sync, lambda: pool.to_device(big), lambda: pool.ops.abs([-1])
-            for call in (mlupool.connect, *uses):
+            for call in kept.numpy, pool.sync, lambda: pool.to_device(big), lambda: pool.ops.abs([-1]):
                 try:
                     call()
                     sys.exit("a call worked")
                 except mlupool.Unavailable as error:
-                    assert "'spawn'" in error.reason
+                    assert "belongs to its parent's context" in error.reason
             fails(mluop.mluOpAbs(handle, *x, *x), mluop.MLUOP_STATUS_NOT_INITIALIZED, "was forked")
-            fails(mluop.mluOpCreate(), mluop.MLUOP_STATUS_NOT_INITIALIZED, "was forked")
             fails(cnrt.cnrtQueueSync(queue), cnrt.cnrtErrorNoDevice, "was forked")
-            fails(cnrt.cnrtDeviceReset(), cnrt.cnrtErrorNoDevice, "was forked")
             pool.close()
+            work(mlupool.connect(), *handle_and_queue(), tensor(np.int32([-1])))
+            ok(cnrt.cnrtDeviceReset())
 
         work()
         (worker := threading.Thread(target=keep_busy)).start()
@@ -68,8 +68,66 @@ def test_a_child_of_a_busy_program_gets_an_error_from_every_call(server, way):
         work()
         print(np.array_equal(kept.numpy(), big))
     """
-    lines, errors = programs.run(source, **({} if way == "embedded" else server.environment("direct")))
+    lines, errors = programs.run(source, **({} if way == "embedded" else server.environment(way)))
     assert lines == ["0"] * 5 + ["True"] and not programs.complaints(errors), errors
+
+
+def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(tmp_path):
+    """As in a DataLoader, or in gunicorn with `preload_app`. Each worker also forks in its turn."""
+    source = """
+        import multiprocessing, warnings
+
+        def absolute(number, depth=1):
+            result = int(mlupool.connect().ops.abs([number])[0])
+            if depth and not (pid := os.fork()):
+                os._exit(absolute(number, 0))
+            return result + (os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) if depth else 0)
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        pool = mlupool.connect()
+        with multiprocessing.get_context("fork").Pool(2) as workers:
+            print(*workers.map(absolute, [-1, -2, -3]), pool.ops.abs([-4])[0])
+    """
+    authority = Authority(tmp_path)
+    with Configured(tenants={"a": {}}, tls=authority.issue("127.0.0.1")) as server:
+        identity = {"MLUPOOL_TOKEN": token_of("a"), "MLUPOOL_CA": str(authority.file)}
+        assert programs.run(source, **server.environment("direct"), **identity)[0] == ["2 4 6 4"]
+
+
+@pytest.mark.parametrize("carrier", ["direct", "grpc"])
+def test_a_child_with_no_direct_socket_gets_an_error(carrier):
+    source = """
+        mlupool.connect().close()
+        if not (pid := os.fork()):
+            try:
+                mlupool.connect()
+            except mlupool.Unavailable as error:
+                print(error.reason)
+            os._exit(0)
+        os.waitpid(pid, 0)
+        print(mlupool.connect().ops.abs([-1])[0])
+    """
+    with Configured(direct=carrier == "grpc") as server:
+        (reason, parents), _ = programs.run(source, **server.environment(carrier))
+    assert "needs a direct socket" in reason and "'spawn'" in reason and parents == "1"
+
+
+def test_the_children_of_other_users_of_grpc_work(server):
+    source = """
+        import grpc
+
+        def check():
+            with grpc.insecure_channel(os.environ["MLUPOOL_ADDRESS"]) as channel:
+                return channel.unary_unary("/grpc.health.v1.Health/Check")(b"", timeout=20)
+
+        kept = grpc.insecure_channel(os.environ["MLUPOOL_ADDRESS"])
+        serving = check()
+        if not (pid := os.fork()):
+            signal.alarm(30)
+            os._exit(check() != serving)
+        print(os.waitpid(pid, 0)[1], os.getenv("GRPC_ENABLE_FORK_SUPPORT"))
+    """
+    assert programs.run(source, **server.environment())[0] == ["0 None"]
 
 
 def test_a_child_does_not_keep_the_embedded_server_alive():

@@ -86,7 +86,7 @@ static PyGILState_STATE take_gil(void) {
   return py.PyGILState_Ensure();
 }
 
-/* Forks. Python is told of the program's, so that a child's calls fail and the parent's go on. */
+/* Forks. Python is told of the program's, so that a child lets go of the parent's context. */
 
 static void prepare_fork(void) {
   if (depth) return;

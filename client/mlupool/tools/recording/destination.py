@@ -12,14 +12,13 @@ from threading import Lock
 from typing import TypeVar
 
 from mlupool import logs
+from mlupool.transport import forks
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Refused
 
 T = TypeVar("T")
 
 log = logs.logger()
-
-_opening = Lock()
 
 
 class Destination:
@@ -73,10 +72,17 @@ def _spare_files(path: Path) -> Iterator[FileIO]:
 
 def once(make: Callable[[str], T]) -> Callable[[str], T]:
     """Like `functools.cache`, but with a lock, so that all of a process's contexts share one writer for a path."""
-    cached = cache(make)
+    cached, lock = cache(make), Lock()
+
+    def forget_parents() -> None:
+        nonlocal lock
+        lock = Lock()
+        cached.cache_clear()
+
+    forks.in_child(forget_parents)
 
     def get(name: str) -> T:
-        with _opening:
+        with lock:
             return cached(name)
 
     return get

@@ -200,7 +200,7 @@ def test_earlier_files_and_other_processes_lose_nothing(server, tmp_path):
         work(1)
         os.write(go, b"!"), os.waitpid(child, 0)
         if not (child := os.fork()):
-            sys.exit()
+            work(5), sys.exit()
         os.waitpid(child, 0), work(3)
     """
     path = tmp_path / "run.rec"
@@ -208,7 +208,8 @@ def test_earlier_files_and_other_processes_lose_nothing(server, tmp_path):
     _, errors = programs.run(source, MLUPOOL_RECORD=str(path), **server.environment())
     assert f"so this one writes {tmp_path}/run.2.rec" in errors
     assert (tmp_path / "run.1.rec").read_text() == "precious"
-    assert [kinds(play(one, server)).count("abs") for one in (path, tmp_path / "run.2.rec")] == [4, 2]
+    files = path, tmp_path / "run.2.rec", tmp_path / "run.3.rec"
+    assert [kinds(play(one, server)).count("abs") for one in files] == [4, 2, 5]
     assert path.stat().st_mode & 0o077 == 0
 
 
