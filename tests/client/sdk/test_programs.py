@@ -170,14 +170,16 @@ def test_a_forked_child_has_a_context_of_its_own_and_the_parent_goes_on(build, r
     int main(void) {
       int status;
       set_up();
+      cnrtQueue_t inherited;
+      OK(cnrtQueueCreate(&inherited));
       pid_t child = fork();
       if (!child) {
-        assert(cnrtQueueSync(queue) == cnrtErrorNoDevice && cnrtFree(x) != cnrtSuccess);
+        assert(cnrtQueueSync(inherited) == cnrtErrorNoDevice && cnrtFree(x) != cnrtSuccess);
         set_up();
-        exit(cnrtQueueSync(queue) || cnrtFree(x) ? 6 : 5);
+        exit(cnrtSyncDevice() || cnrtFree(x) ? 6 : 5);
       }
       assert(waitpid(child, &status, 0) == child && WEXITSTATUS(status) == 5);
-      OK(system("true") || cnrtQueueSync(queue) || cnrtFree(x));
+      OK(system("true") || cnrtQueueSync(inherited) || cnrtFree(x));
     }
     """
     assert "belongs to its parent's context" in run(build(SET_UP + source)).stderr
