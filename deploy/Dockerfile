@@ -13,6 +13,6 @@ RUN mlupool serve --precompile
 FROM base
 COPY --from=build /opt/mlupool /opt/mlupool
 USER 10001:10001
-EXPOSE 50051 9464
+EXPOSE 50051 50052 9464
 ENTRYPOINT ["mlupool"]
 CMD ["serve", "--config", "/etc/mlupool/pool.toml"]

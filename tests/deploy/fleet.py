@@ -11,11 +11,13 @@ from itertools import count
 from prometheus_client.parser import text_string_to_metric_families
 
 import mlupool
+from mlupool import admin
 from mlupool.transport.channels import Target
+from mlupool.transport.tls import Tls
 from tests.support import scraping
 from tests.support.outside import ROOT, program
 from tests.support.servers import eventually
-from tests.support.tenants import Authority, Configured, token_of
+from tests.support.tenants import Authority, Configured, bearer, token_of
 
 CONFIG = ROOT / "deploy/haproxy/haproxy.cfg"
 NAME = "servers.test"
@@ -86,7 +88,8 @@ class Proxy:
         self.process.wait()
 
     def await_servers(self, *, ready, live):
-        eventually(lambda: self._active() == {"servers": ready, "waiting": live}, 30)
+        expected = {"servers": ready, "direct": ready, "waiting": live, "direct_waiting": live}
+        eventually(lambda: self._active() == expected, 30)
 
     def _active(self):
         assert self.process.poll() is None
@@ -107,10 +110,11 @@ class Fleet(ExitStack):
         self.authority = Authority(folder)
         self.servers = {}
         self._dns = Dns(folder, self)
-        self._keys = {"tenants": {"a": {}}, "behind_tls_proxy": True, "drain_seconds": 1000, **keys}
+        shared = {"behind_tls_proxy": True, "direct_port": 50052, "drain_seconds": 1000}
+        self._keys = {"tenants": {"a": {}}, **shared, **keys}
         self._variables = {"MLUPOOL_NAMESERVER": self._dns.address}
+        self._inner_tls = inner_tls
         if inner_tls:
-            self._keys["tls"] = self.authority.issue(NAME)
             self._variables["MLUPOOL_SERVERS_CA"] = self.authority.file
 
     def start(self, servers):
@@ -123,6 +127,8 @@ class Fleet(ExitStack):
     def add_server(self):
         host = new_host()
         own = {"metrics": f"{host}:9464", "models": {host: {}}, "devices": [{"model": host}]}
+        if self._inner_tls:
+            own["tls"] = self.authority.issue(host, NAME)
         self.servers[host] = self.enter_context(Configured(listen=f"{host}:50051", **own, **self._keys))
         self._dns.list(self.servers)
         return host
@@ -140,6 +146,16 @@ class Fleet(ExitStack):
 
     def connect(self, **options):
         return mlupool.connect(self.proxy.address, token=token_of("a"), **options)
+
+    def status(self, host):
+        """Asks a server itself, past the proxy."""
+        tls = Tls() if self._inner_tls else None
+        return admin.status(Target(self.servers[host].address, tuple(bearer("a")), tls))
+
+    def await_carrier(self, pool, carrier):
+        """Waits until the context's own server has it on that carrier."""
+        wanted = pool._memory.welcome.context, carrier
+        eventually(lambda: wanted in [(one.id, one.carrier) for one in self.status(pool.model).contexts], 60)
 
     def channel(self):
         return Target.from_environment(self.proxy.address).channel()

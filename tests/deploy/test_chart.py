@@ -4,15 +4,18 @@ import json
 from base64 import b64decode
 from contextlib import ExitStack
 
+import psutil
 import pytest
 
 import mlupool
+from mlupool import admin
+from mlupool.transport.channels import Target
 from mlupool_proto.protocol import tokens
 from tests.deploy.cluster import Cluster
 from tests.deploy.fleet import Dns, Proxy, new_host, probe, running
 from tests.support.outside import ROOT
 from tests.support.servers import SERVE, eventually
-from tests.support.tenants import Authority, token_of
+from tests.support.tenants import Authority, bearer, token_of
 
 pytestmark = pytest.mark.acceptance
 
@@ -83,7 +86,8 @@ def test_the_pods_that_it_describes_serve_a_client(cluster, install, tmp_path, m
     assert variables["MLUPOOL_SERVERS"] == "served-server.pools.svc.cluster.local"
 
     with ExitStack() as stack:
-        stack.enter_context(running(*SERVE[:-1], *server["args"], "--no-warm-up"))
+        command = *SERVE[:-1], *server["args"], "--no-warm-up"
+        process = psutil.Process(stack.enter_context(running(*command)).pid)
         dns = Dns(tmp_path, stack, variables["MLUPOOL_SERVERS"])
         dns.list([server_host])
         variables |= {"MLUPOOL_HOST": proxy_host, "MLUPOOL_NAMESERVER": dns.address}
@@ -96,6 +100,10 @@ def test_the_pods_that_it_describes_serve_a_client(cluster, install, tmp_path, m
         monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
         with mlupool.connect(front.address, token=token_of("a"), device=1) as pool:
             assert pool.ops.abs([-1.5]) == [1.5]
+            target = Target(f"{server_host}:50051", tuple(bearer("a")), None)
+            eventually(lambda: [one.carrier for one in admin.status(target).contexts] == ["direct"], 60)
+        listening = {one.laddr.port for one in process.net_connections() if one.status == psutil.CONN_LISTEN}
+        assert listening == {port["containerPort"] for port in server["ports"]}
 
 
 def test_one_server_goes_at_a_time_and_stays_listed_while_it_drains(cluster, install):

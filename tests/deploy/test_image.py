@@ -130,6 +130,7 @@ def test_its_command_serves_our_file_with_no_compiling(image, capfd):
         with mlupool.connect(f"{host}:50051", token=token_of("team")) as pool:
             boxes = [[0, 0, 10, 10], [1, 1, 10, 10], [20, 20, 30, 30]]
             assert list(pool.ops.nms(boxes, [0.8, 0.9, 0.7], iou_threshold=0.5)) == [1, 2]
+            assert pool._memory.welcome.direct.port == 50052, "that is where the proxy looks for it"
         server.terminate()
         assert server.wait(30) == 0
     assert "compiling" not in capfd.readouterr().err

@@ -6,7 +6,7 @@ tlsSecret: ""
 server:
   # Built from deploy/Dockerfile, and pushed to a registry of yours.
   image: mlupool:0.1.0
-  # The rest of the TOML file, but for listen, metrics, behind_tls_proxy and drain_seconds. A change rolls out.
+  # The rest of the TOML file, but for listen, direct_port, metrics, behind_tls_proxy and drain_seconds. A change rolls out.
   config: |
     threads = 2
 

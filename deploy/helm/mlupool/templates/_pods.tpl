@@ -52,6 +52,9 @@ image: {{ $own.image | quote }}
 resources: {{ toJson $own.resources }}
 ports:
   - {name: grpc, containerPort: 50051}
+  {{- if eq (last .) "server" }}
+  - {name: direct, containerPort: 50052}
+  {{- end }}
   - {name: metrics, containerPort: 9464}
 securityContext:
   allowPrivilegeEscalation: false

@@ -19,7 +19,7 @@ spec:
     metadata:
       labels: {{- include "mlupool.selector" $part | nindent 8 }}
       annotations:
-        checksum/config: {{ print .Values.host .Values.server.config | sha256sum | quote }}
+        checksum/config: {{ print (include "mlupool.addresses" .) .Values.server.config | sha256sum | quote }}
     spec:
       {{- include "mlupool.pod" $part | nindent 6 }}
       terminationGracePeriodSeconds: {{ add .Values.server.drainSeconds 15 }}
@@ -58,6 +58,7 @@ spec:
   selector: {{- include "mlupool.selector" $part | nindent 4 }}
   ports:
     - {name: grpc, port: 50051}
+    - {name: direct, port: 50052}
     - {name: metrics, port: 9464}
 ---
 # TLS ends at the proxies, so nothing else may call the servers.
