@@ -63,7 +63,8 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
         try:
             if fds[1] >= resource.getrlimit(resource.RLIMIT_NOFILE)[0] * _DESCRIPTORS_FOR_CONTEXTS:
                 raise OSError  # The lowest free number is always taken first, so few are left.
-            shared = mmap.mmap(fds[1], 0) if message.is_local else SharedBuffers(fds[1], is_device=True)
+            is_relayed = message.peer is control.Peer.RELAY
+            shared = SharedBuffers(fds[1], is_device=True) if is_relayed else mmap.mmap(fds[1], 0)
         except (IndexError, OSError):  # Out of descriptors. The client learns that its context is lost.
             for fd in fds:
                 os.close(fd)
@@ -76,8 +77,9 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
             usage,
             message.ordinal,
             shared,
-            message.limit,
             partial(connections.pop, message.key),
+            # A one-shot call follows no earlier one closely enough for a poll to repay its CPU time.
+            polls=message.peer is not control.Peer.ONE_SHOTS,
         )
         task = loop.create_task(listen(connection, socket.socket(fileno=fds[0]), usage.tenant))
         opening.add(task)

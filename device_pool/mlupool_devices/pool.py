@@ -2,12 +2,13 @@
 
 import asyncio
 import logging
+import mmap
 import os
 import pickle
 import socket
 import uuid
-from collections.abc import AsyncIterator, Sequence
-from contextlib import ExitStack, asynccontextmanager, nullcontext, suppress
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from itertools import count
 
@@ -15,12 +16,13 @@ from mlupool_devices import warm_up
 from mlupool_devices.device_process import DeviceProcess
 from mlupool_devices.ipc import control, processes, shared_files, shared_messages
 from mlupool_devices.ipc.channel import Channel
+from mlupool_devices.ipc.control import Peer
 from mlupool_devices.ipc.reports import History, Report
 from mlupool_devices.logs import event
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Account, Accounts
 from mlupool_proto.types.errors import Unavailable
-from mlupool_proto.types.limits import MAX_BATCH_BYTES, MIB
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.injection_pb2 import Injection
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 
@@ -63,26 +65,19 @@ class Device:
 
     def adopt(self, account: Account, ordinal: int, connection: socket.socket, staging: int) -> int:
         """Like `connect`, but on a same-host client's socket. Returns the key, and takes over both descriptors."""
-        return self._open(account, ordinal, MAX_BATCH_BYTES, True, [connection.detach(), staging])
+        return self._open(account, ordinal, Peer.CLIENT, [connection.detach(), staging])
 
-    async def connect(
-        self, account: Account, ordinal: int, limit: int = MAX_BATCH_BYTES
-    ) -> tuple[int, Channel]:
-        """Opens a context, and returns its key and a channel to it.
+    async def connect(self, account: Account, ordinal: int) -> tuple[int, Channel]:
+        """Opens a context, and returns its key and a channel to it. The context knows the device as `ordinal`."""
+        with self._descriptors("buffers", shared_messages.FILE_BYTES) as (ours, theirs, fd):
+            channel = await Channel.on(ours, shared_messages.SharedBuffers(fd, is_device=False))
+        return self._open(account, ordinal, Peer.RELAY, [theirs.detach(), fd]), channel
 
-        `ordinal` is the number by which the context knows the device. `limit` bounds a batch and a result.
-        """
-        with ExitStack() as undo:
-            try:
-                ours, theirs = map(undo.enter_context, socket.socketpair())
-                fd = shared_files.create("buffers", shared_messages.FILE_BYTES)
-                undo.callback(os.close, fd)
-                channel = await Channel.on(ours, shared_messages.SharedBuffers(fd, is_device=False))
-            except OSError as error:
-                reason = f"the server cannot reach device {self.ordinal}: {error.strerror}"
-                raise Unavailable(reason) from None
-            undo.pop_all()
-        return self._open(account, ordinal, limit, False, [theirs.detach(), fd]), channel
+    async def connect_for_one_shots(self, account: Account, size: int) -> tuple[int, Channel, mmap.mmap]:
+        """Like `connect`, and also returns the context's staging buffer, of `size` bytes."""
+        with self._descriptors("staging", size) as (ours, theirs, fd):
+            staging, channel = mmap.mmap(fd, size), await Channel.on(ours)
+        return self._open(account, 0, Peer.ONE_SHOTS, [theirs.detach(), fd]), channel, staging
 
     def evict(self, key: int) -> None:
         """Ends a context, even one whose connection the device has stopped reading."""
@@ -117,13 +112,27 @@ class Device:
             self._process.wait()
         os.close(self._report_fd)
 
-    def _open(self, account: Account, ordinal: int, limit: int, is_local: bool, fds: list[int]) -> int:
+    @contextmanager
+    def _descriptors(self, name: str, size: int) -> Iterator[tuple[socket.socket, socket.socket, int]]:
+        """Both ends of a context's socket, and its shared file. They are closed only if the block fails."""
+        with ExitStack() as undo:
+            try:
+                ours, theirs = map(undo.enter_context, socket.socketpair())
+                fd = shared_files.create(name, size)
+                undo.callback(os.close, fd)
+                yield ours, theirs, fd
+            except OSError as error:
+                reason = f"the server cannot reach device {self.ordinal}: {error.strerror}"
+                raise Unavailable(reason) from None
+            undo.pop_all()
+
+    def _open(self, account: Account, ordinal: int, peer: Peer, fds: list[int]) -> int:
         # A dying process closes its contexts' sockets, then frees its memory, and only then hangs up on the pool.
         # A client that connects again in between must get the next process.
         if processes.is_exiting(self._process):
             self._control.hold()
         key, rows = next(self._keys), account.rows
-        self._control.put(control.Open(key, limit, is_local, ordinal, rows.slot, rows.serial), fds)
+        self._control.put(control.Open(key, peer, ordinal, rows.slot, rows.serial), fds)
         return key
 
     def _start(self) -> None:

@@ -72,7 +72,7 @@ def _is_not_lost_client(record: logging.LogRecord) -> bool:
 @asynccontextmanager
 async def serving(state: State, address: str | None, tls: Certificates | None) -> AsyncIterator[Front]:
     """Serves at `address`, or with None on a socket that only this user can reach."""
-    allocator.keep_freed_buffers()
+    allocator.keep_until_trimmed()
     faults = injections.Injections(state.pool, state.tenants)
     for text in state.config.inject:
         faults.add(parse_injection(text))

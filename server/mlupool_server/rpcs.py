@@ -97,14 +97,22 @@ def _clear_frames(error: BaseException | None) -> None:
 
 def parse(kind: type[M], request: bytes | None) -> M:
     """Refuses a request that is missing or invalid, or would cost more to parse than its size suggests."""
-    if request is None:
-        raise Refusal(StatusCode.INVALID_ARGUMENT, "the call has no request")
     try:
-        return parsing.parse(kind, request)
+        return parsing.parse(kind, required(request))
     except Malformed as error:
         raise Refusal(StatusCode.INVALID_ARGUMENT, error.reason) from None
     except DecodeError:
-        raise Refusal(StatusCode.INVALID_ARGUMENT, f"the request is not a valid {kind.__name__}") from None
+        raise invalid_request(kind) from None
+
+
+def required(request: bytes | None) -> bytes:
+    if request is None:
+        raise Refusal(StatusCode.INVALID_ARGUMENT, "the call has no request")
+    return request
+
+
+def invalid_request(kind: type[Message]) -> Refusal:
+    return Refusal(StatusCode.INVALID_ARGUMENT, f"the request is not a valid {kind.__name__}")
 
 
 def header(rpc: Rpc, name: str) -> str:

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections import Counter
+from itertools import count
 
 from mlupool_devices.pool import Pool
+from mlupool_proto.host import allocator
 from mlupool_proto.v1.pool_pb2 import DirectSocket
 from mlupool_server.configuration.config import Config
 from mlupool_server.contexts.context import Contexts
@@ -16,6 +18,7 @@ from mlupool_server.tenancy.owner import Owner
 from mlupool_server.tenancy.tenants import Tenant
 
 _SWEEP_SECONDS = 0.5
+_SWEEPS_PER_TRIM = 4
 _DRAIN_POLL_SECONDS = 0.05
 
 
@@ -53,13 +56,15 @@ class State:
         return tenant.pacer.is_contended() or any(one.tenant is not tenant for one in contexts)
 
     async def sweep(self) -> None:
-        """Ends idle contexts periodically, until it is cancelled."""
-        while True:
+        """Ends idle contexts and gives back unused memory periodically, until it is cancelled."""
+        for sweeps in count(1):
             await asyncio.sleep(_SWEEP_SECONDS)
             self.borrowed.close_idle()
             for tenant in self.tenants.by_name.values():
                 tenant.one_shot_budget.stalled()  # Keeps the connections' measurements fresh.
             self.contexts.end_idle(self.config.idle_seconds, self.liveness)
+            if not sweeps % _SWEEPS_PER_TRIM:
+                allocator.trim()
 
     async def emptied(self) -> None:
         while any(tenant.contexts for tenant in self.tenants.by_name.values()):

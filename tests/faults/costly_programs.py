@@ -51,8 +51,8 @@ class Tenant:
         self.account = pool.accounts.open(Quota(memory=memory, queued_work=budgets.QUEUED_WORK))
         self.cleanup = ExitStack()
 
-    async def context(self, *limit):
-        context = DeviceContext(self.device, *await self.device.connect(self.account, 0, *limit))
+    async def context(self):
+        context = DeviceContext(self.device, *await self.device.connect(self.account, 0))
         self.cleanup.callback(context.close)
         return context
 

@@ -108,16 +108,19 @@ class Actions:
         return Task(queue, work, TASK_BYTES + 48 * (2 + len(pointers)), signature, fault_sticks=True)
 
     def _call(self, command: Command) -> Task:
-        message, queue = command.call, self._queue(command)
-        signature = self._prepared.get(message.id)
-        call = self.call_kind(
-            self._launcher, signature, queue.priority, message.operands[:], command.ticket > 0
-        )
-        if (returned := call.operands.returned_bytes) > self._limit:
+        queue, signature = self._queue(command), self._prepared.get(command.call.id)
+        call = self._call_of(command, signature, queue.priority)
+        if (returned := call.operands.returned_bytes) > self._limit and not call.operands.is_staged:
             raise Malformed(f"the outputs have {returned} bytes, above the limit of {self._limit}")
         task = Task(queue, call.execute, 2 * TASK_BYTES + call.operands.size, signature)
         task.repeatable, task.template = not call.operands.sent_bytes, call.execute_on
         return task
+
+    def _call_of(self, command: Command, signature: Signature, priority: int) -> Call:
+        message = command.call
+        staged = self._transfers.staging_from(message.staged_at) if message.HasField("staged_at") else None
+        reports = command.ticket > 0
+        return self.call_kind(self._launcher, signature, priority, message.operands[:], reports, staged)
 
     # Memory.
 

@@ -18,7 +18,7 @@ from mlupool_proto.encoding import wire
 from mlupool_proto.encoding.frames import FrameReader
 from mlupool_proto.encoding.parsing import SAFE_BYTES
 from mlupool_proto.types.errors import Error, Malformed
-from mlupool_proto.types.limits import KIB, MIB
+from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES, MIB
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 # With one more result, a response stays under the 4 MiB that gRPC clients accept by default.
@@ -41,19 +41,21 @@ class Connection(Framed):
         usage: ContextUsage,
         ordinal: int,
         shared: mmap.mmap | SharedBuffers,
-        limit: int,
         on_end: Callable[[], object],
+        *,
+        polls: bool,
     ) -> None:
-        """`shared` is the memory through which bulk bytes pass. `limit` is the size of the largest message."""
+        """`shared` is the memory through which bulk bytes pass. With `polls`, a result keeps the device awake."""
         super().__init__(
-            shared if isinstance(shared, SharedBuffers) else None, FrameReader(limit, UNCUT_BYTES)
+            shared if isinstance(shared, SharedBuffers) else None, FrameReader(MAX_BATCH_BYTES, UNCUT_BYTES)
         )
         staging = shared if isinstance(shared, mmap.mmap) else None
         # A result's outputs may fill a message, but for a MiB that is left for its other fields.
-        self._context = kind(hardware, usage, self, staging, limit - MIB)
+        self._context = kind(hardware, usage, self, staging, MAX_BATCH_BYTES - MIB)
         self._usage = usage
         self._ordinal = ordinal
         self._poller = hardware.poller
+        self._polls = polls
         self._on_end: Callable[[], object] | None = on_end
         self._envelope = AttachResponse(device=ordinal).SerializeToString()
         self._batch = _NO_BATCH
@@ -238,5 +240,6 @@ class Connection(Framed):
             self._results, self._result_bytes = [], 0
             if not self.writable.is_set():
                 self._count_unread()
-            if not self._slices.has_waiters():  # A poll's `sched_yield` could delay those that wait.
+            # A poll's `sched_yield` could delay those that wait.
+            if self._polls and not self._slices.has_waiters():
                 self._poller.begin()

@@ -14,7 +14,6 @@ from mlupool_devices.contexts.tasks import TASK_BYTES, Queue, Task
 from mlupool_devices.contexts.templates import Template
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.launching import stopwatch
-from mlupool_devices.launching.calls import Call
 from mlupool_devices.launching.work import Outcome, Streamed, Work, eagerly, finished
 from mlupool_devices.sharing.ledger import HANDLES
 from mlupool_devices.sharing.usage import ContextUsage
@@ -145,8 +144,7 @@ class Context(Actions):
     def _failing(self, command: Command, task: Task, error: Error) -> Work:
         """Work that fails with `error` in the way that the command's own would."""
         if task.signature and command.HasField("call"):
-            call = Call(self._launcher, task.signature, 0, command.call.operands, bool(command.ticket))
-            return partial(call.fail, error)
+            return partial(self._call_of(command, task.signature, 0).fail, error)
         if command.HasField("allocate") and not command.ticket:
             return partial(self._memory.poison, command.allocate.address, error)
         return partial(throw, error.within(task.signature.call.c_name) if task.signature else error)

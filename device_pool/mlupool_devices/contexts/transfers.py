@@ -71,6 +71,11 @@ class Transfers:
             return None
         return self._in_steps(lambda piece: self._view(_FILLED, region)[piece].fill(value), region)
 
+    def staging_from(self, offset: int) -> memoryview:
+        if self.staging is None or offset > len(self.staging):
+            raise Malformed(f"offset {offset} is not in a staging buffer")
+        return memoryview(self.staging)[offset:]
+
     async def _read_in_steps(self, region: Region, staged_at: int | None) -> memoryview | None:
         data = memoryview(bytearray(region.bytes if staged_at is None else 0))
         target = _rows(region, data) if staged_at is None else self._staged(region, staged_at)

@@ -5,6 +5,7 @@ import os
 import socket
 from collections import deque
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from typing import NamedTuple
 
 from mlupool_devices.ipc import packets
@@ -19,14 +20,22 @@ class Start(NamedTuple):
     settings: Settings
 
 
+class Peer(Enum):
+    """What is at the other end of a context's socket."""
+
+    CLIENT = auto()
+    """A client on this host, which shares a staging buffer."""
+    RELAY = auto()
+    """The front, passing on a client's batches. It shares buffers for large messages."""
+    ONE_SHOTS = auto()
+    """The front, making one-shot calls. It shares a staging buffer."""
+
+
 class Open(NamedTuple):
     """Opens a context. Sent with descriptors of the context's socket, and of memory that the other end shares."""
 
     key: int
-    limit: int
-    """The most bytes in a batch or a result."""
-    is_local: bool
-    """Whether the other end is a client, and not the front."""
+    peer: Peer
     ordinal: int
     """The number by which the context knows the device."""
     slot: int

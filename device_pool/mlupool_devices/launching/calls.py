@@ -14,7 +14,7 @@ from mlupool_devices.memory import steps
 from mlupool_devices.memory.blocks import Block
 from mlupool_devices.memory.steps import STEP_BYTES
 from mlupool_proto.protocol.plans import Returned
-from mlupool_proto.types.errors import Error, Fault
+from mlupool_proto.types.errors import Error, Fault, Malformed
 from mlupool_proto.types.limits import KIB, READ_AHEAD_BYTES
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Operand, Result
@@ -23,14 +23,23 @@ _STREAMED_BYTES = 64 * KIB
 
 
 class Call(Launch):
-    """An operand with an address is a device array. The others travel in the command or in the result."""
+    """An operand with an address is a device array. The others travel in the command and result, or are staged."""
 
-    __slots__ = ("_addresses", "_data", "_offsets", "_reports", "_scratch", "operands")
+    __slots__ = ("_addresses", "_data", "_offsets", "_reports", "_scratch", "_staged", "operands")
 
     def __init__(
-        self, launcher: Launcher, signature: Signature, priority: int, given: Iterable[Operand], reports: bool
+        self,
+        launcher: Launcher,
+        signature: Signature,
+        priority: int,
+        given: Iterable[Operand],
+        reports: bool,
+        staged: memoryview | None,
     ) -> None:
-        """`reports` is true if the command has a ticket, whose result then tells of a failure."""
+        """`reports` is true if the command has a ticket, whose result then tells of a failure.
+
+        `staged` is the staging buffer from Call.staged_at on, if that is set.
+        """
         self._addresses: list[int] = []
         sent = []
         form = []
@@ -39,12 +48,16 @@ class Call(Launch):
             if data := operand.data:
                 sent.append(data)
             form.append((address > 0, len(data)))
-        if not (operands := signature.operands) or operands.form != form:
-            operands = signature.operands = Operands(signature.plan, form)
+        is_staged = staged is not None
+        if not (operands := signature.operands) or operands.form != form or operands.is_staged != is_staged:
+            operands = signature.operands = Operands(signature.plan, form, is_staged)
+        if staged is not None and (size := max(operands.sent_bytes, operands.returned_bytes)) > len(staged):
+            raise Malformed(f"the call stages {size} bytes, but the staging buffer has {len(staged)} there")
         Launch.__init__(self, launcher, signature, priority, operands.need_collecting)
         self.operands = operands
         self._data: Sequence[bytes] = sent
         """Of the operands that came with some."""
+        self._staged = staged
         self._reports = reports
         self._offsets: list[int] = []
         """Of the operands that the current execution has placed."""
@@ -83,7 +96,10 @@ class Call(Launch):
 
     def load(self) -> Iterable[None]:
         """Stores the inputs that came with the call, and clears the outputs that the kernel writes only in part."""
-        mapping, sent, done = self.launcher.memory.arena.mapping, iter(self._data), 0
+        mapping, done = self.launcher.memory.arena.mapping, 0
+        sent: Iterator[bytes | memoryview] = iter(self._data)
+        if self._staged is not None:
+            sent = self._staged_inputs(self._staged)
         for index, size, is_sent in self.operands.presets:
             offset, data, start = self._offsets[index], next(sent) if is_sent else b"", 0
             while start < size:
@@ -98,10 +114,18 @@ class Call(Launch):
                     steps.view(mapping, offset + start, Region(0, stop - start)).fill(0)
                 start = stop
 
+    def _staged_inputs(self, staged: memoryview) -> Iterator[memoryview]:
+        start = 0
+        for _, size, is_sent in self.operands.presets:
+            if is_sent:
+                yield staged[start : start + size]
+                start += size
+
     def collect(self, count: object) -> Iterable[Outcome]:
         """Cuts the outputs, and reads those that have no address."""
         result, mapping, done = Result(), self.launcher.memory.arena.mapping, 0
         streamed: list[list[bytes]] = []
+        staged = self._staged
         for index, output in self.operands.returned:
             offset, size = self._offsets[index], (room := output.spec.bytes)
             if output.valid:
@@ -109,16 +133,23 @@ class Call(Launch):
             if self._addresses[index]:
                 if size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
                     mapping[offset + size : offset + room] = bytes(room - size)
-            elif self.operands.returned_bytes < _STREAMED_BYTES:
+            elif staged is None and self.operands.returned_bytes < _STREAMED_BYTES:
                 result.data.append(mapping[offset : offset + size])
             else:
-                streamed.append([])
+                parts: list[bytes] = []
                 for start in range(0, size, STEP_BYTES):
                     stop = min(start + STEP_BYTES, size)
                     if (done := done + stop - start) > STEP_BYTES:
                         done = stop - start
                         yield None
-                    streamed[-1].append(mapping[offset + start : offset + stop])
+                    if staged is None:
+                        parts.append(mapping[offset + start : offset + stop])
+                    else:
+                        staged[start:stop] = memoryview(mapping)[offset + start : offset + stop]
+                if staged is None:
+                    streamed.append(parts)
+                else:
+                    staged = staged[size:]
         self.release()
         yield Streamed(result, streamed) if streamed else result
 

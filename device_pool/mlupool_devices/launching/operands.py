@@ -10,19 +10,22 @@ _OPERAND_BYTES = 160
 class Operands:
     """All that follows from a signature and a `form`: whether each operand has an address, and the size of its data."""
 
-    def __init__(self, plan: Plan, form: list[tuple[bool, int]]) -> None:
+    def __init__(self, plan: Plan, form: list[tuple[bool, int]], is_staged: bool) -> None:
+        """With `is_staged`, the inputs that have no address are in the staging buffer, and come with no data."""
         call, specs = plan.call, plan.call.specs
         if call.idle or call.clears or len(form) != len(specs):
             raise Malformed(f"a call of {call.c_name} needs work to do and {len(specs)} operands")
         self.form = form
+        self.is_staged = is_staged
         self.each: list[tuple[int, str, int, bool, int]] = []
         """An operand's index, name and size, whether it is an output, and its offset in the scratch block if any."""
         self.presets: list[tuple[int, int, bool]] = []
         """Each operand to write before the kernel runs: its index, its size, and true for data or false for zeros."""
         self.scratch_bytes = self.new_bytes = self.sent_bytes = 0
-        for index, ((name, spec), (has_address, sent)) in enumerate(zip(specs.items(), form, strict=True)):
+        for index, ((name, spec), (has_address, given)) in enumerate(zip(specs.items(), form, strict=True)):
             output, size = call.outputs.get(name), spec.bytes
-            if not spec.contiguous or sent != (0 if has_address or output else size):
+            sent = 0 if has_address or output else size
+            if not spec.contiguous or given != (0 if is_staged else sent):
                 raise Malformed(f"{name} must be contiguous, with an address or else its {size} bytes")
             self.each.append((index, name, size, output is not None, self.scratch_bytes))
             self.scratch_bytes += 0 if has_address else charge_for(size)

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from mlupool_proto.encoding import wire
 
-_VARINT, SIZED = 0, 2
-_FIXED_BYTES = {1: 8, 5: 4}
+_VARINT, FIXED64, SIZED = 0, 1, 2
+_FIXED_BYTES = {FIXED64: 8, 5: 4}
 _LONGEST_VARINT = 10
 _FEW = 8
 

@@ -62,7 +62,7 @@ class InboundRpc(Reader):
         self._abort: asyncio.Task[None] | None = None
         self._references = 1
         """Keeps the entry in the Intake: one each for the `with` block, `last_until_done` and a background read."""
-        self._has_exited = False
+        self._has_exited = self._expects_end = False
 
     def __enter__(self) -> Self:
         self.connection.readers[self] = None
@@ -97,9 +97,15 @@ class InboundRpc(Reader):
         self._rpc.add_done_callback(self._release)  # type: ignore[arg-type]
 
     def expect_no_more(self) -> None:
-        """Follows an RPC's only request. The RPC stays counted until its client half-closes, as most already have."""
+        """Follows an RPC's only request. The RPC stays counted until it is known that its client has half-closed."""
         self.last_until_done()
-        self._begin_read(self._note_end)
+        self._expects_end = True
+
+    def look_for_end(self) -> None:
+        """Finds out whether the client has half-closed. That costs a read, which a brief RPC is spared."""
+        if self._expects_end and time.monotonic() > self.since + _SLOW_SECONDS:
+            self._expects_end = False
+            self._begin_read(self._note_end)
 
     async def take_permit(self, *, alone: bool = False) -> None:
         """Waits until the RPC may read. With `alone`, that is when no other RPC has a permit."""
@@ -174,7 +180,8 @@ class InboundRpc(Reader):
             self.room = MAX_ONE_SHOT_BYTES
 
     def _note_end(self, message: object) -> None:
-        self.room = WINDOW_BYTES if isinstance(message, bytes) else 0
+        """A read that failed tells nothing: gRPC refuses any once the handler has returned."""
+        self.room = WINDOW_BYTES if message is None or isinstance(message, bytes) else 0
 
     def _release(self, *_: object) -> None:
         self._references -= 1
@@ -361,6 +368,8 @@ class Intake:
         self._earliest_tick = now + (time.thread_time() - started) / _TICK_SHARE
         if streams_are_due := bool(self._streams) and now >= self._streams_due:
             started = time.thread_time()
+            for one in self._streams:
+                one.look_for_end()
             for connection in {one.connection for one in self._streams}:
                 connection.measure()
         if overdue or streams_are_due:

@@ -5,11 +5,14 @@ An RPC needs about a dozen iterations of the loop. If each also ran another tena
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
-from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.limits import KIB, MIB
+
+R = TypeVar("R")
 
 # A tenant is paused after this much work in a row.
 _BURST_SECONDS = 0.005
@@ -18,6 +21,8 @@ _SHORT_PAUSE_SECONDS = 0.001
 _LONGEST_PAUSE_SECONDS = 0.05
 _CONTENDED_SECONDS = 5
 _COPY_SECONDS_PER_BYTE = 0.5e-9
+# Handing work to a thread and back costs about as much as copying this.
+_ON_LOOP_BYTES = 512 * KIB
 _GATE_SECONDS, _GATE_SECONDS_PER_BYTE = 0.002, 10e-9
 
 
@@ -29,6 +34,7 @@ class Pacer:
 
     def __init__(self) -> None:
         self._started = self._ended = self._resumes = self._spent = 0.0
+        self._thread = ThreadPoolExecutor(1, "copier")
 
     async def wait(self) -> None:
         while (now := time.monotonic()) < self._resumes:
@@ -41,12 +47,16 @@ class Pacer:
         now = time.monotonic()
         self._spend(now - (time.thread_time() - self._started), now)
 
-    async def run_steps(self, steps: Iterator[None]) -> None:
-        """Runs a generator that yields between its steps."""
-        has_more = True
-        while has_more:
-            async with self:
-                has_more = next(steps, False) is None
+    async def move(self, size: int, work: Callable[..., R], *arguments: object) -> R:
+        """Runs work that copies or converts `size` bytes: as a step if they are few, and else off the loop."""
+        if size > _ON_LOOP_BYTES:
+            return await self.off_loop(work, *arguments)
+        async with self:
+            return work(*arguments)
+
+    def off_loop(self, work: Callable[..., R], *arguments: object) -> asyncio.Future[R]:
+        """Runs work on the tenant's own thread, after its earlier work there. The work must release the GIL."""
+        return asyncio.get_running_loop().run_in_executor(self._thread, work, *arguments)
 
     def spend_copying(self, size: int) -> None:
         """Charges for gRPC's copy of a message in or out, which runs on the loop but outside any step."""

@@ -64,19 +64,25 @@ class Tenant:
         if self.contexts >= self.limits.contexts:
             raise self._exceeded(f"has {self.contexts} contexts and one-shot calls", "contexts")
 
-    @contextmanager
-    def holding_context(self, exclusive_devices: int = 0) -> Iterator[None]:
+    def add_context(self, exclusive_devices: int = 0) -> None:
         self.check_contexts()
         wanted = self.exclusive_devices + exclusive_devices
         if exclusive_devices and wanted > self.limits.exclusive_devices:
             raise self._exceeded(f"would have {wanted} devices to itself", "exclusive_devices")
         self.contexts += 1
         self.exclusive_devices += exclusive_devices
+
+    def remove_context(self, exclusive_devices: int = 0) -> None:
+        self.contexts -= 1
+        self.exclusive_devices -= exclusive_devices
+
+    @contextmanager
+    def holding_context(self, exclusive_devices: int = 0) -> Iterator[None]:
+        self.add_context(exclusive_devices)
         try:
             yield
         finally:
-            self.contexts -= 1
-            self.exclusive_devices -= exclusive_devices
+            self.remove_context(exclusive_devices)
 
     def check_rate(self) -> None:
         """Counts an RPC against `calls_per_second`, which allows bursts of one second's worth."""

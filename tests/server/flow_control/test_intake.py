@@ -100,12 +100,12 @@ def test_a_call_can_upload_much_in_one_round_trip(shared):
 )
 def test_bytes_that_follow_a_request_whose_response_is_unread_count(shared, path, request_, metadata):
     with http2.Connection(shared.address, window=0) as connection:
-        for _ in range(4):
-            connection.send(
-                stream := connection.start(path, metadata), http2.prefix(len(request_)) + request_
-            )
-            assert connection.wait(lambda stream=stream: stream in connection.answered)
-            connection.send(stream, MOST_OF_A_MESSAGE)
+        streams = [connection.start(path, metadata) for _ in range(12)]
+        for stream in streams:
+            connection.send(stream, http2.prefix(len(request_)) + request_)
+        assert connection.wait(lambda: connection.answered.issuperset(streams))
+        for stream in streams:
+            connection.send(stream, MOST_OF_A_MESSAGE[: 15 * MIB])  # Each fits in its window.
         eventually(lambda: connection.is_closed)
     assert not shared.complaints()
 

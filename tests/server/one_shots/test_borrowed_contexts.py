@@ -2,14 +2,16 @@
 
 import asyncio
 
+import pytest
+
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.libraries import catalog
 from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Error
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse
-from mlupool_server.flow_control.pacing import Pacer
-from mlupool_server.one_shots.borrowed_contexts import _Borrowed
+from mlupool_server.one_shots.borrowed_contexts import Borrowed
 
 
 class DeviceWithoutRoomAtFirst:
@@ -24,9 +26,10 @@ class DeviceWithoutRoomAtFirst:
             result = self.response.results.add(ticket=command.ticket)
             if command.HasField("call"):
                 if command.call.id not in self.prepared:
-                    result.error.reason = "not prepared"
+                    result.error.CopyFrom(Error("not prepared").to_message())
             elif self.is_full:
-                result.error.reason, self.is_full = "no room", False
+                result.error.CopyFrom(Error("no room").to_message())
+                self.is_full = False
             else:
                 self.prepared.add(command.prepare.id)
 
@@ -37,6 +40,8 @@ class DeviceWithoutRoomAtFirst:
 def test_a_launch_that_could_not_be_prepared_is_prepared_again():
     operator = next(one for one in catalog.every_operator().values() if one.__name__ == "Abs")
     plan = Plan(array_form(operator).deduce({"x": (dtypes.FLOAT, (1,))}, {}, MLU590))
-    context = _Borrowed(None, 0, DeviceWithoutRoomAtFirst())
-    results = [asyncio.run(context.run(plan, {"x": bytes(4)}, {}, Pacer())) for _ in range(3)]
-    assert [result.error.reason for result in results] == ["no room", "", ""]
+    context = Borrowed(None, 0, DeviceWithoutRoomAtFirst(), None)
+    with pytest.raises(Error, match="no room"):
+        asyncio.run(context.run(plan, timed=False, shapes_only=False))
+    for _ in range(2):
+        asyncio.run(context.run(plan, timed=False, shapes_only=False))

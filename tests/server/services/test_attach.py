@@ -160,6 +160,12 @@ def staged_read(offset):
     return frame(request(commands=[allocate, {"read": {**region(A, 8), "staged_at": offset}, "ticket": 1}]))
 
 
+def staged_call(offset):
+    call = {"id": 1, "operands": [{}, {}], "staged_at": offset}
+    prepare = {"id": 1, "launch": raw.abs_launch(A, A)}
+    return frame(request(commands=[{"prepare": prepare}, {"call": call, "ticket": 1}]))
+
+
 @pytest.mark.parametrize(
     ("sent", "sentence"),
     [
@@ -168,8 +174,10 @@ def staged_read(offset):
         (frame(bytes(6)), "not a valid AttachRequest"),
         (staged_read(STAGING_BYTES - 7), "not in a staging buffer"),
         (staged_read(2**64 - 1), "not in a staging buffer"),
+        (staged_call(STAGING_BYTES - 15), "stages 16 bytes, but the staging buffer has 15"),
+        (staged_call(2**64 - 1), "not in a staging buffer"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_bad_bytes_on_the_local_socket_get_a_reason(context, sent, sentence):
     with raw.claim(context.welcome, context.welcome.secret) as connection:

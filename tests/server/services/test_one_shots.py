@@ -11,14 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mlupool
-from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.megdnn_service_pb2 import FillRequest, FillResponse
 from mlupool_proto.v1.mluop_service_pb2 import RoiAlignForwardRequest
-from mlupool_server.one_shots import messages
+from mlupool_server.one_shots import requests
 from tests.support import long_kernels, raw
 from tests.support.long_kernels import BOX, ENDLESS, MAP
 from tests.support.outside import program
@@ -190,19 +189,17 @@ def test_a_verdict_is_the_same_whatever_came_before():
         *({"input": {**x, "dtype": dtype}} for dtype in ("MLUOP_DTYPE_FLOAT", "MLUOP_DTYPE_INT32")),
         {"input": {"dims": x["dims"], "data": bytes(16)}},
     ]
-    form = array_form(
-        next(one for one in catalog.every_operator().values() if one.__name__ == "RoiAlignForward")
-    )
+    checker = requests.Checker(catalog.operators("mluop")["roi_align_forward"])
 
     def verdict(change):
         try:
-            call = messages.OneShot(form, RoiAlignForwardRequest(**usual | change), MLU590)
+            call = checker.check(RoiAlignForwardRequest(**usual | change).SerializeToString(), MLU590)
         except Error as error:
             return error.reason
-        return call.plan.call.to_launch().SerializeToString(), call.output_bytes
+        return call.plan.call.to_launch().SerializeToString(), call.responder.sent_bytes
 
     def cold(change):
-        messages._kept_plan.cache_clear()
+        requests._kept.clear()
         return verdict(change)
 
     expected = list(map(cold, changes))

@@ -1,0 +1,73 @@
+"""Takes the tensors' elements out of an encoded one-shot request, without parsing or copying them.
+
+What is left is the request's *outline*: a valid request, with a short marker in place of each run of elements. So
+protobuf still decides what a repeated or unusual field means, and calls that differ only in elements have one outline.
+"""
+
+import struct
+from collections.abc import Container, Iterator
+
+from google.protobuf.message import DecodeError
+
+from mlupool_proto.encoding import fields, wire
+from mlupool_proto.types.errors import Malformed
+from mlupool_proto.types.limits import MAX_FIELDS
+from mlupool_proto.v1.tensor_pb2 import Tensor
+
+# Where the elements start and stop in the request. They are doubles, so that they can stand in `values` too.
+_MARKER = struct.Struct("<dd")
+_DATA, _VALUES = Tensor.DATA_FIELD_NUMBER, Tensor.VALUES_FIELD_NUMBER
+_OPENINGS = {
+    _DATA << 3 | fields.SIZED: wire.opening(_DATA, _MARKER.size),
+    _VALUES << 3 | fields.SIZED: wire.opening(_VALUES, _MARKER.size),
+    _VALUES << 3 | fields.FIXED64: wire.opening(_VALUES, _MARKER.size),
+}
+
+
+def outline(request: bytes, tensor_tags: Container[int], name: str) -> bytes:
+    """`name` is the request's type. Raises Malformed if it has too many fields, and DecodeError if it is invalid."""
+    view, locate = memoryview(request), fields.locate
+    parts: list[bytes | memoryview] = []
+    at, left = 0, MAX_FIELDS
+    try:
+        while at < len(view) and left >= 0:
+            tag, inner, stop = locate(view, at)
+            left -= 1
+            if tag in tensor_tags:
+                tensor: list[bytes | memoryview] = []
+                while inner < stop and left >= 0:
+                    inner_tag, start, end = locate(view, inner)
+                    left -= 1
+                    opening = _OPENINGS.get(inner_tag)
+                    tensor.append(opening + _MARKER.pack(start, end) if opening else view[inner:end])
+                    inner = end
+                if inner > stop:
+                    raise IndexError
+                parts += wire.opening(tag >> 3, sum(map(len, tensor))), *tensor
+            else:
+                parts.append(view[at:stop])
+            at = stop
+        if at > len(view):
+            raise IndexError
+    except LookupError:
+        raise DecodeError(f"the bytes are not a valid {name}") from None
+    if left < 0:
+        raise Malformed(f"the {name} has more than {MAX_FIELDS} fields, which is the limit")
+    return b"".join(parts)
+
+
+def data_runs(tensor: Tensor) -> list[slice]:
+    """Where in the request the `data` of an outline's tensor is: in one place, or none if it is empty."""
+    return list(_runs(_MARKER.iter_unpack(tensor.data)))
+
+
+def values_runs(tensor: Tensor) -> list[slice]:
+    """Where in the request the `values` of an outline's tensor are. Raises DecodeError."""
+    runs = list(_runs(zip(tensor.values[::2], tensor.values[1::2], strict=True)))
+    if any((run.stop - run.start) % 8 for run in runs):
+        raise DecodeError("`values` holds a part of a number")
+    return runs
+
+
+def _runs(markers: Iterator[tuple[float, ...]]) -> Iterator[slice]:
+    return (slice(int(start), int(stop)) for start, stop in markers if stop > start)
