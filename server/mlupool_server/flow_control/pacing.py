@@ -7,7 +7,6 @@ import asyncio
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from typing import ClassVar, TypeVar
 
 from mlupool_proto.types.limits import KIB, MIB
@@ -23,7 +22,8 @@ _CONTENDED_SECONDS = 5
 _COPY_SECONDS_PER_BYTE = 0.5e-9
 # Handing work to a thread and back costs about as much as copying this.
 _ON_LOOP_BYTES = 512 * KIB
-_GATE_SECONDS, _GATE_SECONDS_PER_BYTE = 0.002, 10e-9
+# Timing a step costs more than copying this.
+_UNPACED_BYTES = 16 * KIB
 
 
 class Pacer:
@@ -39,9 +39,11 @@ class Pacer:
     async def wait(self) -> None:
         while (now := time.monotonic()) < self._resumes:
             await asyncio.sleep(max(self._resumes - now, _SHORT_PAUSE_SECONDS))
-        self._started = time.thread_time()
 
-    __aenter__ = wait
+    async def __aenter__(self) -> None:
+        if time.monotonic() < self._resumes:
+            await self.wait()
+        self._started = time.thread_time()
 
     async def __aexit__(self, *_: object) -> None:
         now = time.monotonic()
@@ -49,6 +51,8 @@ class Pacer:
 
     async def move(self, size: int, work: Callable[..., R], *arguments: object) -> R:
         """Runs work that copies or converts `size` bytes: as a step if they are few, and else off the loop."""
+        if size <= _UNPACED_BYTES:
+            return work(*arguments)
         if size > _ON_LOOP_BYTES:
             return await self.off_loop(work, *arguments)
         async with self:
@@ -79,20 +83,3 @@ class Pacer:
             Pacer._contended_until = time.monotonic() + _CONTENDED_SECONDS
         Pacer._latest = self
         return time.monotonic() < Pacer._contended_until
-
-
-class OneShotGate:
-    """Lets a tenant's one-shot calls start one at a time, while other tenants use the front.
-
-    gRPC hands over all tenants' RPCs in order of arrival. With the gate, a flood waits here, in nobody else's way.
-    """
-
-    def __init__(self) -> None:
-        self._lock = asyncio.Lock()
-
-    async def enter(self, gate: ExitStack, size: int) -> None:
-        """The next RPC waits until `gate` is closed, or for about what a request of `size` bytes costs the front."""
-        await self._lock.acquire()
-        gate.callback(self._lock.release)
-        later = asyncio.get_running_loop().call_later
-        gate.callback(later(_GATE_SECONDS + _GATE_SECONDS_PER_BYTE * size, gate.close).cancel)

@@ -19,7 +19,7 @@ from mlupool_proto.types.models import Model
 from mlupool_proto.types.tensors import Shape
 from mlupool_proto.v1.tensor_pb2 import Tensor
 from mlupool_server.one_shots import outlines
-from mlupool_server.one_shots.responses import DOUBLE, Responder, part_of
+from mlupool_server.one_shots.responses import DOUBLE, SMALL_BYTES, Responder, part_of
 
 KEPT_PLAN_BYTES = 2 * KIB
 """A plan is kept for later calls only if its shapes and settings take no more than this, when encoded."""
@@ -62,13 +62,15 @@ class OneShot:
 
     def store(self, request: bytes, staging: memoryview) -> None:
         """Writes the inputs end to end, in the plan's order. Large copies release the GIL. Raises Refused."""
-        source, target, start = np.frombuffer(request, np.uint8), np.frombuffer(staging, np.uint8), 0
+        source, start = memoryview(request), 0
         for name, runs, cast_to, size in self._inputs:
-            if cast_to is None:
-                target[start : start + size] = source[runs[0]]
+            target = staging[start : start + size]
+            if cast_to is not None:
+                _cast(name, [np.frombuffer(source[run], DOUBLE) for run in runs], cast_to, target)
+            elif size <= SMALL_BYTES:
+                target[:] = source[runs[0]]
             else:
-                values = source[runs[0]] if len(runs) == 1 else np.concatenate([source[run] for run in runs])
-                _cast(name, values.view(DOUBLE), cast_to, target[start : start + size])
+                np.copyto(np.asarray(target), np.asarray(source[runs[0]]))
             start += size
 
 
@@ -136,9 +138,10 @@ def _unpack(name: str, tensor: Tensor, dtype: int) -> tuple[Shape, _Input]:
     return dims, _Input(name, data or values, part_of(dtype) if values else None, length)
 
 
-def _cast(name: str, values: NDArray[np.float64], dtype: int, target: NDArray[np.uint8]) -> None:
+def _cast(name: str, runs: list[NDArray[Any]], dtype: int, target: memoryview) -> None:
+    values = runs[0] if len(runs) == 1 else np.concatenate(runs)
     try:
-        numbers = target.view(dtypes.to_numpy(dtype))
+        numbers = np.frombuffer(target, dtypes.to_numpy(dtype))
         for start in range(0, len(values), _CAST_COUNT):
             numbers[start : start + _CAST_COUNT] = elements.cast(values[start : start + _CAST_COUNT], dtype)
     except Refused as error:

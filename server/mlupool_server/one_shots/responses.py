@@ -21,7 +21,9 @@ from mlupool_proto.v1.tensor_pb2 import Tensor
 DOUBLE = np.dtype("<f8")
 _BYTE = np.dtype(np.uint8)
 _COMPLEX_PARTS: dict[int, int] = {dtypes.COMPLEX_FLOAT: dtypes.FLOAT, dtypes.COMPLEX_HALF: dtypes.HALF}
-_JOINED_BYTES = 64 * KIB
+
+SMALL_BYTES = 64 * KIB
+"""Up to this size, a plain copy that holds the GIL is quicker than one by NumPy."""
 
 # Given NULL, it makes a `bytes` without writing it. `bytes(size)` would make a pass over it, holding the GIL.
 _unwritten_bytes = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p, ctypes.c_ssize_t)(
@@ -40,8 +42,10 @@ class _Field(NamedTuple):
     output: Returned
     head: bytes
     """All of the field that comes before the elements."""
-    count: int  # type: ignore[assignment]
-    """The number of its elements that are sent."""
+    elements: int
+    """How many are sent."""
+    stored: slice
+    """Where they are in the staging buffer."""
 
 
 class Responder:
@@ -58,17 +62,17 @@ class Responder:
 
     def encode(self, staging: memoryview, counts: Sequence[int]) -> bytes:
         """The response with the outputs that lie end to end in `staging`. `counts` is Result.counts."""
-        parts, start = [], 0
-        for output, head, count in self._fields(counts) if counts else self._uncut:
-            stop = start + count * dtypes.size_of(output.spec.dtype)
-            parts.append((head, self._items(output, staging[start:stop])))
-            start = stop
-        return self._join(parts)
+        fields = self._fields(counts) if counts else self._uncut
+        if self._is_packed and self.sent_bytes <= SMALL_BYTES:
+            return b"".join([part for field in fields for part in (field.head, staging[field.stored])])
+        return self._join(
+            [(field.head, self._items(field.output, staging[field.stored])) for field in fields]
+        )
 
     def encode_blank(self) -> bytes:
         """The response to a call that had nothing to do."""
         parts = []
-        for output, head, count in self._uncut:
+        for output, head, count, _ in self._uncut:
             element = self._items(output, self._plan.blank(output).tobytes() if count else b"")
             parts.append((head, np.broadcast_to(element, (count, len(element)))))
         return self._join(parts)
@@ -83,7 +87,7 @@ class Responder:
         return self._fields([])
 
     def _fields(self, counts: Iterable[int], has_elements: bool = True) -> list[_Field]:
-        fields = []
+        fields, start = [], 0
         carrier = Tensor.DATA_FIELD_NUMBER if self._is_packed else Tensor.VALUES_FIELD_NUMBER
         for output, shape in zip(self._plan.returned, self._plan.shapes(counts), strict=True):
             tensor = Tensor(dtype=output.spec.dtype, dims=shape).SerializeToString()  # type: ignore[arg-type]
@@ -91,7 +95,10 @@ class Responder:
             if size := count * self._width(output):
                 tensor += wire.opening(carrier, size)
             number = self._numbers[output.member_of or output.name].number
-            fields.append(_Field(output, wire.opening(number, len(tensor) + size) + tensor, count))
+            stop = start + count * dtypes.size_of(output.spec.dtype)
+            head = wire.opening(number, len(tensor) + size) + tensor
+            fields.append(_Field(output, head, count, slice(start, stop)))
+            start = stop
         return fields
 
     def _width(self, output: Returned) -> int:
@@ -109,7 +116,7 @@ class Responder:
     def _join(self, parts: list[tuple[bytes, NDArray[Any]]]) -> bytes:
         """Each head, and then its items. Large copies release the GIL."""
         sent = _BYTE if self._is_packed else DOUBLE
-        if self.sent_bytes <= _JOINED_BYTES:
+        if self.sent_bytes <= SMALL_BYTES:
             return b"".join([head + items.astype(sent, copy=False).tobytes() for head, items in parts])
         # BytesIO takes over a `bytes` that nothing else refers to, lets it be written, and hands it back uncopied.
         size = sum(len(head) + items.size * sent.itemsize for head, items in parts)

@@ -1,6 +1,5 @@
 """The one-shot service of each operator library: a unary RPC for each operator, all served by one handler."""
 
-from contextlib import ExitStack
 from functools import cached_property
 from time import perf_counter
 from typing import Any
@@ -93,7 +92,7 @@ class _Call:
         self._rpc = rpc
         self._metadata: dict[str, Any] = dict(rpc.invocation_metadata() or ())
         self._request = b""
-        self._gate = ExitStack()
+        tenant.one_shot_gate.arrive()
 
     async def admit(self, checker: Checker) -> None:
         """Reads and checks the request, picks a device, and waits until the tenant's budget has room."""
@@ -108,7 +107,7 @@ class _Call:
             self._is_counted = True
             tenant.pacer.spend_copying(size := len(self._request))
             if is_contended:
-                await tenant.one_shot_gate.enter(self._gate, size)
+                await tenant.one_shot_gate.enter(self, size, tenant.limits.contexts)
             self.started = perf_counter()
             async with tenant.pacer:
                 self._slot = slot = state.placement.for_one_shot(self._metadata.get(MODEL, ""))
@@ -141,7 +140,7 @@ class _Call:
 
     def end(self) -> None:
         self._request = b""
-        self._gate.close()
+        self._tenant.one_shot_gate.leave(self)
         if self._reservation:
             self._reservation.mark_answered()
         if self._slot:

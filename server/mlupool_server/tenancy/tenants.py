@@ -9,8 +9,9 @@ from mlupool_devices.sharing.accounts import Account
 from mlupool_server.configuration import config
 from mlupool_server.flow_control.intake import READ_BYTES, Intake
 from mlupool_server.flow_control.one_shot_budget import OneShotBudget
+from mlupool_server.flow_control.one_shot_gate import OneShotGate
 from mlupool_server.flow_control.outbox import Outboxes
-from mlupool_server.flow_control.pacing import OneShotGate, Pacer
+from mlupool_server.flow_control.pacing import Pacer
 from mlupool_server.rpcs import Refusal
 from mlupool_server.tenancy.activity import ActivityLog
 from mlupool_server.tenancy.rates import TokenBucket
