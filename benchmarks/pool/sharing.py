@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from itertools import cycle, islice
 from multiprocessing import get_context
 
 import grpc
@@ -44,6 +45,7 @@ _FLOODS = [
     ("a kernel", "tiny launches", None),
     ("a kernel", "kernels, one queue", "a kernel"),
     ("a tiny one-shot call", "tiny one-shot calls, 200 at once", None),
+    ("a tiny one-shot call", "tiny one-shot calls, 200 at once on 8 connections", None),
     ("a tiny one-shot call", "one-shot calls of a million numbers", "one-shot calls of a million numbers"),
 ]
 
@@ -77,6 +79,8 @@ def _steps() -> dict[str, Callable[[], object]]:
     target, service = Target.from_environment(), "/mlupool.v1.MluOpService"
     channel = target.channel()
     absolute = channel.unary_unary(f"{service}/Abs")
+    own_connection = {"grpc.use_local_subchannel_pool": 1}
+    several = [target.channel(own_connection).unary_unary(f"{service}/Abs") for _ in range(8)]
     few, million = (AbsRequest(x={"values": count * [1.0]}).SerializeToString() for count in (4, 10**6))
     pool_box = channel.unary_unary(f"{service}/RoiAlignForward", None, RoiAlignForwardResponse.FromString)
     arrays = {
@@ -86,8 +90,8 @@ def _steps() -> dict[str, Callable[[], object]]:
         **arrays, pooled_height=1, pooled_width=1, pool_mode=0, sampling_ratio=samples
     ).SerializeToString()
 
-    def at_once(count: int, message: bytes) -> None:
-        calls = [absolute.future(message, metadata=target.metadata) for _ in range(count)]
+    def at_once(count: int, message: bytes, *methods: grpc.UnaryUnaryMultiCallable) -> None:
+        calls = [one.future(message, metadata=target.metadata) for one in islice(cycle(methods), count)]
         if any(one.code() != grpc.StatusCode.OK for one in calls):
             raise RuntimeError("a one-shot call failed")
 
@@ -102,8 +106,9 @@ def _steps() -> dict[str, Callable[[], object]]:
         "fills of 512 MiB": queued(2, *fill, 512 << 20, None),
         "one-shot calls, one at a time": lambda: ok(pool_box(request, metadata=target.metadata).status),
         "a tiny one-shot call": lambda: absolute(few, metadata=target.metadata),
-        "tiny one-shot calls, 200 at once": lambda: at_once(200, few),
-        "one-shot calls of a million numbers": lambda: at_once(1, million),
+        "tiny one-shot calls, 200 at once": lambda: at_once(200, few, absolute),
+        "tiny one-shot calls, 200 at once on 8 connections": lambda: at_once(200, few, *several),
+        "one-shot calls of a million numbers": lambda: at_once(1, million, absolute),
     }
 
 

@@ -62,7 +62,7 @@ class OneShotGate:
         self._was_burst = False
         while self._calls < room:
             before = self._arrivals
-            await asyncio.sleep(_PAUSE_SECONDS)
+            await _pause()
             if self._arrivals - before < _BURST_CALLS:
                 break
             self._was_burst = True
@@ -73,3 +73,7 @@ class OneShotGate:
         self._turn[1].cancel()
         self._turn = None
         self._lock.release()
+
+
+async def _pause() -> None:
+    await asyncio.sleep(_PAUSE_SECONDS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import ExitStack
+from threading import get_ident
 
 import numpy as np
 import pytest
@@ -12,8 +12,7 @@ from mlupool_proto.protocol.one_shot_metadata import SHAPES_ONLY
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.mluop_service_pb2 import AbsResponse
 from mlupool_proto.v1.tensor_pb2 import Tensor
-from mlupool_server.flow_control import pacing
-from mlupool_server.flow_control.pacing import OneShotGate, Pacer
+from mlupool_server.flow_control.pacing import Pacer
 from tests.support import raw
 from tests.support.costs import cost_to
 from tests.support.tenants import bearer
@@ -71,19 +70,6 @@ def test_values_that_are_slow_to_convert_hold_up_no_other_tenant(shared, channel
     assert max(costs) < sum(costs) / 3
 
 
-def test_a_one_shot_call_waits_at_the_gate_for_the_one_before(monkeypatch):
-    monkeypatch.setattr(pacing, "_GATE_SECONDS", 1000)
-
-    async def done(tasks):
-        for _ in range(10):
-            await asyncio.sleep(0)
-        return sum(task.done() for task in tasks)
-
-    async def run():
-        gate, stacks = OneShotGate(), [ExitStack() for _ in range(3)]
-        calls = [asyncio.create_task(gate.enter(stack, 0)) for stack in stacks]
-        assert await done(calls) == 1
-        stacks[0].close()
-        assert await done(calls) == 2
-
-    asyncio.run(run())
+@pytest.mark.parametrize(("size", "is_on_loop"), [(1, True), (MIB // 4, True), (MIB, False)])
+def test_only_small_copies_run_on_the_loop(size, is_on_loop):
+    assert (asyncio.run(Pacer().move(size, get_ident)) == get_ident()) == is_on_loop

@@ -1,0 +1,94 @@
+"""The memory that large one-shot calls leave warm is bounded, is one tenant's alone, and is given back."""
+
+import asyncio
+import mmap
+from contextlib import suppress
+from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from mlupool_proto.types.limits import MIB
+from mlupool_server.configuration.config import TenantConfig
+from mlupool_server.one_shots import staging
+from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
+from mlupool_server.tenancy.tenants import Tenant
+from tests.support import raw
+from tests.support.servers import eventually, resident
+from tests.support.tenants import Configured, bearer
+
+X = np.arange(4 * MIB, dtype=np.float32)
+SMALL = {"x": {"values": [-1]}}
+
+
+@pytest.fixture
+def server():
+    with Configured(tenants={"a": {}, "b": {}}) as running:
+        yield running
+
+
+@pytest.fixture
+def call(server):
+    with raw.channel_to(server) as channel:
+        yield raw.one_shot(channel, "Abs")
+
+
+def staging_buffers(server):
+    """The bytes of each that are in RAM, by its inode."""
+    found = {}
+    for link in Path(f"/proc/{server.front.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            if "mlupool-staging" in link.readlink().name:
+                status = link.stat()
+                found[status.st_ino] = 512 * status.st_blocks
+    return found
+
+
+def staged_bytes(server):
+    return sum(staging_buffers(server).values())
+
+
+@pytest.mark.parametrize("goes_on", [False, True], ids=["idle", "with small calls"])
+def test_a_large_calls_memory_is_given_back(server, call, goes_on):
+    def is_given_back():
+        assert not goes_on or call(SMALL, metadata=bearer("a")).y.values == [1]
+        return staged_bytes(server) < MIB and resident(server.front) < before + 24 * MIB
+
+    call(SMALL, metadata=bearer("a"))
+    before = resident(server.front)
+    for _ in range(2):
+        assert call({"x": raw.packed(-X)}, metadata=bearer("a")).y.data == X.tobytes()
+        eventually(is_given_back)
+
+
+def test_no_more_stays_warm_than_the_tenants_limit():
+    class Device:
+        async def connect_for_one_shots(self, account, size):
+            return 0, SimpleNamespace(closed=False), mmap.mmap(-1, size)
+
+    async def test():
+        tenant, device, borrowed = (
+            Tenant("a", TenantConfig(queued_work="40 MiB"), None),
+            Device(),
+            BorrowedContexts(),
+        )
+        contexts = [await borrowed.borrow(tenant, device) for _ in range(4)]
+        for context in contexts:
+            await context.staging.claim(X.nbytes)
+            context.staging.memory[: X.nbytes] = X.tobytes()
+        for context in contexts:
+            borrowed.give_back(tenant, context, is_abandoned=False)
+        for context in contexts:
+            await context.staging.claim(X.nbytes)
+        return [context.staging.memory[: X.nbytes] == X.tobytes() for context in contexts]
+
+    with mock.patch.object(staging, "_WARM_SECONDS", 1000):
+        assert asyncio.run(test()) == [False, False, True, True]
+
+
+def test_tenants_share_no_staging_buffer(server, call):
+    for tenant in "a", "b", "a", "b":
+        call(SMALL, metadata=bearer(tenant))
+    assert len(staging_buffers(server)) == 2
