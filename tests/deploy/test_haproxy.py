@@ -109,6 +109,21 @@ def say_go(program):
     program.stdin.flush()
 
 
+@contextmanager
+def bare_tunnel(fleet):
+    """A direct socket with a new context, on which only the test sends anything."""
+    framed = dial(Target.from_environment(fleet.proxy.address, token_of("a")), DirectSocket(), 30).framed
+    with framed.socket:
+        framed.send(first_request(Open()))
+        wait_for(framed, framed.pop, time.monotonic() + 30)
+        yield framed
+
+
+def ping(framed, deadline):
+    framed.send(b"")
+    wait_for(framed, lambda: framed.pop() is not None, deadline)
+
+
 def test_contexts_and_one_shot_calls_spread(fleet, jobs, carrier):
     assert one_shots(fleet) == 3
     spread = jobs(3)
@@ -167,6 +182,14 @@ def test_a_forked_childs_contexts_spread_wait_and_resume(fleet):
         say_go(program)
         assert programs.finish(program)[0] == ["0 1 2 3 4 5"]
     eventually(lambda: not any(fleet.status(host).contexts for host in fleet.servers), 30)
+
+
+def test_a_ping_is_answered_at_once(fleet):
+    """An answer that left after its client had vanished would stop the proxy's TCP keepalive."""
+    with bare_tunnel(fleet) as framed:
+        deadline = time.monotonic() + 15
+        for _ in range(30):
+            ping(framed, deadline)
 
 
 def test_servers_with_no_direct_port_keep_their_contexts_on_grpc(tmp_path):
@@ -328,16 +351,10 @@ def test_a_tunnel_outlasts_a_stopped_client_and_not_a_vanished_one(tmp_path):
         (host,) = fleet.servers
         assert programs.next_line(program) == "7"
         eventually(lambda: [one.carrier for one in fleet.status(host).contexts] == ["direct"], 60)
-        with frozen(psutil.Process(program.pid)):
-            target = Target.from_environment(fleet.proxy.address, token_of("a"))
-            framed, deadline = dial(target, DirectSocket(), 30).framed, time.monotonic() + 30
-            with framed.socket:
-                framed.send(first_request(Open()))
-                wait_for(framed, framed.pop, deadline)
-                framed.send(b"")  # A ping. Once it has been answered, the tunnel is idle.
-                wait_for(framed, lambda: framed.pop() is not None, deadline)
-                assert len(fleet.status(host).contexts) == 2
-                drop_all_packets(framed.socket)
-                eventually(lambda: fleet.servers[host].events("context_ended"), 60)
+        with frozen(psutil.Process(program.pid)), bare_tunnel(fleet) as framed:
+            ping(framed, time.monotonic() + 30)
+            assert len(fleet.status(host).contexts) == 2
+            drop_all_packets(framed.socket)
+            eventually(lambda: fleet.servers[host].events("context_ended"), 60)
         say_go(program)
         assert programs.finish(program)[0] == ["7"]

@@ -168,6 +168,10 @@ class DirectRpc:
                     return
                 if not turns_left or (request and not self.at_once(request)):
                     arrival.set_result(request)
+                if not request and self._has_heard:
+                    # A later answer could leave after the client had vanished. With that unacknowledged, a proxy's
+                    # TCP keepalive would not run.
+                    self._send_heartbeat()
         except OSError:
             self._break()
         except Exception as error:  # It is the reader's to handle.
@@ -181,9 +185,13 @@ class DirectRpc:
             raise Refusal(StatusCode.RESOURCE_EXHAUSTED, error.reason) from None
 
     def _beat(self) -> None:
-        """Answers the client's pings. While the socket is not being read they cannot be seen, so it assumes some."""
+        """Answers pings that cannot be seen: they may be behind a long request, or the socket is not being read."""
         self._heartbeat = self._loop.call_later(_HEARTBEAT_SECONDS, self._beat)
-        if (self._has_heard or self._arrival.done()) and not self._framed.is_blocked:
+        if self._has_heard or self._arrival.done():
+            self._send_heartbeat()
+
+    def _send_heartbeat(self) -> None:
+        if not self._framed.is_blocked:
             self._has_heard = False
             self._send(self._framed.send, b"")
 
