@@ -62,6 +62,9 @@ class Attachment:
     def push(self) -> None:
         """Sends the journal's new requests, now or soon. Never waits for the network."""
 
+    def stop_borrowing(self) -> None:
+        """Copies any request that it has taken from the journal and has not yet sent."""
+
     def read(self, may_spin: bool) -> None:
         """Waits until there may be a response in the journal, or until both the journal and this are woken."""
         self._journal.wakeups.get()
@@ -74,7 +77,7 @@ class Attachment:
 
 
 OnEnd = Callable[[Attachment, RpcEnded], None]
-"""Runs once, on the attachment's own thread, and must not wait."""
+"""Runs once, on the attachment's own thread."""
 
 
 def attach(

@@ -2,10 +2,10 @@
 
 import mmap
 import queue
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import repeat
 from threading import RLock
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,29 +94,38 @@ class Inbox:
             self._waiters.discard(wakeup)
 
 
-class Carrier(Protocol):
+class Carrier(ABC):
     """Carries one context's batches to one device. Reports its own failure as a response with `lost`."""
 
-    inbox: Inbox
-    staging: mmap.mmap | None
-    deliver: Deliver
     wrap: Callable[[bytes], bytes]
     """Frames encoded commands as a batch for `put`."""
     put: Callable[[bytes], object]
     """Buffers a batch. It must be a built-in: a signal handler could raise on entry to a Python function."""
-    destinations: dict[int, Rows]
-    """Where the `read` with each ticket is going. A carrier may copy the data there, and leave it out of the result."""
+
+    def __init__(self, inbox: Inbox, staging: mmap.mmap | None) -> None:
+        self.inbox = inbox
+        self.staging = staging
+        self.deliver: Deliver = ignore
+        self.destinations: dict[tuple[int, int], Rows] = {}
+        """Where each `read` is going, by its thread and ticket. If that thread is the one that takes in the result, a
+        carrier may copy the data there and leave it out of the result. Another thread could outlast the memory."""
 
     def put_chunk(self, *parts: bytes | memoryview) -> None:
-        """Buffers a batch of one command, in parts. The last may be in use until the command's result has come."""
+        """Buffers a batch of one command. It may borrow the last part, until the result comes or `stop_borrowing`."""
+        self.put(self.wrap(b"".join(parts)))
 
+    def stop_borrowing(self) -> None:  # noqa: B027
+        """Copies what `put_chunk` has borrowed."""
+
+    @abstractmethod
     def push(self) -> None:
         """Sends what was `put`. One thread at a time."""
 
+    @abstractmethod
     def close(self) -> None:
         """Drops all that the context holds on the device, and wakes the thread that is reading."""
 
-    def release(self) -> None:
+    def release(self) -> None:  # noqa: B027
         """Closes any file descriptor. Called after `close`, while no thread is in `push`."""
 
 

@@ -75,6 +75,15 @@ class DirectAttachment(Attachment):
     def push(self) -> None:
         self._exchange(receives=False)
 
+    def stop_borrowing(self) -> None:
+        with self._lock:
+            if self._is_exchanging:
+                self._end(INTERRUPTED)
+            else:
+                self._is_exchanging = True
+                self._framed.copy_unsent()
+                self._is_exchanging = False
+
     def read(self, may_spin: bool) -> None:
         with self._polling:
             if not self._ending:

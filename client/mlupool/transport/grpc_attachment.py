@@ -130,7 +130,7 @@ class GrpcAttachment(Attachment):
                 self._pushes.get()
             else:
                 number += 1
-                request = b"".join(request) if isinstance(request, tuple) else request
+                request = b"".join(request) if isinstance(request, list) else request
                 yield request
 
     def _read(self, rpc: Any) -> None:

@@ -10,7 +10,7 @@ from itertools import repeat
 from typing import cast
 
 from mlupool.transport import forks
-from mlupool.transport.carrier import Deliver, Inbox, Rows, ignore
+from mlupool.transport.carrier import Carrier, Inbox, ignore
 from mlupool_proto.encoding import frames
 from mlupool_proto.host import descriptors, interrupts
 from mlupool_proto.host.interrupts import suppress
@@ -50,16 +50,13 @@ class Lifeline:
             self._socket.shutdown(socket.SHUT_RDWR)
 
 
-class LocalCarrier:
+class LocalCarrier(Carrier):
     def __init__(self, connected: socket.socket, staging: mmap.mmap, device: int, lifeline: Lifeline) -> None:
+        super().__init__(Inbox(self._read_one, self._unblock), staging)
         self._lifeline = lifeline
-        self.inbox = Inbox(self._read_one, self._unblock)
-        self.staging: mmap.mmap | None = staging
-        self.deliver: Deliver = ignore
-        self.destinations: dict[int, Rows] = {}
         self._unsent = bytearray()
-        self.wrap: Callable[[bytes], bytes] = frames.frame
-        self.put: Callable[[bytes], object] = self._unsent.extend
+        self.wrap = frames.frame
+        self.put = self._unsent.extend
         # A send must not block: it pins `_unsent`, so a signal handler that ran inside it could not append there.
         flags = socket.MSG_NOSIGNAL | socket.MSG_DONTWAIT
         # Each step sends. After a plain call, a handler could raise before `push` drops the sent bytes.
@@ -71,9 +68,6 @@ class LocalCarrier:
         self._changes = 0
         """Counts changes to `_unread`, so that a read can tell if a signal handler has read in the meantime."""
         self._poller = Poller(connected)
-
-    def put_chunk(self, *parts: bytes | memoryview) -> None:
-        self.put(self.wrap(b"".join(parts)))
 
     def push(self) -> None:
         unsent = self._unsent

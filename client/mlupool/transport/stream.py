@@ -4,7 +4,6 @@ It opens on gRPC, and moves to the server's direct socket if it can. If its conn
 each end sends what the other missed.
 """
 
-import mmap
 import threading
 import time
 from collections.abc import Callable
@@ -19,7 +18,7 @@ from grpc import StatusCode
 from mlupool.transport import forks, local, offers
 from mlupool.transport.advice import failure
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, RpcEnded, attach
-from mlupool.transport.carrier import Deliver, Inbox, Rows, ignore
+from mlupool.transport.carrier import Carrier, Inbox, ignore
 from mlupool.transport.channels import Target
 from mlupool.transport.dialling import dial
 from mlupool.transport.direct_attachment import INTERRUPTED, DirectAttachment
@@ -81,7 +80,8 @@ class Stream:
 
     def start(self, on_loss: Callable[[Unavailable], None]) -> None:
         self._on_loss = on_loss
-        self._start_on(self._attachment)
+        with self._switching:
+            self._start_on(self._attachment)
 
     def carrier(self, device: int) -> "StreamCarrier":
         self._carriers[device] = carrier = StreamCarrier(self, device)
@@ -89,6 +89,12 @@ class Stream:
 
     def push(self) -> None:
         self._attachment.push()
+
+    def stop_borrowing(self) -> None:
+        for request in list(self.journal.requests.messages):
+            if isinstance(request, list):
+                request[-1] = bytes(request[-1])
+        self._attachment.stop_borrowing()
 
     def reset(self, device: int) -> None:
         with self._resetting:
@@ -149,24 +155,12 @@ class Stream:
         opening.resume.received, opening.resume.voluntary = self.journal.received, voluntary
         return opening
 
-    def _on_end(self, attachment: Attachment, ending: RpcEnded) -> None:
-        if attachment is not self._attachment and not self._switching.locked():
-            return
-        if self.lost and not self._switching.locked():  # Python starts no thread once it is exiting.
-            self._lose(ending)
-        else:
-            Thread(
-                target=self._replace, args=(attachment, ending), name="mlupool-resume", daemon=True
-            ).start()
-
-    def _replace(self, ended: Attachment, ending: RpcEnded) -> None:
+    def _on_end(self, ended: Attachment, ending: RpcEnded) -> None:
         with self._switching:
             if ended is not self._attachment:
                 return
-            if (
-                isinstance(ended, DirectAttachment)
-                and time.monotonic() > self._attached_at + _LASTING_SECONDS
-            ):
+            has_lasted = time.monotonic() > self._attached_at + _LASTING_SECONDS
+            if has_lasted and isinstance(ended, DirectAttachment):
                 self._moves = 0
             try:
                 if not (self.journal.is_resumable and ending.is_transient):
@@ -240,8 +234,8 @@ class Stream:
         if found := fields.detach(message, AttachResponse.RESULTS_FIELD_NUMBER, Result.DATA_FIELD_NUMBER):
             response = AttachResponse.FromString(found[0])
             if response.device not in self._resets:
-                destination = self._carriers[response.device].destinations.get(response.results[-1].ticket)
-                if destination is not None:
+                key = threading.get_ident(), response.results[-1].ticket
+                if (destination := self._carriers[response.device].destinations.get(key)) is not None:
                     destination[...] = np.ndarray(destination.shape, np.uint8, found[1])
                     return response
         return AttachResponse.FromString(message.tobytes())
@@ -257,32 +251,30 @@ def _connect(target: Target, opening: Open, seconds: float) -> Attachment:
     return GrpcAttachment(target, opening, seconds)
 
 
-class StreamCarrier:
-    """The `Carrier` for one device over the context's stream."""
-
-    staging: mmap.mmap | None = None
+class StreamCarrier(Carrier):
+    """For one device over the context's stream."""
 
     def __init__(self, stream: Stream, device: int) -> None:
-        self.inbox = stream.inbox
-        self.deliver: Deliver = ignore
+        super().__init__(stream.inbox, None)
         self._stream = stream
         self._device = device
         # Protobuf messages merge when concatenated, and a batch is already encoded as AttachRequest's commands.
-        self.wrap: Callable[[bytes], bytes] = AttachRequest(device=device).SerializeToString().__add__
+        self.wrap = AttachRequest(device=device).SerializeToString().__add__
         self.put: Callable[[Message], object] = stream.journal.requests.messages.append
-        self.push = stream.push
-        self.destinations: dict[int, Rows] = {}
 
     def put_chunk(self, *parts: bytes | memoryview) -> None:
         """Borrows the parts only if the server reports them before it answers, as all with a direct socket do."""
-        request = self.wrap(b""), *parts
+        request = [self.wrap(b""), *parts]
         is_borrowed = len(parts[-1]) >= BULK_BYTES and self._stream.welcome.HasField("direct")
         self.put(request if is_borrowed else b"".join(request))
+
+    def stop_borrowing(self) -> None:
+        self._stream.stop_borrowing()
+
+    def push(self) -> None:
+        self._stream.push()
 
     def close(self) -> None:
         if self.put is not ignore:
             self.put = self.deliver = ignore
             self._stream.reset(self._device)
-
-    def release(self) -> None:
-        pass

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -78,12 +79,12 @@ def upload(link: Link, region: Region, host: Rows) -> None:
 
 def download(link: Link, region: Region, host: Rows) -> None:
     """Copies now, outside every queue."""
-    tickets: list[int] = []
+    keys: list[tuple[int, int]] = []
 
     def start(ticket: int, part: Region, block: Rows, slot: _Slot | None) -> _Chunk:
         if slot is None:
-            tickets.append(ticket)
-            link.carrier.destinations[ticket] = block
+            keys.append(key := (get_ident(), ticket))
+            link.carrier.destinations[key] = block
             return [read_command(part)], partial(store, block)
         command = wire.command(read={"region": part.to_message(), "staged_at": slot.offset})
         return [command], lambda _: np.copyto(block, slot.rows)
@@ -91,8 +92,8 @@ def download(link: Link, region: Region, host: Rows) -> None:
     try:
         _in_chunks(link, region, host, start)
     finally:
-        for ticket in tickets:
-            link.carrier.destinations.pop(ticket, None)
+        for key in keys:
+            link.carrier.destinations.pop(key, None)
 
 
 def _in_chunks(
@@ -124,6 +125,7 @@ def _in_chunks(
             while window:
                 finish_oldest()
         except BaseException:  # The device must be done with the staging buffer before another copy has it.
+            link.carrier.stop_borrowing()  # A lost link ends the waits at once, and a C program may then free `host`.
             with suppress(Error):  # A barrier behind any chunk that was sent but never reached the window.
                 window.append((link.post_chunk(INSPECT), None))
             for reply, _ in window:

@@ -7,12 +7,13 @@ SIGPIPE in a C program.
 import socket
 import ssl
 from collections import deque
+from typing import cast
 
 from mlupool_proto.encoding.frames import FrameReader, header
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 
-Message = bytes | tuple[bytes | memoryview, ...]
+Message = bytes | list[bytes | memoryview]
 """A message whole, or in parts of which only the last is large."""
 
 _HEAD_BYTES = 16 * KIB
@@ -67,7 +68,7 @@ class FramedSocket:
 
     def send(self, message: Message) -> bool:
         """Sends a frame, or keeps it for `flush`. Says whether all has gone."""
-        if isinstance(message, tuple):
+        if isinstance(message, list):
             *heads, body = message
             self._queued += b"".join([header(sum(map(len, message))), *heads]), memoryview(body)
         elif len(message) < _JOINED_BYTES:
@@ -89,6 +90,13 @@ class FramedSocket:
                 return False
             self._unsent = b""
         return True
+
+    def copy_unsent(self) -> None:
+        """Lets go of the memory that `send` was given."""
+        self._unsent, self._queued = (
+            bytes(self._unsent),
+            deque(memoryview(bytes(one)) for one in self._queued),
+        )
 
     def receive(self) -> bool:
         """Reads the socket once, and says whether anything came. It ends the life of any frame that `pop` gave."""
@@ -137,7 +145,8 @@ class FramedSocket:
             return False
         space = self._reader.space()
         try:
-            while count := tls.read(len(space) - filled, space[filled:]):  # type: ignore[arg-type]
+            # Given a buffer, `read` returns a count, which its stub does not know.
+            while count := cast(int, tls.read(len(space) - filled, space[filled:])):
                 filled += count
                 if filled == len(space) or not incoming.pending:
                     break

@@ -1,9 +1,6 @@
 """The base of the recorder's and the timeline's carriers."""
 
-import mmap
-from collections.abc import Callable
-
-from mlupool.transport.carrier import Carrier, Deliver, Rows, ignore
+from mlupool.transport.carrier import Carrier
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 from mlupool_proto.v1.recording_pb2 import Sent
@@ -13,18 +10,14 @@ LARGEST_BATCH = MAX_BATCH_BYTES - KIB
 _GROWTH = 32  # The most that `outgoing` may add to a command.
 
 
-class Interceptor:
-    """A `Carrier` around another, which shows every batch to `outgoing` and every response to `incoming`."""
+class Interceptor(Carrier):
+    """A carrier around another, which shows every batch to `outgoing` and every response to `incoming`."""
 
     def __init__(self, inner: Carrier) -> None:
-        self.inbox = inner.inbox
-        self.staging: mmap.mmap | None = inner.staging
-        self.deliver: Deliver = ignore
-        self.destinations: dict[int, Rows] = {}
-        """Not the inner carrier's, so that `incoming` sees all data."""
+        super().__init__(inner.inbox, inner.staging)
         self._unsent: list[bytes] = []
-        self.wrap: Callable[[bytes], bytes] = bytes
-        self.put: Callable[[bytes], object] = self._unsent.append
+        self.wrap = bytes
+        self.put = self._unsent.append
         self._inner = inner
         self._batches = 0
         inner.deliver = self._deliver
@@ -34,9 +27,6 @@ class Interceptor:
 
     def incoming(self, response: AttachResponse) -> None:
         """Runs before the link gets the response. After an interrupt it may get the same response again."""
-
-    def put_chunk(self, *parts: bytes | memoryview) -> None:
-        self.put(self.wrap(b"".join(parts)))
 
     def push(self) -> None:
         unsent, inner = self._unsent, self._inner
