@@ -97,11 +97,11 @@ class Stream:
         self._attachment.stop_borrowing()
 
     def reset(self, device: int) -> None:
+        request = AttachRequest(device=device, reset=True).SerializeToString()
         with self._resetting:
             self._resets.append(device)
-            self.journal.requests.messages.append(
-                AttachRequest(device=device, reset=True).SerializeToString()
-            )
+            self.journal.requests.messages.append(request)
+        self._wake_reader()
         self.push()
 
     def close(self, *, wait: bool) -> None:
