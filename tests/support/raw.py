@@ -14,6 +14,7 @@ from grpc_reflection.v1alpha.reflection_pb2_grpc import ServerReflectionStub
 from mlupool_proto.encoding.frames import frame
 from mlupool_proto.v1 import mluop_service_pb2
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Claim
+from tests.support import raw_direct
 
 ATTACH = "/mlupool.v1.PoolService/Attach"
 OPEN = AttachRequest(open={"protocol_version": 1}).SerializeToString()
@@ -24,6 +25,11 @@ A, B, C = ((1 << 56) + (index << 40) for index in range(3))
 def channel_to(server, *more_options):
     options = {"grpc.enable_http_proxy": 0, "grpc.max_receive_message_length": -1}
     return grpc.insecure_channel(server.address, [*options.items(), *more_options])
+
+
+def attach_channel(server, carrier, *grpc_options):
+    """A channel for Attach calls on one of `STREAM_CARRIERS`."""
+    return raw_direct.Channel(server) if carrier == "direct" else channel_to(server, *grpc_options)
 
 
 def serializer(name):

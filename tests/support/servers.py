@@ -14,7 +14,9 @@ from unittest import mock
 
 import psutil
 
+from mlupool import admin
 from mlupool.runtime import context as runtime
+from mlupool.transport.channels import Target
 
 SERVE = (sys.executable, "-m", "mlupool", "serve")
 CARRIERS = {
@@ -23,6 +25,8 @@ CARRIERS = {
     "grpc": {"MLUPOOL_LOCAL": "0", "MLUPOOL_DIRECT": "0"},
 }
 """The variables that make a client's batches go by each carrier."""
+STREAM_CARRIERS = ("direct", "grpc")
+"""Those that go through the server's front, and that reach it from another host."""
 
 
 def eventually(condition, seconds=10):
@@ -32,6 +36,11 @@ def eventually(condition, seconds=10):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.01)
     return result
+
+
+def use_carrier(monkeypatch, carrier):
+    for name, value in CARRIERS[carrier].items():
+        monkeypatch.setenv(name, value)
 
 
 def disconnect_runtime():
@@ -112,6 +121,16 @@ class Server:
     @property
     def direct_port(self):
         return self.events("start")[0]["direct_port"]
+
+    def contexts(self, token=None):
+        """The status of each context that the token may see, newest first."""
+        found = admin.status(Target.from_environment(self.address, token)).contexts
+        return sorted(found, key=lambda context: context.age_seconds)
+
+    def await_carrier(self, carrier, token=None, count=1):
+        """Returns when the newest contexts have settled on a carrier. Each opens on gRPC, and may then move."""
+        wanted = [(True, "grpc" if carrier == "grpc" else "direct")] * count
+        eventually(lambda: [(one.connected, one.carrier) for one in self.contexts(token)[:count]] == wanted, 20)
 
     def device(self, ordinal=0):
         def find():
