@@ -1,6 +1,7 @@
 """Listens for direct sockets beside the gRPC address, and takes each connection as far as its upgrade request."""
 
 import asyncio
+import errno
 import os
 import secrets
 import socket
@@ -134,9 +135,11 @@ async def _receive(framed: FramedSocket) -> None:
 
 @contextmanager
 def _bound_to_file(path: Path) -> Iterator[socket.socket]:
-    """The caller holds the lock on gRPC's path, so a socket that is already here is a dead server's."""
-    if path.is_socket():
-        path.unlink()
+    """Replaces the socket of a server that has died, and nothing else. Raises OSError."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.setblocking(False)
+        if path.is_socket() and probe.connect_ex(os.fspath(path)) == errno.ECONNREFUSED:
+            path.unlink()
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(os.fspath(path))
         try:

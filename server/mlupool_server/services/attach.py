@@ -43,7 +43,7 @@ async def serve(state: State, rpc: Rpc) -> None:
             if context:
                 await _serve_stream(state, context, _welcome(state, context, rpc), rpc)
     except Refusal as refusal:
-        if context is None and header(rpc, TELL_HEADER):
+        if context is None and header(rpc, TELL_HEADER) and not isinstance(rpc, DirectRpc):
             await _send_as_message(state, refusal, rpc)
         raise
 
@@ -85,7 +85,8 @@ async def _admit(state: State, caller: Caller, opening: Open, rpc: Rpc) -> Conte
 async def _send_as_message(state: State, refusal: Refusal, rpc: Rpc) -> None:
     """Sends a refusal as a response too, and keeps the stream open while the client reads it.
 
-    gRPC resets a stream that the server ends first, and HAProxy then drops whatever it has not yet forwarded.
+    gRPC resets a stream that the server ends first, and HAProxy then drops whatever it has not yet forwarded. A
+    direct socket tells every refusal in its own way.
     """
     with suppress(Exception):  # The RPC has ended already.
         await state.anonymous.linger(rpc, refusal_message(refusal), _LINGER_SECONDS)
