@@ -1,6 +1,7 @@
 """The open contexts, and the rules by which they end."""
 
 import asyncio
+import math
 import secrets
 import time
 from collections.abc import Callable
@@ -50,6 +51,7 @@ class Context:
         self.notify_end: Callable[[str], None] | None = None
         """Sends a same-host client the reason for the end, on its lifeline, before its other sockets close."""
         self._lease: asyncio.TimerHandle | None = None
+        self._held_back_at = -math.inf
         self._undo = undo
 
     def drop_stream(self) -> None:
@@ -70,6 +72,17 @@ class Context:
         for _, report in self.links.reports():
             self.active_at = max(self.active_at, now - report.idle_seconds)
         return now - self.active_at
+
+    def is_stopped(self, liveness: Liveness) -> bool:
+        """Whether its client has long been silent, of its own accord. Ask often, as this samples the backpressure.
+
+        A direct socket is not read while a device is full, and then not even a live client's pings can arrive. Unread
+        responses are no such excuse, as a live client takes them.
+        """
+        now = time.monotonic()
+        if self.carrier == "direct" and self.ready and not self.ready.is_set() and self.outbox.has_room:
+            self._held_back_at = now
+        return now > self._held_back_at + STOPPED_SECONDS and liveness.is_stopped(self.latest_peer)
 
     def end(self, cause: Cause, reason: str) -> None:
         """Frees all that the context holds. `cause` labels a metric, and `reason` goes to the client."""
@@ -138,7 +151,7 @@ class Contexts:
             is_idle = 0 < seconds < idle
             if is_idle and limit:
                 context.end("idle", f"its lease ended after {limit:g} s with no work")
-            elif is_idle or (context.grant.exclusive and liveness.is_stopped(context.latest_peer)):
+            elif is_idle or (context.grant.exclusive and context.is_stopped(liveness)):
                 why = f"had no work for {seconds:g}" if is_idle else f"was stopped for {STOPPED_SECONDS}"
                 if self._placement.is_awaited(context.grant):
                     context.end("idle", f"its client {why} s, and another waited for its exclusive device")

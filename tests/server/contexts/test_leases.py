@@ -24,7 +24,7 @@ from mlupool_server.tenancy.tenants import Tenant
 from tests.support import programs, raw
 from tests.support.hosts import in_own_network
 from tests.support.outside import program
-from tests.support.servers import Server, eventually, frozen
+from tests.support.servers import CARRIERS, STREAM_CARRIERS, Server, eventually, frozen
 from tests.support.tenants import Configured
 
 HOLDER = """
@@ -57,9 +57,10 @@ DOWNLOADER = f"""
 
 
 @contextmanager
-def stopped(server, source, local="direct"):
-    with programs.started(source, **server.environment(local)) as client:
+def stopped(server, source, carrier):
+    with programs.started(source, **server.environment(carrier)) as client:
         assert programs.next_line(client) == "7"
+        server.await_carrier(carrier)
         with frozen(psutil.Process(client.pid)):
             yield client
 
@@ -119,9 +120,49 @@ def test_an_idle_context_ends_at_an_operators_limit_or_to_make_way(keys, hours, 
     asyncio.run(scenario())
 
 
+@pytest.mark.parametrize(
+    ("carrier", "is_held_back", "unread", "is_ended"),
+    [
+        ("direct", False, 0, True),
+        ("direct", True, 0, False),
+        ("direct", True, 2, True),
+        ("grpc", True, 0, True),
+    ],
+)
+def test_silence_that_the_server_itself_causes_is_not_a_stop(carrier, is_held_back, unread, is_ended):
+    async def scenario():
+        contexts = Contexts(Placement([Mock(ordinal=0, report=Mock(utilization=0))], 9))
+        holder = await idle_context(contexts, 0, exclusive=True)
+        waiting = idle_context(contexts, 0, exclusive=True, wait_seconds=60)
+        await asyncio.sleep(0)
+        holder.carrier, holder.ready = carrier, asyncio.Event() if is_held_back else None
+        for _ in range(unread):
+            holder.outbox.add(b"unread")
+        for _ in range(2):  # The client's pings take a while to show, once the device has room again.
+            contexts.end_idle(None, Mock(is_stopped=lambda _: True))
+            holder.ready = None
+        assert bool(holder.end_reason) == is_ended
+        waiting.cancel()
+
+    asyncio.run(scenario())
+
+
+@pytest.mark.acceptance
+def test_a_client_that_is_held_back_for_long_keeps_its_exclusive_device():
+    with Server("--no-warm-up") as server, raw.channel_to(server) as channel, ExitStack() as stack:
+        holder = stack.enter_context(raw.Context(raw.attach_channel(server, "direct"), exclusive=True))
+        holder.do(allocate={"address": raw.A, "size": 2 * MIB})
+        holder.send({"create_queue": {}, "queue": 3}, {"hold": {}, "queue": 3, "ticket": 1})
+        for _ in range(64):
+            holder.send({"write": {**raw.region(raw.A, 2 * MIB), "data": bytes(2 * MIB)}, "queue": 3})
+        raw.refusal(lambda: raw.Context(channel, exclusive=True, wait_seconds=45))
+        assert not server.events("context_ended")
+
+
 @pytest.mark.acceptance
 @pytest.mark.timeout(300)
-def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(tmp_path):
+@pytest.mark.parametrize("holders_carrier", STREAM_CARRIERS)
+def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(tmp_path, holders_carrier):
     with ExitStack() as stack:
         tcp = stack.enter_context(Server("--no-warm-up", "--devices", "3"))
         unix = stack.enter_context(Server("--no-warm-up", listen=f"unix:{tmp_path}/pool"))
@@ -130,24 +171,24 @@ def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(
             mlupool.connect(tcp.address, device=2, exclusive=True),
         )
         in_the_way, kept = (
-            stack.enter_context(stopped(tcp, awaited)),
+            stack.enter_context(stopped(tcp, awaited, holders_carrier)),
             stack.enter_context(idle).to_device([7]),
         )
         clients = [
-            stack.enter_context(stopped(server, HOLDER.format("device=0"), local))
+            stack.enter_context(stopped(server, HOLDER.format("device=0"), carrier))
             for server in (tcp, unix)
-            for local in ("local", "direct")
+            for carrier in CARRIERS
         ]
-        clients.append(stack.enter_context(stopped(tcp, DOWNLOADER)))
+        clients.append(stack.enter_context(stopped(tcp, DOWNLOADER, "grpc")))
         eventually(lambda: unsent_bytes(tcp) > MIB, 90)
         channel = stack.enter_context(raw.channel_to(tcp))
         time.sleep(45)
-        assert len(status(tcp).contexts) == 5
+        assert len(status(tcp).contexts) == 6
         stack.enter_context(raw.Context(channel, welcomed=False, ordinal=2, wait_seconds=100))
         assert stack.enter_context(raw.Context(channel, ordinal=1, wait_seconds=20)).do(mark={}).time
         assert "was stopped for 30 s, and another waited for its exclusive device" in answer(in_the_way)
         time.sleep(35)
-        assert [answer(client) for client in clients] == ["7"] * 5
+        assert [answer(client) for client in clients] == ["7"] * 7
         assert kept.numpy() == 7
 
 
@@ -155,9 +196,9 @@ def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(
 def test_a_client_that_is_stopped_between_a_ping_and_its_answer(tmp_path):
     """On waking it may find its own ping overdue before it reads the answer, and then it must resume."""
     with Server("--no-warm-up", listen=f"unix:{tmp_path}/pool") as server, ExitStack() as stack:
-        source, environment = HOLDER.format(""), server.environment()
-        clients = [stack.enter_context(programs.started(source, **environment)) for _ in range(4)]
-        assert [programs.next_line(client) for client in clients] == ["7"] * 4
+        source, environments = HOLDER.format(""), [server.environment(one) for one in STREAM_CARRIERS * 3]
+        clients = [stack.enter_context(programs.started(source, **one)) for one in environments]
+        assert [programs.next_line(client) for client in clients] == ["7"] * 6
         for _ in range(2):
             with ExitStack() as stop:
                 with frozen(server.front):
@@ -165,7 +206,7 @@ def test_a_client_that_is_stopped_between_a_ping_and_its_answer(tmp_path):
                     stop.enter_context(frozen(*(psutil.Process(client.pid) for client in clients)))
                 time.sleep(6)
             time.sleep(1)
-        assert [answer(client) for client in clients] == ["7"] * 4
+        assert [answer(client) for client in clients] == ["7"] * 6
 
 
 def vanish():
@@ -173,14 +214,16 @@ def vanish():
     subprocess.run([program("ip"), "link", "set", "lo", "up"], check=True)
     remote = "\n    mlupool.transport.local.lifeline = lambda _: None" + HOLDER.format("")
     with Configured(lease_seconds=1) as server, ExitStack() as stack:
-        stack.enter_context(stopped(server, remote))
+        for carrier in STREAM_CARRIERS:
+            stack.enter_context(stopped(server, remote, carrier))
         time.sleep(12)  # Its host has acknowledged a ping, so nothing more is sent.
-        stack.enter_context(stopped(server, DOWNLOADER))
+        stack.enter_context(stopped(server, DOWNLOADER, "grpc"))
         eventually(lambda: unsent_bytes(server) > MIB, 90)
-        stack.enter_context(stopped(server, remote))
+        for carrier in STREAM_CARRIERS:
+            stack.enter_context(stopped(server, remote, carrier))
         assert not server.events("context_ended")
         subprocess.run([program("ip"), "link", "set", "lo", "down"], check=True)
-        eventually(lambda: len(server.events("context_ended")) == 3, 120)
+        eventually(lambda: len(server.events("context_ended")) == 5, 120)
 
 
 @pytest.mark.acceptance
