@@ -11,7 +11,7 @@ def victim():
 
 
 @pytest.fixture(params=CARRIERS)
-def local(request, victim):
+def victims_carrier(request, victim):
     """Points both APIs at that server, by each carrier in turn."""
     with victim.as_default(request.param):
         yield request.param

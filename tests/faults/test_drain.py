@@ -8,8 +8,8 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 import mlupool
 from tests.support import raw
-from tests.support.relay import Relay
-from tests.support.servers import eventually
+from tests.support.relay import Network
+from tests.support.servers import STREAM_CARRIERS, eventually, use_carrier
 from tests.support.tenants import Configured
 
 
@@ -24,11 +24,13 @@ def start_draining(server):
         )
 
 
-def test_running_contexts_finish_and_new_ones_are_refused(monkeypatch):
-    monkeypatch.setenv("MLUPOOL_LOCAL", "0")
-    with Configured(drain_seconds=1000, contexts=1) as server, Relay(server.address) as relay:
-        with mlupool.connect(relay.address) as pool, raw.channel_to(server) as channel:
+@pytest.mark.parametrize("carrier", STREAM_CARRIERS)
+def test_running_contexts_finish_and_new_ones_are_refused(monkeypatch, carrier):
+    use_carrier(monkeypatch, carrier)
+    with Configured(drain_seconds=1000, contexts=1) as server, Network(server) as network:
+        with mlupool.connect(network.address) as pool, raw.channel_to(server) as channel:
             kept = pool.to_device([-7.0])
+            server.await_carrier(carrier)
             with raw.Context(channel, welcomed=False, wait_seconds=1000) as in_line:
                 start_draining(server)
                 draining = (StatusCode.UNAVAILABLE, "the server is draining")
@@ -36,13 +38,19 @@ def test_running_contexts_finish_and_new_ones_are_refused(monkeypatch):
             assert raw.refusal(raw.one_shot(channel, "Abs"), {"x": {"values": [1]}}) == draining
             with pytest.raises(mlupool.Unavailable, match="the server is draining"):
                 mlupool.connect(server.address)
-            relay.cut()
+            with raw.attach_channel(server, carrier) as own:
+                assert raw.refusal(raw.Context, own) == draining
+            network.cut()
             assert pool.ops.abs(kept).numpy() == 7
         assert server.process.wait(10) == 0
 
 
-@pytest.mark.parametrize(("seconds", "second_signal"), [(1, False), (1000, True)])
-def test_the_grace_period_ends(seconds, second_signal):
+@pytest.mark.parametrize(
+    ("seconds", "second_signal", "carrier"),
+    [(1, False, "local"), (1000, True, "local"), (1, False, "direct")],
+)
+def test_the_grace_period_ends(monkeypatch, seconds, second_signal, carrier):
+    use_carrier(monkeypatch, carrier)
     with Configured(drain_seconds=seconds) as server, mlupool.connect(server.address) as pool:
         pool.sync()
         if second_signal:

@@ -15,7 +15,7 @@ from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest
 from tests.support import long_kernels, raw
 from tests.support.c_style import download, handle_and_queue, held, ok, tensor
-from tests.support.servers import eventually, resident
+from tests.support.servers import STREAM_CARRIERS, eventually, resident
 
 
 class Flood:
@@ -49,7 +49,7 @@ def flat(server, most=32 * MIB):
 
 
 @pytest.mark.parametrize("pause", [0, 1e-5], ids=["tight loop", "slower than a batch fills"])
-def test_launches_wait_for_a_held_queue_and_each_runs_once(victim, local, pause):
+def test_launches_wait_for_a_held_queue_and_each_runs_once(victim, victims_carrier, pause):
     (handle, queue), count = handle_and_queue(), 1024
     x, divisor = tensor(np.ones(count, "f")), tensor(np.full(count, 1 + 2**-12, "f"))
 
@@ -67,7 +67,7 @@ def test_launches_wait_for_a_held_queue_and_each_runs_once(victim, local, pause)
 
 
 @pytest.mark.parametrize("count", [1024, 2048, 4000])
-def test_calls_on_device_arrays_wait_for_a_long_kernel(victim, local, count):
+def test_calls_on_device_arrays_wait_for_a_long_kernel(victim, victims_carrier, count):
     with ThreadPoolExecutor(1) as thread, mlupool.connect(device=0) as pool:
         ones, latest = np.ones(count, np.float32), [pool.to_device(np.full(count, 3, np.float32))]
         long_kernels.start_endless(pool)
@@ -91,7 +91,8 @@ def test_calls_on_device_arrays_wait_for_a_long_kernel(victim, local, count):
     ],
     ids=["behind a hold", "with results unread"],
 )
-def test_a_client_that_will_not_wait_is_no_longer_read(victim, commands):
+@pytest.mark.parametrize("carrier", STREAM_CARRIERS)
+def test_a_client_that_will_not_wait_is_no_longer_read(victim, commands, carrier):
     opening = [
         {"allocate": {"address": raw.A, "size": MIB}},
         {"create_queue": {}, "queue": 3},
@@ -105,7 +106,7 @@ def test_a_client_that_will_not_wait_is_no_longer_read(victim, commands):
         for flood.steps in range(501):
             yield batch
 
-    with raw.channel_to(victim) as channel, mlupool.connect(victim.address, device=0) as pool:
+    with raw.attach_channel(victim, carrier) as channel, mlupool.connect(victim.address, device=0) as pool:
         pool.sync()
         with flat(victim, 256 * MIB):
             call = channel.stream_stream(raw.ATTACH)(requests())

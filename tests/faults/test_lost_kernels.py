@@ -27,7 +27,7 @@ def bystander():
         assert np.array_equal(queued.numpy(), -LARGE) and np.array_equal(kept.numpy(), LARGE)
 
 
-def test_a_crash_fails_only_what_depends_on_the_call(victim, local):
+def test_a_crash_fails_only_what_depends_on_the_call(victim, victims_carrier):
     with mlupool.connect(device=0) as pool:
         kept, result = pool.to_device([1.0]), long_kernels.start_endless(pool)
         dependent, independent = pool.ops.abs(result), pool.ops.abs(kept)
@@ -40,7 +40,7 @@ def test_a_crash_fails_only_what_depends_on_the_call(victim, local):
         assert independent.numpy() == 1
 
 
-def test_a_killed_kernel_is_a_fault_until_a_reset(victim, local):
+def test_a_killed_kernel_is_a_fault_until_a_reset(victim, victims_carrier):
     pointer, queue = upload(np.float32([1])), long_kernels.launch_endless()
     runner = long_kernels.busy_runner(victim)
     with bystander():
@@ -70,7 +70,7 @@ def test_a_runner_that_dies_between_kernels_is_not_missed(victim):
         assert np.array_equal(pool.ops.abs(LARGE), -LARGE)
 
 
-def test_a_client_that_vanishes_frees_all_it_held_and_its_kernel_stops(victim, local):
+def test_a_client_that_vanishes_frees_all_it_held_and_its_kernel_stops(victim, victims_carrier):
     source = """
         from tests.support.long_kernels import launch_endless
         upload_to(1, pattern(1 << 24)), upload(pattern(1 << 24)), ok(cnrt.cnrtMalloc(60 << 30))
@@ -83,7 +83,7 @@ def test_a_client_that_vanishes_frees_all_it_held_and_its_kernel_stops(victim, l
             cnrt.cnrtQueueSync(queue)
     """
     with (
-        programs.started(source, **victim.environment(local)) as client,
+        programs.started(source, **victim.environment(victims_carrier)) as client,
         mlupool.connect(device=0) as first,
         mlupool.connect(device=1) as second,
     ):

@@ -12,7 +12,7 @@ import mlupool
 from mlupool import cnrt, mluop
 from tests.support import long_kernels, programs
 from tests.support.c_style import download, fails, handle_and_queue, ok, tensor, upload, upload_to
-from tests.support.servers import Server, eventually, frozen, is_gone
+from tests.support.servers import CARRIERS, Server, eventually, frozen, is_gone
 
 X = np.float32([-1, 2])
 
@@ -57,7 +57,7 @@ def waiters(*environments):
 
 
 def by_each_carrier(server):
-    return server.environment("local"), server.environment("direct")
+    return [server.environment(carrier) for carrier in CARRIERS]
 
 
 def set_off(clients):
@@ -96,7 +96,7 @@ def test_a_server_that_is_killed_under_waiting_calls():
         set_off(clients)
         server.process.kill()
         with within(10):
-            assert [programs.next_line(client) for client in clients] == [LOSSES] * 2
+            assert [programs.next_line(client) for client in clients] == [LOSSES] * 3
 
 
 @pytest.mark.wall_clock
@@ -104,19 +104,17 @@ def test_a_frozen_server_or_device(victim):
     """All the cases at once, as each is seconds of silence."""
     with (
         Server() as server,
-        waiters(
-            {"MLUPOOL_LOCAL": "1"}, {"MLUPOOL_LOCAL": "0"}, *by_each_carrier(server), *by_each_carrier(victim)
-        ) as clients,
+        waiters(*CARRIERS.values(), *by_each_carrier(server), *by_each_carrier(victim)) as clients,
     ):
         embedded = [
-            one for client in clients[:2] for one in psutil.Process(client.pid).children(recursive=True)
+            one for client in clients[:3] for one in psutil.Process(client.pid).children(recursive=True)
         ]
         with frozen(*embedded, server.front, server.device(), device := victim.device()):
             with within(25):
                 set_off(clients)
                 with pytest.raises(mlupool.Unavailable, match="no answer in 5 s"):
                     mlupool.connect(server.address)
-                assert [programs.next_line(client) for client in clients] == [LOSSES] * 6
+                assert [programs.next_line(client) for client in clients] == [LOSSES] * 9
             eventually(lambda: all(map(is_gone, [device, *embedded])), 20)
         assert "device 0 stopped answering" in victim.log()
         for thawed in (server, victim):
@@ -125,7 +123,7 @@ def test_a_frozen_server_or_device(victim):
         assert "restarting" not in server.log()
 
 
-def test_a_client_that_connects_again_at_once_gets_the_new_device(victim, local):
+def test_a_client_that_connects_again_at_once_gets_the_new_device(victim, victims_carrier):
     with mlupool.connect(device=0) as pool:
         # Freeing this keeps the old process alive a while.
         kept = pool.to_device(np.ones(1 << 27, np.float32))
@@ -138,7 +136,7 @@ def test_a_client_that_connects_again_at_once_gets_the_new_device(victim, local)
     del kept
 
 
-def test_a_killed_device_is_reported_and_restarts(victim, local):
+def test_a_killed_device_is_reported_and_restarts(victim, victims_carrier):
     (handle, queue), x, elsewhere = handle_and_queue(), tensor(X), upload_to(1, X)
     for _ in range(3):
         ok(mluop.mluOpAbs(handle, *x, *x))

@@ -13,21 +13,33 @@ from grpc import StatusCode
 
 import mlupool
 from mlupool import cnrt, mluop
-from mlupool.transport import local
+from mlupool.transport import local, stream
 from mlupool_proto.types.limits import MAX_UNCONFIRMED_BYTES, MIB
 from tests.support import programs, raw
 from tests.support.c_style import download, fails, handle_and_queue, ok, tensor
-from tests.support.relay import Relay
-from tests.support.servers import eventually, frozen
+from tests.support.relay import Network
+from tests.support.servers import CARRIERS, STREAM_CARRIERS, eventually, frozen, use_carrier
 from tests.support.tenants import Configured, token_of
 
 REMOTE = "mlupool.transport.local.lifeline = lambda _: None"
 
 
-@pytest.fixture
-def remote(monkeypatch):
-    """As if the server were on another host."""
+@pytest.fixture(params=STREAM_CARRIERS)
+def remote(request, monkeypatch):
+    """As if the server were on another host, by each carrier that reaches it there."""
+    return use_from_afar(monkeypatch, request.param)
+
+
+@pytest.fixture(params=CARRIERS)
+def near_or_remote(request, monkeypatch):
+    use_carrier(monkeypatch, request.param)
+    return request.param if request.param == "local" else use_from_afar(monkeypatch, request.param)
+
+
+def use_from_afar(monkeypatch, carrier):
+    use_carrier(monkeypatch, carrier)
     monkeypatch.setattr(local, "lifeline", lambda _: None)
+    return carrier
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +48,23 @@ def brief():
         yield server
 
 
+@pytest.fixture
+def eager(monkeypatch):
+    """A client that moves to the direct socket after every break, and never backs off."""
+    monkeypatch.setattr(stream, "_MOVE_PAUSES", (0,) * 10_000)
+
+
+def carried(network, carrier):
+    """How many connections a carrier has had. A move takes two, as it first asks for the socket's key."""
+    return network.direct.connections // 2 if carrier == "direct" else network.grpc.connections
+
+
 @contextmanager
-def cut_at_random(relay):
+def cut_at_random(network):
     def cut():
         pauses = random.Random(0)
         while not stop.wait(pauses.uniform(0.005, 0.08)):
-            relay.cut()
+            network.cut()
 
     stop = Event()
     with ThreadPoolExecutor(1) as thread:
@@ -58,66 +81,77 @@ def is_empty(server):
         return len(set(pool.memory_info())) == 1
 
 
-def test_each_launch_runs_once_however_often_the_connection_breaks(victim, remote):
+def test_each_launch_runs_once_however_often_the_connection_breaks(victim, remote, eager):
     expected, divisor = np.ones(8, np.float32), np.full(8, 1 + 2**-16, np.float32)
-    with Relay(victim.address) as relay, victim.as_default(through=relay):
+    with Network(victim) as network, victim.as_default(remote, through=network):
         (handle, _), x, y = handle_and_queue(), tensor(expected), tensor(divisor)
-        with cut_at_random(relay):
-            while relay.connections < 25:
+        with cut_at_random(network):
+            while carried(network, remote) < 25:
                 for _ in range(300):
                     ok(mluop.mluOpDiv(handle, mluop.MLUOP_COMPUTATION_HIGH_PRECISION, *x, *y, *x))
                     expected /= divisor
                 assert download(x[1], 8).tobytes() == expected.tobytes()
 
 
-def test_bulk_bytes_and_resets_survive(victim, remote):
+def test_bulk_bytes_and_resets_survive(victim, remote, eager):
     data = np.random.default_rng(0).integers(0, 1 << 30, 3 * MIB, np.int32)
-    with Relay(victim.address) as relay, victim.as_default(through=relay):
+    with Network(victim) as network, victim.as_default(remote, through=network):
         ok(cnrt.cnrtSyncDevice())
-        with cut_at_random(relay):
-            while relay.connections < 15:
+        with cut_at_random(network):
+            while carried(network, remote) < 15:
                 assert np.array_equal(download(tensor(data)[1], len(data), np.int32), data)
                 ok(cnrt.cnrtDeviceReset())
 
 
-@pytest.mark.parametrize("same_host", [False, True])
-def test_a_drop_of_seconds(victim, same_host, request):
-    if not same_host:
-        request.getfixturevalue("remote")
+def test_a_drop_of_seconds(victim, near_or_remote):
     with (
-        Relay(victim.address) as relay,
-        mlupool.connect(relay.address) as pool,
+        Network(victim) as network,
+        mlupool.connect(network.address) as pool,
         ThreadPoolExecutor(1) as thread,
     ):
         kept = pool.to_device([-7.0])
-        with relay.down():
+        victim.await_carrier(near_or_remote)
+        with network.down():
             result = thread.submit(pool.ops.abs(kept).numpy)
             time.sleep(2)
         assert result.result() == 7
-        eventually(lambda: relay.connections == 2)
+        eventually(lambda: network.grpc.connections == 2)
+        victim.await_carrier(near_or_remote)
         assert kept.numpy() == -7
 
 
 def test_a_resume_replaces_a_stream_that_the_server_thinks_alive(victim, remote):
-    with Relay(victim.address) as relay, mlupool.connect(relay.address) as pool:
+    with Network(victim) as network, mlupool.connect(network.address) as pool:
         kept = pool.to_device([7])
-        relay.cut(tell_server=False)
+        victim.await_carrier(remote)
+        network.cut(tell_server=False)
         assert kept.numpy() == 7
 
 
+def test_a_connection_that_stalls_is_replaced(victim, remote):
+    """Nothing but its unanswered pings tells the client."""
+    with Network(victim) as network, mlupool.connect(network.address) as pool:
+        kept = pool.to_device([-7.0])
+        victim.await_carrier(remote)
+        with getattr(network, remote).stalling():
+            assert pool.ops.abs(kept).numpy() == 7
+
+
 def test_contexts_resume_though_their_tenant_has_used_up_its_rate(remote):
-    with Configured(tenants={"a": {}}) as server, Relay(server.address) as relay, ExitStack() as stack:
-        pools = [stack.enter_context(mlupool.connect(relay.address, token=token_of("a"))) for _ in range(3)]
+    with Configured(tenants={"a": {}}) as server, Network(server) as network, ExitStack() as stack:
+        pools = [stack.enter_context(mlupool.connect(network.address, token=token_of("a"))) for _ in range(3)]
         kept = [pool.to_device([7]) for pool in pools]
+        server.await_carrier(remote, token_of("a"), count=3)
         server.reload(tenants={"a": {"calls_per_second": 0.001}})
-        relay.cut()
+        network.cut()
         assert [array.numpy() for array in kept] == [7, 7, 7]
 
 
 def test_after_the_lease_every_call_says_that_the_context_is_gone(brief, remote):
-    with Relay(brief.address) as relay, brief.as_default(through=relay):
+    with Network(brief) as network, brief.as_default(remote, through=network):
         (handle, queue), x = handle_and_queue(), tensor(np.float32([1]))
-        with relay.down():
+        brief.await_carrier(remote)
+        with network.down():
             fails(cnrt.cnrtQueueSync(queue), cnrt.cnrtErrorNoDevice, "is gone, or out of reach")
             eventually(lambda: is_empty(brief))
         fails(mluop.mluOpAbs(handle, *x, *x), mluop.MLUOP_STATUS_NOT_INITIALIZED, "is gone")
@@ -127,12 +161,13 @@ def test_after_the_lease_every_call_says_that_the_context_is_gone(brief, remote)
 
 
 def test_a_restart_is_told_from_an_ended_lease(victim, brief, remote):
-    with Relay(victim.address) as relay, mlupool.connect(relay.address, device=1) as pool:
-        relay.target = brief.address
-        relay.cut()
+    with Network(victim) as network, mlupool.connect(network.address, device=1) as pool:
+        victim.await_carrier(remote)
+        network.grpc.target = brief.address
+        network.cut()
         with pytest.raises(mlupool.Unavailable, match="the context is gone: the server has restarted"):
             pool.sync()
-    with raw.channel_to(brief) as channel:
+    with raw.attach_channel(brief, remote) as channel:
         with raw.Context(channel, resumable=True) as context:
             context.do(allocate={"address": raw.A, "size": 4})
         eventually(lambda: is_empty(brief))
@@ -146,24 +181,23 @@ def test_a_remote_client_that_closes_does_not_wait_out_its_lease(remote):
         with mlupool.connect(server.address) as pool:
             kept = pool.to_device([7])
             assert kept.numpy() == 7
+            server.await_carrier(remote)
         eventually(lambda: is_empty(server))
 
 
 @pytest.mark.parametrize("fate", ["killed", "stalled"])
-def test_a_remote_client_that_dies_or_outstays_the_idle_limit_loses_its_lease(brief, fate):
+def test_a_remote_client_that_dies_or_outstays_the_idle_limit_loses_its_lease(brief, fate, remote):
     source = f"{REMOTE}; upload(pattern(1 << 20)); ok(cnrt.cnrtSyncDevice()); print('holding'); input()"
-    with programs.started(source, **brief.environment()) as client:
+    with programs.started(source, **brief.environment(remote)) as client:
         assert programs.next_line(client) == "holding"
+        brief.await_carrier(remote)
         if fate == "killed":
             client.kill()
         with frozen(*[] if fate == "killed" else [psutil.Process(client.pid)]):
             eventually(lambda: is_empty(brief), 20)
 
 
-@pytest.mark.parametrize("same_host", [False, True])
-def test_only_an_idle_context_loses_its_lease(brief, same_host, request):
-    if not same_host:
-        request.getfixturevalue("remote")
+def test_only_an_idle_context_loses_its_lease(brief, near_or_remote):
     with mlupool.connect(brief.address) as busy, mlupool.connect(brief.address) as idle:
         total = busy.memory_info()[1]
         kept = idle.to_device([7])
@@ -173,8 +207,8 @@ def test_only_an_idle_context_loses_its_lease(brief, same_host, request):
             kept.numpy()
 
 
-def test_a_client_that_confirms_nothing_gets_no_more(victim):
-    with raw.channel_to(victim) as channel, raw.Context(channel, resumable=True) as context:
+def test_a_client_that_confirms_nothing_gets_no_more(victim, remote):
+    with raw.attach_channel(victim, remote) as channel, raw.Context(channel, resumable=True) as context:
         context.do(allocate={"address": raw.A, "size": 2 * MIB})
         fit = MAX_UNCONFIRMED_BYTES // (2 * MIB)
         context.send(*({"read": raw.region(raw.A, 2 * MIB), "ticket": 1 + n} for n in range(fit + 1)))
@@ -191,8 +225,8 @@ def test_a_client_that_confirms_nothing_gets_no_more(victim):
         assert list(context.responses) == []
 
 
-def test_a_reset_does_not_keep_out_the_report_that_makes_room_for_its_answer(victim):
-    with raw.channel_to(victim) as channel, raw.Context(channel, resumable=True) as context:
+def test_a_reset_does_not_keep_out_the_report_that_makes_room_for_its_answer(victim, remote):
+    with raw.attach_channel(victim, remote) as channel, raw.Context(channel, resumable=True) as context:
         context.do(allocate={"address": raw.A, "size": 2 * MIB})
         fit = MAX_UNCONFIRMED_BYTES // (2 * MIB)
         context.send(*({"read": raw.region(raw.A, 2 * MIB), "ticket": 1 + n} for n in range(fit)))
@@ -204,7 +238,7 @@ def test_a_reset_does_not_keep_out_the_report_that_makes_room_for_its_answer(vic
         context.send(close=True)
 
 
-def test_an_interrupt_and_an_exit_while_the_network_is_down(victim):
+def test_an_interrupt_and_an_exit_while_the_network_is_down(victim, remote):
     source = f"""
         {REMOTE}
         signal.signal(signal.SIGALRM, signal.default_int_handler)
@@ -220,12 +254,17 @@ def test_an_interrupt_and_an_exit_while_the_network_is_down(victim):
         print(kept.numpy()[0])
         input()
     """
-    with Relay(victim.address) as relay, programs.started(source, MLUPOOL_ADDRESS=relay.address) as client:
+    with (
+        Network(victim) as network,
+        programs.started(source, MLUPOOL_ADDRESS=network.address, **CARRIERS[remote]) as client,
+    ):
         assert programs.next_line(client) == "7"
-        with relay.down():
+        victim.await_carrier(remote)
+        with network.down():
             print(file=client.stdin, flush=True)
             assert programs.next_line(client) == "interrupted"
         assert programs.next_line(client) == "7"
-        with relay.down():
+        victim.await_carrier(remote)
+        with network.down():
             print(file=client.stdin, flush=True)
             assert programs.finish(client, 8) == ([], "")

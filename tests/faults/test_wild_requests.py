@@ -13,7 +13,7 @@ from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Envelope, Open
 from tests.support import raw
 from tests.support.messages import DAMAGE, damaged, messages
-from tests.support.servers import eventually, resident
+from tests.support.servers import STREAM_CARRIERS, eventually, resident
 from tests.support.tenants import Configured
 
 REFUSALS = {
@@ -26,7 +26,7 @@ REFUSALS = {
 
 
 @pytest.fixture(scope="module")
-def channel():
+def target():
     with (
         Configured(devices=[{"count": 2}], lease_seconds=0.01, time_limit=2) as server,
         raw.channel_to(server) as opened,
@@ -34,12 +34,17 @@ def channel():
         with mlupool.connect(server.address, device=0) as pool:
             kept = pool.to_device(np.arange(4096, dtype=np.int32))
             room, size = pool.memory_info(), resident(server.front)
-            yield opened
+            yield server, opened
             assert kept.numpy().tolist() == list(range(4096))
             eventually(lambda: pool.memory_info() == room)
         with raw.Context(opened, devices=2, exclusive=True, wait_seconds=10):  # So no context is left.
             assert resident(server.front) < size + 128 * MIB
         assert "Traceback" not in server.log() and "restarting" not in server.log()
+
+
+@pytest.fixture(scope="module")
+def channel(target):
+    return target[1]
 
 
 @pytest.fixture(scope="module")
@@ -55,9 +60,13 @@ def one_shots(channel):
     ]
 
 
+@pytest.mark.parametrize("carrier", STREAM_CARRIERS)
 @settings(max_examples=200, phases=[Phase.generate])
 @given(messages(Open.DESCRIPTOR), st.lists(messages(Envelope.DESCRIPTOR), max_size=4), DAMAGE)
-def test_any_opening_and_envelopes(channel, opening, envelopes, damage):
+def test_any_opening_and_envelopes(target, carrier, opening, envelopes, damage):
+    server, channel = target
+    if carrier == "direct":
+        channel = raw.attach_channel(server, carrier)
     first = AttachRequest(open={**opening, "protocol_version": 1, "wait_seconds": 0}).SerializeToString()
     rest = [damaged(Envelope(**envelope), damage) for envelope in envelopes]
     call = channel.stream_stream(raw.ATTACH)(iter([first, *rest]), timeout=30)

@@ -15,7 +15,7 @@ from mlupool_proto.types.limits import MIB
 from tests.support import raw
 from tests.support.commands import MLUPOOL, invoke
 from tests.support.scraping import get
-from tests.support.servers import eventually
+from tests.support.servers import CARRIERS, eventually, use_carrier
 from tests.support.tenants import bearer, token_of
 
 
@@ -40,14 +40,15 @@ def channel(watched):
         yield channel
 
 
-@pytest.mark.parametrize("local", ["1", "0"])
-def test_it_shows_what_a_context_holds_and_has_done(watched, local, monkeypatch):
-    monkeypatch.setenv("MLUPOOL_LOCAL", local)
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_it_shows_what_a_context_holds_and_has_done(watched, carrier, monkeypatch):
+    use_carrier(monkeypatch, carrier)
     before = status(watched, "boss")
     with watched.connect("vision", device=1) as pool:
         kept = pool.to_device(np.zeros(4 * MIB, np.uint8))
         for _ in range(3):
             pool.ops.abs([-1.0])
+        watched.await_carrier(carrier, token_of("boss"))
         now, text = status(watched, "boss"), run(watched, "boss", "status")
         del kept
     (context,), (*_, vision, _) = now["contexts"], now["tenants"]
@@ -59,6 +60,8 @@ def test_it_shows_what_a_context_holds_and_has_done(watched, local, monkeypatch)
     assert now["devices"][1]["launches"] == before["devices"][1]["launches"] + 3
     assert now["devices"][1]["memory"] == {"used": context["memory"], "limit": 80 << 30}
     assert f"{context['id']}  vision" in text and "4 MiB / 1 GiB" in text
+    assert (context["carrier"], context["local"]) == (carrier.replace("local", "direct"), carrier == "local")
+    assert f" {carrier.replace('local', 'local+direct')} " in text
     assert max(map(len, text.splitlines())) <= 80
 
 

@@ -14,6 +14,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 import mlupool
 from mlupool_proto.types.limits import MAX_CONTEXTS
 from mlupool_proto.types.models import MODELS
+from mlupool_proto.v1.pool_pb2 import CAUSE_UNAVAILABLE
 from mlupool_server.configuration.errors import BadConfig
 from mlupool_server.network.listening import listen_at
 from tests.support import long_kernels, programs, raw
@@ -149,10 +150,10 @@ def test_reflection_describes_every_service(channel):
 
 
 @pytest.mark.parametrize(
-    ("number", "local"),
+    ("number", "carrier"),
     [(signal.SIGINT, "grpc"), (signal.SIGINT, "direct"), (signal.SIGINT, "local"), (signal.SIGKILL, "local")],
 )
-def test_a_signal_ends_every_process_and_tells_the_clients(number, local):
+def test_a_signal_ends_every_process_and_tells_the_clients(number, carrier):
     source = """
         from tests.support.long_kernels import start_endless
         idle, pool = mlupool.connect(device=1), mlupool.connect(device=0)
@@ -163,7 +164,10 @@ def test_a_signal_ends_every_process_and_tells_the_clients(number, local):
         except mlupool.Unavailable as error:
             print(error.reason)
     """
-    with Server("--devices", "2") as server, programs.started(source, **server.environment(local)) as client:
+    with (
+        Server("--devices", "2") as server,
+        programs.started(source, **server.environment(carrier)) as client,
+    ):
         assert programs.next_line(client) == "started"
         long_kernels.busy_runner(server)
         family = server.front.children(recursive=True)
@@ -202,11 +206,11 @@ def test_at_the_hard_limit_on_open_files_only_new_contexts_are_refused():
         before = server.front.num_fds()
         with ExitStack() as stack:
 
-            def crowd():
-                for _ in range(64):
-                    stack.enter_context(raw.Context(channel)).do(mark={})
+            def first_response():
+                (context := stack.enter_context(raw.Context(channel))).send({"mark": {}, "ticket": 1})
+                return next(context.responses)
 
-            code, reason = raw.refusal(crowd)
-            assert code == grpc.StatusCode.RESOURCE_EXHAUSTED and "Too many open files" in reason
+            lost = next(one.lost for one in (first_response() for _ in range(64)) if not one.results)
+            assert lost.cause == CAUSE_UNAVAILABLE and "Too many open files" in lost.reason
             assert first.read(raw.A, 4) == b"kept"
         eventually(lambda: server.front.num_fds() == before)

@@ -11,6 +11,8 @@ OTHER_HOST = "127.0.0.2"
 class Chunk(NamedTuple):
     """What one read of a relayed connection gave."""
 
+    connection: int
+    """How many connections the relay had had before this one."""
     to_server: bool
     number: int
     """How many came before it in this direction."""
@@ -70,14 +72,19 @@ class Relay:
             yield
 
     @contextmanager
-    def holding(self, catches=lambda _: True):
-        """Keeps back each Chunk that `catches` picks, and all behind it, until the Hold is released or the block ends."""
+    def holding(self, catches):
+        """Keeps back each Chunk that `catches` picks, and all behind it, until the Hold or the block ends."""
         self._holds.append(hold := Hold(catches))
         try:
             yield hold
         finally:
             self._holds.remove(hold)
             hold.released.set()
+
+    def stalling(self):
+        """Nothing passes on the connections that there are, and nothing tells either end."""
+        count = self.connections
+        return self.holding(lambda chunk: chunk.connection < count)
 
     def _accept(self):
         with suppress(OSError):
@@ -90,21 +97,23 @@ class Relay:
                 except OSError:
                     client.close()
                     continue
-                self.connections += 1
+                connection, self.connections = self.connections, self.connections + 1
                 self._pairs.append(pair := (client, server))
                 opening = bytearray()
                 for source, sink in (pair, pair[::-1]):
                     sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    Thread(target=self._pump, args=(pair, source, sink, opening), daemon=True).start()
+                    Thread(
+                        target=self._pump, args=(connection, pair, source, sink, opening), daemon=True
+                    ).start()
 
-    def _pump(self, pair, source, sink, opening):
+    def _pump(self, connection, pair, source, sink, opening):
         to_server, number = source is pair[0], 0
         with suppress(OSError):
             while data := source.recv(1 << 16):
                 if to_server and not number:
                     opening += data
                 for hold in list(self._holds):
-                    if hold.catches(Chunk(to_server, number, opening)):
+                    if hold.catches(Chunk(connection, to_server, number, opening)):
                         hold.reached.set()
                         hold.released.wait()
                 if pair not in self._pairs:

@@ -130,7 +130,9 @@ class Server:
     def await_carrier(self, carrier, token=None, count=1):
         """Returns when the newest contexts have settled on a carrier. Each opens on gRPC, and may then move."""
         wanted = [(True, "grpc" if carrier == "grpc" else "direct")] * count
-        eventually(lambda: [(one.connected, one.carrier) for one in self.contexts(token)[:count]] == wanted, 20)
+        eventually(
+            lambda: [(one.connected, one.carrier) for one in self.contexts(token)[:count]] == wanted, 20
+        )
 
     def device(self, ordinal=0):
         def find():

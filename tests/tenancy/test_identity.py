@@ -15,7 +15,7 @@ from mlupool import cnrt
 from mlupool.transport.channels import Target
 from tests.support import raw
 from tests.support.c_style import fails, ok
-from tests.support.servers import eventually
+from tests.support.servers import STREAM_CARRIERS, eventually, use_carrier
 from tests.support.tenants import Authority, Configured, bearer, token_of, write_config
 
 X = {"x": {"values": [-1]}}
@@ -52,6 +52,10 @@ def test_every_method_but_health_wants_a_token(shared, metadata):
             call = channel.stream_stream(method)(iter([b""]), metadata=metadata)
             assert raw.refusal(list, call)[0] == StatusCode.UNAUTHENTICATED, method
         assert health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest()).status == 1
+    assert (
+        raw.refusal(raw.Context, raw.attach_channel(shared, "direct"), metadata)[0]
+        == StatusCode.UNAUTHENTICATED
+    )
 
 
 def test_a_token_admits_each_api_and_is_never_logged(shared, monkeypatch):
@@ -68,8 +72,12 @@ def test_a_token_admits_each_api_and_is_never_logged(shared, monkeypatch):
     assert "the-token-of" not in shared.log()
 
 
-def test_a_secret_resumes_nothing_for_another_tenant(shared):
-    with raw.channel_to(shared) as channel, raw.Context(channel, bearer("a"), resumable=True) as context:
+@pytest.mark.parametrize("carrier", STREAM_CARRIERS)
+def test_a_secret_resumes_nothing_for_another_tenant(shared, carrier):
+    with (
+        raw.attach_channel(shared, carrier) as channel,
+        raw.Context(channel, bearer("a"), resumable=True) as context,
+    ):
         resume = {"secret": context.welcome.secret, "epoch": context.welcome.epoch}
         refusal = raw.refusal(lambda: raw.Context(channel, bearer("b"), resume=resume))
         assert refusal == (StatusCode.NOT_FOUND, "there is no such context")
@@ -119,15 +127,17 @@ def test_tenants_reload_under_running_contexts():
         assert works(server.connect("d")) and kept.numpy() == 7
 
 
-def test_tls_and_a_new_certificate(tmp_path, monkeypatch):
+@pytest.mark.parametrize("carrier", STREAM_CARRIERS)
+def test_tls_and_a_new_certificate(tmp_path, monkeypatch, carrier):
     old, new = Authority(tmp_path / "old"), Authority(tmp_path / "new")
     files = old.issue("127.0.0.1")
-    monkeypatch.setenv("MLUPOOL_LOCAL", "0")
+    use_carrier(monkeypatch, carrier)
     with Configured(tls=files, tenants={"a": {}}) as server:
         with pytest.raises(mlupool.Unavailable):
             server.connect("a")
         monkeypatch.setenv("MLUPOOL_CA", str(old.file))
         kept = server.connect("a").to_device([7])
+        server.await_carrier(carrier, token_of("a"))
 
         for part, file in new.issue("127.0.0.1").items():
             file.replace(files[part])
@@ -135,7 +145,9 @@ def test_tls_and_a_new_certificate(tmp_path, monkeypatch):
         with pytest.raises(mlupool.Unavailable, match=r"(?i)certificate|handshake"):
             server.connect("a")
         monkeypatch.setenv("MLUPOOL_CA", str(new.file))
-        assert works(server.connect("a")) and kept.numpy() == 7
+        with server.connect("a") as pool:
+            server.await_carrier(carrier, token_of("a"), count=2)
+            assert works(pool) and kept.numpy() == 7
 
         files["key"].write_text("half a k")
         server.reload()

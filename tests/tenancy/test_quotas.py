@@ -27,10 +27,10 @@ def server():
 
 
 @contextmanager
-def as_small(server, local="local"):
+def as_small(server, carrier="local"):
     with server.connect("small") as pool:
         eventually(lambda: pool.memory_info()[0] == QUOTA)
-    with mock.patch.dict(os.environ, MLUPOOL_TOKEN=token_of("small")), server.as_default(local):
+    with mock.patch.dict(os.environ, MLUPOOL_TOKEN=token_of("small")), server.as_default(carrier):
         yield
         for device in (0, 1):
             ok(cnrt.cnrtSetDevice(device))

@@ -10,9 +10,10 @@ import mlupool
 from mlupool import admin
 from mlupool.transport.channels import Target
 from mlupool_proto.protocol import tokens
-from tests.support import long_kernels, raw
+from mlupool_proto.v1.pool_pb2 import AttachResponse
+from tests.support import long_kernels, raw, raw_direct
 from tests.support.commands import invoke
-from tests.support.servers import eventually
+from tests.support.servers import CARRIERS, STREAM_CARRIERS, eventually, use_carrier
 from tests.support.tenants import Authority, Configured, bearer, token_of
 
 OLD, NEW = (tokens.digest(token_of(name)) for name in ("old", "new"))
@@ -42,17 +43,24 @@ def channel(rotating):
         yield opened
 
 
+@pytest.fixture(params=STREAM_CARRIERS)
+def streams(rotating, request):
+    with raw.attach_channel(rotating, request.param) as opened:
+        yield opened
+
+
 def status(server):
     return admin.status(Target.from_environment(server.address, token_of("boss")))
 
 
 @pytest.mark.parametrize("tenants", [ROTATED, MOVED], ids=["withdrawn", "moved to another tenant"])
-@pytest.mark.parametrize("local", ["1", "0"])
-def test_only_that_tokens_contexts_end(rotating, tenants, local, monkeypatch):
-    monkeypatch.setenv("MLUPOOL_LOCAL", local)
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_only_that_tokens_contexts_end(rotating, tenants, carrier, monkeypatch):
+    use_carrier(monkeypatch, carrier)
     with rotating.connect("old") as old, rotating.connect("new") as new:
         lost, kept = old.to_device([1]), new.to_device([7])
         assert lost.numpy() == 1
+        rotating.await_carrier(carrier, token_of("boss"), count=2)
         rotating.reload(tenants=tenants)
         with pytest.raises(mlupool.Unavailable, match=WITHDRAWN):
             lost.numpy()
@@ -76,10 +84,10 @@ def test_status_names_each_contexts_token_by_its_hash(rotating, channel):
     assert OLD[7:15] in text and NEW[7:15] in text and "the-token-of" not in text + as_json
 
 
-def test_a_wait_in_line_ends(rotating, channel):
+def test_a_wait_in_line_ends(rotating, streams):
     with (
-        raw.Context(channel, bearer("new"), exclusive=True),
-        raw.Context(channel, bearer("old"), False, wait_seconds=60) as waiting,
+        raw.Context(streams, bearer("new"), exclusive=True),
+        raw.Context(streams, bearer("old"), False, wait_seconds=60) as waiting,
     ):
         eventually(lambda: status(rotating).line)
         rotating.reload(tenants=ROTATED)
@@ -88,8 +96,8 @@ def test_a_wait_in_line_ends(rotating, channel):
 
 
 @pytest.mark.parametrize("tenants", [ROTATED, MOVED], ids=["withdrawn", "moved to another tenant"])
-def test_a_wait_to_be_resumed_ends(rotating, channel, tenants):
-    with raw.Context(channel, bearer("old"), resumable=True) as context:
+def test_a_wait_to_be_resumed_ends(rotating, streams, tenants):
+    with raw.Context(streams, bearer("old"), resumable=True) as context:
         resume = {"secret": context.welcome.secret, "epoch": context.welcome.epoch}
     eventually(lambda: not status(rotating).contexts[0].connected)
     rotating.reload(tenants=tenants)
@@ -97,16 +105,25 @@ def test_a_wait_to_be_resumed_ends(rotating, channel, tenants):
     for name in ("old", "new"):
         assert (
             "was withdrawn"
-            in raw.refusal(lambda name=name: raw.Context(channel, bearer(name), resume=resume))[1]
+            in raw.refusal(lambda name=name: raw.Context(streams, bearer(name), resume=resume))[1]
         )
 
 
-def test_a_context_that_resumes_with_the_new_token_carries_on(rotating, channel):
-    with raw.Context(channel, bearer("old"), resumable=True) as first:
+def test_a_context_that_resumes_with_the_new_token_carries_on(rotating, streams):
+    with raw.Context(streams, bearer("old"), resumable=True) as first:
         resume = {"secret": first.welcome.secret, "epoch": first.welcome.epoch}
-    with raw.Context(channel, bearer("new"), resume=resume) as context:
+    with raw.Context(streams, bearer("new"), resume=resume) as context:
         rotating.reload(tenants=ROTATED)
         assert context.do(mark={}).time
+
+
+def test_a_direct_socket_that_has_not_yet_resumed_a_context_ends(rotating):
+    with raw_direct.dial(rotating) as connection:
+        connection.sendall(raw_direct.upgrade_request(bearer("old")))
+        assert raw_direct.read_answer(connection)[0] == 101
+        rotating.reload(tenants=ROTATED)
+        assert AttachResponse.FromString(raw_direct.read_message(connection)).refusal.reason == WITHDRAWN
+        assert raw_direct.read_message(connection) is None
 
 
 def test_one_shot_calls_end_wherever_they_wait(rotating, channel):
@@ -135,10 +152,12 @@ def test_one_shot_calls_end_wherever_they_wait(rotating, channel):
     assert raw.one_shot(channel, "Abs")({"x": {"values": [-1]}}, 60, bearer("new")).y.values == [1]
 
 
-def test_a_context_ends_with_the_last_of_its_certificates_subjects(tmp_path, monkeypatch):
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_a_context_ends_with_the_last_of_its_certificates_subjects(tmp_path, monkeypatch, carrier):
     def listing(*subjects):
         return {"a": {"tokens": [], "subjects": list(subjects)}}
 
+    use_carrier(monkeypatch, carrier)
     authority = Authority(tmp_path)
     files = authority.issue("a.example", "b.example")
     for name, path in {"CA": authority.file, "CERT": files["certificate"], "KEY": files["key"]}.items():
@@ -146,6 +165,7 @@ def test_a_context_ends_with_the_last_of_its_certificates_subjects(tmp_path, mon
     tls = {**authority.issue("127.0.0.1"), "client_ca": authority.file}
     with Configured(tls=tls, tenants=listing("a.example")) as server, mlupool.connect(server.address) as pool:
         kept = pool.to_device([7])
+        server.await_carrier(carrier)
         server.reload(tenants=listing("b.example"))
         assert kept.numpy() == 7
         (context,) = admin.status(Target.from_environment(server.address)).contexts

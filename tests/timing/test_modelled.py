@@ -117,9 +117,9 @@ def test_a_queue_that_waits_for_another_starts_where_it_ended(channel):
         assert before.ended == context.result(3).time == after.started
 
 
-@pytest.mark.parametrize("local", CARRIERS)
-def test_notifiers_report_the_modelled_time(timed_server, local):
-    with timed_server.as_default(local):
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_notifiers_report_the_modelled_time(timed_server, carrier):
+    with timed_server.as_default(carrier):
         (handle, queue), desc = handle_and_queue(), describe([1000])
         x = ok(cnrt.cnrtMalloc(4000))
         start = placed(queue)

@@ -69,10 +69,10 @@ def test_arrays_have_shapes_but_no_values(pool):
     pool.sync()
 
 
-@pytest.mark.parametrize("local", CARRIERS)
+@pytest.mark.parametrize("carrier", CARRIERS)
 @pytest.mark.parametrize("size", [8, 1 << 22])
-def test_a_copy_to_the_host_is_refused_and_writes_nothing(hollow, local, size):
-    with hollow.as_default(local):
+def test_a_copy_to_the_host_is_refused_and_writes_nothing(hollow, carrier, size):
+    with hollow.as_default(carrier):
         pointer, host = upload(np.ones(size, np.uint8)), np.full(size, 7, np.uint8)
         to_host, queue = cnrt.cnrtMemcpyDevToHost, ok(cnrt.cnrtQueueCreate())
         fails(cnrt.cnrtMemcpy(host, pointer, size, to_host), cnrt.cnrtErrorArgsInvalid, "timing-only")

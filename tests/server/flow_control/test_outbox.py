@@ -10,7 +10,7 @@ from grpc import StatusCode
 from mlupool_proto.types.limits import MIB
 from mlupool_server.flow_control.outbox import _STALL_SECONDS
 from tests.support import raw
-from tests.support.servers import eventually, resident
+from tests.support.servers import STREAM_CARRIERS, eventually, resident
 from tests.support.tenants import Configured, bearer
 
 READS = [{"read": raw.region(raw.A, 2 * MIB), "ticket": ticket} for ticket in range(1, 41)]
@@ -22,13 +22,16 @@ def small():
         yield server
 
 
-@pytest.fixture
-def attach(small):
+@pytest.fixture(params=STREAM_CARRIERS)
+def attach(small, request):
     def attach(tenant="a", **opening):
         return stack.enter_context(raw.Context(channel, bearer(tenant), resumable=True, **opening))
 
     # With probes, gRPC may widen its window until it takes in replies that nobody reads.
-    with raw.channel_to(small, ("grpc.http2.bdp_probe", 0)) as channel, ExitStack() as stack:
+    with (
+        raw.attach_channel(small, request.param, ("grpc.http2.bdp_probe", 0)) as channel,
+        ExitStack() as stack,
+    ):
         yield attach
 
 
@@ -69,6 +72,15 @@ def test_only_a_resume_that_needs_a_dropped_copy_fails(attach):
     assert attach(resume=resumption(first, 16)).do(mark={}).time
     code, reason = raw.refusal(lambda: attach(resume=resumption(second, 0)))
     assert code == StatusCode.NOT_FOUND and "`queued_work`" in reason
+
+
+def test_a_move_that_needs_a_dropped_copy_leaves_the_context_where_it_is(small, attach):
+    first, *_ = [downloaded(attach(), 15) for _ in range(4)]
+    code, reason = raw.refusal(lambda: attach(resume={**resumption(first, 0), "voluntary": True}))
+    assert code == StatusCode.ABORTED and "`queued_work`" in reason
+    assert first.read(raw.A, 4) == bytes(4)
+    assert attach(resume={**resumption(first, 17), "voluntary": True}).do(mark={}).time
+    assert not any(map(small.events, ("refused", "context_resumed", "context_ended")))
 
 
 def test_a_tenant_whose_contexts_do_not_read_gets_no_more_of_them(attach):

@@ -20,7 +20,7 @@ from mlupool_proto.v1.pool_pb2 import (
 )
 from tests.support import raw
 from tests.support.raw import OPEN, A, B, abs_launch, region
-from tests.support.servers import Server, eventually, frozen
+from tests.support.servers import STREAM_CARRIERS, Server, eventually, frozen
 
 X = np.array([-1, 2, -3, 4], np.float32)
 INVALID = StatusCode.INVALID_ARGUMENT
@@ -28,6 +28,12 @@ INVALID = StatusCode.INVALID_ARGUMENT
 
 def request(**fields):
     return AttachRequest(**fields).SerializeToString()
+
+
+@pytest.fixture(params=STREAM_CARRIERS)
+def channel(server, request):
+    with raw.attach_channel(server, request.param) as opened:
+        yield opened
 
 
 def test_a_context_needs_only_launch_and_tickets(context):
@@ -39,6 +45,7 @@ def test_a_context_needs_only_launch_and_tickets(context):
     assert context.ask(device=0, read=region(A, 1)).error.cause == CAUSE_FAULT
 
 
+@pytest.mark.parametrize("channel", ["grpc"], indirect=True)  # A direct socket has no half-close.
 def test_closing_the_clients_side_finishes_the_work_and_ends_the_holds(context):
     context.send(
         {"allocate": {"address": A, "size": 16, "data": X.tobytes()}},
