@@ -1,14 +1,17 @@
-"""Fuzzes the command stream and one-shot messages with atheris, which `make fuzz` installs.
+"""Fuzzes the command stream, the direct socket and one-shot messages with atheris, which `make fuzz` installs.
 
 The front's handlers and a device run in this process, so that their coverage guides it, and each input is held to
-the `budgets` of time and memory. An input's first byte chooses the stream, a costly batch or an operator. The next
-two, unless they are zeros, seed the making of that batch or the inflation of the message, which is the rest.
+the `budgets` of time and memory. An input's first byte chooses the stream, a costly batch, an operator, or a direct
+socket from its HTTP head or from its frames on. The next two, unless they are zeros, seed the making of that batch, the
+inflation of the message or the size of the socket's pieces. The message is the rest.
 """
 
 import asyncio
 import logging
+import socket
 import sys
 from contextlib import suppress
+from functools import partial
 from math import prod
 from pathlib import Path
 from random import Random
@@ -24,9 +27,12 @@ with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "m
     from mlupool_proto.declare.arrays import array_form
     from mlupool_proto.declare.examples import Example
     from mlupool_proto.libraries import catalog
+    from mlupool_proto.protocol.resending import TELL_HEADER
+    from mlupool_proto.protocol.upgrade import PROXY_HEADER
     from mlupool_proto.types import dtypes
     from mlupool_proto.v1.pool_pb2 import AttachRequest
     from mlupool_server.configuration import config
+    from mlupool_server.direct.listener import DirectListener
     from mlupool_server.services import attach, one_shots
     from mlupool_server.state import State
 
@@ -35,8 +41,11 @@ from tests.faults import budgets
 from tests.faults.costly_batches import costly_batch
 from tests.support.inflation import enlarge, inflate
 from tests.support.raw import OPEN, A, B, abs_launch, region
+from tests.support.raw_direct import PING, framed, upgrade_request
 
-STREAM, COSTLY = 255, 254
+STREAM, COSTLY, HEAD, FRAMES = 255, 254, 253, 252
+_UPGRADED = upgrade_request() + framed(OPEN)
+_ANSWER_SECONDS = 0.5
 _SEED_BYTES = 8192
 _HANG_SECONDS = 100
 _COSTLY_SECONDS = 0.3
@@ -92,6 +101,15 @@ def seeds():
         {"free": A},
     ]
     yield bytes([STREAM, 0, 0]) + AttachRequest(commands=memory + commands).SerializeToString()
+    requests = {"commands": memory}, {"commands": commands}, {"received": 1}, {"reset": True}, {"close": True}
+    frames = PING.join(framed(AttachRequest(**one).SerializeToString()) for one in requests)
+    resume = AttachRequest(open={"protocol_version": 1, "resume": {"secret": bytes(16), "voluntary": True}})
+    for piece in (0, 7):
+        yield bytes([FRAMES, 0, piece]) + frames
+        yield bytes([HEAD, 0, piece]) + _UPGRADED + frames
+    yield bytes([HEAD, 0, 0]) + upgrade_request([(TELL_HEADER, "1")]) + framed(resume.SerializeToString())
+    yield bytes([HEAD, 0, 0]) + upgrade_request([(PROXY_HEADER, "1")]) + framed(OPEN)
+    yield bytes([HEAD, 0, 0]) + upgrade_request().replace(b"GET", b"OPTIONS")
     for number, operator in enumerate(OPERATORS):
         example = Example(operator)
         launch = example.checked().to_launch()
@@ -119,8 +137,32 @@ def inflated(message, kind, seed):
     return message
 
 
+async def converse(state, sent, piece):
+    """Sends bytes on a direct socket, `piece` at a time or else all at once. Returns when the server has let go."""
+    loop, (ours, theirs), answer = asyncio.get_running_loop(), socket.socketpair(), b""
+    serving = asyncio.create_task(DirectListener(None, partial(attach.serve, state))._serve(theirs))
+    ours.setblocking(False)
+    with ours, suppress(OSError):  # The server has hung up, or a hold keeps it from reading on.
+        async with asyncio.timeout(_ANSWER_SECONDS):
+            for start in range(0, len(sent), piece := piece or len(sent) or 1):
+                await loop.sock_sendall(ours, sent[start : start + piece])
+                await asyncio.sleep(0)
+            ours.shutdown(socket.SHUT_WR)
+            while more := await loop.sock_recv(ours, 1 << 16):
+                answer = answer or more
+    assert (await asyncio.wait([serving], timeout=_HANG_SECONDS))[0]
+    assert serving.cancelled() or serving.result() is None
+    assert theirs.fileno() == -1 and (not answer or answer.startswith(b"HTTP/1.1 "))
+    await asyncio.sleep(0)  # For the call's callbacks.
+
+
 async def serve(state, services, account, data):
     target, seed, message = data[0], int.from_bytes(data[1:3]), data[3:]
+    if target in (HEAD, FRAMES):
+        async with budgets.within_budget(state.pool, _STALL_SECONDS):
+            await converse(state, _UPGRADED * (target == FRAMES) + message, seed)
+        assert not Complaints.records and not state.contexts.by_secret
+        return
     batch = inflated(message, AttachRequest, seed) if target == STREAM else message
     if target == COSTLY or batch is not message:  # Either may take minutes to run to its end.
         for tenant in state.tenants.by_name.values():  # The batch must leave the device with no context.
