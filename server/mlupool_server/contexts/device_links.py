@@ -106,7 +106,7 @@ class DeviceLinks:
             else:
                 self.by_ordinal[ordinal] = link = DeviceLink(device, key, channel)
                 channel.on_change = partial(self._pass_replies, ordinal, link, channel)
-                self._outbox.sources.add(channel)
+                self._outbox.sources[channel] = channel.on_change
             self.relay(ordinal, batch)
             await self._outbox.can_reply.wait()  # A flood of resets with commands gets a response to each.
 
@@ -128,7 +128,8 @@ class DeviceLinks:
             self._report(ordinal, _lost(ordinal))
 
     def _finish(self, link: DeviceLink) -> None:
-        self._outbox.sources.discard(link.channel)
+        if link.channel:
+            self._outbox.sources.pop(link.channel, None)
         link.finished.set()
 
     def _report(self, ordinal: int, error: Error) -> None:

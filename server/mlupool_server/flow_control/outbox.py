@@ -60,8 +60,8 @@ class Outbox:
         self.can_reply = asyncio.Event()
         """Backpressure on requests that the front answers itself. It allows many, as the next request may make room."""
         self.can_reply.set()
-        self.sources: set[Channel] = set()
-        """The devices' channels, in which further responses wait."""
+        self.sources: dict[Channel, Callable[[], object]] = {}
+        """The devices' channels, in which further responses wait even once closed, and what adds those of each."""
         self.on_change: Callable[[], object] | None = None
         """Tells the current stream that `take` may have something for it."""
         self.next_number = 0
@@ -173,8 +173,8 @@ class Outbox:
         if len(self._unsent) == 1 and not self.has_room:
             self.has_room = True
             self.can_reply.set()
-            for source in self.sources:
-                asyncio.get_running_loop().call_soon(source.on_change)
+            for add_more in self.sources.values():
+                asyncio.get_running_loop().call_soon(add_more)
         return self._unsent.popleft()
 
     def _note_report(self, received: int) -> None:

@@ -101,6 +101,20 @@ def test_a_tenant_whose_contexts_do_not_read_gets_no_more_of_them(attach):
     assert refusal() is None
 
 
+def test_a_device_that_dies_behind_unread_responses_is_reported(small, attach):
+    context = holding(attach())
+    # These use up what may be unconfirmed. Two more fill the outbox, and then the device's channel closes.
+    context.send(*READS[:16])
+    context.result(16)
+    for ticket in range(100, 102):
+        context.send({"mark": {}, "ticket": ticket})
+        time.sleep(0.2)  # Nothing shows that a response has reached the front.
+    small.device().kill()
+    eventually(lambda: "device 0 was killed" in small.log())
+    context.send(received=17)
+    assert any(response.HasField("lost") for response in context.responses)
+
+
 def test_contexts_that_leave_little_unread_keep_out_no_other(attach):
     for _ in range(8):
         holding(attach()).send(*({"read": raw.region(raw.A, 200_000), "ticket": one} for one in range(1, 9)))
