@@ -25,6 +25,8 @@ async def read_requests(context: Context, rpc: Rpc) -> None:
     """Returns when the stream ends. For a context that is not resumable, that is once its work has ended too."""
 
     def apply_if_quick(request: memoryview) -> bool:
+        if context.end_reason:  # The request before closed it, and this task has yet to see its cancellation.
+            return False
         if is_quick := len(request) <= LARGE_BYTES and (not context.ready or context.ready.is_set()):
             _apply(context, request.tobytes())
         return is_quick

@@ -116,6 +116,7 @@ class DirectRpc:
                 self._loop.add_reader(self._fd, self._on_readable)
             self._deliver(may_receive=False)
             if self._arrival.done():
+                self._arrival.exception()  # Or asyncio would log it, if this task is cancelled before it is raised.
                 await asyncio.sleep(0)  # Or a client that keeps the socket full would keep the event loop.
             if request := await self._arrival:  # An empty one is a ping.
                 return request

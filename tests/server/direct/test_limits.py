@@ -95,6 +95,25 @@ def test_the_buffer_of_a_broken_connection_is_freed_at_once(guarded):
     assert resident(guarded.front) < size + 40 * MIB
 
 
+@pytest.mark.parametrize(
+    "after",
+    [
+        framed(AttachRequest(commands=[{"allocate": {"address": raw.A, "size": MIB}}]).SerializeToString()),
+        header(1 << 30),
+    ],
+    ids=["a batch", "a bad frame"],
+)
+def test_what_follows_the_close_of_a_context_is_ignored(guarded, after):
+    close = AttachRequest(close=True).SerializeToString()
+    with raw_direct.dial(guarded) as connection:
+        connection.sendall(raw_direct.upgrade_request(bearer("b")) + framed(raw.OPEN) + framed(close) + after)
+        assert raw_direct.read_answer(connection)[0] == 101
+        list(iter(lambda: read_message(connection), None))
+    with guarded.connect("b") as pool:
+        pool.sync()
+        eventually(lambda: len(set(pool.memory_info())) == 1)
+
+
 @contextmanager
 def flooding(server, frames, connections):
     def flood(connection):
