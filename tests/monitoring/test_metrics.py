@@ -152,7 +152,7 @@ def test_a_port_in_use_is_an_error_but_not_to_an_embedded_server(watched, tmp_pa
 
     command[1:1] = "-X", "importtime"
     ended = subprocess.run([*command, "--embedded"], input="", capture_output=True, text=True, timeout=60)
-    assert ended.stdout.startswith("listening on unix:")
+    assert re.match(r"listening on \d+ beside unix:", ended.stdout)
     assert all(line.startswith("import time:") for line in ended.stderr.splitlines())
     assert not re.search("aiohttp|prometheus|jsonlogger", ended.stderr)
 

@@ -61,7 +61,7 @@ def test_it_shows_what_a_context_holds_and_has_done(watched, carrier, monkeypatc
     assert now["devices"][1]["memory"] == {"used": context["memory"], "limit": 80 << 30}
     assert f"{context['id']}  vision" in text and "4 MiB / 1 GiB" in text
     assert (context["carrier"], context["local"]) == (carrier.replace("local", "direct"), carrier == "local")
-    assert f" {carrier.replace('local', 'local+direct')} " in text
+    assert f" {carrier} " in text
     assert max(map(len, text.splitlines())) <= 80
 
 

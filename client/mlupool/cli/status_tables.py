@@ -71,7 +71,7 @@ def _context(context: ContextStatus) -> _Row:
         "context": context.id,
         "tenant": context.tenant,
         "devices": ",".join(map(str, context.devices)) or "-",
-        "carrier": f"local+{context.carrier}" if context.local else context.carrier,
+        "carrier": "local" if context.local else context.carrier,
         "state": state if context.connected else "broken",
         "memory": _size(context.memory),
         "time": _duration(context.busy_seconds),

@@ -90,7 +90,7 @@ def test_a_reset_drops_memory_work_and_fault_on_one_device(context):
 @pytest.mark.parametrize(
     ("requests", "code", "sentence"),
     [
-        ([b""], INVALID, "must hold `open` alone"),
+        ([request(device=1)], INVALID, "must hold `open` alone"),
         ([OPEN + request(commands=[{"mark": {}}])], INVALID, "must hold `open` alone"),
         ([b"\xff"], INVALID, "not a valid AttachRequest"),
         ([request(open={"protocol_version": 2})], StatusCode.FAILED_PRECONDITION, "version 2"),
@@ -104,6 +104,12 @@ def test_a_reset_drops_memory_work_and_fault_on_one_device(context):
 def test_a_request_that_cannot_be_routed_ends_the_call(channel, requests, code, sentence):
     found, reason = raw.refusal(list, channel.stream_stream(raw.ATTACH)(iter(requests)))
     assert found == code and sentence in reason
+
+
+def test_an_empty_message_is_a_request_on_grpc_and_a_ping_on_the_direct_socket(server):
+    with raw.channel_to(server) as channel:
+        assert raw.refusal(list, channel.stream_stream(raw.ATTACH)(iter([b"", OPEN])))[0] == INVALID
+    assert len(list(raw.attach_channel(server, "direct").stream_stream(raw.ATTACH)(iter([b"", OPEN])))) == 1
 
 
 def test_a_call_with_no_requests_or_empty_batches_ends_well(channel):
