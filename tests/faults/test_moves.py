@@ -206,7 +206,7 @@ def test_a_broken_direct_socket_returns_the_context_to_grpc_until_it_can_move_ag
 
 @pytest.mark.parametrize("step", STEPS)
 def test_a_context_that_is_closed_at_any_step_does_not_wait_out_its_lease(server, network, step):
-    with network.direct.holding(at(step)) as hold, ThreadPoolExecutor(1) as thread:
+    with ThreadPoolExecutor(1) as thread, network.direct.holding(at(step)) as hold:
         connection = Connection(Target.from_environment(network.address))
         assert hold.reached.wait(20)
         closing = thread.submit(connection.close)
