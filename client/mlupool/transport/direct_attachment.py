@@ -24,10 +24,10 @@ from mlupool.transport.attachment import (
 )
 from mlupool.transport.dialling import Upgraded, closed_on_error, wait_for
 from mlupool.transport.journal import Journal
+from mlupool_proto.encoding.frames import BULK_BYTES
 from mlupool_proto.host import interrupts
 from mlupool_proto.host.interrupts import suppress
 from mlupool_proto.host.polling import Poller
-from mlupool_proto.protocol.resending import BULK_BYTES
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Open
 
@@ -138,10 +138,8 @@ class DirectAttachment(Attachment):
         if has_received := self._framed.receive():
             self._silent_ticks = 0
         while message := self._next_message():
-            response: AttachResponse | memoryview = message
-            if len(message) >= BULK_BYTES:
-                self._framed.keep_frame()
-            elif (response := _parse(message)).HasField("refusal"):
+            response = message if len(message) >= BULK_BYTES else _parse(message)
+            if not isinstance(response, memoryview) and response.HasField("refusal"):
                 self._ending = self._ending or RpcEnded.told(response.refusal)
                 raise ConnectionError
             self._journal.receive(self._received, response, len(message))

@@ -26,8 +26,9 @@ from mlupool.transport.attachment import (
 )
 from mlupool.transport.channels import Target
 from mlupool.transport.journal import Journal
+from mlupool_proto.encoding.frames import BULK_BYTES
 from mlupool_proto.host import interrupts
-from mlupool_proto.protocol.resending import BULK_BYTES, ELSEWHERE_TRAILER, TELL_HEADER
+from mlupool_proto.protocol.resending import ELSEWHERE_TRAILER, TELL_HEADER
 from mlupool_proto.protocol.upgrade import PATH
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Open, Welcome
 

@@ -25,9 +25,10 @@ from mlupool.transport.direct_attachment import INTERRUPTED, DirectAttachment
 from mlupool.transport.grpc_attachment import GrpcAttachment
 from mlupool.transport.journal import Journal
 from mlupool_proto.encoding import fields
+from mlupool_proto.encoding.frames import BULK_BYTES
 from mlupool_proto.host import allocator, descriptors
 from mlupool_proto.host.framed_socket import Message
-from mlupool_proto.protocol.resending import BULK_BYTES, SERVER_HEADER
+from mlupool_proto.protocol.resending import SERVER_HEADER
 from mlupool_proto.types.errors import Refused, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Open, Result
 

@@ -11,11 +11,11 @@ from google.protobuf.message import DecodeError
 from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
-from mlupool_devices.ipc.channel import LARGE_BYTES, Framed
+from mlupool_devices.ipc.channel import Framed
 from mlupool_devices.ipc.shared_messages import SharedBuffers, is_reference
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.encoding import wire
-from mlupool_proto.encoding.frames import FrameReader
+from mlupool_proto.encoding.frames import BULK_BYTES, FrameReader
 from mlupool_proto.encoding.parsing import SAFE_BYTES
 from mlupool_proto.types.errors import Error, Malformed
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES, MIB
@@ -79,7 +79,7 @@ class Connection(Framed):
         for entry in data:
             length = sum(map(len, entry))
             parts.append(opening := wire.opening(Result.DATA_FIELD_NUMBER, length))
-            parts += entry if length >= LARGE_BYTES else map(bytes, entry)
+            parts += entry if length >= BULK_BYTES else map(bytes, entry)
             size += len(opening) + length
         if self._result_bytes + size > _RESPONSE_BYTES:
             self._flush()
@@ -88,7 +88,7 @@ class Connection(Framed):
         self._results += wire.opening(AttachResponse.RESULTS_FIELD_NUMBER, size), *parts
         self._result_bytes += size
         # Large data was not copied, and may be device memory that the next task changes.
-        if size >= LARGE_BYTES:
+        if size >= BULK_BYTES:
             self._flush()
 
     def notify(self, notice: str) -> None:

@@ -10,10 +10,8 @@ from time import monotonic
 from typing import Self, cast
 
 from mlupool_devices.ipc.shared_messages import SharedBuffers, is_reference
-from mlupool_proto.encoding.frames import FrameReader, frame, header
-from mlupool_proto.types.limits import KIB
+from mlupool_proto.encoding.frames import BULK_BYTES, FrameReader, frame, header
 
-LARGE_BYTES = 64 * KIB
 _SPIN_SECONDS = 100e-6
 
 
@@ -34,12 +32,16 @@ class Framed(asyncio.BufferedProtocol):
         """Sends one message. The memory of its parts may change as soon as this returns."""
         if not self._transport or self._transport.is_closing():
             return
-        if (size := sum(map(len, parts))) < LARGE_BYTES:
+        if (size := sum(map(len, parts))) < BULK_BYTES:
             self._transport.write(b"".join([header(size), *parts]))
         elif self._buffers and (reference := self._buffers.store(parts, size)):
             self._transport.write(frame(reference))
         else:
             self._transport.writelines([header(size), *map(bytes, parts)])
+
+    def lend(self, size: int) -> memoryview | None:
+        """Memory for one large message, which `send` passes on without a copy. Valid until then, or the next loan."""
+        return self._buffers.lend(size) if self._buffers else None
 
     def close(self) -> None:
         self.closed = True

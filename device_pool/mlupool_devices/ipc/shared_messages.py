@@ -29,16 +29,28 @@ class SharedBuffers:
     def __init__(self, fd: int, *, is_device: bool) -> None:
         self._memory = memoryview(mmap.mmap(fd, FILE_BYTES))
         self._own = range(_COUNT, 2 * _COUNT) if is_device else range(_COUNT)
+        self._lent: tuple[int, memoryview] | None = None
+
+    def lend(self, size: int) -> memoryview | None:
+        """A free buffer in which to build a message, which `store` then need not copy. It ends any earlier loan."""
+        self._lent = None
+        if (buffer := self._free_buffer(size)) is None:
+            return None
+        self._lent = buffer, self._view(buffer, size)
+        return self._lent[1]
 
     def store(self, parts: Sequence[bytes | memoryview], size: int) -> bytes | None:
         """Stores a message and gives the reference to send in its place, or None if no buffer can take it."""
-        buffer = next((buffer for buffer in self._own if not self._memory[buffer]), None)
-        if buffer is None or size > _SIZE:
+        if self._lent and parts[0] is self._lent[1]:
+            buffer, self._lent = self._lent[0], None
+        elif (free := self._free_buffer(size)) is None:
             return None
-        self._memory[buffer], offset = 1, _FLAGS + buffer * _SIZE
-        for part in parts:
-            self._memory[offset : offset + len(part)] = part
-            offset += len(part)
+        else:
+            buffer, space = free, self._view(free, size)
+            for part in parts:
+                space[: len(part)] = part
+                space = space[len(part) :]
+        self._memory[buffer] = 1
         return _REFERENCE.pack(buffer, size)
 
     @contextmanager
@@ -48,8 +60,17 @@ class SharedBuffers:
             yield message
             return
         buffer, size = _REFERENCE.unpack(message)
-        offset = _FLAGS + buffer * _SIZE
         try:
-            yield self._memory[offset : offset + size]
+            yield self._view(buffer, size)
         finally:
             self._memory[buffer] = 0
+
+    def _free_buffer(self, size: int) -> int | None:
+        lent = self._lent and self._lent[0]
+        return next(
+            (one for one in self._own if not self._memory[one] and one != lent and size <= _SIZE), None
+        )
+
+    def _view(self, buffer: int, size: int) -> memoryview:
+        offset = _FLAGS + buffer * _SIZE
+        return self._memory[offset : offset + size]

@@ -9,6 +9,9 @@ import numpy as np
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import KIB, MIB
 
+BULK_BYTES = 64 * KIB
+"""From this size on, a message is worth the trouble of not copying it."""
+
 _LENGTH = struct.Struct("<I")
 _PEER = struct.Struct("iII")
 _READ_BYTES = 64 * KIB
@@ -29,7 +32,7 @@ def is_same_user(connection: socket.socket) -> bool:
     return bool(uid == os.geteuid())
 
 
-def _unwritten(size: int) -> memoryview:
+def unwritten(size: int) -> memoryview:
     """A buffer whose pages cost no time and no RAM until bytes arrive in them."""
     return np.empty(size, np.uint8).data
 
@@ -41,7 +44,7 @@ class FrameReader:
         """Once it is empty, a buffer that has grown past `kept` bytes is given up."""
         self._kept = kept
         self._limit = limit
-        self._buffer = _unwritten(_READ_BYTES)
+        self._buffer = unwritten(_READ_BYTES)
         self._start = self._stop = self._end = 0
         """The next message's start, its end once `peek` has seen its length, and the end of the received bytes."""
 
@@ -57,7 +60,7 @@ class FrameReader:
             return self._buffer
         needed = max(self._stop - self._start, held + _READ_BYTES // 2)
         if len(self._buffer) - self._start < needed:
-            buffer = self._buffer if len(self._buffer) >= needed else _unwritten(needed + _READ_BYTES)
+            buffer = self._buffer if len(self._buffer) >= needed else unwritten(needed + _READ_BYTES)
             buffer[:held] = self._buffer[self._start : self._end]
             self._buffer, self._start, self._stop, self._end = buffer, 0, 0, held
         return self._buffer[self._end :]
@@ -89,19 +92,21 @@ class FrameReader:
         """Moves past the message that `peek` gave."""
         self._start = stop = self._stop
         if stop == self._end and len(self._buffer) > self._kept:
-            self._buffer = _unwritten(_READ_BYTES)
+            self._buffer = unwritten(_READ_BYTES)
 
     def pop(self) -> memoryview | None:
         if (message := self.peek()) is not None:
             self.drop()
         return message
 
-    def give_away(self) -> None:
-        """Goes on in a new buffer, so that the messages taken so far stay valid."""
-        held = self._buffer[self._start : self._end]
-        self._buffer = _unwritten(max(len(held), _READ_BYTES))
-        self._buffer[: len(held)] = held
-        self._start, self._stop, self._end = 0, 0, len(held)
+    def take_start(self, least: int) -> tuple[int, memoryview] | None:
+        """If the next message has at least this size: its size, and what has come of it, which the reader forgets."""
+        start = self._start + _LENGTH.size
+        if start > self._end or (size := _LENGTH.unpack_from(self._buffer, self._start)[0]) < least:
+            return None
+        self.peek()
+        self._start = self._stop = min(start + size, self._end)
+        return size, self._buffer[start : self._start]
 
     def pop_until(self, marker: bytes, limit: int) -> bytes | None:
         """The unframed bytes before `marker`, if it has come. Raises Malformed once it is not in the first `limit`."""

@@ -7,9 +7,10 @@ SIGPIPE in a C program.
 import socket
 import ssl
 from collections import deque
+from collections.abc import Callable
 from typing import cast
 
-from mlupool_proto.encoding.frames import FrameReader, header
+from mlupool_proto.encoding.frames import BULK_BYTES, FrameReader, header, unwritten
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 
@@ -17,9 +18,7 @@ Message = bytes | list[bytes | memoryview]
 """A message whole, or in parts of which only the last is large."""
 
 _HEAD_BYTES = 16 * KIB
-_JOINED_BYTES = 64 * KIB  # Below this, a copy costs less than sending the frame's header alone.
 _TLS_STEP_BYTES = 256 * KIB  # Few enough to stay in the processor's cache between OpenSSL and the socket.
-_KEPT_BYTES = 256 * KIB
 _CLOSED = "the connection was closed"
 _FLAGS = getattr(socket, "MSG_NOSIGNAL", 0)
 
@@ -40,7 +39,11 @@ class FramedSocket:
         self.socket = connected
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self.tls = tls and tls.wrap_bio(self._incoming, self._outgoing, server_name is None, server_name)
-        self._reader = FrameReader(MAX_BATCH_BYTES, _KEPT_BYTES)
+        self.allocate: Callable[[int], memoryview] = unwritten
+        """Gives the memory for a bulk frame, which is received straight into it."""
+        self._reader = FrameReader(MAX_BATCH_BYTES)
+        self._bulk: memoryview | None = None
+        self._bulk_filled = 0
         self._queued: deque[bytes | memoryview] = deque()
         self._unsent: bytes | memoryview = b""
         """What the socket has refused for now. With TLS it is already encrypted, and `_queued` is not."""
@@ -71,7 +74,7 @@ class FramedSocket:
         if isinstance(message, list):
             *heads, body = message
             self._queued += b"".join([header(sum(map(len, message))), *heads]), memoryview(body)
-        elif len(message) < _JOINED_BYTES:
+        elif len(message) < BULK_BYTES:
             self._queued.append(header(len(message)) + message)
         else:
             self._queued += header(len(message)), memoryview(message)
@@ -99,12 +102,12 @@ class FramedSocket:
         )
 
     def receive(self) -> bool:
-        """Reads the socket once, and says whether anything came. It ends the life of any frame that `pop` gave."""
+        """Reads the socket once, and says whether anything came. Call it only once `pop` has nothing to give."""
         try:
             if self.tls:
                 count = self._incoming.write(self.socket.recv(_TLS_STEP_BYTES))
             else:
-                self._reader.filled(count := self.socket.recv_into(self._reader.space()))
+                self._filled(count := self.socket.recv_into(self._space()))
         except BlockingIOError:
             interrupts.reraise()
             return False
@@ -113,14 +116,19 @@ class FramedSocket:
         return True
 
     def pop(self) -> memoryview | None:
-        """The next whole frame, valid until the next `pop` or `receive`. Raises Malformed if it is too large."""
-        while (message := self._reader.pop()) is None and self.tls and self._decrypt(self.tls):
-            pass
-        return message
-
-    def keep_frame(self) -> None:
-        """Makes the frame that `pop` gave valid for good."""
-        self._reader.give_away()
+        """The next whole frame. A small one is valid until the next `pop` or `receive`. Raises Malformed."""
+        while True:
+            if self._bulk is None:
+                if begun := self._reader.take_start(BULK_BYTES):
+                    self._bulk, self._bulk_filled = self.allocate(begun[0]), len(begun[1])
+                    self._bulk[: self._bulk_filled] = begun[1]
+                elif (message := self._reader.pop()) is not None:
+                    return message
+            if self._bulk is not None and self._bulk_filled == len(self._bulk):
+                message, self._bulk = self._bulk, None
+                return message
+            if not (self.tls and self._decrypt(self.tls)):
+                return None
 
     def pop_head(self) -> bytes | None:
         """The head of an HTTP message, if all of it has come. Raises Malformed if it is too large."""
@@ -138,12 +146,21 @@ class FramedSocket:
         self.tls.write(data[:_TLS_STEP_BYTES])
         return self._outgoing.read()
 
+    def _space(self) -> memoryview:
+        return self._reader.space() if self._bulk is None else self._bulk[self._bulk_filled :]
+
+    def _filled(self, count: int) -> None:
+        if self._bulk is None:
+            self._reader.filled(count)
+        else:
+            self._bulk_filled += count
+
     def _decrypt(self, tls: ssl.SSLObject) -> bool:
-        """Moves what TLS has to the frame reader, as far as that has room. Says whether there was any."""
+        """Decrypts what has come, as far as there is room. Says whether there was any."""
         incoming, filled = self._incoming, 0
         if not (incoming.pending or tls.pending()):
             return False
-        space = self._reader.space()
+        space = self._space()
         try:
             # Given a buffer, `read` returns a count, which its stub does not know.
             while count := cast(int, tls.read(len(space) - filled, space[filled:])):
@@ -154,5 +171,5 @@ class FramedSocket:
                 raise ConnectionError(_CLOSED)
         except ssl.SSLWantReadError:  # The rest of a record is still to come.
             interrupts.reraise()
-        self._reader.filled(filled)
+        self._filled(filled)
         return filled > 0

@@ -6,6 +6,7 @@ Both count the messages after the opening, and now and then report how many they
 from collections import deque
 from typing import Generic, TypeVar
 
+from mlupool_proto.encoding.frames import BULK_BYTES
 from mlupool_proto.types.limits import KIB, MIB
 
 SERVER_HEADER = "mlupool-server"
@@ -20,8 +21,6 @@ SUPERSEDED = "another stream resumed it"
 
 MESSAGE_WEIGHT = 4 * KIB
 """What a kept message counts for, on top of its bytes."""
-BULK_BYTES = 64 * KIB
-"""A message of this size is reported at once, ahead of any answer to it. Its sender may have borrowed the bytes."""
 _RECEIPT_WEIGHT = 4 * MIB
 
 M = TypeVar("M")
@@ -57,7 +56,10 @@ class Sent(Generic[M]):
 
 
 class Receipts:
-    """Decides when to report how many messages have come."""
+    """Decides when to report how many messages have come.
+
+    A bulk one is reported at once, ahead of any answer to it, as its sender may have borrowed the bytes.
+    """
 
     def __init__(self) -> None:
         self._unreported = 0

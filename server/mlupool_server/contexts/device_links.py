@@ -9,6 +9,7 @@ from mlupool_devices.ipc.channel import Channel
 from mlupool_devices.ipc.reports import ContextReport
 from mlupool_devices.pool import Device
 from mlupool_devices.sharing.accounts import Account
+from mlupool_proto.encoding.frames import unwritten
 from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 from mlupool_server.contexts.placement import Grant
@@ -33,6 +34,7 @@ class DeviceLinks:
         self._grant = grant
         self._account = account
         self._outbox = outbox
+        self._latest: Channel | None = None
         self._failed: dict[int, Error] = {}
         self._connecting: dict[int, asyncio.Task[None]] = {}
 
@@ -53,8 +55,13 @@ class DeviceLinks:
         else:
             if batch:  # An empty one would tell the device to hang up.
                 link.channel.send(batch)
+                self._latest = link.channel
             return link.channel.writable
         return self._outbox.can_reply
+
+    def buffer_for(self, size: int) -> memoryview:
+        """Memory in which to receive a bulk batch. If it is for the same device as the last, no copy is needed."""
+        return (self._latest and self._latest.lend(size)) or unwritten(size)
 
     def hand_over(self, ordinal: int, connection: socket.socket, staging: int) -> None:
         """Connects the client straight to a device of its grant, in place of any earlier link there."""

@@ -5,8 +5,8 @@ import time
 
 from google.protobuf.message import DecodeError
 
-from mlupool_devices.ipc.channel import LARGE_BYTES
 from mlupool_proto.encoding import fields
+from mlupool_proto.encoding.frames import BULK_BYTES
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import MAX_BATCH_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachRequest, AttachResponse, Envelope, Welcome
@@ -27,12 +27,13 @@ async def read_requests(context: Context, rpc: Rpc) -> None:
     def apply_if_quick(request: memoryview) -> bool:
         if context.end_reason:  # The request before closed it, and this task has yet to see its cancellation.
             return False
-        if is_quick := len(request) <= LARGE_BYTES and (not context.ready or context.ready.is_set()):
+        if is_quick := len(request) < BULK_BYTES and (not context.ready or context.ready.is_set()):
             _apply(context, request.tobytes())
         return is_quick
 
     stream: InboundStream | InboundFrames
     if isinstance(rpc, DirectRpc):
+        rpc.receive_bulk_into(context.links.buffer_for)
         stream = InboundFrames(context.tenant.intake, rpc, context.resumable, apply_if_quick)
     else:
         stream = InboundStream(context.tenant.intake, rpc, context.resumable)
@@ -118,7 +119,7 @@ def _reset(context: Context, ordinal: int, batch: bytes | memoryview) -> asyncio
 
 def _envelope(request: bytes | memoryview) -> Envelope:
     """Parses all but the commands. A bulky command is cut out first, as protobuf would copy it just to skip it."""
-    found = len(request) > LARGE_BYTES and fields.detach(memoryview(request), _COMMANDS)
+    found = len(request) >= BULK_BYTES and fields.detach(memoryview(request), _COMMANDS)
     try:
         return Envelope.FromString(found[0] if found else bytes(request))
     except DecodeError:

@@ -73,6 +73,9 @@ class DirectRpc:
         finally:
             self._end()
 
+    def receive_bulk_into(self, allocate: Callable[[int], memoryview]) -> None:
+        self._framed.allocate = allocate
+
     def peer(self) -> str:
         return self._peer
 
