@@ -63,7 +63,7 @@ class State:
             for tenant in self.tenants.by_name.values():
                 tenant.one_shot_budget.stalled()  # Keeps the connections' measurements fresh.
             self.contexts.end_idle(self.config.idle_seconds, self.liveness)
-            if not sweeps % _SWEEPS_PER_TRIM:
+            if not (sweeps % _SWEEPS_PER_TRIM or self.borrowed.has_large_calls):
                 allocator.trim()
 
     async def emptied(self) -> None:

@@ -106,6 +106,11 @@ class BorrowedContexts:
     def __init__(self) -> None:
         self._stocks: defaultdict[Tenant, _Stock] = defaultdict(_Stock)
 
+    @property
+    def has_large_calls(self) -> bool:
+        """Whether any tenant has made one lately, so that the next is likely to need the same memory."""
+        return any(one.staging.warm_bytes for stock in self._stocks.values() for one in stock.all)
+
     async def borrow(self, tenant: Tenant, device: Device) -> Borrowed:
         """Waits while the tenant has too many on the device. However its call ends, the caller must `give_back`."""
         stock = self._stocks[tenant]

@@ -58,6 +58,7 @@ def test_values_that_are_slow_to_convert_hold_up_no_other_tenant(shared, channel
         raw.Context(own, bearer("b")) as other,
     ):
         other.do(mark={})
+        before = sum(shared.front.cpu_times()[:2])
         call = channel.unary_unary("/mlupool.v1.MluOpService/Abs").future(
             request, metadata=[*bearer("a"), (SHAPES_ONLY, "1")]
         )
@@ -67,7 +68,7 @@ def test_values_that_are_slow_to_convert_hold_up_no_other_tenant(shared, channel
                 other.do(mark={})
             costs.append(cost.seconds)
     assert not AbsResponse.FromString(call.result()).reason
-    assert max(costs) < sum(costs) / 3
+    assert max(costs) < (sum(shared.front.cpu_times()[:2]) - before) / 3
 
 
 @pytest.mark.parametrize(("size", "is_on_loop"), [(1, True), (MIB // 4, True), (MIB, False)])
