@@ -14,8 +14,6 @@ from tests.support.outside import ROOT
 
 pytestmark = pytest.mark.acceptance
 
-TEST_TOOLS = ["hypothesis", "psutil", "pytest", "pytest-timeout", "trustme"]
-
 # What leans most on the dependencies, and compiles few kernels.
 TESTS = [
     "tests/client/arrays/test_inputs.py",
@@ -26,6 +24,7 @@ TESTS = [
     "tests/client/tools/load/test_reports.py",
     "tests/client/tools/load/test_scenario.py",
     "tests/client/transport",
+    "--ignore=tests/client/transport/test_interrupts.py",  # Slow, and about CPython's signals.
     "tests/faults/test_resume.py",
     "tests/monitoring/test_logs.py",
     "tests/monitoring/test_metrics.py",
@@ -82,7 +81,7 @@ def installation(tmp_path, monkeypatch):
 def test_the_oldest_declared_versions_work(installation):
     oldest = installation.pins("pyproject.toml", "--resolution", "lowest")
     print(*oldest)
-    installation.install("-e", ROOT, *oldest, *TEST_TOOLS)
+    installation.install("-e", f"{ROOT}[dev]", *oldest)
     for chosen in (TESTS, SAMPLE):
         print(installation.run("-m", "pytest", "-q", "-m", "not acceptance and not wall_clock", *chosen))
 
