@@ -123,3 +123,18 @@ def test_no_message_costs_the_front_much_more_than_its_bytes(front, seeds):
         assert cost.seconds < SECONDS + SECONDS_PER_BYTE * size, case
         assert cost.memory < MEMORY + MEMORY_PER_BYTE * size, case
     assert not server.complaints()
+
+
+def test_nor_does_any_frame_on_the_direct_socket(front):
+    server, _ = front
+    channel, attaches = raw.attach_channel(server, "direct"), [one for one in OTHERS if one[0] == raw.ATTACH]
+    for seed in range(30):
+        rng = random.Random(seed)
+        path, first, message = rng.choice(attaches)
+        request = inflation.inflate(message.SerializeToString(), message.DESCRIPTOR, rng, rng.choice(SIZES))
+        with cost_to(server.front) as cost:
+            code, _ = exchange(channel, path, [*first, request])
+        case = f"seed {seed}: {len(request)} bytes, {code}, {cost}"
+        assert cost.seconds < SECONDS + SECONDS_PER_BYTE * len(request), case
+        assert cost.memory < MEMORY + MEMORY_PER_BYTE * min(len(request), MAX_BATCH_BYTES), case
+    assert not server.complaints()

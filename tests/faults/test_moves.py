@@ -13,6 +13,7 @@ from mlupool import mluop
 from mlupool.transport import local, stream
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
+from tests.support import programs
 from tests.support.c_style import download, handle_and_queue, ok, tensor
 from tests.support.relay import Network, dropping, refusing
 from tests.support.servers import eventually, use_carrier
@@ -213,6 +214,18 @@ def test_a_context_that_is_closed_at_any_step_does_not_wait_out_its_lease(server
         eventually(lambda: connection.lost)
     closing.result()
     eventually(lambda: not (server.contexts() or network.direct.open_connections))
+
+
+@pytest.mark.parametrize("step", ["upgrade", "resume"])
+def test_a_program_that_exits_during_a_move_does_so_quietly(server, network, step):
+    source = "mlupool.transport.local.lifeline = lambda _: None; pool = mlupool.connect(); input()"
+    with (
+        network.direct.holding(at(step)) as hold,
+        programs.started(source, MLUPOOL_ADDRESS=network.address) as client,
+    ):
+        assert hold.reached.wait(30)
+        print(file=client.stdin, flush=True)
+        assert programs.finish(client, 20) == ([], "")
 
 
 @pytest.mark.parametrize("obstacle", [refusing, dropping])

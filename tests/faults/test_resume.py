@@ -4,6 +4,7 @@ import random
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import count
 from threading import Event
 
 import numpy as np
@@ -17,9 +18,9 @@ from mlupool.transport import local, stream
 from mlupool_proto.types.limits import MAX_UNCONFIRMED_BYTES, MIB
 from tests.support import programs, raw
 from tests.support.c_style import download, fails, handle_and_queue, ok, tensor
-from tests.support.relay import Network
+from tests.support.relay import OTHER_HOST, Network
 from tests.support.servers import CARRIERS, STREAM_CARRIERS, eventually, frozen, use_carrier
-from tests.support.tenants import Configured, token_of
+from tests.support.tenants import Authority, Configured, token_of
 
 REMOTE = "mlupool.transport.local.lifeline = lambda _: None"
 
@@ -101,6 +102,32 @@ def test_bulk_bytes_and_resets_survive(victim, remote, eager):
             while carried(network, remote) < 15:
                 assert np.array_equal(download(tensor(data)[1], len(data), np.int32), data)
                 ok(cnrt.cnrtDeviceReset())
+
+
+def test_bulk_bytes_survive_with_tls(remote, eager, tmp_path, monkeypatch):
+    authority, data = Authority(tmp_path), np.random.default_rng(0).integers(0, 1 << 30, MIB, np.int32)
+    monkeypatch.setenv("MLUPOOL_CA", str(authority.file))
+    with (
+        Configured(tls=authority.issue(OTHER_HOST, "127.0.0.1")) as server,
+        Network(server) as network,
+        mlupool.connect(network.address) as pool,
+    ):
+        for _ in range(5):
+            kept = pool.to_device(data)
+            server.await_carrier(remote)
+            # It lets a few chunks of the download through, so the cut comes in the middle of a message.
+            chunks = count()
+            with (
+                ThreadPoolExecutor(1) as thread,
+                getattr(network, remote).holding(
+                    lambda chunk, chunks=chunks: not chunk.to_server and next(chunks) == 5
+                ) as hold,
+            ):
+                result = thread.submit(kept.numpy)
+                assert hold.reached.wait(20)
+                network.cut()
+            assert np.array_equal(result.result(), data)
+        assert not server.complaints()
 
 
 def test_a_drop_of_seconds(victim, near_or_remote):

@@ -70,7 +70,8 @@ def test_any_opening_and_envelopes(target, carrier, opening, envelopes, damage):
     first = AttachRequest(open={**opening, "protocol_version": 1, "wait_seconds": 0}).SerializeToString()
     rest = [damaged(Envelope(**envelope), damage) for envelope in envelopes]
     call = channel.stream_stream(raw.ATTACH)(iter([first, *rest]), timeout=30)
-    assert raw.ending(call) in {StatusCode.OK, *REFUSALS}, call.details()
+    unmoved = [StatusCode.ABORTED] if opening.get("resume", {}).get("voluntary") else []
+    assert raw.ending(call) in {StatusCode.OK, *REFUSALS, *unmoved}, call.details()
 
 
 @settings(max_examples=400, phases=[Phase.generate])

@@ -65,6 +65,15 @@ def stopped(server, source, carrier):
             yield client
 
 
+@contextmanager
+def downloading(server):
+    """To the server this is a stopped client too: it sends no pings, and leaves its direct socket full."""
+    with raw.Context(raw.attach_channel(server, "direct"), ordinal=0) as context:
+        context.do(allocate={"address": raw.A, "size": 2 * MIB})
+        context.send(*({"read": raw.region(raw.A, 2 * MIB), "ticket": 1 + n} for n in range(30)))
+        yield context
+
+
 def answer(client):
     psutil.Process(client.pid).resume()
     print(file=client.stdin, flush=True)
@@ -182,14 +191,15 @@ def test_a_stopped_client_keeps_its_context_unless_another_waits_for_its_device(
         clients.append(stack.enter_context(stopped(tcp, DOWNLOADER, "grpc")))
         eventually(lambda: unsent_bytes(tcp) > MIB, 90)
         channel = stack.enter_context(raw.channel_to(tcp))
+        unread = stack.enter_context(downloading(tcp))
         time.sleep(45)
-        assert len(status(tcp).contexts) == 6
+        assert len(status(tcp).contexts) == 7
         stack.enter_context(raw.Context(channel, welcomed=False, ordinal=2, wait_seconds=100))
         assert stack.enter_context(raw.Context(channel, ordinal=1, wait_seconds=20)).do(mark={}).time
         assert "was stopped for 30 s, and another waited for its exclusive device" in answer(in_the_way)
         time.sleep(35)
         assert [answer(client) for client in clients] == ["7"] * 7
-        assert kept.numpy() == 7
+        assert kept.numpy() == 7 and unread.result(30).data
 
 
 @pytest.mark.acceptance
@@ -210,7 +220,7 @@ def test_a_client_that_is_stopped_between_a_ping_and_its_answer(tmp_path):
 
 
 def vanish():
-    """Takes the network away from an idle client, a stopped one, and a stopped one that has responses to read."""
+    """Takes the network away from an idle client, a stopped one, and one with responses to read, on each carrier."""
     subprocess.run([program("ip"), "link", "set", "lo", "up"], check=True)
     remote = "\n    mlupool.transport.local.lifeline = lambda _: None" + HOLDER.format("")
     with Configured(lease_seconds=1) as server, ExitStack() as stack:
@@ -221,9 +231,10 @@ def vanish():
         eventually(lambda: unsent_bytes(server) > MIB, 90)
         for carrier in STREAM_CARRIERS:
             stack.enter_context(stopped(server, remote, carrier))
+        stack.enter_context(downloading(server))
         assert not server.events("context_ended")
         subprocess.run([program("ip"), "link", "set", "lo", "down"], check=True)
-        eventually(lambda: len(server.events("context_ended")) == 5, 120)
+        eventually(lambda: len(server.events("context_ended")) == 6, 120)
 
 
 @pytest.mark.acceptance

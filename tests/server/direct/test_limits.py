@@ -85,6 +85,30 @@ def test_half_sent_frames_count_as_queued_work(guarded, channel, opens):
     eventually(lambda: resident(guarded.front) < size + 300 * MIB)
 
 
+def test_a_context_whose_socket_is_broken_to_make_room_can_resume(guarded, channel):
+    opening = AttachRequest(open={"protocol_version": 1, "resumable": True}).SerializeToString()
+    with ExitStack() as stack:
+        welcomes = {}
+        for _ in range(40):
+            connection = stack.enter_context(upgraded(guarded, "a", opens=False))
+            connection.sendall(framed(opening))
+            welcomes[connection] = AttachResponse.FromString(read_message(connection)).welcome
+        for connection in welcomes:
+            with suppress(ConnectionError):
+                connection.sendall(MOST_OF_A_FRAME)
+        broken = eventually(lambda: {one.id for one in guarded.contexts(token_of("a")) if not one.connected})
+        for connection, welcome in welcomes.items():
+            if welcome.context in broken:
+                refusal = AttachResponse.FromString(read_message(connection)).refusal
+                assert refusal.code == StatusCode.UNAVAILABLE.value[0] and "`queued_work`" in refusal.reason
+            with raw.Context(
+                channel, bearer("a"), resume={"secret": welcome.secret, "epoch": welcome.epoch}
+            ) as again:
+                assert again.welcome.received == 0 and again.do(mark={}).time
+                again.send(close=True)
+                list(again.responses)
+
+
 def test_the_buffer_of_a_broken_connection_is_freed_at_once(guarded):
     size = resident(guarded.front)
     for ending in [b"", b"\xff"] * 40:  # With its last byte the frame is whole, and is refused.

@@ -4,6 +4,8 @@ import os
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
@@ -11,7 +13,8 @@ import pytest
 import mlupool
 from mlupool.transport import stream
 from mlupool_proto.protocol import upgrade
-from tests.support import raw, raw_direct
+from tests.support import programs, raw, raw_direct
+from tests.support.hosts import OTHER_USER, needs_other_user
 from tests.support.relay import Network
 from tests.support.servers import SERVE, Server, use_carrier
 from tests.support.tenants import Configured, token_of, write_config
@@ -78,6 +81,29 @@ def test_a_unix_socket_has_one_beside_it_until_the_server_ends(tmp_path, monkeyp
         assert pool.to_device([7]).numpy() == 7 and not listening(server)
         assert (tmp_path / "pool.direct").stat().st_mode == (tmp_path / "pool").stat().st_mode
     assert not list(tmp_path.iterdir())
+
+
+def test_another_user_is_kept_out_once_grpcs_unix_socket_keeps_it_out():
+    needs_other_user()
+    source = f"""
+        from types import SimpleNamespace
+        from tests.support import raw_direct
+        os.setuid({OTHER_USER})
+        with raw_direct.dial(SimpleNamespace(address=os.environ["MLUPOOL_ADDRESS"])) as connection:
+            try:
+                connection.sendall(raw_direct.upgrade_request())
+            except BrokenPipeError:
+                pass
+            print(raw_direct.read_answer(connection)[0])
+    """
+    with (
+        TemporaryDirectory() as folder,
+        Server("--no-warm-up", listen=f"unix:{folder}/pool", umask=0) as server,
+    ):
+        Path(folder).chmod(0o755)
+        assert programs.run(source, **server.environment())[0] == ["101"]
+        Path(folder, "pool").chmod(0o700)
+        assert programs.run(source, **server.environment())[0] == ["None"]
 
 
 @pytest.mark.parametrize("squatter", ["file", "socket"])
