@@ -19,7 +19,7 @@ from tests.support import raw
 from tests.support.servers import eventually, resident
 from tests.support.tenants import Configured, bearer
 
-X = np.arange(4 * MIB, dtype=np.float32)
+X = np.arange(8 * MIB, dtype=np.float32)
 SMALL = {"x": {"values": [-1]}}
 
 
@@ -54,7 +54,7 @@ def staged_bytes(server):
 def test_a_large_calls_memory_is_given_back(server, call, goes_on):
     def is_given_back():
         assert not goes_on or call(SMALL, metadata=bearer("a")).y.values == [1]
-        return staged_bytes(server) < MIB and resident(server.front) < before + 24 * MIB
+        return staged_bytes(server) < MIB and resident(server.front) < before + 48 * MIB
 
     call(SMALL, metadata=bearer("a"))
     before = resident(server.front)
@@ -70,7 +70,7 @@ def test_no_more_stays_warm_than_the_tenants_limit():
 
     async def test():
         tenant, device, borrowed = (
-            Tenant("a", TenantConfig(queued_work="40 MiB"), None),
+            Tenant("a", TenantConfig(queued_work="80 MiB"), None),
             Device(),
             BorrowedContexts(),
         )
