@@ -1,5 +1,6 @@
 """The process's one context, which the first call that needs a device opens, and each thread's current device."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -143,9 +144,11 @@ class _Owner:
 
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
+        self._process = os.getpid()
 
     def __del__(self, is_exiting: Callable[[], bool] = sys.is_finalizing) -> None:
-        if not (is_exiting() or self.queue.device.link.lost):  # At exit, this module's globals may be gone.
+        # At exit this module's globals may be gone, and in a forked child a thread that is gone may hold a lock.
+        if not is_exiting() and self._process == os.getpid():
             self.queue.device.destroy_queue(self.queue)
 
 

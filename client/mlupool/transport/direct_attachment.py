@@ -93,7 +93,7 @@ class DirectAttachment(Attachment):
         super().read(may_spin)
 
     def wake(self) -> None:
-        _ring(self._watchers_end)
+        _ring(self._watchers_end)  # The reader hears it at its own end.
 
     def cancel(self) -> None:
         self._end("the connection was closed")
@@ -124,7 +124,7 @@ class DirectAttachment(Attachment):
                     self._sent += 1
                     has_room = framed.send(request)
                 if not (has_room or was_blocked):
-                    _ring(self._readers_end)
+                    _ring(self._readers_end)  # So that the watcher waits for room.
                 self._is_exchanging = False
             except (OSError, Malformed) as error:
                 self._end(INTERRUPTED if interrupts.is_interrupt() else f"its direct socket failed: {error}")

@@ -67,11 +67,8 @@ class _Server:
 
     def is_running(self) -> bool:
         """Checks the socket too, which a dying server loses before its process ends, and which alone tells a child."""
-        if os.getpid() != self._owner and "address" not in vars(
-            self
-        ):  # It was forked while the server started.
-            return False
-        may_run = os.getpid() != self._owner or self.process.poll() is None
+        # A child that was forked while the server started cannot learn its address.
+        may_run = self.process.poll() is None if os.getpid() == self._owner else "address" in vars(self)
         return may_run and Path(self.address.removeprefix("unix:")).exists()
 
     def abandon(self) -> None:

@@ -76,7 +76,7 @@ def keep_forever(value: object) -> None:
 
 
 def _before_fork() -> None:
-    """While gRPC runs, its own fork handlers write to standard error, and now and then abort the child."""
+    """While gRPC runs, its own fork handlers stop its threads and write to standard error."""
     deadline = time.monotonic() + _SETTLE_SECONDS
     for move in list(_moves):
         move.wait(max(deadline - time.monotonic(), 0))

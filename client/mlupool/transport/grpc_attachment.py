@@ -96,7 +96,9 @@ class GrpcAttachment(Attachment):
         attach: grpc.StreamStreamMultiCallable[bytes, bytes] = channel.stream_stream(PATH)
         rpc = attach(self._requests(opening), metadata=(*target.metadata, (TELL_HEADER, "1")))
         _rpcs.add(rpc)
-        (reader := Thread(target=self._read, args=(rpc,), name="mlupool-responses", daemon=True)).start()
+        (
+            reader := Thread(target=self._read, args=(rpc, opening), name="mlupool-responses", daemon=True)
+        ).start()
         ending = self._await_ending(channel if target.is_unix else None)
         self._has_ended = True
         self._may_start.set()
@@ -134,13 +136,14 @@ class GrpcAttachment(Attachment):
                 request = b"".join(request) if isinstance(request, list) else request
                 yield request
 
-    def _read(self, rpc: Any) -> None:
+    def _read(self, rpc: Any, opening: Open) -> None:
         try:
             if ending := self._read_welcome(rpc):
                 self._opened.put(ending)
                 return
             self._may_start.wait()
-            for number, message in enumerate(rpc, self.welcome.sent):
+            # A server of version 0.1.0 leaves `sent` out.
+            for number, message in enumerate(rpc, max(self.welcome.sent, opening.resume.received)):
                 response = (
                     memoryview(message) if len(message) >= BULK_BYTES else AttachResponse.FromString(message)
                 )

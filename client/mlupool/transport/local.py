@@ -163,9 +163,8 @@ def _send(welcome: Welcome, claim: Claim) -> socket.socket | None:
     """Connects and sends the claim, unless the server is on another host or belongs to another user."""
     if sys.platform != "linux" or not welcome.local_socket.startswith(LOCAL_SOCKET_PREFIX):
         return None
-    if not descriptors.are_spare(
-        3
-    ):  # A claim needs three, and once it is sent it is too late to use the stream.
+    # A claim needs three descriptors, and once it is sent it is too late to use the stream.
+    if not descriptors.are_spare(3):
         return None
     forks.track_socket(connection := socket.socket(socket.AF_UNIX))
     with suppress(OSError):

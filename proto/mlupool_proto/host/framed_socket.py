@@ -1,17 +1,13 @@
-"""Either end of a direct socket: frames on a non-blocking socket, with or without TLS.
-
-TLS runs on memory buffers. OpenSSL's own socket calls would cost two system calls for each 16 KiB, and could raise
-SIGPIPE in a C program.
-"""
+"""Either end of a direct socket: frames on a non-blocking socket, with or without TLS."""
 
 import socket
 import ssl
 from collections import deque
 from collections.abc import Callable
-from typing import cast
 
 from mlupool_proto.encoding.frames import BULK_BYTES, FrameReader, header, unwritten
 from mlupool_proto.host import interrupts
+from mlupool_proto.host.tls_session import TlsSession
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 
 Message = bytes | list[bytes | memoryview]
@@ -19,7 +15,6 @@ Message = bytes | list[bytes | memoryview]
 
 _HEAD_BYTES = 16 * KIB
 _TLS_STEP_BYTES = 256 * KIB  # Few enough to stay in the processor's cache between OpenSSL and the socket.
-_CLOSED = "the connection was closed"
 _FLAGS = getattr(socket, "MSG_NOSIGNAL", 0)
 
 
@@ -37,8 +32,7 @@ class FramedSocket:
         if connected.family != socket.AF_UNIX:
             connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         self.socket = connected
-        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
-        self.tls = tls and tls.wrap_bio(self._incoming, self._outgoing, server_name is None, server_name)
+        self.tls = TlsSession(tls, server_name) if tls else None
         self.allocate: Callable[[int], memoryview] = unwritten
         """Gives the memory for a bulk frame, which is received straight into it."""
         self._reader = FrameReader(MAX_BATCH_BYTES)
@@ -55,15 +49,9 @@ class FramedSocket:
 
     def handshake(self) -> bool:
         """Takes TLS's next step, and says whether that was the last. Call `flush` after it, and `receive` before."""
-        try:
-            if self.tls:
-                self.tls.do_handshake()
-        except ssl.SSLWantReadError:
-            interrupts.reraise()
-            return False
-        finally:
-            self._unsent = bytes(self._unsent) + self._outgoing.read()
-        return True
+        is_done, answer = self.tls.handshake() if self.tls else (True, b"")
+        self._unsent = bytes(self._unsent) + answer
+        return is_done
 
     def send_head(self, head: bytes) -> bool:
         self._queued.append(head)
@@ -96,23 +84,22 @@ class FramedSocket:
 
     def copy_unsent(self) -> None:
         """Lets go of the memory that `send` was given."""
-        self._unsent, self._queued = (
-            bytes(self._unsent),
-            deque(memoryview(bytes(one)) for one in self._queued),
-        )
+        self._unsent = bytes(self._unsent)
+        self._queued = deque(memoryview(bytes(one)) for one in self._queued)
 
     def receive(self) -> bool:
         """Reads the socket once, and says whether anything came. Call it only once `pop` has nothing to give."""
         try:
             if self.tls:
-                count = self._incoming.write(self.socket.recv(_TLS_STEP_BYTES))
+                self.tls.add(received := self.socket.recv(_TLS_STEP_BYTES))
+                count = len(received)
             else:
                 self._filled(count := self.socket.recv_into(self._space()))
         except BlockingIOError:
             interrupts.reraise()
             return False
         if not count:
-            raise ConnectionError(_CLOSED)
+            raise ConnectionError("the connection was closed")
         return True
 
     def pop(self) -> memoryview | None:
@@ -123,6 +110,8 @@ class FramedSocket:
                     self._bulk, self._bulk_filled = self.allocate(begun[0]), len(begun[1])
                     self._bulk[: self._bulk_filled] = begun[1]
                 elif (message := self._reader.pop()) is not None:
+                    if self.tls:
+                        self.tls.allow_for_message()
                     return message
             if self._bulk is not None and self._bulk_filled == len(self._bulk):
                 message, self._bulk = self._bulk, None
@@ -143,8 +132,7 @@ class FramedSocket:
             return data
         if len(data) > _TLS_STEP_BYTES:
             self._queued.appendleft(data[_TLS_STEP_BYTES:])
-        self.tls.write(data[:_TLS_STEP_BYTES])
-        return self._outgoing.read()
+        return self.tls.encrypt(data[:_TLS_STEP_BYTES])
 
     def _space(self) -> memoryview:
         return self._reader.space() if self._bulk is None else self._bulk[self._bulk_filled :]
@@ -155,21 +143,11 @@ class FramedSocket:
         else:
             self._bulk_filled += count
 
-    def _decrypt(self, tls: ssl.SSLObject) -> bool:
-        """Decrypts what has come, as far as there is room. Says whether there was any."""
-        incoming, filled = self._incoming, 0
-        if not (incoming.pending or tls.pending()):
-            return False
+    def _decrypt(self, tls: TlsSession) -> bool:
+        """Decrypts the next record, or as much of a bulk frame as has come. Says whether there was any."""
         space = self._space()
-        try:
-            # Given a buffer, `read` returns a count, which its stub does not know.
-            while count := cast(int, tls.read(len(space) - filled, space[filled:])):
-                filled += count
-                if filled == len(space) or not incoming.pending:
-                    break
-            if not filled:
-                raise ConnectionError(_CLOSED)
-        except ssl.SSLWantReadError:  # The rest of a record is still to come.
-            interrupts.reraise()
+        filled = count = tls.decrypt_into(space)
+        while count and self._bulk is not None and filled < len(space):
+            filled += (count := tls.decrypt_into(space[filled:]))
         self._filled(filled)
         return filled > 0

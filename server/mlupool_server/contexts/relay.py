@@ -38,9 +38,8 @@ async def read_requests(context: Context, rpc: Rpc) -> None:
     else:
         stream = InboundStream(context.tenant.intake, rpc, context.resumable)
     with stream:
-        await _until_ready(
-            context, stream
-        )  # Or each resume would take in one more batch for a device that is full.
+        # Without this wait, each resume would take in one more batch for a device that is full.
+        await _until_ready(context, stream)
         while (request := await stream.read(MAX_BATCH_BYTES)) is not None:
             await _until_ready(context, stream)  # `apply_if_quick` may have filled the device.
             async with context.tenant.pacer:

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
+from typing import TypeVar
 
 from grpc import StatusCode
 
@@ -28,6 +29,8 @@ from mlupool_server.network.liveness import use_tcp_keepalive
 from mlupool_server.network.strangers import Strangers
 from mlupool_server.rpcs import Refusal, Rpc
 
+T = TypeVar("T")
+
 _MOST_STRANGERS = 256
 _SUFFIX = ".direct"
 
@@ -38,9 +41,8 @@ class DirectListener:
         self._attach = attach
         self._key = secrets.token_hex(16)
         self._strangers = Strangers(_MOST_STRANGERS)
-        self._handshakes = ThreadPoolExecutor(
-            1, "handshakes"
-        )  # Anyone can ask for one, and each takes a millisecond.
+        self._strangers_thread = ThreadPoolExecutor(1, "strangers")
+        """Does TLS for callers that are not yet known. Anyone can ask for that, and a step takes milliseconds."""
         self._socket_files: tuple[Path, ...] = ()
 
     @asynccontextmanager
@@ -56,9 +58,8 @@ class DirectListener:
                 offer.file = Path(listen_privately(lambda one: private.bind(one.removeprefix("unix:")))).name
             elif path := owner_keys.socket_path(address):
                 self._socket_files = Path(path), Path(path + _SUFFIX)
-                with suppress(
-                    OSError, ValueError
-                ):  # Its name is taken, too long or not UTF-8, so gRPC must do.
+                # If its name is taken, too long or not UTF-8, gRPC must do.
+                with suppress(OSError, ValueError):
                     offer.file = self._socket_files[1].name
                     listeners = [stack.enter_context(_bound_to_file(self._socket_files[1]))]
             else:
@@ -93,11 +94,9 @@ class DirectListener:
 
     async def _serve_request(self, framed: FramedSocket) -> None:
         async with self._strangers.admit():
-            await self._shake_hands(framed)
-            while (head := framed.pop_head()) is None:
-                await _receive(framed)
+            head = await self._read_head(framed)
         (method, *target), headers = upgrade.parse_head(head)
-        certificate = framed.tls and framed.tls.getpeercert()
+        certificate = framed.tls and framed.tls.peer_certificate()
         if method == "OPTIONS":
             key = (upgrade.KEY_HEADER, self._key)
             framed.send_head(http_answer(HTTPStatus.NO_CONTENT, [key, ("connection", "close")]))
@@ -115,12 +114,20 @@ class DirectListener:
 
         await DirectRpc(framed, headers, names_in(certificate or {})).serve(attach)
 
-    async def _shake_hands(self, framed: FramedSocket) -> None:
-        is_done = not framed.tls
-        while not is_done:
+    async def _read_head(self, framed: FramedSocket) -> bytes:
+        async def run(step: Callable[[], T]) -> T:
+            if not framed.tls:
+                return step()
+            return await asyncio.get_running_loop().run_in_executor(self._strangers_thread, step)
+
+        is_ready = not framed.tls
+        while not is_ready:
             await _receive(framed)
-            is_done = await asyncio.get_running_loop().run_in_executor(self._handshakes, framed.handshake)
+            is_ready = await run(framed.handshake)
             framed.flush()
+        while (head := await run(framed.pop_head)) is None:
+            await _receive(framed)
+        return head
 
 
 async def _receive(framed: FramedSocket) -> None:

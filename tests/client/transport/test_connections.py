@@ -7,7 +7,10 @@ import sys
 
 import pytest
 
+import mlupool
+from mlupool.transport.grpc_attachment import GrpcAttachment
 from tests.support import programs
+from tests.support.relay import Network
 from tests.support.servers import CARRIERS, Server, eventually
 
 CHURN = """
@@ -92,6 +95,25 @@ def test_a_program_that_is_short_of_descriptors_still_connects(server):
             list(map(os.close, files[spare:]))
     """
     assert programs.run(source, **server.environment())[0] == list("34567")
+
+
+def test_a_context_resumes_on_a_server_whose_welcome_does_not_number_its_responses(server, monkeypatch):
+    """As that of version 0.1.0 does not."""
+
+    def await_welcome(self, seconds, real=GrpcAttachment._await_welcome):
+        (welcome := real(self, seconds)).ClearField("sent")
+        return welcome
+
+    monkeypatch.setattr(GrpcAttachment, "_await_welcome", await_welcome)
+    with (
+        Network(server) as network,
+        server.as_default("grpc", through=network),
+        mlupool.connect(device=0) as pool,
+    ):
+        kept = pool.to_device([7])
+        for _ in range(3):
+            assert kept.numpy().tolist() == [7]
+            network.cut()
 
 
 def test_a_program_exits_though_a_thread_of_grpc_was_stopped_with_its_lock_held(server):

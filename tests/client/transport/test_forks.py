@@ -112,6 +112,30 @@ def test_a_child_with_no_direct_socket_gets_an_error(carrier):
     assert "needs a direct socket" in reason and "'spawn'" in reason and parents == "1"
 
 
+def test_a_child_does_not_wait_for_a_lock_to_destroy_another_threads_queue(server):
+    source = """
+        import warnings
+        from mlupool.runtime.context import current_device
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        holding, done = threading.Event(), threading.Event()
+
+        def hold():
+            ok(cnrt.cnrtQueueSync(cnrt.cnrtQueuePerThread))
+            with current_device().lock:
+                holding.set(), done.wait()
+
+        threading.Thread(target=hold).start()
+        holding.wait()
+        if not (pid := os.fork()):
+            os._exit(0)
+        signal.alarm(30)
+        print(os.waitpid(pid, 0)[1])
+        done.set()
+    """
+    assert programs.run(source, **server.environment())[0] == ["0"]
+
+
 def test_the_children_of_other_users_of_grpc_work(server):
     source = """
         import grpc
