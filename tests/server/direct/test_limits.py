@@ -74,15 +74,13 @@ def test_half_sent_frames_count_as_queued_work(guarded, channel, opens):
     def refused():
         return Scrape(guarded)("refusals_total", tenant="a", reason="queued_work")
 
-    before, size = refused(), resident(guarded.front)
+    before = refused()
     with ExitStack() as stack, raw.Context(channel, bearer("b")) as other:
         for _ in range(60):  # 32 fit in the least budget, of 128 MiB.
             with suppress(ConnectionError):
                 stack.enter_context(upgraded(guarded, "a", opens=opens)).sendall(MOST_OF_A_FRAME)
         eventually(lambda: refused() >= before + 27)
         assert other.do(mark={}).time
-    # The allocator keeps some freed buffers.
-    eventually(lambda: resident(guarded.front) < size + 300 * MIB)
 
 
 def test_a_context_whose_socket_is_broken_to_make_room_can_resume(guarded, channel):

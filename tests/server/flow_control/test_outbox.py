@@ -54,8 +54,8 @@ def resumption(context, received):
 @pytest.mark.parametrize("resends", [False, True], ids=["kept", "to be sent again"])
 def test_responses_that_are_never_reported_are_not_all_kept(small, attach, resends):
     before = resident(small.front)
-    for _ in range(12):
-        context = downloaded(attach(), 15)
+    for context in [attach() for _ in range(12)]:  # Once responses have lain unread, no more may open.
+        downloaded(context, 15)
         if resends:
             with suppress(grpc.RpcError):  # Its copies are gone.
                 attach(resume=resumption(context, 1))
