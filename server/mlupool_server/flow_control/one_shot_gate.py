@@ -10,28 +10,26 @@ _TURN_SECONDS, _TURN_SECONDS_PER_BYTE = 0.002, 10e-9
 _PAUSE_SECONDS = 0.001
 # A burst goes on while this many calls arrive during a pause, which is more than the front could have served.
 _BURST_CALLS = 3
-# With these iterations of the loop, a turn takes more of them than an arrival does. So a burst shows at the gate.
-_YIELDS = 4
+# The arrivals between two pauses: at first, and after many pauses that found no burst.
+_FIRST_INTERVAL, _LONGEST_INTERVAL = 4, 64
 
 
 class OneShotGate:
     """Lets a tenant's calls start one at a time, and none while a burst of them is still coming out of gRPC's queue.
 
-    That queue cannot be seen. So the gate pauses when it has more calls than before, and counts those that then arrive.
+    That queue cannot be seen. So after every few calls that overlap, the gate pauses and counts those that then arrive.
     """
 
     def __init__(self) -> None:
         self._lock = asyncio.Lock()
         self._turn: tuple[object, asyncio.TimerHandle] | None = None
-        self._calls = self._most_calls = self._arrivals = 0
-        """Those between `arrive` and `leave`; the most since there were none; and all that have ever arrived."""
-        self._may_be_burst = self._was_burst = False
+        self._calls = self._arrivals = 0
+        """Those between `arrive` and `leave`; and those since the latest pause that found another there."""
+        self._interval = _FIRST_INTERVAL
 
     def arrive(self) -> None:
+        self._arrivals += self._calls > 0
         self._calls += 1
-        self._arrivals += 1
-        if self._calls > max(self._most_calls, _BURST_CALLS - 1) or self._was_burst:
-            self._most_calls, self._may_be_burst = max(self._most_calls, self._calls), True
 
     async def enter(self, call: object, size: int, room: int) -> None:
         """Waits for a call's turn, which lasts until it leaves, or for about what `size` bytes cost the front.
@@ -40,9 +38,7 @@ class OneShotGate:
         """
         await self._lock.acquire()
         try:
-            for _ in range(_YIELDS if self._calls > 1 else 0):
-                await asyncio.sleep(0)
-            if self._may_be_burst:
+            if self._arrivals >= self._interval:
                 await self._let_burst_arrive(room)
         except BaseException:
             self._lock.release()
@@ -53,20 +49,18 @@ class OneShotGate:
     def leave(self, call: object) -> None:
         self._calls -= 1
         if not self._calls:
-            self._most_calls, self._may_be_burst, self._was_burst = 0, False, False
+            self._interval = _FIRST_INTERVAL
         if self._turn and self._turn[0] is call:
             self._end_turn()
 
     async def _let_burst_arrive(self, room: int) -> None:
-        """A burst that seems to have ended may only have stalled, so the next arrival starts another pause."""
-        self._was_burst = False
         while self._calls < room:
-            before = self._arrivals
+            self._arrivals = 0
             await _pause()
-            if self._arrivals - before < _BURST_CALLS:
+            if self._arrivals < _BURST_CALLS:
                 break
-            self._was_burst = True
-        self._may_be_burst = False
+            self._interval = 1  # A burst that then seems to end may only have stalled.
+        self._arrivals, self._interval = 0, min(2 * self._interval, _LONGEST_INTERVAL)
 
     def _end_turn(self) -> None:
         assert self._turn

@@ -1,5 +1,6 @@
 """The one-shot service of each operator library: a unary RPC for each operator, all served by one handler."""
 
+import gc
 from functools import cached_property
 from time import perf_counter
 from typing import Any
@@ -37,10 +38,14 @@ class Service(grpc.GenericRpcHandler):
 
     @cached_property
     def _handlers(self) -> Handlers:
-        return {
+        handlers = {
             self._prefix + operator.__name__: unary_handler(_Method(self._state, operator).serve)
             for operator in catalog.operators(self._library.name).values()
         }
+        self._library.one_shot_messages()
+        gc.collect()
+        gc.freeze()  # Otherwise each full collection stalls every RPC while it walks the library.
+        return handlers
 
 
 class _Method:

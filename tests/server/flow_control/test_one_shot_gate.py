@@ -66,13 +66,17 @@ def test_no_call_starts_until_a_burst_has_arrived(calls):
     asyncio.run(test())
 
 
-def test_a_steady_load_is_not_paused(calls):
+def test_a_steady_load_is_paused_ever_less_often(calls):
     async def test():
         await calls.arrive(5)
-        assert await calls.end_pause() == 1
-        for call in range(10):
+        paused = []
+        for call in range(60):
+            if await calls.started() == call:
+                paused.append(call)
+                await calls.end_pause()
+            await calls.arrive(1)
             await calls.leave(call)
-            assert await calls.arrive(1) == call + 2
+        assert paused == [0, 8, 24, 56]
 
     asyncio.run(test())
 
@@ -84,7 +88,6 @@ def test_a_burst_is_not_held_until_its_tenant_would_be_refused(calls):
 def test_a_call_that_is_cancelled_during_a_pause_blocks_no_other(calls):
     async def test():
         await calls.arrive(5)
-        await calls.leave(0)
-        assert await calls.end_pause() == 1
+        assert await calls.leave(0) == 1
 
     asyncio.run(test())
