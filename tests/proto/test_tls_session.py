@@ -37,12 +37,12 @@ def test_records_of_ordinary_sizes_pass(ends, record_bytes):
 def test_tiny_messages_may_each_have_a_record(ends):
     send(*ends, bytes(4 * 10_000), 4)
     for _ in range(10_000):
-        assert ends[1].decrypt_into(memoryview(bytearray(64))) == 4
+        assert ends[1].decrypt_into(memoryview(bytearray(4))) == 4
         ends[1].allow_for_message()
 
 
 def test_a_message_in_tiny_records_is_cut_off(ends):
     send(*ends, bytes(10_000), 1)
     with pytest.raises(ConnectionError, match="next to no data"):
-        for _ in range(4000):
+        for _ in range(5000):
             ends[1].decrypt_into(memoryview(bytearray(64)))

@@ -9,7 +9,9 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from itertools import repeat
 from threading import RLock, Thread
+from typing import Any
 
 from google.protobuf.message import DecodeError
 from grpc import StatusCode
@@ -60,11 +62,14 @@ class DirectAttachment(Attachment):
         self._sent, self._received = self.welcome.received, self.welcome.sent
         """The numbers of the next request and the next response on this connection."""
         self._poller = Poller(framed.socket)
-        self._lock = RLock()
+        self._lock: Any = RLock()
         """Held only for steps that do not wait."""
+        # Each step tries the lock. After a plain call, a signal handler could raise before the `try` that releases it.
+        self._attempts = map(self._lock.acquire, repeat(True), repeat(_LOCK_SECONDS))
         self._polling = RLock()
         """Held by a reader while it waits on the sockets, which must not be closed under it."""
-        self._is_exchanging = False
+        self._is_in_step = False
+        """Stays True if even the handling of an interrupt was interrupted."""
         self._silent_ticks = 0
         self._ending: RpcEnded | None = None
 
@@ -73,22 +78,16 @@ class DirectAttachment(Attachment):
         Thread(target=self._watch, args=(on_end,), name="mlupool-direct", daemon=True).start()
 
     def push(self) -> None:
-        self._exchange(receives=False)
+        self._exclusively(self._send)
 
     def stop_borrowing(self) -> None:
-        with self._lock:
-            if self._is_exchanging:
-                self._end(INTERRUPTED)
-            else:
-                self._is_exchanging = True
-                self._framed.copy_unsent()
-                self._is_exchanging = False
+        self._exclusively(self._framed.copy_unsent)
 
     def read(self, may_spin: bool) -> None:
         with self._polling:
             if not self._ending:
                 if (may_spin and self._poller.spin()) or self._poll(self._readers_end, select.POLLIN, None):
-                    self._exchange(receives=True)
+                    self._exclusively(self._receive)
                 return
         super().read(may_spin)
 
@@ -104,37 +103,55 @@ class DirectAttachment(Attachment):
             pass
         return frame
 
-    def _exchange(self, *, receives: bool, pings: bool = False) -> bool:
-        """Takes in what has come, if it `receives`, and sends what the socket will take. True if anything came."""
-        framed, journal, has_received = self._framed, self._journal, False
-        with self._lock:
-            if self._is_exchanging:
-                self._end(INTERRUPTED)
-            if self._ending:
-                return False
+    def _exclusively(self, step: Callable[[], bool | None]) -> bool | None:
+        """Runs a step on the socket, unless the connection has ended. A step that does not finish ends it."""
+        if (
+            self._lock._is_owned()
+        ):  # A signal handler has interrupted a step, and other threads may wait for that.
+            self._end(INTERRUPTED)
+        for acquired in self._attempts:
+            if not acquired:
+                if self._ending:
+                    break
+                continue
             try:
-                self._is_exchanging = True
-                if receives:
-                    has_received = self._receive()
-                was_blocked = framed.is_blocked
-                has_room = not was_blocked or framed.flush()
-                if pings and has_room:
-                    has_room = framed.send(b"")
-                while has_room and (request := journal.request(self._sent)) is not None:
-                    self._sent += 1
-                    has_room = framed.send(request)
-                if not (has_room or was_blocked):
-                    _ring(self._readers_end)  # So that the watcher waits for room.
-                self._is_exchanging = False
+                if self._is_in_step:
+                    self._end(INTERRUPTED)
+                if self._ending:
+                    break
+                self._is_in_step = True
+                result = step()
+                self._is_in_step = False
+                return result
             except (OSError, Malformed) as error:
                 self._end(INTERRUPTED if interrupts.is_interrupt() else f"its direct socket failed: {error}")
                 interrupts.reraise()
+                break
             except BaseException:
                 self._end(INTERRUPTED)
                 raise
-        return has_received
+            finally:
+                self._lock.release()
+        return None
+
+    def _send(self) -> None:
+        """Sends as much as the socket takes, and leaves the rest to the watcher."""
+        framed, was_blocked = self._framed, self._framed.is_blocked
+        if was_blocked and not framed.flush():
+            return
+        while (request := self._journal.request(self._sent)) is not None:
+            self._sent += 1
+            if not framed.send(request):
+                if not was_blocked:
+                    _ring(self._readers_end)  # The watcher hears it at its own end.
+                return
+
+    def _ping(self) -> None:
+        if not self._framed.is_blocked:
+            self._framed.send(b"")
 
     def _receive(self) -> bool:
+        """Takes in what has come, says whether anything had, and sends what is due."""
         if has_received := self._framed.receive():
             self._silent_ticks = 0
         while message := self._next_message():
@@ -144,6 +161,7 @@ class DirectAttachment(Attachment):
                 raise ConnectionError
             self._journal.receive(self._received, response, len(message))
             self._received += 1
+        self._send()
         return has_received
 
     def _poll(self, bell: socket.socket, events: int, seconds: float | None) -> bool:
@@ -161,17 +179,13 @@ class DirectAttachment(Attachment):
         """Counts ticks and not time, so that a program that was stopped does not take the server for silent."""
         ticks, next_tick = 0, time.monotonic() + _TICK_SECONDS
         while not self._ending:
-            # A signal handler that has interrupted the lock's holder may be waiting for this thread to end.
-            if not self._lock.acquire(timeout=_LOCK_SECONDS):
-                continue
-            try:
-                if is_tick := (now := time.monotonic()) >= next_tick:
-                    ticks, next_tick = ticks + 1, now + _TICK_SECONDS
-                    self._silent_ticks += 1
-                count = self._journal.received
-                has_more = self._exchange(receives=True, pings=is_tick and ticks % PING_SECONDS == 0)
-            finally:
-                self._lock.release()
+            if (now := time.monotonic()) >= next_tick:
+                ticks, next_tick = ticks + 1, now + _TICK_SECONDS
+                self._silent_ticks += 1
+                if ticks % PING_SECONDS == 0:
+                    self._exclusively(self._ping)
+            count = self._journal.received
+            has_more = self._exclusively(self._receive)
             if self._journal.received != count:
                 self._wake()
             if self._silent_ticks * _TICK_SECONDS > SILENT_SECONDS:

@@ -144,7 +144,7 @@ class FramedSocket:
             self._bulk_filled += count
 
     def _decrypt(self, tls: TlsSession) -> bool:
-        """Decrypts the next record, or as much of a bulk frame as has come. Says whether there was any."""
+        """Decrypts the next few records, or as much of a bulk frame as has come. Says whether there was any."""
         space = self._space()
         filled = count = tls.decrypt_into(space)
         while count and self._bulk is not None and filled < len(space):

@@ -4,13 +4,14 @@ OpenSSL's own socket calls would cost two system calls for each 16 KiB, and coul
 """
 
 import ssl
-from typing import Any, cast
+from typing import Any
 
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import KIB
 
-_RECORD_BYTES = 17 * KIB  # The largest, once it is encrypted.
-_MOST_OVERHEAD = 4 * _RECORD_BYTES
+_RECORD_BYTES = 16 * KIB + 32  # A full one, once it is encrypted.
+_TOP_UP_BYTES = 4 * _RECORD_BYTES
+_MOST_OVERHEAD = _TOP_UP_BYTES + 3 * _RECORD_BYTES
 _MESSAGE_OVERHEAD = 128
 
 
@@ -52,22 +53,24 @@ class TlsSession:
         return self._outgoing.read()
 
     def decrypt_into(self, space: memoryview) -> int:
-        """Decrypts at most one record, and gives its size, or 0 if none has come."""
-        while self._received or self._incoming.pending or self._tls.pending():
+        """Decrypts a few records at most, and gives the count of bytes, or 0 if none has come."""
+        tls, incoming, size, filled = self._tls, self._incoming, len(space), 0
+        # Given a buffer, `read` returns a count, which its stub does not know.
+        read: Any = tls.read
+        while not filled and (self._received or incoming.pending or tls.pending()):
             self._overhead += self._top_up()
             if self._overhead > _MOST_OVERHEAD:
                 raise ConnectionError("the peer sends TLS records with next to no data")
             try:
-                # Given a buffer, `read` returns a count, which its stub does not know.
-                count = cast(int, self._tls.read(len(space), space))
+                for _ in range(incoming.pending // _RECORD_BYTES or 1):
+                    if (filled := filled + read(size - filled, space[filled:])) == size:
+                        break
+                if not filled:
+                    raise ConnectionError("the peer has ended TLS")
             except ssl.SSLWantReadError:  # The rest of a record is still to come.
                 interrupts.reraise()
-                continue
-            if not count:
-                raise ConnectionError("the peer has ended TLS")
-            self._overhead = max(self._overhead - count - count // 16, 0)
-            return count
-        return 0
+        self._overhead = max(self._overhead - filled - filled // 16, 0)
+        return filled
 
     def allow_for_message(self) -> None:
         """Call it for each whole message, as even the smallest may have a record of its own."""
@@ -76,5 +79,5 @@ class TlsSession:
     def _top_up(self) -> int:
         if not self._received or self._incoming.pending >= _RECORD_BYTES:
             return 0
-        piece, self._received = self._received[:_RECORD_BYTES], self._received[_RECORD_BYTES:]
+        piece, self._received = self._received[:_TOP_UP_BYTES], self._received[_TOP_UP_BYTES:]
         return self._incoming.write(piece)
