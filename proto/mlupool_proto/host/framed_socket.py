@@ -14,7 +14,7 @@ Message = bytes | list[bytes | memoryview]
 """A message whole, or in parts of which only the last is large."""
 
 _HEAD_BYTES = 16 * KIB
-_TLS_STEP_BYTES = 256 * KIB  # Few enough to stay in the processor's cache between OpenSSL and the socket.
+_TLS_STEP_BYTES = 512 * KIB  # Few enough to stay in the processor's cache between OpenSSL and the socket.
 _FLAGS = getattr(socket, "MSG_NOSIGNAL", 0)
 
 

@@ -53,7 +53,10 @@ def _is_ours(frame: FrameType) -> bool:
 
 def _is_handler(frame: FrameType) -> bool:
     """Recognizes a signal handler's frame: one of its arguments is the calling frame, or its code is registered."""
-    if _is_ours(frame) or threading.current_thread() is not threading.main_thread():
+    # The checks below are slow, and `ssl` raises an exception for every record that has not fully come.
+    if _is_ours(frame) or frame.f_globals.get("__name__") == "ssl":
+        return False
+    if threading.current_thread() is not threading.main_thread():
         return False
     names, more, _, values = inspect.getargvalues(frame)
     arguments = [*map(values.get, names), values.get(more or "")]
