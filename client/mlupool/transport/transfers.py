@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import partial
 from threading import get_ident
+from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,9 @@ INLINE_BYTES = 256 * KIB
 """Up to here a copy is one command, which can wait its turn in a queue."""
 
 _CHUNK_BYTES = MAX_READ_BYTES
-_STREAM_WINDOW = 8
+# The chunks under way on a stream. Few stay in the processor's cache, but a far server needs more to fill the network.
+_NEAR_WINDOW, _FAR_WINDOW = 4, 8
+_NEAR_SECONDS = 0.005
 
 _Parts = list[bytes | memoryview]
 _Chunk = tuple[_Parts, OnResult]
@@ -103,12 +106,15 @@ def _in_chunks(
     link.check()
     in_handler = link.holds_lock()
     staging = None if in_handler else link.carrier.staging
-    most = len(staging) // _CHUNK_BYTES if staging else _STREAM_WINDOW
+    most = len(staging) // _CHUNK_BYTES if staging else _NEAR_WINDOW
     window: deque[tuple[Reply, OnResult]] = deque()
 
     def finish_oldest() -> None:
-        reply, finish = window[0]
+        nonlocal most
+        (reply, finish), started = window[0], monotonic()
         result = link.wait(reply)
+        if not staging and monotonic() > started + _NEAR_SECONDS:
+            most = _FAR_WINDOW
         window.popleft()
         if finish:
             finish(result)

@@ -40,8 +40,8 @@ def test_chunks_that_are_unsent_when_a_copy_fails_are_copied(carrier):
 
         with frozen(server.front), ThreadPoolExecutor() as thread:
             copy = thread.submit(transfers.upload, link, Region(pointer, SIZE), transfers.rows_of(host))
-            eventually(lambda: len(chunks()) == 8)
+            eventually(lambda: len(chunks()) == 4)
             link.end(Refused("the device was reset"))
             assert isinstance(copy.exception(), Refused)
             host[:] = 0
-            assert [chunk[0] for chunk in chunks()] == [1] * 8
+            assert [chunk[0] for chunk in chunks()] == [1] * 4
