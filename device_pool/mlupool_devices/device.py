@@ -78,8 +78,7 @@ async def serve(start: control.Start, pool_fd: int, report_fd: int, ledger_fd: i
             message.ordinal,
             shared,
             partial(connections.pop, message.key),
-            # A one-shot call follows no earlier one closely enough for a poll to repay its CPU time.
-            polls=message.peer is not control.Peer.ONE_SHOTS,
+            is_borrowed=message.peer is control.Peer.ONE_SHOTS,
         )
         task = loop.create_task(listen(connection, socket.socket(fileno=fds[0]), usage.tenant))
         opening.add(task)

@@ -43,9 +43,9 @@ class Connection(Framed):
         shared: mmap.mmap | SharedBuffers,
         on_end: Callable[[], object],
         *,
-        polls: bool,
+        is_borrowed: bool,
     ) -> None:
-        """`shared` is the memory through which bulk bytes pass. With `polls`, a result keeps the device awake."""
+        """`shared` is the memory through which bulk bytes pass. The front borrows contexts for one-shot calls."""
         super().__init__(
             shared if isinstance(shared, SharedBuffers) else None, FrameReader(MAX_BATCH_BYTES, UNCUT_BYTES)
         )
@@ -55,7 +55,7 @@ class Connection(Framed):
         self._usage = usage
         self._ordinal = ordinal
         self._poller = hardware.poller
-        self._polls = polls
+        self._is_borrowed = is_borrowed
         self._on_end: Callable[[], object] | None = on_end
         self._envelope = AttachResponse(device=ordinal).SerializeToString()
         self._batch = _NO_BATCH
@@ -241,5 +241,7 @@ class Connection(Framed):
             if not self.writable.is_set():
                 self._count_unread()
             # A poll's `sched_yield` could delay those that wait.
-            if self._polls and not self._slices.has_waiters():
+            # One-shot calls that overlap take turns with several contexts, and need the core more than a poll does.
+            pays = not self._is_borrowed or self._poller.is_again_for(id(self))
+            if pays and not self._slices.has_waiters():
                 self._poller.begin()

@@ -16,6 +16,12 @@ class LoopPoller:
         """None unless a wait is being polled through."""
         self._scheduled = False
         self._backoff = Backoff()
+        self._latest = 0
+
+    def is_again_for(self, sender: int) -> bool:
+        """Whether the previous call named the same sender."""
+        before, self._latest = self._latest, sender
+        return before == sender
 
     def begin(self) -> None:
         self._began = perf_counter() if self._backoff.allows_polling() else None
