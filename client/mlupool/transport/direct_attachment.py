@@ -105,9 +105,8 @@ class DirectAttachment(Attachment):
 
     def _exclusively(self, step: Callable[[], bool | None]) -> bool | None:
         """Runs a step on the socket, unless the connection has ended. A step that does not finish ends it."""
-        if (
-            self._lock._is_owned()
-        ):  # A signal handler has interrupted a step, and other threads may wait for that.
+        # A signal handler has interrupted a step. Other threads may be waiting for that, and the handler for them.
+        if self._lock._is_owned():
             self._end(INTERRUPTED)
         for acquired in self._attempts:
             if not acquired:
@@ -194,7 +193,7 @@ class DirectAttachment(Attachment):
                 self._poll(self._watchers_end, _HUNG_UP, max(next_tick - time.monotonic(), 0))
         self._end("")  # An interrupt may have come before the shutdown.
         on_end(self, self._ending)
-        with self._polling, self._lock:
+        with self._lock, self._polling:
             for one in (self._framed.socket, self._watchers_end, self._readers_end):
                 one.close()
         self.closed.set()

@@ -79,13 +79,10 @@ class DirectListener:
 
     async def _serve(self, accepted: socket.socket) -> None:
         with accepted, suppress(OSError, Malformed):
-            if self._socket_files and not (
-                frames.is_same_user(accepted) or _have_same_access(*self._socket_files)
-            ):
+            files, tls = self._socket_files, self._tls.current.for_http if self._tls else None
+            if files and not frames.is_same_user(accepted) and not _have_same_access(*files):
                 return
-            await self._serve_request(
-                FramedSocket(accepted, self._tls.current.for_http if self._tls else None)
-            )
+            await self._serve_request(FramedSocket(accepted, tls))
             # Closing with bytes unread would reset the connection, and the client could lose our last answer.
             accepted.shutdown(socket.SHUT_WR)
             async with self._strangers.admit():
