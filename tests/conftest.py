@@ -41,6 +41,14 @@ def carrier(request, server):
         yield request.param
 
 
+@pytest.fixture(autouse=True)
+def default_carrier(request, monkeypatch):
+    """`carrier` stays in force after its last test, and must not choose for the tests that follow."""
+    if "carrier" not in request.fixturenames:
+        for name in CARRIERS["grpc"]:
+            monkeypatch.delenv(name, raising=False)
+
+
 @pytest.fixture
 def no_address(monkeypatch):
     """For programs that must start their own server, though `carrier` may be in force."""

@@ -170,9 +170,8 @@ def test_a_resume_that_arrives_after_the_client_gave_it_up(server, network, impa
         assert late.reached.wait(20)
         eventually(lambda: network.direct.connections > caught[0] + 1)
         server.await_carrier(meanwhile)
-        for _ in range(
-            20
-        ):  # Enough for the server to drop its copies of the responses that the resume asks for.
+        # Enough for the server to drop its copies of the responses that the resume asks for.
+        for _ in range(20):
             work.goes_on()
         before = network.grpc.connections
         late.released.set()
@@ -230,9 +229,8 @@ def test_a_program_that_exits_during_a_move_does_so_quietly(server, network, ste
 
 @pytest.mark.parametrize("obstacle", [refusing, dropping])
 def test_with_the_direct_port_out_of_reach_all_stays_on_grpc(server, monkeypatch, obstacle):
-    monkeypatch.setattr(
-        stream, "CONNECT_SECONDS", 1000
-    )  # So that a call that waited for the move would hang.
+    # So that a call that waited for the move would hang.
+    monkeypatch.setattr(stream, "CONNECT_SECONDS", 1000)
     monkeypatch.setattr(stream, "_MOVE_PAUSES", (0, 0))
     with Network(server, obstacle) as network, mlupool.connect(network.address) as pool:
         kept = pool.to_device([-7.0])

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -53,7 +54,9 @@ def _settings() -> str:
             "install its development package, such as python3-dev, or use a Python built with --enable-shared"
         )
     modules = sys.path if sys.flags.safe_path else sys.path[1:]
+    ssl_module = getattr(import_module("_ssl"), "__file__", str(library))  # It may be built in.
     return (
+        f"#define PYTHON_SSL_MODULE {shims.literal(ssl_module)}\n"
         f"#define PYTHON_LIBRARY {shims.literal(str(library))}\n"
         f"#define PYTHON_EXECUTABLE {shims.literal(sys.executable)}\n"
         f"#define PYTHON_PATH {', '.join(map(shims.literal, modules))}\n"

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from itertools import repeat
 from threading import RLock, Thread
-from typing import Any
 
 from google.protobuf.message import DecodeError
 from grpc import StatusCode
@@ -34,7 +33,7 @@ from mlupool_proto.types.errors import Malformed
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Open
 
 _TICK_SECONDS = 1
-_LOCK_SECONDS = 0.05
+_LOCK_SECONDS = 0.25  # Far longer than any step takes.
 _HUNG_UP = getattr(select, "POLLRDHUP", 0)  # Without it, the next tick finds the end of the connection.
 
 INTERRUPTED = "a signal handler interrupted the direct socket"
@@ -62,14 +61,14 @@ class DirectAttachment(Attachment):
         self._sent, self._received = self.welcome.received, self.welcome.sent
         """The numbers of the next request and the next response on this connection."""
         self._poller = Poller(framed.socket)
-        self._lock: Any = RLock()
+        self._lock = RLock()
         """Held only for steps that do not wait."""
         # Each step tries the lock. After a plain call, a signal handler could raise before the `try` that releases it.
         self._attempts = map(self._lock.acquire, repeat(True), repeat(_LOCK_SECONDS))
         self._polling = RLock()
         """Held by a reader while it waits on the sockets, which must not be closed under it."""
         self._is_in_step = False
-        """Stays True if even the handling of an interrupt was interrupted."""
+        """Tells a signal handler's call that it has interrupted a step, and anyone that a step was left undone."""
         self._silent_ticks = 0
         self._ending: RpcEnded | None = None
 
@@ -105,14 +104,11 @@ class DirectAttachment(Attachment):
 
     def _exclusively(self, step: Callable[[], bool | None]) -> bool | None:
         """Runs a step on the socket, unless the connection has ended. A step that does not finish ends it."""
-        # A signal handler has interrupted a step. Other threads may be waiting for that, and the handler for them.
-        if self._lock._is_owned():
-            self._end(INTERRUPTED)
         for acquired in self._attempts:
+            # A signal handler has interrupted the holder, and may be waiting for this thread.
             if not acquired:
-                if self._ending:
-                    break
-                continue
+                self._end(INTERRUPTED)
+                break
             try:
                 if self._is_in_step:
                     self._end(INTERRUPTED)

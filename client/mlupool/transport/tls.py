@@ -1,15 +1,31 @@
 """The client's TLS files, for gRPC and for the direct socket."""
 
+import atexit
 import ssl
 from pathlib import Path
+from threading import RLock
 
 import grpc
 
+from mlupool.transport import forks
 from mlupool.variables import text
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Refused
 
 _VARIABLES = "MLUPOOL_CA", "MLUPOOL_KEY", "MLUPOOL_CERT"
+
+_loading = RLock()
+"""Held while certificates load. That can outlast Python's exit, when OpenSSL frees its state."""
+_EXIT_SECONDS = 1
+atexit.register(lambda: _loading.acquire(timeout=_EXIT_SECONDS))
+
+
+def _unlock() -> None:
+    global _loading
+    _loading = RLock()
+
+
+forks.in_child(_unlock)
 
 
 class Tls:
@@ -30,12 +46,13 @@ class Tls:
         """Reads the files again, as the `ssl` module takes no key from memory. Raises OSError."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.set_alpn_protocols([protocol])
-        if self._authority:
-            context.load_verify_locations(self._authority_path)
-        else:
-            context.load_default_certs()
-        if self._certificate:
-            context.load_cert_chain(self._certificate_path, self._key_path, password="")
+        with _loading:
+            if self._authority:
+                context.load_verify_locations(self._authority_path)
+            else:
+                context.load_default_certs()
+            if self._certificate:
+                context.load_cert_chain(self._certificate_path, self._key_path, password="")
         return context
 
 

@@ -1,12 +1,17 @@
 """C programs in processes of their own: what they keep as theirs, and how they end."""
 
+import os
 import re
 import signal
 import subprocess
+from unittest import mock
 
 import pytest
 
-from tests.support.servers import CARRIERS, Server, frozen
+from mlupool import admin
+from mlupool.transport.channels import Target
+from tests.support.servers import CARRIERS, Server, eventually, frozen
+from tests.support.tenants import Authority, Configured
 
 SET_UP = """
 static mluOpHandle_t handle;
@@ -140,6 +145,22 @@ def test_exit_does_not_hang(build, run, server, ending):
     int main(void) { signal(SIGINT, on_signal); ENDING }
     """
     run(build(source.replace("ENDING", ending)), status=7, **server.environment())
+
+
+def test_an_exit_handler_may_call_over_a_direct_socket_with_tls(build, run, tmp_path):
+    """OpenSSL's own exit handler is registered later, and so would run first."""
+    source = """
+    static void free_late(void) { printf("freed with %d", cnrtFree(x) || cnrtSyncDevice()); }
+    int main(void) { atexit(free_late); set_up(); puts("ready"), fflush(stdout), getchar(); return 7; }
+    """
+    authority = Authority(tmp_path)
+    with Configured(tls=authority.issue("127.0.0.1")) as server:
+        environment = {**os.environ, **server.environment("direct"), "MLUPOOL_CA": str(authority.file)}
+        running = start(build(SET_UP + source), environment)
+        with mock.patch.dict(os.environ, environment):
+            target = Target.from_environment()
+        eventually(lambda: [one.carrier for one in admin.status(target).contexts] == ["direct"])
+        assert running.communicate("\n", timeout=60)[0] == "freed with 0" and running.returncode == 7
 
 
 def test_exit_does_not_wait_for_a_frozen_server(build):

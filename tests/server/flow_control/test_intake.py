@@ -113,6 +113,7 @@ def test_bytes_that_follow_a_request_whose_response_is_unread_count(shared, path
 def test_contexts_that_wait_for_their_device_with_full_windows_lose_nothing(shared, monkeypatch):
     monkeypatch.setenv("MLUPOOL_LOCAL", "0")
     monkeypatch.setenv("MLUPOOL_DIRECT", "0")  # Only gRPC has windows.
+    monkeypatch.setattr(transfers, "_NEAR_WINDOW", transfers._FAR_WINDOW)
     rows = np.random.default_rng(0).integers(256, size=(1, 16 * MIB), dtype=np.uint8)
     with ExitStack() as stack, ThreadPoolExecutor(28) as threads:
         pools = [stack.enter_context(shared.connect("a")) for _ in range(28)]

@@ -15,6 +15,7 @@ _Static_assert(sizeof(void *) == 8, "device pointers have 64 bits");
 
 #define ENTRY "mlupool.sdk.entry"
 #define EXIT_SECONDS 10
+#define OPENSSL_INIT_NO_ATEXIT 0x80000 /* From <openssl/crypto.h>. */
 
 /* The same in every version of Python 3, as a program's own may not be the one whose header this is. */
 #define CALLING(X)                                                                                           \
@@ -166,12 +167,23 @@ static bool initialize(void) {
   return started || FAIL("%s did not start: %s", PYTHON_LIBRARY, status.err_msg ? status.err_msg : "it exited");
 }
 
+/* OpenSSL frees its state in an exit handler, while the client's threads still use it and before `finish` closes the
+   context. It can be told not to, but only before its first use: by the program, or else by Python. */
+static void keep_openssl_at_exit(void *library) {
+  int (*initialize_openssl)(uint64_t options, const void *settings) = dlsym(library, "OPENSSL_init_crypto");
+  if (initialize_openssl) initialize_openssl(OPENSSL_INIT_NO_ATEXIT, NULL);
+}
+
+__attribute__((constructor)) static void keep_programs_openssl(void) { keep_openssl_at_exit(RTLD_DEFAULT); }
+
 static bool start_own(void) {
   /* Extension modules need Python's symbols, however this library was loaded. */
   void *library = dlopen(PYTHON_LIBRARY, RTLD_NOW | RTLD_GLOBAL);
   if (!library) return FAIL("%s; run `mlupool sdk` again", dlerror());
   if (!find_calling(library) || !find_starting(library)) return false;
   if (py.Py_IsInitialized()) return true; /* The program had loaded the same one privately. */
+  void *ssl_module = dlopen(PYTHON_SSL_MODULE, RTLD_NOW);
+  keep_openssl_at_exit(ssl_module ? ssl_module : library);
   if (!initialize()) return false;
 
   pthread_atfork(prepare_fork, resume_parent, resume_child); /* Before gRPC's, which need the GIL free. */
