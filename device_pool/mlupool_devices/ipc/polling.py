@@ -1,4 +1,4 @@
-"""Keeps a device awake while it expects a message soon."""
+"""Keeps a device or the front awake while it expects a message soon."""
 
 import asyncio
 import os

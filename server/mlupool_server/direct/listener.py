@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from grpc import StatusCode
 
+from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_proto.encoding import frames
 from mlupool_proto.host.framed_socket import FramedSocket
 from mlupool_proto.protocol import owner_keys, upgrade
@@ -40,6 +41,7 @@ class DirectListener:
         self._tls = tls
         self._attach = attach
         self._key = secrets.token_hex(16)
+        self._poller = LoopPoller()
         self._strangers = Strangers(_MOST_STRANGERS)
         self._strangers_thread = ThreadPoolExecutor(1, "strangers")
         """Does TLS for callers that are not yet known. Anyone can ask for that, and a step takes milliseconds."""
@@ -109,7 +111,7 @@ class DirectListener:
                 )
             await self._attach(rpc)
 
-        await DirectRpc(framed, headers, names_in(certificate or {})).serve(attach)
+        await DirectRpc(framed, headers, names_in(certificate or {}), self._poller).serve(attach)
 
     async def _read_head(self, framed: FramedSocket) -> bytes:
         async def run(step: Callable[[], T]) -> T:

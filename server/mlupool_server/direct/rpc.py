@@ -8,9 +8,11 @@ from urllib.parse import quote
 
 from grpc import StatusCode
 
+from mlupool_devices.ipc.polling import LoopPoller
 from mlupool_proto.host.framed_socket import FramedSocket
 from mlupool_proto.protocol import upgrade
 from mlupool_proto.types.errors import Malformed
+from mlupool_proto.types.limits import KIB
 from mlupool_proto.v1.pool_pb2 import AttachResponse
 from mlupool_server.network.sockets import peer_name
 from mlupool_server.rpcs import Refusal
@@ -19,6 +21,8 @@ Metadata = Sequence[tuple[str, str]]
 
 _HEARTBEAT_SECONDS = 1
 _MOST_AT_ONCE = 8  # Frames in one turn of the event loop.
+# A client that sends so small a batch is probably waiting for it, so the front stays awake for the answer.
+_AWAITED_BYTES = 8 * KIB
 _HTTP_STATUSES = {
     StatusCode.UNAUTHENTICATED: HTTPStatus.UNAUTHORIZED,
     StatusCode.RESOURCE_EXHAUSTED: HTTPStatus.TOO_MANY_REQUESTS,
@@ -44,10 +48,13 @@ class DirectRpc:
     device's own callbacks move messages.
     """
 
-    def __init__(self, framed: FramedSocket, headers: Metadata, certificate_names: list[str]) -> None:
+    def __init__(
+        self, framed: FramedSocket, headers: Metadata, certificate_names: list[str], poller: LoopPoller
+    ) -> None:
         self.at_once: Callable[[memoryview], bool] = lambda _: False
         """Is offered each request that comes during `read_frame`, and says whether it has dealt with it."""
         self._framed = framed
+        self._poller = poller
         self._headers = headers
         self._names = [name.encode(errors="surrogateescape") for name in certificate_names]
         self._peer = peer_name(framed.socket)
@@ -160,6 +167,7 @@ class DirectRpc:
             self._loop.remove_reader(self._fd)
         else:
             self._has_heard = True
+            self._poller.end()
             self._deliver(may_receive=True)
 
     def _deliver(self, may_receive: bool) -> None:
@@ -172,6 +180,8 @@ class DirectRpc:
                     return
                 if not turns_left or (request and not self.at_once(request)):
                     arrival.set_result(request)
+                elif 0 < len(request) < _AWAITED_BYTES:
+                    self._poller.begin()
                 if not request and self._has_heard:
                     # A later answer could leave after the client had vanished. With that unacknowledged, a proxy's
                     # TCP keepalive would not run.
