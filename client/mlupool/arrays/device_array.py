@@ -20,8 +20,6 @@ class Block(bytes):
     """
 
     address: int
-    encoded: bytes
-    """The address as a command holds it."""
     recycle: Callable[["Block"], None]
     occupant: int | None
     """The `id` of the array that has it, or None once that is freed."""

@@ -63,7 +63,7 @@ class Memory:
         if not block:
             address = self.link.addresses.reserve(1 << size.bit_length())
             block = Block(wire.entry(wire.free(address)))
-            block.address, block.encoded, block.recycle = address, address.to_bytes(8, "little"), spare.append
+            block.address, block.recycle = address, spare.append
         return DeviceArray(self, block, shape, dtype)
 
     def allocate(self, arrays: Sequence[DeviceArray], send: Callable[[bytes], T], command: bytes) -> T:

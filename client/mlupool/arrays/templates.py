@@ -100,12 +100,12 @@ class CallTemplate:
             if (array := arrays[index]).memory is not memory:
                 reason = f"{self._names[index]} is a device array of another connection; pass its .numpy()"
                 raise Refused(reason).within(self.call.c_name)
-            parts[position] = array.block.encoded
+            parts[position] = array.address.to_bytes(8, "little")
 
         outputs: list[Any] = []
         for position, size, shape, dtype in self._device_outputs:
             outputs.append(array := memory.reserve(size, shape, dtype))
-            parts[position] = array.block.encoded
+            parts[position] = array.address.to_bytes(8, "little")
         if outputs:
             reply = memory.allocate(outputs, self._send, b"".join(parts))
             if self._has_counts:

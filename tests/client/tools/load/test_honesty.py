@@ -160,6 +160,7 @@ def corrupting(server):
 @pytest.mark.parametrize("what", ["abs", "abs --one-shot", "bulk-copies --rate 10"])
 def test_a_pool_that_is_always_wrong_is_caught(load, server, monkeypatch, what):
     monkeypatch.setenv("MLUPOOL_LOCAL", "0")
+    monkeypatch.setenv("MLUPOOL_DIRECT", "0")  # Or a context would go round the proxy.
     with corrupting(server) as proxy:
         ran = load(f"{what} --check 0.7 --max-errors 100", proxy)
     assert ran.status == 3, ran.output
