@@ -128,9 +128,10 @@ def test_resuming_gets_no_batch_past_a_device_that_takes_none(attach):
     first.send({"create_queue": {}, "queue": 3}, {"hold": {}, "queue": 3, "ticket": 1})
     first.result(1)  # Or the first resume could overtake the hold.
     counts, context = [], first
-    while len(counts) < 20 or len(set(counts[-20:])) > 1:
+    # A resume may overtake the write before it, many times in a row, so a low count that stands still proves nothing.
+    while len(counts) < 20 or len(set(counts[-20:])) > 1 or counts[-1] <= 4:
+        assert len(counts) < 2000, "the server takes no batches"
         assert max(counts, default=0) < 60, "the server keeps taking batches"
         context.send(write)
         context = attach(resume=resumption(first, 0))
         counts.append(context.welcome.received)
-    assert counts[-1] > 4
