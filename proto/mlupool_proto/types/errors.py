@@ -86,6 +86,13 @@ class Malformed(Error):
     status = Status.MLUOP_STATUS_BAD_PARAM
 
 
+class Cancelled(Error):
+    """The work was withdrawn before it began."""
+
+    cause = pool_pb2.CAUSE_CANCELLED
+    status = Status.MLUOP_STATUS_EXECUTION_FAILED
+
+
 class Unavailable(Error):
     """The server or the device cannot be reached, and what was held there is gone."""
 

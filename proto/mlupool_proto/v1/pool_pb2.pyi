@@ -18,12 +18,14 @@ class Cause(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     CAUSE_OUT_OF_MEMORY: _ClassVar[Cause]
     CAUSE_MALFORMED: _ClassVar[Cause]
     CAUSE_UNAVAILABLE: _ClassVar[Cause]
+    CAUSE_CANCELLED: _ClassVar[Cause]
 CAUSE_UNSPECIFIED: Cause
 CAUSE_REFUSED: Cause
 CAUSE_FAULT: Cause
 CAUSE_OUT_OF_MEMORY: Cause
 CAUSE_MALFORMED: Cause
 CAUSE_UNAVAILABLE: Cause
+CAUSE_CANCELLED: Cause
 
 class AttachRequest(_message.Message):
     __slots__ = ("open", "device", "reset", "commands", "received", "close")
@@ -122,7 +124,7 @@ class Resume(_message.Message):
     def __init__(self, secret: _Optional[bytes] = ..., epoch: _Optional[str] = ..., received: _Optional[int] = ..., voluntary: _Optional[bool] = ...) -> None: ...
 
 class Welcome(_message.Message):
-    __slots__ = ("devices", "local_socket", "secret", "context", "epoch", "lease_seconds", "received", "counts_queues", "counts_handles", "corrects", "direct", "sent")
+    __slots__ = ("devices", "local_socket", "secret", "context", "epoch", "lease_seconds", "received", "counts_queues", "counts_handles", "corrects", "direct", "sent", "deduces")
     DEVICES_FIELD_NUMBER: _ClassVar[int]
     LOCAL_SOCKET_FIELD_NUMBER: _ClassVar[int]
     SECRET_FIELD_NUMBER: _ClassVar[int]
@@ -135,6 +137,7 @@ class Welcome(_message.Message):
     CORRECTS_FIELD_NUMBER: _ClassVar[int]
     DIRECT_FIELD_NUMBER: _ClassVar[int]
     SENT_FIELD_NUMBER: _ClassVar[int]
+    DEDUCES_FIELD_NUMBER: _ClassVar[int]
     devices: _containers.RepeatedCompositeFieldContainer[Device]
     local_socket: str
     secret: bytes
@@ -147,7 +150,8 @@ class Welcome(_message.Message):
     corrects: bool
     direct: DirectSocket
     sent: int
-    def __init__(self, devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., local_socket: _Optional[str] = ..., secret: _Optional[bytes] = ..., context: _Optional[str] = ..., epoch: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., received: _Optional[int] = ..., counts_queues: _Optional[bool] = ..., counts_handles: _Optional[bool] = ..., corrects: _Optional[bool] = ..., direct: _Optional[_Union[DirectSocket, _Mapping]] = ..., sent: _Optional[int] = ...) -> None: ...
+    deduces: bool
+    def __init__(self, devices: _Optional[_Iterable[_Union[Device, _Mapping]]] = ..., local_socket: _Optional[str] = ..., secret: _Optional[bytes] = ..., context: _Optional[str] = ..., epoch: _Optional[str] = ..., lease_seconds: _Optional[float] = ..., received: _Optional[int] = ..., counts_queues: _Optional[bool] = ..., counts_handles: _Optional[bool] = ..., corrects: _Optional[bool] = ..., direct: _Optional[_Union[DirectSocket, _Mapping]] = ..., sent: _Optional[int] = ..., deduces: _Optional[bool] = ...) -> None: ...
 
 class DirectSocket(_message.Message):
     __slots__ = ("port", "file", "key_digest")
@@ -182,7 +186,7 @@ class Claim(_message.Message):
     def __init__(self, secret: _Optional[bytes] = ..., device: _Optional[int] = ..., lifeline: _Optional[bool] = ...) -> None: ...
 
 class Command(_message.Message):
-    __slots__ = ("queue", "at_once", "ticket", "timed", "shapes_only", "unasked", "allocate", "free", "write", "read", "copy", "fill", "launch", "create_queue", "destroy_queue", "mark", "wait_for", "join", "hold", "release", "inspect", "pace", "prepare", "forget", "relaunch", "call", "fail", "watch", "create_handle", "destroy_handle")
+    __slots__ = ("queue", "at_once", "ticket", "timed", "shapes_only", "unasked", "allocate", "free", "write", "read", "copy", "fill", "launch", "create_queue", "destroy_queue", "mark", "wait_for", "join", "hold", "release", "inspect", "pace", "prepare", "forget", "relaunch", "call", "fail", "watch", "create_handle", "destroy_handle", "cancel", "postpone")
     QUEUE_FIELD_NUMBER: _ClassVar[int]
     AT_ONCE_FIELD_NUMBER: _ClassVar[int]
     TICKET_FIELD_NUMBER: _ClassVar[int]
@@ -213,6 +217,8 @@ class Command(_message.Message):
     WATCH_FIELD_NUMBER: _ClassVar[int]
     CREATE_HANDLE_FIELD_NUMBER: _ClassVar[int]
     DESTROY_HANDLE_FIELD_NUMBER: _ClassVar[int]
+    CANCEL_FIELD_NUMBER: _ClassVar[int]
+    POSTPONE_FIELD_NUMBER: _ClassVar[int]
     queue: int
     at_once: bool
     ticket: int
@@ -243,7 +249,9 @@ class Command(_message.Message):
     watch: Watch
     create_handle: Nothing
     destroy_handle: Nothing
-    def __init__(self, queue: _Optional[int] = ..., at_once: _Optional[bool] = ..., ticket: _Optional[int] = ..., timed: _Optional[bool] = ..., shapes_only: _Optional[bool] = ..., unasked: _Optional[bool] = ..., allocate: _Optional[_Union[Allocate, _Mapping]] = ..., free: _Optional[int] = ..., write: _Optional[_Union[Write, _Mapping]] = ..., read: _Optional[_Union[Read, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., fill: _Optional[_Union[Fill, _Mapping]] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ..., create_queue: _Optional[_Union[CreateQueue, _Mapping]] = ..., destroy_queue: _Optional[_Union[Nothing, _Mapping]] = ..., mark: _Optional[_Union[Nothing, _Mapping]] = ..., wait_for: _Optional[int] = ..., join: _Optional[_Union[Nothing, _Mapping]] = ..., hold: _Optional[_Union[Nothing, _Mapping]] = ..., release: _Optional[int] = ..., inspect: _Optional[_Union[Nothing, _Mapping]] = ..., pace: _Optional[_Union[Nothing, _Mapping]] = ..., prepare: _Optional[_Union[Prepare, _Mapping]] = ..., forget: _Optional[int] = ..., relaunch: _Optional[bytes] = ..., call: _Optional[_Union[Call, _Mapping]] = ..., fail: _Optional[str] = ..., watch: _Optional[_Union[Watch, _Mapping]] = ..., create_handle: _Optional[_Union[Nothing, _Mapping]] = ..., destroy_handle: _Optional[_Union[Nothing, _Mapping]] = ...) -> None: ...
+    cancel: int
+    postpone: Nothing
+    def __init__(self, queue: _Optional[int] = ..., at_once: _Optional[bool] = ..., ticket: _Optional[int] = ..., timed: _Optional[bool] = ..., shapes_only: _Optional[bool] = ..., unasked: _Optional[bool] = ..., allocate: _Optional[_Union[Allocate, _Mapping]] = ..., free: _Optional[int] = ..., write: _Optional[_Union[Write, _Mapping]] = ..., read: _Optional[_Union[Read, _Mapping]] = ..., copy: _Optional[_Union[Copy, _Mapping]] = ..., fill: _Optional[_Union[Fill, _Mapping]] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ..., create_queue: _Optional[_Union[CreateQueue, _Mapping]] = ..., destroy_queue: _Optional[_Union[Nothing, _Mapping]] = ..., mark: _Optional[_Union[Nothing, _Mapping]] = ..., wait_for: _Optional[int] = ..., join: _Optional[_Union[Nothing, _Mapping]] = ..., hold: _Optional[_Union[Nothing, _Mapping]] = ..., release: _Optional[int] = ..., inspect: _Optional[_Union[Nothing, _Mapping]] = ..., pace: _Optional[_Union[Nothing, _Mapping]] = ..., prepare: _Optional[_Union[Prepare, _Mapping]] = ..., forget: _Optional[int] = ..., relaunch: _Optional[bytes] = ..., call: _Optional[_Union[Call, _Mapping]] = ..., fail: _Optional[str] = ..., watch: _Optional[_Union[Watch, _Mapping]] = ..., create_handle: _Optional[_Union[Nothing, _Mapping]] = ..., destroy_handle: _Optional[_Union[Nothing, _Mapping]] = ..., cancel: _Optional[int] = ..., postpone: _Optional[_Union[Nothing, _Mapping]] = ...) -> None: ...
 
 class Nothing(_message.Message):
     __slots__ = ()
@@ -284,12 +292,22 @@ class Write(_message.Message):
     def __init__(self, region: _Optional[_Union[Region, _Mapping]] = ..., data: _Optional[bytes] = ..., staged_at: _Optional[int] = ...) -> None: ...
 
 class Read(_message.Message):
-    __slots__ = ("region", "staged_at")
+    __slots__ = ("region", "staged_at", "array")
     REGION_FIELD_NUMBER: _ClassVar[int]
     STAGED_AT_FIELD_NUMBER: _ClassVar[int]
+    ARRAY_FIELD_NUMBER: _ClassVar[int]
     region: Region
     staged_at: int
-    def __init__(self, region: _Optional[_Union[Region, _Mapping]] = ..., staged_at: _Optional[int] = ...) -> None: ...
+    array: ArrayPart
+    def __init__(self, region: _Optional[_Union[Region, _Mapping]] = ..., staged_at: _Optional[int] = ..., array: _Optional[_Union[ArrayPart, _Mapping]] = ...) -> None: ...
+
+class ArrayPart(_message.Message):
+    __slots__ = ("offset", "most")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    MOST_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    most: int
+    def __init__(self, offset: _Optional[int] = ..., most: _Optional[int] = ...) -> None: ...
 
 class Copy(_message.Message):
     __slots__ = ("destination", "source")
@@ -326,14 +344,64 @@ class Prepare(_message.Message):
     def __init__(self, id: _Optional[int] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ..., isolated: _Optional[bool] = ...) -> None: ...
 
 class Call(_message.Message):
-    __slots__ = ("id", "operands", "staged_at")
+    __slots__ = ("id", "operands", "staged_at", "deduce")
     ID_FIELD_NUMBER: _ClassVar[int]
     OPERANDS_FIELD_NUMBER: _ClassVar[int]
     STAGED_AT_FIELD_NUMBER: _ClassVar[int]
+    DEDUCE_FIELD_NUMBER: _ClassVar[int]
     id: int
     operands: _containers.RepeatedCompositeFieldContainer[Operand]
     staged_at: int
-    def __init__(self, id: _Optional[int] = ..., operands: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., staged_at: _Optional[int] = ...) -> None: ...
+    deduce: Deduce
+    def __init__(self, id: _Optional[int] = ..., operands: _Optional[_Iterable[_Union[Operand, _Mapping]]] = ..., staged_at: _Optional[int] = ..., deduce: _Optional[_Union[Deduce, _Mapping]] = ...) -> None: ...
+
+class Deduce(_message.Message):
+    __slots__ = ("operator", "inputs", "settings", "bindings", "reports_launch")
+    OPERATOR_FIELD_NUMBER: _ClassVar[int]
+    INPUTS_FIELD_NUMBER: _ClassVar[int]
+    SETTINGS_FIELD_NUMBER: _ClassVar[int]
+    BINDINGS_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_LAUNCH_FIELD_NUMBER: _ClassVar[int]
+    operator: str
+    inputs: _containers.RepeatedCompositeFieldContainer[DeducedInput]
+    settings: _containers.RepeatedCompositeFieldContainer[Setting]
+    bindings: _containers.RepeatedCompositeFieldContainer[Binding]
+    reports_launch: bool
+    def __init__(self, operator: _Optional[str] = ..., inputs: _Optional[_Iterable[_Union[DeducedInput, _Mapping]]] = ..., settings: _Optional[_Iterable[_Union[Setting, _Mapping]]] = ..., bindings: _Optional[_Iterable[_Union[Binding, _Mapping]]] = ..., reports_launch: _Optional[bool] = ...) -> None: ...
+
+class DeducedInput(_message.Message):
+    __slots__ = ("name", "dtype", "dims")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DTYPE_FIELD_NUMBER: _ClassVar[int]
+    DIMS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    dtype: _enums_pb2.DataType
+    dims: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, name: _Optional[str] = ..., dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., dims: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Setting(_message.Message):
+    __slots__ = ("name", "integer", "real", "text", "integers")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    INTEGER_FIELD_NUMBER: _ClassVar[int]
+    REAL_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    INTEGERS_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    integer: int
+    real: float
+    text: str
+    integers: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, name: _Optional[str] = ..., integer: _Optional[int] = ..., real: _Optional[float] = ..., text: _Optional[str] = ..., integers: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Binding(_message.Message):
+    __slots__ = ("array", "length", "entry")
+    ARRAY_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    ENTRY_FIELD_NUMBER: _ClassVar[int]
+    array: DeducedInput
+    length: bool
+    entry: int
+    def __init__(self, array: _Optional[_Union[DeducedInput, _Mapping]] = ..., length: _Optional[bool] = ..., entry: _Optional[int] = ...) -> None: ...
 
 class Watch(_message.Message):
     __slots__ = ("relaunch", "inputs_watched")
@@ -352,7 +420,7 @@ class Operand(_message.Message):
     def __init__(self, address: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("ticket", "error", "data", "counts", "time", "free_memory", "busy_queues", "not_finite", "times", "work_time")
+    __slots__ = ("ticket", "error", "data", "counts", "time", "free_memory", "busy_queues", "not_finite", "times", "work_time", "dims", "launch")
     TICKET_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
@@ -363,6 +431,8 @@ class Result(_message.Message):
     NOT_FINITE_FIELD_NUMBER: _ClassVar[int]
     TIMES_FIELD_NUMBER: _ClassVar[int]
     WORK_TIME_FIELD_NUMBER: _ClassVar[int]
+    DIMS_FIELD_NUMBER: _ClassVar[int]
+    LAUNCH_FIELD_NUMBER: _ClassVar[int]
     ticket: int
     error: Error
     data: _containers.RepeatedScalarFieldContainer[bytes]
@@ -373,7 +443,9 @@ class Result(_message.Message):
     not_finite: str
     times: Times
     work_time: int
-    def __init__(self, ticket: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., data: _Optional[_Iterable[bytes]] = ..., counts: _Optional[_Iterable[int]] = ..., time: _Optional[int] = ..., free_memory: _Optional[int] = ..., busy_queues: _Optional[_Iterable[int]] = ..., not_finite: _Optional[str] = ..., times: _Optional[_Union[Times, _Mapping]] = ..., work_time: _Optional[int] = ...) -> None: ...
+    dims: _containers.RepeatedScalarFieldContainer[int]
+    launch: _launch_pb2.Launch
+    def __init__(self, ticket: _Optional[int] = ..., error: _Optional[_Union[Error, _Mapping]] = ..., data: _Optional[_Iterable[bytes]] = ..., counts: _Optional[_Iterable[int]] = ..., time: _Optional[int] = ..., free_memory: _Optional[int] = ..., busy_queues: _Optional[_Iterable[int]] = ..., not_finite: _Optional[str] = ..., times: _Optional[_Union[Times, _Mapping]] = ..., work_time: _Optional[int] = ..., dims: _Optional[_Iterable[int]] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ...) -> None: ...
 
 class Times(_message.Message):
     __slots__ = ("arrived", "started", "ended")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from mlupool_proto.v1 import enums_pb2 as mlupool_dot_v1_dot_enums__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17mlupool/v1/tensor.proto\x12\nmlupool.v1\x1a\x16mlupool/v1/enums.proto\"\xac\x01\n\x10TensorDescriptor\x12(\n\x06layout\x18\x01 \x01(\x0e\x32\x18.mlupool.v1.TensorLayout\x12#\n\x05\x64type\x18\x02 \x01(\x0e\x32\x14.mlupool.v1.DataType\x12\x0c\n\x04\x64ims\x18\x03 \x03(\x03\x12\x0f\n\x07strides\x18\x04 \x03(\x03\x12*\n\x0conchip_dtype\x18\x05 \x01(\x0e\x32\x14.mlupool.v1.DataType\"Y\n\x06Tensor\x12#\n\x05\x64type\x18\x01 \x01(\x0e\x32\x14.mlupool.v1.DataType\x12\x0c\n\x04\x64ims\x18\x02 \x03(\x03\x12\x0e\n\x06values\x18\x03 \x03(\x01\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17mlupool/v1/tensor.proto\x12\nmlupool.v1\x1a\x16mlupool/v1/enums.proto\"\xac\x01\n\x10TensorDescriptor\x12(\n\x06layout\x18\x01 \x01(\x0e\x32\x18.mlupool.v1.TensorLayout\x12#\n\x05\x64type\x18\x02 \x01(\x0e\x32\x14.mlupool.v1.DataType\x12\x0c\n\x04\x64ims\x18\x03 \x03(\x03\x12\x0f\n\x07strides\x18\x04 \x03(\x03\x12*\n\x0conchip_dtype\x18\x05 \x01(\x0e\x32\x14.mlupool.v1.DataType\"|\n\x06Tensor\x12#\n\x05\x64type\x18\x01 \x01(\x0e\x32\x14.mlupool.v1.DataType\x12\x0c\n\x04\x64ims\x18\x02 \x03(\x03\x12\x0e\n\x06values\x18\x03 \x03(\x01\x12\x0c\n\x04\x64\x61ta\x18\x04 \x01(\x0c\x12\x11\n\tresult_of\x18\x05 \x01(\t\x12\x0e\n\x06stored\x18\x06 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,5 +35,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TENSORDESCRIPTOR']._serialized_start=64
   _globals['_TENSORDESCRIPTOR']._serialized_end=236
   _globals['_TENSOR']._serialized_start=238
-  _globals['_TENSOR']._serialized_end=327
+  _globals['_TENSOR']._serialized_end=362
 # @@protoc_insertion_point(module_scope)

@@ -22,13 +22,17 @@ class TensorDescriptor(_message.Message):
     def __init__(self, layout: _Optional[_Union[_enums_pb2.TensorLayout, str]] = ..., dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., dims: _Optional[_Iterable[int]] = ..., strides: _Optional[_Iterable[int]] = ..., onchip_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ...) -> None: ...
 
 class Tensor(_message.Message):
-    __slots__ = ("dtype", "dims", "values", "data")
+    __slots__ = ("dtype", "dims", "values", "data", "result_of", "stored")
     DTYPE_FIELD_NUMBER: _ClassVar[int]
     DIMS_FIELD_NUMBER: _ClassVar[int]
     VALUES_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
+    RESULT_OF_FIELD_NUMBER: _ClassVar[int]
+    STORED_FIELD_NUMBER: _ClassVar[int]
     dtype: _enums_pb2.DataType
     dims: _containers.RepeatedScalarFieldContainer[int]
     values: _containers.RepeatedScalarFieldContainer[float]
     data: bytes
-    def __init__(self, dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., dims: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[float]] = ..., data: _Optional[bytes] = ...) -> None: ...
+    result_of: str
+    stored: str
+    def __init__(self, dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., dims: _Optional[_Iterable[int]] = ..., values: _Optional[_Iterable[float]] = ..., data: _Optional[bytes] = ..., result_of: _Optional[str] = ..., stored: _Optional[str] = ...) -> None: ...
