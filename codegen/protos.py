@@ -20,6 +20,7 @@ Row = tuple[str, str, str]
 """A field's type, name and comment."""
 
 _SHARED = libraries.library(MLUOP).package
+_PROGRAMS = "mlupool/program/v1"
 _OTHER = (
     "google.protobuf.Any",
     "other",
@@ -58,7 +59,38 @@ def render(root: Path) -> dict[str, str]:
     files: dict[str, str] = {}
     for library in libraries.every_library():
         files |= _Package(root, library).files()
-    return files
+    return files | {f"proto/{_PROGRAMS}/step.proto": _step(FieldNumbers(root / "proto" / _PROGRAMS))}
+
+
+def _step(numbering: FieldNumbers) -> str:
+    """It has a package of its own: the libraries' packages import the protocol's, and Go allows no cycle."""
+    own = [
+        (
+            "string",
+            "name",
+            "What later steps call it: up to 64 letters, digits, `_` and `-`. It may be empty.",
+        ),
+        ("repeated Binding", "bindings", "The settings that come from earlier steps."),
+    ]
+    imports, requests = [f"{_PROGRAMS}/binding"], []
+    for library in libraries.every_library():
+        imports.append(f"{library.package.replace('.', '/')}/{library.name}_service")
+        for full_name, operator in catalog.operators(library.name).items():
+            kind = f"{library.package}.{operator.__name__}Request"
+            requests.append((kind, full_name.replace(".", "_"), prose.paragraphs(operator)[0]))
+    message = (
+        _comment(["One use of an operator in a program."])
+        + f"message Step {{\n{numbering.fields('Step', own)}"
+        + _comment(["The operator, with the request of its one-shot call."], "  ")
+        + f"  oneof operator {{\n{numbering.fields('Step', requests, '    ')}  }}\n}}\n"
+    )
+    return _proto_file(_PROGRAMS.replace("/", "."), imports, [message])
+
+
+def _proto_file(package: str, imports: Iterable[str], blocks: Iterable[str]) -> str:
+    lines = "".join(f'import "{path}.proto";\n' for path in sorted(imports))
+    head = [_comment([GENERATED]), 'syntax = "proto3";\n', f"package {package};\n", lines]
+    return "\n".join(filter(None, [*head, *blocks]))
 
 
 class _Package:
@@ -90,10 +122,9 @@ class _Package:
         return files | self._file(f"{name}_service", [self._service(), *calls])
 
     def _file(self, name: str, blocks: Iterable[str]) -> dict[str, str]:
-        imports = "".join(f'import "{path}.proto";\n' for path in sorted(self._imports))
+        text = _proto_file(self._library.package, self._imports, blocks)
         self._imports.clear()
-        head = [_comment([GENERATED]), 'syntax = "proto3";\n', f"package {self._library.package};\n", imports]
-        return {f"proto/{self._folder}/{name}.proto": "\n".join(filter(None, [*head, *blocks]))}
+        return {f"proto/{self._folder}/{name}.proto": text}
 
     def _shared(self, file: str, kind: str) -> str:
         """Names a type of the protocol's own package."""
