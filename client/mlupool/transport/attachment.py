@@ -1,5 +1,6 @@
 """What a gRPC call and a direct socket have in common. If either breaks, `stream.py` resumes its context on another."""
 
+import queue
 from collections.abc import Callable, Iterable
 from threading import Event
 from typing import Self
@@ -7,6 +8,7 @@ from typing import Self
 from grpc import StatusCode
 
 from mlupool.transport.journal import Journal
+from mlupool_proto.host import interrupts
 from mlupool_proto.protocol.resending import SUPERSEDED
 from mlupool_proto.types.limits import PROTOCOL_VERSION
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Open, Refusal, Welcome
@@ -65,9 +67,12 @@ class Attachment:
     def stop_borrowing(self) -> None:
         """Copies any request that it has taken from the journal and has not yet sent."""
 
-    def read(self, may_spin: bool) -> None:
-        """Waits until there may be a response in the journal, or until both the journal and this are woken."""
-        self._journal.wakeups.get()
+    def read(self, may_spin: bool, seconds: float | None) -> None:
+        """Waits until there may be a response in the journal, until both it and this are woken, or for `seconds`."""
+        try:
+            self._journal.wakeups.get(timeout=seconds)
+        except queue.Empty:
+            interrupts.reraise()
 
     def wake(self) -> None:
         """Ends a `read` that waits on a socket, now or the next."""

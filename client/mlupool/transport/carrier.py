@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import repeat
 from threading import RLock
+from time import monotonic
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,9 @@ Rows = NDArray[np.uint8]
 Deliver = Callable[[AttachResponse], None]
 """Handles a response. If a signal handler interrupts it, it is given the same response again."""
 OnResult = Callable[[Result], None] | None
+
+ReadOne = Callable[[float | None], bool]
+"""Delivers a response, waiting at most the given seconds, and says whether another may be there without a wait."""
 
 _RECHECK_SECONDS = 1  # In case the reader is interrupted before it wakes the others.
 
@@ -39,8 +43,8 @@ class Inbox:
     When several wait, the one that holds `reading` reads for all, and wakes the others after each response.
     """
 
-    def __init__(self, read_one: Callable[[], None], unblock: Callable[[], None]) -> None:
-        """`read_one` blocks to deliver a response. It may return without one, and must after `unblock` is called."""
+    def __init__(self, read_one: ReadOne, unblock: Callable[[], None]) -> None:
+        """`read_one` may return without a response, and must after `unblock` is called."""
         self._read_one, self._unblock = read_one, unblock
         self.reading = RLock()
         self.readers = 0
@@ -49,45 +53,51 @@ class Inbox:
         self._attempts = map(self.reading.acquire, repeat(False))
         self._waiters: set[queue.SimpleQueue[None]] = set()
 
-    def wait(self, reply: Reply) -> Result:
+    def wait(self, reply: Reply, deadline: float | None = None) -> Result:
+        """Raises TimeoutError once `time.monotonic()` has passed the deadline. The reply may still come."""
         for acquired in self._attempts:
+            has_more = False
             if acquired:
                 self.readers += 1
                 try:
                     if self.readers > 1:
-                        self._read_in_handler(reply)
+                        self._read_in_handler(reply, deadline)
                     elif reply.result is None:
-                        self._read_one()
+                        has_more = self._read_one(deadline and seconds_until(deadline))
                 finally:
                     self.readers -= 1
                     self.reading.release()
                     if self._waiters:
                         self.wake()
             else:
-                self._wait_for_reader(reply)
+                self._wait_for_reader(reply, deadline)
             if reply.result is not None:
                 return reply.result
+            if not has_more:
+                check_deadline(deadline)
         raise AssertionError("the attempts never end")
 
     def wake(self) -> None:
         for wakeup in list(self._waiters):
             wakeup.put(None)
 
-    def _read_in_handler(self, reply: Reply) -> None:
+    def _read_in_handler(self, reply: Reply, deadline: float | None) -> None:
         """A signal handler's wait may consume the response that the interrupted read awaits, so it unblocks that."""
         try:
             while reply.result is None:
-                self._read_one()
+                has_more = self._read_one(deadline and seconds_until(deadline))
                 self.wake()
+                if reply.result is None and not has_more:
+                    check_deadline(deadline)
         finally:
             self._unblock()
 
-    def _wait_for_reader(self, reply: Reply) -> None:
+    def _wait_for_reader(self, reply: Reply, deadline: float | None) -> None:
         wakeup: queue.SimpleQueue[None] = queue.SimpleQueue()
         try:
             self._waiters.add(wakeup)
             if reply.result is None and self.readers:
-                wakeup.get(timeout=_RECHECK_SECONDS)
+                wakeup.get(timeout=seconds_until(deadline))
         except queue.Empty:
             interrupts.reraise()
         finally:
@@ -118,8 +128,11 @@ class Carrier(ABC):
         """Copies what `put_chunk` has borrowed."""
 
     @abstractmethod
-    def push(self) -> None:
-        """Sends what was `put`. One thread at a time."""
+    def push(self) -> bool:
+        """Sends what was `put`, without waiting. False if it must be called again. One thread at a time."""
+
+    def wait_for_room(self, seconds: float) -> None:  # noqa: B027
+        """Waits until another `push` may get further."""
 
     @abstractmethod
     def close(self) -> None:
@@ -127,6 +140,16 @@ class Carrier(ABC):
 
     def release(self) -> None:  # noqa: B027
         """Closes any file descriptor. Called after `close`, while no thread is in `push`."""
+
+
+def seconds_until(deadline: float | None) -> float:
+    """How long one sleep may last: until the deadline, but no longer than it is safe to go without looking again."""
+    return _RECHECK_SECONDS if deadline is None else min(max(deadline - monotonic(), 0), _RECHECK_SECONDS)
+
+
+def check_deadline(deadline: float | None) -> None:
+    if deadline is not None and monotonic() >= deadline:
+        raise TimeoutError("the device did not answer in time")
 
 
 def ignore(message: object) -> None:

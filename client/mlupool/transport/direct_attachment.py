@@ -82,13 +82,14 @@ class DirectAttachment(Attachment):
     def stop_borrowing(self) -> None:
         self._exclusively(self._framed.copy_unsent)
 
-    def read(self, may_spin: bool) -> None:
+    def read(self, may_spin: bool, seconds: float | None) -> None:
         with self._polling:
             if not self._ending:
-                if (may_spin and self._poller.spin()) or self._poll(self._readers_end, select.POLLIN, None):
+                is_due = seconds == 0 or (may_spin and self._poller.spin())
+                if is_due or self._poll(self._readers_end, select.POLLIN, seconds):
                     self._exclusively(self._receive)
                 return
-        super().read(may_spin)
+        super().read(may_spin, seconds)
 
     def wake(self) -> None:
         _ring(self._watchers_end)  # The reader hears it at its own end.

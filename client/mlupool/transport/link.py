@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 
 from mlupool import logs
 from mlupool.transport.address_space import AddressSpace
-from mlupool.transport.carrier import Carrier, OnResult, Reply
+from mlupool.transport.carrier import Carrier, OnResult, Reply, check_deadline, seconds_until
 from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Error, Refused
@@ -135,7 +135,9 @@ class Link:
         reply = self.expect(None, ticket)
         with self._sending:
             self.carrier.put_chunk(wire.entry_opening(sum(map(len, parts)), reply.ticket), *parts)
-            self.carrier.push()
+            is_sent = self.carrier.push()
+        if not is_sent:
+            self.flush()
         return reply
 
     def expect(self, on_result: OnResult, ticket: int = 0) -> Reply:
@@ -168,10 +170,14 @@ class Link:
                 self.submit_nowait(self.free_if_allocated(address, at_once=at_once))
             raise
 
-    def wait(self, reply: Reply) -> Result:
+    def wait(self, reply: Reply, deadline: float | None = None) -> Result:
+        """Raises the command's error, or TimeoutError once `time.monotonic()` passes the deadline.
+
+        A timeout harms nothing: the command stays queued, and the reply can be waited for again.
+        """
         if (result := reply.result) is None:
-            self.flush()
-            result = self.carrier.inbox.wait(reply)
+            self.flush(deadline)
+            result = self.carrier.inbox.wait(reply, deadline)
         if result.HasField("error"):
             raise Error.from_message(result.error)
         return result
@@ -186,7 +192,16 @@ class Link:
             self.wait(paces[-_PACES - 1])
         self._behind = False
 
-    def flush(self) -> None:
+    def flush(self, deadline: float | None = None) -> None:
+        """Sends all that is queued. If the carrier has no room by the deadline, the flusher thread sends the rest."""
+        while not self._push():
+            if deadline is not None:
+                self._wakeups.put(None)
+                check_deadline(deadline)
+            self.carrier.wait_for_room(seconds_until(deadline))
+
+    def _push(self) -> bool:
+        """Sends as much as the carrier takes now, and says whether that was all."""
         pending, carrier = self._pending, self.carrier
         with self._sending:
             self._submitted = 0
@@ -203,7 +218,7 @@ class Link:
                 self._unpaced += len(batch) + number * _COMMAND_BYTES
                 if self._unpaced > _PACE_BYTES:
                     self._pace()
-            carrier.push()
+            return carrier.push()
 
     def holds_lock(self) -> bool:
         """Whether this thread is already sending, reading or staging, as when a signal handler has interrupted it.

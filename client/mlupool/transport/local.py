@@ -69,23 +69,25 @@ class LocalCarrier(Carrier):
         """Counts changes to `_unread`, so that a read can tell if a signal handler has read in the meantime."""
         self._poller = Poller(connected)
 
-    def push(self) -> None:
+    def push(self) -> bool:
         unsent = self._unsent
         while unsent:
             try:
                 for count in self._sends:
                     del unsent[:count]
                     if not unsent:
-                        return
+                        return True
             except BlockingIOError:
                 interrupts.reraise()
-                writable = select.poll()
-                writable.register(self._socket, select.POLLOUT)
-                writable.poll()
+                return False
             except OSError:
                 interrupts.reraise()
                 unsent.clear()
                 self._report_loss()
+        return True
+
+    def wait_for_room(self, seconds: float) -> None:
+        self._poll(select.POLLOUT, seconds)
 
     def close(self) -> None:
         self.deliver, self.staging = ignore, None
@@ -96,26 +98,27 @@ class LocalCarrier(Carrier):
         with self.inbox.reading:  # Or a reader could use the descriptor after another file has taken it.
             self._socket.close()
 
-    def _read_one(self) -> None:
+    def _read_one(self, seconds: float | None) -> bool:
         unread = self._unread
-        if not unread and not self._receive():
-            return
+        if not unread and not self._receive(seconds):
+            return False
         changes = self._changes
         stop = _HEADER_BYTES + int.from_bytes(unread[:_HEADER_BYTES], "little")
         if len(unread) < stop:
-            if changes == self._changes:
-                self._receive()
-            return
+            return changes != self._changes or self._receive(seconds)
         if changes == self._changes:
             self.deliver(_parse(unread[_HEADER_BYTES:stop]))
         if changes == self._changes:
             self._changes += 1
             del unread[:stop]
+        return bool(unread)
 
-    def _receive(self) -> bool:
+    def _receive(self, seconds: float | None) -> bool:
         """Waits for more bytes, and says whether any came."""
-        if self.inbox.readers == 1:  # A poll object allows no second caller.
-            self._poller.spin()
+        # A poll object allows no second caller.
+        is_ready = seconds != 0 and self.inbox.readers == 1 and self._poller.spin()
+        if seconds is not None and not (is_ready or self._poll(select.POLLIN, seconds)):
+            return False
         try:  # Through `map`, so that no signal handler can raise between the read and the lines that keep its bytes.
             (count,) = map(self._socket.recv_into, (self._receive_buffer,))
         except BlockingIOError:
@@ -130,6 +133,14 @@ class LocalCarrier(Carrier):
         if not count:
             self._report_loss()
         return count > 0
+
+    def _poll(self, events: int, seconds: float) -> bool:
+        """Says whether the socket became ready in time. A closed one is, as its next use fails at once."""
+        if (descriptor := self._socket.fileno()) < 0:
+            return True
+        poll = select.poll()
+        poll.register(descriptor, events)
+        return bool(poll.poll(1000 * seconds))
 
     def _unblock(self) -> None:
         """Python retries an interrupted `recv` when the signal handler returns. This makes the retry fail at once."""

@@ -211,17 +211,17 @@ class Stream:
         self.journal.wake()
         self._attachment.wake()
 
-    def _read_one(self) -> None:
+    def _read_one(self, seconds: float | None) -> bool:
         responses = self.journal.responses
         if not responses:
-            self._attachment.read(self.inbox.readers == 1)  # A poll object allows no second caller.
+            self._attachment.read(self.inbox.readers == 1, seconds)  # A poll object allows no second caller.
             if not responses:
-                return
+                return False
         if (first := responses[0]) is None:
             assert self.lost
             for carrier in list(self._carriers.values()):
                 carrier.deliver(AttachResponse(lost=self.lost.to_message()))
-            return
+            return False
         response = self._open_bulk(first) if isinstance(first, memoryview) else first
         if not response.reset and response.device not in self._resets:
             self._carriers[response.device].deliver(response)
@@ -229,6 +229,7 @@ class Stream:
             del responses[0]
             if response.reset:
                 self._resets.remove(response.device)
+        return bool(responses)
 
     def _open_bulk(self, message: memoryview) -> AttachResponse:
         """Copies a chunk of a download straight to its destination. Parsing it would copy it three times more."""
@@ -272,8 +273,9 @@ class StreamCarrier(Carrier):
     def stop_borrowing(self) -> None:
         self._stream.stop_borrowing()
 
-    def push(self) -> None:
+    def push(self) -> bool:
         self._stream.push()
+        return True
 
     def close(self) -> None:
         if self.put is not ignore:

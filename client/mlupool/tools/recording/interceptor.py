@@ -28,7 +28,7 @@ class Interceptor(Carrier):
     def incoming(self, response: AttachResponse) -> None:
         """Runs before the link gets the response. After an interrupt it may get the same response again."""
 
-    def push(self) -> None:
+    def push(self) -> bool:
         unsent, inner = self._unsent, self._inner
         while unsent:
             batch = Sent.FromString(unsent[0])
@@ -41,7 +41,10 @@ class Interceptor(Carrier):
             del unsent[0]
             self._batches += 1
             inner.put(wrapped)
-        inner.push()
+        return inner.push()
+
+    def wait_for_room(self, seconds: float) -> None:
+        self._inner.wait_for_room(seconds)
 
     def close(self) -> None:
         self.staging = None
