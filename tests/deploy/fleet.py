@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from getpass import getuser
 from itertools import count
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 import mlupool
@@ -55,7 +56,8 @@ def running(*command, **options):
 
 class Dns:
     def __init__(self, folder, stack, name=NAME):
-        self._file, self._name, port = folder / "hosts", name, free_port()
+        self._name, port = name, free_port()
+        self._file = folder / f"hosts-{port}"
         self._file.touch()
         self.address = f"127.0.0.1:{port}"
         options = "--keep-in-foreground --no-resolv --no-hosts --conf-file= --pid-file= --bind-interfaces"
@@ -87,9 +89,9 @@ class Proxy:
         self.process.kill()
         self.process.wait()
 
-    def await_servers(self, *, ready, live):
+    def await_servers(self, *, ready, live, draining=0):
         expected = {"servers": ready, "direct": ready, "waiting": live, "direct_waiting": live}
-        eventually(lambda: self._active() == expected, 30)
+        eventually(lambda: self._active() == expected | {"stores": live - draining}, 30)
 
     def _active(self):
         assert self.process.poll() is None
@@ -109,6 +111,7 @@ class Fleet(ExitStack):
         super().__init__()
         self.authority = Authority(folder)
         self.servers = {}
+        self._folder = folder
         self._dns = Dns(folder, self)
         shared = {"behind_tls_proxy": True, "direct_port": 50052, "drain_seconds": 1000}
         self._keys = {"tenants": {"a": {}}, **shared, **keys}
@@ -138,11 +141,20 @@ class Fleet(ExitStack):
         self.servers.pop(host).process.wait(10)
         return self.add_server()
 
-    def add_proxy(self):
-        host = new_host()
+    def add_proxy(self, order=()):
+        """With `order`, it has a DNS server of its own, and so fills its slots with the servers in that order."""
+        host, variables = new_host(), self._variables
+        if order:
+            dns = Dns(self._folder, self)
+            dns.list(order[:1])
+            variables = variables | {"MLUPOOL_NAMESERVER": dns.address}
         issued = self.authority.issue(host, "localhost")
         issued["key"].rename(f"{issued['certificate']}.key")
-        return Proxy(self, MLUPOOL_HOST=host, MLUPOOL_PEM=issued["certificate"], **self._variables)
+        proxy = Proxy(self, MLUPOOL_HOST=host, MLUPOOL_PEM=issued["certificate"], **variables)
+        for listed, _ in enumerate(order, 1):
+            dns.list(order[:listed])
+            proxy.await_servers(ready=listed, live=listed)
+        return proxy
 
     def connect(self, **options):
         return mlupool.connect(self.proxy.address, token=token_of("a"), **options)
@@ -157,5 +169,12 @@ class Fleet(ExitStack):
         wanted = pool._memory.welcome.context, carrier
         eventually(lambda: wanted in [(one.id, one.carrier) for one in self.status(pool.model).contexts], 60)
 
-    def channel(self):
-        return Target.from_environment(self.proxy.address).channel()
+    def channel(self, proxy=None):
+        return Target.from_environment((proxy or self.proxy).address).channel()
+
+
+@contextmanager
+def started(folder, servers, **keys):
+    with pytest.MonkeyPatch.context() as patch, Fleet(folder, **keys) as fleet:
+        patch.setenv("MLUPOOL_CA", str(fleet.authority.file))
+        yield fleet.start(servers)

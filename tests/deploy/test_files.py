@@ -29,7 +29,8 @@ def test_compose():
     server, proxy = project["services"]["server"], project["services"]["proxy"]
     dockerfile = Path(server["build"]["context"], server["build"]["dockerfile"]).read_text()
     assert host_file(server, re.search(r'"--config", "(.*?)"', dockerfile)[1]).is_file()
-    assert host_file(proxy, proxy["command"][-1]).with_name("certificate.lua").is_file()
+    config = host_file(proxy, proxy["command"][-1])
+    assert all(config.with_name(name).is_file() for name in ("certificate.lua", "stores.lua"))
     key = host_file(proxy, proxy["environment"]["MLUPOOL_PEM"])
     assert not any(key.is_relative_to(mount["source"]) for mount in server["volumes"])
     assert not project.keys() & {"secrets", "configs"}, "each of these is the mount of a single file"

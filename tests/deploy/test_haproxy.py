@@ -22,7 +22,7 @@ from mlupool.transport.dialling import dial, wait_for
 from mlupool_proto.protocol import upgrade
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import DirectSocket, Open
-from tests.deploy.fleet import Fleet, probe
+from tests.deploy.fleet import probe, started
 from tests.support import programs, raw
 from tests.support.relay import Relay
 from tests.support.servers import CARRIERS, eventually, frozen
@@ -50,13 +50,6 @@ class Job:
     def check(self):
         self.launch()
         assert self._value.numpy().tobytes() == self._expected.tobytes()
-
-
-@contextmanager
-def started(folder, servers, **keys):
-    with pytest.MonkeyPatch.context() as patch, Fleet(folder, **keys) as fleet:
-        patch.setenv("MLUPOOL_CA", str(fleet.authority.file))
-        yield fleet.start(servers)
 
 
 @pytest.fixture(scope="module")
@@ -261,7 +254,7 @@ def test_a_resumed_context_finds_its_draining_server_through_another_proxy(fleet
             fleet.servers[job.host].process.terminate()
             assert job.host not in {new.host for new in jobs(3)}
             for proxy in (fleet.proxy, other):
-                proxy.await_servers(ready=1, live=3)
+                proxy.await_servers(ready=1, live=3, draining=1)
             assert one_shots(fleet) == 1
             for proxy in (fleet.proxy, other, fleet.proxy):
                 relay.target = proxy.address
