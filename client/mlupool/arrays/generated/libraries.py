@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mlupool.arrays.generated import ascend_ops, cvimath_ops, kneron_ops, megdnn_ops, ops
+    from mlupool.arrays.generated import array_ops, ascend_ops, cvimath_ops, kneron_ops, megdnn_ops, ops
 
 
 class Libraries:
@@ -22,6 +22,13 @@ class Libraries:
         from mlupool.arrays.generated import ops
 
         return ops.Ops(self._call)
+
+    @cached_property
+    def array(self) -> "array_ops.Ops":
+        """The operators of Array."""
+        from mlupool.arrays.generated import array_ops
+
+        return array_ops.Ops(self._call)
 
     @cached_property
     def ascend(self) -> "ascend_ops.Ops":

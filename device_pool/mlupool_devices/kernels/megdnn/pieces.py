@@ -5,6 +5,7 @@ The pieces follow from the shapes alone, so no result depends on the number of t
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate, pairwise
 from math import prod
 from typing import Any
 
@@ -41,6 +42,12 @@ def by_elements(step: Step, *arrays: Array, copies: bool = True) -> Bound:
 def around(axis: int, array: Array) -> Array:
     """Views a contiguous array with three axes: all those before `axis`, `axis` itself, and all those after."""
     return array.reshape(prod(array.shape[:axis]), array.shape[axis], prod(array.shape[axis + 1 :]))
+
+
+def places_of(parts: list[Array], whole: Array, axis: int) -> list[Array]:
+    """The views of `whole` that the parts take up, one after another along an axis."""
+    edges = accumulate((part.shape[axis] for part in parts), initial=0)
+    return [whole[*[slice(None)] * axis, start:stop] for start, stop in pairwise(edges)]
 
 
 def by_slices(step: Step, *arrays: Array, copies: bool = True) -> Bound:

@@ -1,0 +1,1 @@
+"""The operations of device arrays, by family."""

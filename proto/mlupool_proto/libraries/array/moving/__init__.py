@@ -1,0 +1,1 @@
+"""Operations that select or rearrange elements."""
