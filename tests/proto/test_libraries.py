@@ -1,6 +1,7 @@
 """A library is found by its folder, and loaded when it is used."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -24,7 +25,8 @@ def loaded_by(program, server):
         [sys.executable, "-c", listing], env=os.environ | server.environment(), text=True
     ).split()
     described = {f"mlupool_proto.{name}{end}" for name in OTHERS for end in ("", ".library")}
-    return [name for name in OTHERS if any(name in module for module in set(modules) - described)]
+    ours = " ".join(module for module in set(modules) - described if module.startswith("mlupool"))
+    return [name for name in OTHERS if re.search(rf"\.{name}(\b|_)", ours)]
 
 
 @pytest.mark.parametrize(
