@@ -98,6 +98,10 @@ class Observer:
         """Surrounds `launch.send`."""
         return UNOBSERVED
 
+    def wants_arrays(self, operator: Operator) -> bool:
+        """Whether `array_call` must hear of every call of this operator, which then waits for its inputs' shapes."""
+        return False
+
     def array_call(self, call: Operator, run: Callable[[Any], Any]) -> Callable[[Any], Any]:
         """Gives what a call of the NumPy API applies to its arrays in place of `run`."""
         return run

@@ -1,18 +1,21 @@
 """Runs an operator on arrays, as one command."""
 
-from collections.abc import Callable, Sequence
+import operator
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlupool import observers
-from mlupool.arrays import inputs
-from mlupool.arrays.device_array import DeviceArray
+from mlupool.arrays import deduced, inputs, reading
+from mlupool.arrays.device_array import DeviceArray, Length
 from mlupool.arrays.memory import Memory
-from mlupool.arrays.templates import Array, CallTemplate
+from mlupool.arrays.templates import Array, CallTemplate, IdleTemplate, PreparedTemplate
 from mlupool.launching import keys
 from mlupool.launching.prepared import store
+from mlupool.transport.connection import Connection
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.host import interrupts
@@ -22,44 +25,82 @@ from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Error, Refused
 from mlupool_proto.v1.pool_pb2 import Result
 
+T = TypeVar("T")
+
 observers.start_capture_if_asked()
 
 
-class Calls:
-    """What the generated methods of one pool call."""
+class Calls(Memory):
+    """A context of the NumPy API: its memory, and what the generated methods and the device arrays call."""
 
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-        self._cache = memory.link.prepared
+    def __init__(self, connection: Connection, device: int) -> None:
+        super().__init__(connection, device)
+        self._cache = self.link.prepared
 
-    def call(self, name: str, arrays: list[Any], settings: list[Any]) -> Sequence[Any]:
+    def call(
+        self, name: str, arrays: list[Any], settings: list[Any], on_device: bool = False
+    ) -> Sequence[Any]:
         """One result for each of the operator's: an array, a list of them, or None if this call does not have it.
 
-        `arrays` has the tensors of a list in place of the list.
+        `arrays` has the tensors of a list in place of the list. The results are device arrays if any input is one.
         """
         template: CallTemplate | None
         try:
-            template = self._cache.get(keys.of_arrays(name, settings, arrays))
+            template = self._cache.get(_key(name, settings, arrays, on_device))
         except (TypeError, AttributeError):  # An argument that must be converted first, such as a list.
             interrupts.reraise()
             template = None
         if template is None:
-            self._memory.link.check()
+            self.link.check()
             form = array_form(catalog.find(name))
             try:
-                arrays = self._accept(form, arrays, settings)
-                settings = list(map(_hashable, form.settings, settings))
-                key = keys.of_arrays(name, settings, arrays)
-                template = self._cache.get(key) or self._prepare(form, key, arrays, settings)
+                template, arrays = self._find(form, self._accept(form, arrays, settings), settings, on_device)
             except Error as error:
                 interrupts.reraise()
                 raise error.within(form.operator.c_name) from None
-        if not observers.active:
-            return template.run(self._memory, arrays)
-        run: Callable[[Any], Sequence[Any]] = partial(template.run, self._memory)
+        if not observers.active or not template.call:
+            return template.run(self, arrays)
+        run: Callable[[Any], Sequence[Any]] = partial(template.run, self)
         for observer in observers.active:
             run = observer.array_call(template.call, run)
         return run(arrays)
+
+    def call_on_device(self, name: str, arrays: list[Any], settings: list[Any]) -> Sequence[Any]:
+        """As `call`, but the results are device arrays whatever the inputs are."""
+        return self.call(name, arrays, settings, on_device=True)
+
+    def download(self, arrays: Sequence[DeviceArray], timeout: float | None = None) -> list[NDArray[Any]]:
+        return reading.wait(self.link, reading.read(self, arrays), timeout)
+
+    def measure(self, arrays: Sequence[DeviceArray]) -> None:
+        reading.wait(self.link, reading.measure(self, arrays))
+
+    def _find(
+        self, form: ArrayForm, arrays: list[Any], settings: list[Any], on_device: bool
+    ) -> tuple[CallTemplate, list[Any]]:
+        """The template for accepted inputs, and the arrays to run it on."""
+        name, held = form.operator.full_name, [one for one in arrays if isinstance(one, DeviceArray)]
+        if (held or on_device) and not any(one.wants_arrays(form.operator) for one in observers.active):
+            bound, sources = deduced.bind(form, settings)
+            if sources or not all(one.is_sized for one in held):
+                bound, taken = list(map(_hashable, form.settings, bound)), arrays + sources
+                key = _key(name, bound, taken, on_device)
+                if template := self._cache.get(key) or self._keep(
+                    key, deduced.template(self.link, form, taken, bound)
+                ):
+                    return template, taken
+        self.measure([one for one in held if one.memory is self])
+        settings = list(map(_hashable, form.settings, settings))
+        key = _key(name, settings, arrays, on_device)
+        template = self._cache.get(key) or self._keep(
+            key, self._prepare(form, arrays, settings, bool(held) or on_device)
+        )
+        return template, arrays
+
+    def _keep(self, key: keys.Key, template: T) -> T:
+        if template and keys.is_immutable(key[1]):
+            store(self.link, keys.exact(key), template)
+        return template
 
     def _accept(self, form: ArrayForm, values: list[Any], settings: list[Any]) -> list[Array | None]:
         arrays: list[Array | None] = []
@@ -71,14 +112,14 @@ class Calls:
                 if not inputs.is_ready(value):
                     chosen = {one.name: given for one, given in zip(form.settings, settings, strict=True)}
                     value = inputs.by_column_names(form, tensor, value, chosen)
-                    allowed = form.usual_dtypes(tensor, known, self._memory.link.model)
+                    allowed = form.usual_dtypes(tensor, known, self.link.model)
                     value = inputs.accept(tensor, value, allowed)
                 known[tensor.name] = dtypes.from_numpy(value.dtype)
             arrays.append(value)
         return arrays
 
     def _prepare(
-        self, form: ArrayForm, key: keys.Key, arrays: list[Any], settings: list[Any]
+        self, form: ArrayForm, arrays: list[Any], settings: list[Any], on_device: bool
     ) -> CallTemplate:
         given = {
             tensor.name: (dtypes.from_numpy(array.dtype), array.shape)
@@ -86,18 +127,33 @@ class Calls:
             if array is not None
         }
         chosen = {setting.name: value for setting, value in zip(form.settings, settings, strict=True)}
-        plan = Plan(form.deduce(given, chosen, self._memory.link.model))
-        if vars(plan.call).get("corrected") and not self._memory.welcome.corrects:
+        plan = Plan(form.deduce(given, chosen, self.link.model))
+        if vars(plan.call).get("corrected") and not self.welcome.corrects:
             raise Refused(
                 "the server is of version 0.1.0, and would give the real library's result where that is wrong; "
                 "upgrade the server, or pass vendor=True"
             )
-        template = CallTemplate(
-            self._memory.link, form, plan, arrays, partial(_clear_if_refused, self._cache)
+        if plan.call.idle and not on_device:
+            return IdleTemplate(form, plan)
+        template = PreparedTemplate(
+            self.link, form, plan, arrays, on_device, partial(_clear_if_refused, self._cache)
         )
-        if keys.is_immutable(key[1]):
-            store(self._memory.link, keys.exact(key), template)
+        if (plan.call.idle or template.has_unsized_outputs) and not self.welcome.deduces:
+            raise Refused(
+                "the server is of version 0.1.0, and cannot keep such results on the device; upgrade it"
+            )
         return template
+
+
+def _key(name: str, settings: Iterable[Any], arrays: Iterable[Any], on_device: bool) -> keys.Key:
+    """The functions of the other APIs spell their keys out, which saves a call."""
+    key: keys.Key = name, tuple(settings), on_device
+    for array in arrays:
+        if (kind := type(array)) is DeviceArray:
+            key += array.is_sized, array.dtype, array.outline
+        else:
+            key += (None,) if array is None else (kind, array.dtype, array.shape)
+    return key
 
 
 def _clear_if_refused(cache: dict[Any, Any], prepared: Result) -> None:
@@ -112,7 +168,10 @@ def _hashable(setting: Setting[Any], value: Any) -> Any:
         value = value.numpy()
     if isinstance(value, np.ndarray):
         value = value.tolist()
-    value = tuple(value) if isinstance(value, list) else value
+    if isinstance(value, list | tuple):
+        value = tuple(operator.index(one) if isinstance(one, Length) else one for one in value)
+    elif isinstance(value, Length):
+        value = operator.index(value)
     try:
         hash(value)
     except TypeError:

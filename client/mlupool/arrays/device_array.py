@@ -25,31 +25,72 @@ class Block(bytes):
     """The `id` of the array that has it, or None once that is freed."""
 
 
-class Owner(Protocol):
-    """What an array needs of the `Memory` that made it."""
+Outline = tuple[int | None, ...]
+"""A shape as far as the client can tell, with None for each extent that depends on data."""
 
-    def download(self, array: "DeviceArray") -> NDArray[Any]: ...
+
+class Owner(Protocol):
+    """What an array needs of the context that made it."""
+
+    def call(self, name: str, arrays: list[Any], settings: list[Any]) -> Sequence[Any]: ...
+    def call_on_device(self, name: str, arrays: list[Any], settings: list[Any]) -> Sequence[Any]: ...
+    def download(
+        self, arrays: Sequence["DeviceArray"], timeout: float | None = None
+    ) -> list[NDArray[Any]]: ...
+    def measure(self, arrays: Sequence["DeviceArray"]) -> None: ...
+
+
+class Length:
+    """The first extent of an array whose length depends on data. An operator takes it as an integer, with no wait."""
+
+    __slots__ = ("array",)
+
+    def __init__(self, array: "DeviceArray") -> None:
+        self.array = array
+
+    def __index__(self) -> int:
+        return len(self.array)
+
+    def __repr__(self) -> str:
+        return f"Length({self.array!r})"
 
 
 class DeviceArray:
     """An immutable array in device memory, freed with its last reference. The work that fills it may still be queued.
 
-    Conversions, comparisons and iteration wait for that work, and act on a copy on the host as NumPy does.
+    Reading its values waits for that work. So does reading its shape, if that depends on data.
     """
 
-    __slots__ = ("__del__", "block", "dtype", "memory", "reads", "shape")
+    __slots__ = ("__del__", "__weakref__", "block", "dtype", "is_sized", "memory", "outline", "reads")
     __del__: Callable[[], object]
     """Set by `Memory.allocate`."""
     __hash__ = object.__hash__  # By identity, as for a PyTorch tensor.
 
-    def __init__(self, memory: Owner, block: Block, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    def __init__(
+        self, memory: Owner, block: Block, outline: Outline, dtype: np.dtype[Any], is_sized: bool
+    ) -> None:
         self.memory = memory
         self.block = block
         block.occupant = id(self)
-        self.shape = shape
+        self.outline = outline
+        """Its shape if it `is_sized`. Otherwise only the rank is certain, and the extents serve for early checks."""
+        self.is_sized = is_sized
+        """False while only the device knows its shape. It turns true after `outline` is set."""
         self.dtype = dtype
         self.reads: Sequence[Reply] = ()
-        """The replies that will bring its bytes, if `Memory.read_ahead` has asked for them."""
+        """The replies to reads that were sent before anyone asked. The next download uses them."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Waits if the data decides it, and then raises the error of any call that the array came from."""
+        if not self.is_sized:
+            self.memory.measure([self])
+        return self.outline  # type: ignore[return-value]
+
+    @property
+    def length(self) -> int | Length:
+        """As `len`, but never waits: where that would, this gives a `Length`."""
+        return len(self) if self.is_sized or not self.outline else Length(self)
 
     @property
     def address(self) -> int:
@@ -60,7 +101,7 @@ class DeviceArray:
 
     @property
     def ndim(self) -> int:
-        return len(self.shape)
+        return len(self.outline)
 
     @property
     def size(self) -> int:
@@ -70,9 +111,12 @@ class DeviceArray:
     def nbytes(self) -> int:
         return self.size * self.dtype.itemsize
 
-    def numpy(self) -> NDArray[Any]:
-        """Waits for the array and copies it to the host. Raises the error of any call that it came from."""
-        return self.memory.download(self)
+    def numpy(self, timeout: float | None = None) -> NDArray[Any]:
+        """Waits for the array and copies it to the host. Raises the error of any call that it came from.
+
+        After `timeout` seconds it raises TimeoutError, and queued calls then run only if their results are asked for.
+        """
+        return self.memory.download([self], timeout)[0]
 
     if not TYPE_CHECKING:  # To a type checker it would make this a host array, with host results.
 
@@ -82,7 +126,7 @@ class DeviceArray:
             return np.asarray(self.numpy(), dtype)
 
     def __len__(self) -> int:
-        if not self.shape:
+        if not self.outline:
             raise TypeError("an array of no dimensions has no length")
         return self.shape[0]
 
@@ -115,7 +159,8 @@ class DeviceArray:
     __ge__: Any = partialmethod(_compare, operator.ge)
 
     def __repr__(self) -> str:
-        return f"DeviceArray(shape={self.shape}, dtype={self.dtype})"
+        shape = str(self.outline if self.is_sized else (None,) * self.ndim).replace("None", "?")
+        return f"DeviceArray(shape={shape}, dtype={self.dtype})"
 
     def __copy__(self) -> "DeviceArray":
         return self

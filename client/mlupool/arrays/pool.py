@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from typing import Any, Self
 
+from numpy.typing import NDArray
+
 from mlupool.arrays import inputs
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.generated.libraries import Libraries
 from mlupool.arrays.inputs import HostArray
-from mlupool.arrays.memory import Memory
 from mlupool.transport import placement
 from mlupool.transport.channels import Target
 from mlupool.transport.connection import Connection
@@ -17,12 +18,12 @@ from mlupool_proto.encoding import wire
 class Pool(Libraries):
     """A context on one device of a pool. Safe from many threads; its calls run in the order they are made."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, connection: Connection) -> None:
         # Imported late: it loads the declarations' language, which would slow `import mlupool` down.
         from mlupool.arrays.calls import Calls
 
-        self._memory = memory
-        self._call = Calls(memory).call
+        self._memory = memory = Calls(connection, 0)
+        self._call = memory.call
         self.model = memory.link.model.name
         """The device's model, such as "MLU590"."""
         self.figures = memory.link.model
@@ -38,6 +39,10 @@ class Pool(Libraries):
         """Copies an array to the device. A list of numbers becomes float32, or int32 if all are integers."""
         host = inputs.to_ndarray("the array", array, inputs.plain_dtype)
         return self._memory.upload(host)
+
+    def to_host(self, *arrays: DeviceArray, timeout: float | None = None) -> list[NDArray[Any]]:
+        """As each array's `numpy`, but in one round trip for all."""
+        return self._memory.download(arrays, timeout)
 
     def sync(self) -> None:
         """Waits for all queued work. A call that failed raises when its result is read, and not here."""
@@ -84,7 +89,7 @@ def connect(
         target, placement.request(count=1, ordinal=device, model=model, exclusive=exclusive, wait=wait)
     )
     try:
-        return Pool(Memory(connection, 0))
+        return Pool(connection)
     except BaseException:
         connection.close()
         raise

@@ -6,7 +6,8 @@ them would cost more than the whole launch. The key is stored only after the che
 then in its `exact` form.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
+from enum import Enum
 from functools import lru_cache
 from numbers import Number
 from typing import Any, TypeAlias
@@ -15,7 +16,7 @@ import numpy as np
 
 Key: TypeAlias = tuple[Any, ...]
 
-_IMMUTABLE = int, float, str, type(None), np.generic, np.dtype, type, range, Number
+_IMMUTABLE = int, float, str, type(None), np.generic, np.dtype, type, range, Number, Enum
 
 
 class _Exact:
@@ -46,14 +47,6 @@ def exact(key: Key) -> Key:
 def is_immutable(setting: object) -> bool:
     """False for a PyTorch tensor, say, which hashes the same after its value has changed."""
     return all(map(is_immutable, setting)) if isinstance(setting, tuple) else isinstance(setting, _IMMUTABLE)
-
-
-def of_arrays(name: str, settings: Iterable[Any], arrays: Iterable[Any]) -> Key:
-    """The key of a call of the NumPy API. The functions of the other APIs spell theirs out, which saves a call."""
-    key: Key = name, tuple(settings)
-    for array in arrays:
-        key += (None,) if array is None else (type(array), array.dtype, array.shape)
-    return key
 
 
 @lru_cache(maxsize=4096)

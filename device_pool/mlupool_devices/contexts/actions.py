@@ -2,7 +2,7 @@
 
 import asyncio
 import mmap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,10 +10,12 @@ from mlupool_devices.clock import Clock
 from mlupool_devices.contexts.queues import Outlet, Queues
 from mlupool_devices.contexts.tasks import TASK_BYTES, Queue, Task
 from mlupool_devices.contexts.transfers import Transfers
+from mlupool_devices.contexts.withdrawals import Withdrawals
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.launching import signatures
 from mlupool_devices.launching.caches import Cache
 from mlupool_devices.launching.calls import Call
+from mlupool_devices.launching.deduced_calls import DeducedCall, Deducer
 from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.launches import PointerLaunch
 from mlupool_devices.launching.prepared import PreparedLaunches
@@ -27,6 +29,7 @@ from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.types.errors import Error, Fault, Malformed, OutOfMemory
 from mlupool_proto.types.limits import MAX_READ_BYTES
 from mlupool_proto.types.regions import Region
+from mlupool_proto.v1.pool_pb2 import Call as CallMessage
 from mlupool_proto.v1.pool_pb2 import Command, Read, Result, Write
 
 _REASON_LENGTH = 500
@@ -63,6 +66,9 @@ class Actions:
         """Repeatable tasks by the bytes of their commands, and templates by `templates.key_of`."""
         cached = SignatureCache[int](usage.tenant, self._tasks.drop_made_from, self._launcher.kernels.forget)
         self._prepared = PreparedLaunches(usage.tenant, hardware.model, cached)
+        deduced = SignatureCache[Hashable](usage.tenant, self._launcher.kernels.forget)
+        self._deducer = Deducer(self._launcher, hardware.model, deduced, self.call_kind)
+        self._withdrawals = Withdrawals(self.queues, self._launcher, hardware.slices)
         self._holds: dict[int, asyncio.Event] = {}
         self._handles = 0
         self._intercepts: object = hardware.injector.armed
@@ -108,19 +114,30 @@ class Actions:
         return Task(queue, work, TASK_BYTES + 48 * (2 + len(pointers)), signature, fault_sticks=True)
 
     def _call(self, command: Command) -> Task:
-        queue, signature = self._queue(command), self._prepared.get(command.call.id)
-        call = self._call_of(command, signature, queue.priority)
+        queue, message, reports = self._queue(command), command.call, command.ticket > 0
+        if message.HasField("deduce"):
+            return self._deduced_call(queue, message, reports)
+        signature = self._prepared.get(message.id)
+        staged = self._transfers.staging_from(message.staged_at) if message.HasField("staged_at") else None
+        given = [(operand.address, operand.data) for operand in message.operands[:]]
+        call = self.call_kind(self._launcher, signature, queue.priority, given, reports, staged)
         if (returned := call.operands.returned_bytes) > self._limit and not call.operands.is_staged:
             raise Malformed(f"the outputs have {returned} bytes, above the limit of {self._limit}")
-        task = Task(queue, call.execute, 2 * TASK_BYTES + call.operands.size, signature)
-        task.repeatable, task.template = not call.operands.sent_bytes, call.execute_on
+        task = Task(queue, call.work, 2 * TASK_BYTES + call.operands.size, signature, call=call)
+        task.repeatable = not call.operands.sent_bytes
+        task.template = None if signature.call.idle else call.execute_on
         return task
 
-    def _call_of(self, command: Command, signature: Signature, priority: int) -> Call:
-        message = command.call
-        staged = self._transfers.staging_from(message.staged_at) if message.HasField("staged_at") else None
-        reports = command.ticket > 0
-        return self.call_kind(self._launcher, signature, priority, message.operands[:], reports, staged)
+    def _deduced_call(self, queue: Queue, message: CallMessage, reports: bool) -> Task:
+        call = DeducedCall(self._deducer, message, queue.priority, reports)
+        work = partial(eagerly, call.execute_and_report) if message.deduce.reports_launch else call.execute
+        return Task(queue, work, 2 * TASK_BYTES + call.size, repeatable=True, call=call)
+
+    def _cancel(self, command: Command) -> None:
+        self._withdrawals.cancel(command.cancel)
+
+    def _postpone(self, command: Command) -> Task:
+        return self._withdrawals.postpone()
 
     # Memory.
 
@@ -132,7 +149,7 @@ class Actions:
 
         def allocate() -> None:
             try:
-                offset = self._memory.allocate(address, size, zeroed, lazily=True)
+                offset = self._memory.allocate(address, size, zeroed=zeroed, lazily=True)
             except OutOfMemory as error:
                 if reports:
                     raise
@@ -150,7 +167,7 @@ class Actions:
 
     def _free(self, command: Command) -> Task:
         work = partial(self._launcher.free, command.free)
-        return Task(self._queue(command), work, despite_fault=True, repeatable=True)
+        return Task(self._queue(command), work, despite_fault=True, repeatable=True, frees=command.free)
 
     def _write(self, command: Command) -> Task:
         queue, region = self._queue(command), Region.from_message(command.write.region)
@@ -164,11 +181,13 @@ class Actions:
 
     def _read(self, command: Command) -> Task:
         queue, region = self._queue(command), Region.from_message(command.read.region)
+        if command.read.HasField("array"):
+            part = region.address, command.read.array.offset, region.size, command.read.array.most
+            return Task(queue, partial(self._transfers.read_array, *part), reads=region.address)
         self._keep_order(queue, region)
         work = partial(self._transfers.read, region, _staged_at(command.read))
-        return Task(
-            queue, work, TASK_BYTES + (min(region.bytes, MAX_READ_BYTES) if steps.is_long(region) else 0)
-        )
+        size = TASK_BYTES + (min(region.bytes, MAX_READ_BYTES) if steps.is_long(region) else 0)
+        return Task(queue, work, size, reads=region.address)
 
     def _keep_order(self, queue: Queue, region: Region) -> None:
         if queue.id is None and steps.is_long(region):

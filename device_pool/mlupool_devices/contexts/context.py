@@ -85,7 +85,8 @@ class Context(Actions):
     def _free_all(self) -> Iterator[None]:
         self._usage.tenant.row[HANDLES] -= self._handles
         del self._lookup.__missing__  # It refers back here, and a device must leave no cycles.
-        for part in self._memory, self.queues, self._tasks, self._launcher, self._prepared:
+        caches = self._tasks, self._launcher, self._prepared, self._deducer.cached.cache
+        for part in self._withdrawals, self._memory, self.queues, *caches:
             yield from part.close()
 
     def _find(self, encoded: Encoded) -> Task:
@@ -107,7 +108,7 @@ class Context(Actions):
         size, sources = task.size + _CACHE_ENTRY_BYTES, (task.queue, task.signature)
         if task.repeatable and not task.ticket and len(encoded) <= SHORT_BYTES:
             if self._tasks.put(encoded, task, size, *sources):
-                task.is_brief = not task.signature or task.signature.tiny
+                task.is_brief = task.signature.tiny if task.signature else not task.call
         elif key and not template and (template := templates.of(encoded, command, task)):
             self._tasks.put(key, template, size, *sources)
         return task
@@ -143,8 +144,8 @@ class Context(Actions):
 
     def _failing(self, command: Command, task: Task, error: Error) -> Work:
         """Work that fails with `error` in the way that the command's own would."""
-        if task.signature and command.HasField("call"):
-            return partial(self._call_of(command, task.signature, 0).fail, error)
+        if task.call:
+            return partial(task.call.fail, error)
         if command.HasField("allocate") and not command.ticket:
             return partial(self._memory.poison, command.allocate.address, error)
         return partial(throw, error.within(task.signature.call.c_name) if task.signature else error)

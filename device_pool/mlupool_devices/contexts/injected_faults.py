@@ -9,6 +9,7 @@ from mlupool_devices.contexts.tasks import Queue, Task
 from mlupool_devices.injector import Injector
 from mlupool_devices.launching import stopwatch
 from mlupool_devices.launching.work import Outcome, Work, finished
+from mlupool_proto.declare import Operator
 from mlupool_proto.types.errors import Error, Fault, OutOfMemory, Unavailable
 from mlupool_proto.v1.injection_pb2 import (
     MISHAP_DEVICE_LOSS,
@@ -35,7 +36,9 @@ def apply(
     Faults are drawn on arrival, so that a seed strikes the same commands however the queues interleave.
     `failing` gives work that fails with an error as the command's own would.
     """
-    call = task.signature.call if task.signature and not task.signature.call.idle else None
+    call: Operator | type[Operator] | None = task.call.operator if task.call else None
+    if task.signature:
+        call = None if task.signature.call.idle else task.signature.call
     possible: list[Mishap] = [*_OF_LAUNCHES] if call else []
     if command.WhichOneof("action") in ("allocate", "call"):
         possible.append(MISHAP_OUT_OF_MEMORY)

@@ -1,16 +1,16 @@
 """One context's queues: the order in which its tasks run, and what a failure does to the rest."""
 
 import asyncio
-from collections.abc import Awaitable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Protocol
 
 from mlupool_devices.contexts.tasks import TASK_BYTES, Queue, Task
-from mlupool_devices.launching.work import Outcome, Streamed, Work, finished
+from mlupool_devices.launching.work import Outcome, Started, Streamed, Work, finished
 from mlupool_devices.sharing.ledger import QUEUED_WORK, QUEUES, RECORDS
 from mlupool_devices.sharing.slices import Slices
 from mlupool_devices.sharing.usage import ContextUsage
-from mlupool_proto.types.errors import Error, Fault, Malformed
+from mlupool_proto.types.errors import Cancelled, Error, Fault, Malformed
 from mlupool_proto.types.limits import DEFAULT_QUEUE, FIRST_QUEUE, KIB, MAX_QUEUES, MIB
 from mlupool_proto.v1.pool_pb2 import Result
 
@@ -52,6 +52,10 @@ class Queues:
         self.short = asyncio.Event()
         """Set while the backlogs are small enough for the client to send more."""
         self.short.set()
+        self.cancelled: set[int] = set()
+        """The tickets in the backlogs that the client has cancelled."""
+        self.starter: Callable[[Task], Started] | None = None
+        """If set, it is given each task whose turn has come, and decides whether to do its work."""
         self._usage = usage
         self._slices = slices
         self._outlet = outlet
@@ -134,6 +138,12 @@ class Queues:
                 async with asyncio.timeout(_RECHECK_SECONDS):
                     await self._moved.wait()
 
+    def cancel_ticket(self, ticket: int) -> bool:
+        """Adds a ticket to `cancelled`, if its task is in a backlog."""
+        if is_waiting := ticket in self._unfinished:
+            self.cancelled.add(ticket)
+        return is_waiting
+
     def after_ticket(self, ticket: int) -> Work:
         """Work that ends when the task with this ticket, if it is waiting now, has ended."""
         if ticket not in self._unfinished:
@@ -203,7 +213,7 @@ class Queues:
                 try:
                     if self.fault and not task.despite_fault:
                         raise self.fault.again()
-                    outcome = task.work()
+                    outcome = self.starter(task) if self.starter else task.work()
                 except Exception as error:
                     self._fail(task, error)
                 else:
@@ -224,7 +234,7 @@ class Queues:
             await self.stall(self._outlet.writable)
         if self.fault and not task.despite_fault:
             raise self.fault.again()
-        return await finished(task.work())
+        return await finished(self.starter(task) if self.starter else task.work())
 
     def _reply(self, ticket: int, outcome: Outcome) -> None:
         if isinstance(outcome, Result):
@@ -242,7 +252,8 @@ class Queues:
             self._usage.count_fault()
         if task.ticket:
             self._outlet.reply(Result(ticket=task.ticket, error=error.to_message()))
-            if not (task.unasked or (task.fault_sticks and isinstance(error, Fault))):
+            sticks = task.unasked or (task.fault_sticks and isinstance(error, Fault))
+            if not sticks or isinstance(error, Cancelled):
                 return
         self.fault = self.fault or error.again()
 
@@ -294,8 +305,10 @@ class Queues:
             signature.queued -= 1
             if not signature.queued:
                 self.size -= signature.size
-        if task.ticket and (event := self._unfinished.pop(task.ticket, None)):
-            event.set()
+        if task.ticket:
+            self.cancelled.discard(task.ticket)
+            if event := self._unfinished.pop(task.ticket, None):
+                event.set()
 
     def _settle(self) -> None:
         """Tells the ledger, and whoever waits for room, how much the context holds now."""

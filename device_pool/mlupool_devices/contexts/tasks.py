@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from mlupool_devices.launching.calls import ArrayCall
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.launching.work import Started, Work
 
@@ -36,7 +37,7 @@ class Task:
     size: int = TASK_BYTES
     """Roughly the bytes of memory that it holds while it waits."""
     signature: Signature | None = None
-    """What it launches, if anything."""
+    """What it launches, if that is known on arrival."""
     despite_fault: bool = False
     """True if it runs even after the context has a sticky fault."""
     fault_sticks: bool = False
@@ -47,6 +48,12 @@ class Task:
     """True if it is cached, and is a free or a tiny kernel."""
     template: Callable[..., Started] | None = None
     """Set if a `Template` can be made of it: does its work, given the data of another command's operands."""
+    call: ArrayCall | None = None
+    """Set if its command is a `call`."""
+    reads: int = 0
+    """The address that it reads, if its command is a `read`."""
+    frees: int = 0
+    """The address that it frees, if its command is a `free`."""
     ticket: int = 0
     unasked: bool = False
     """True if only an observer added the ticket, so any failure still becomes the context's sticky fault."""

@@ -43,7 +43,7 @@ class Template:
         if pieces[1::2] != self._fixed or not pieces[0]:
             return None
         task = Task(like.queue, partial(self._run, *pieces[2::2]), like.size, like.signature)
-        task.ticket = pieces[0]
+        task.ticket, task.call = pieces[0], like.call
         return task
 
 

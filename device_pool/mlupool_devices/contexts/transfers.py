@@ -2,18 +2,24 @@
 
 import mmap
 from collections.abc import Awaitable, Callable, Iterator
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool_devices.launching.work import Streamed
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.memory.steps import Piece
+from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import MAX_READ_BYTES
 from mlupool_proto.types.regions import Region
+from mlupool_proto.types.tensors import Shape
+from mlupool_proto.v1.pool_pb2 import Result
 
 _SOURCE, _DESTINATION, _FILLED = "the source of a copy", "the destination of a copy", "the memory to set"
+_ARRAY = "the array to read"
 
 
 class Transfers:
@@ -50,6 +56,20 @@ class Transfers:
             return np.ascontiguousarray(source).reshape(-1).data
         self._staged(region, staged_at)[...] = source
         return None
+
+    def read_array(self, address: int, offset: int, size: int, most: int) -> Streamed:
+        """The shape of a call's output, and its bytes as an ArrayPart chooses them."""
+        shape, size = self.array_part(address, offset, size, most)
+        start = self._memory.resolve(_ARRAY, address, offset, offset + size) + offset if size else 0
+        return Streamed(Result(dims=shape), [[self._memory.arena.mapping[start : start + size]]])
+
+    def array_part(self, address: int, offset: int, size: int, most: int) -> tuple[Shape, int]:
+        """The array's shape, and how many bytes `read_array` gives."""
+        if size > MAX_READ_BYTES:
+            raise Malformed(f"a read of {size} bytes is above the limit of {MAX_READ_BYTES}")
+        dtype, shape = self._memory.array_at(_ARRAY, address)
+        total = prod(shape) * dtypes.size_of(dtype)
+        return shape, 0 if total > most else max(0, min(size, total - offset))
 
     def copy(self, destination: Region, source: Region) -> Awaitable[None] | None:
         if (destination.size, destination.rows) != (source.size, source.rows):

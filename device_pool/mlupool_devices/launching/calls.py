@@ -2,50 +2,71 @@
 
 import mmap
 from collections.abc import Generator, Iterable, Iterator, Sequence
+from functools import partial
 from math import prod
+from typing import Protocol
 
 from mlupool_devices.kernels import binding
 from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.launches import Launch
 from mlupool_devices.launching.operands import Operands
 from mlupool_devices.launching.signatures import Signature
-from mlupool_devices.launching.work import Outcome, Started, Streamed
+from mlupool_devices.launching.work import Outcome, Started, Streamed, Work, eagerly
 from mlupool_devices.memory import steps
 from mlupool_devices.memory.blocks import Block
 from mlupool_devices.memory.steps import STEP_BYTES
+from mlupool_proto.declare import Operator
 from mlupool_proto.protocol.plans import Returned
 from mlupool_proto.types.errors import Error, Fault, Malformed
 from mlupool_proto.types.limits import KIB, READ_AHEAD_BYTES
 from mlupool_proto.types.regions import Region
-from mlupool_proto.v1.pool_pb2 import Operand, Result
+from mlupool_proto.v1.pool_pb2 import Result
 
 _STREAMED_BYTES = 64 * KIB
+
+
+class ArrayCall(Protocol):
+    """A `call` command, whether it names a prepared launch or is deduced."""
+
+    addresses: list[int]
+    """Of each operand, or 0. It is read as the call runs, so another list may stand in for one execution."""
+
+    @property
+    def operator(self) -> type[Operator]: ...
+
+    @property
+    def outputs(self) -> Iterable[int]:
+        """The indices of the operands that it writes."""
+
+    def fail(self, cause: Exception) -> Outcome:
+        """Poisons the outputs, so that each later use of one fails with the same error."""
 
 
 class Call(Launch):
     """An operand with an address is a device array. The others travel in the command and result, or are staged."""
 
-    __slots__ = ("_addresses", "_data", "_offsets", "_reports", "_scratch", "_staged", "operands")
+    __slots__ = ("_data", "_offsets", "_reports", "_scratch", "_staged", "addresses", "operands")
 
     def __init__(
         self,
         launcher: Launcher,
         signature: Signature,
         priority: int,
-        given: Iterable[Operand],
+        given: Iterable[tuple[int, bytes]],
         reports: bool,
         staged: memoryview | None,
     ) -> None:
-        """`reports` is true if the command has a ticket, whose result then tells of a failure.
+        """`given` has the address and data of each operand.
 
+        `reports` is true if the command has a ticket, whose result then tells of a failure.
         `staged` is the staging buffer from Call.staged_at on, if that is set.
         """
-        self._addresses: list[int] = []
+        self.addresses: list[int] = []
         sent = []
         form = []
-        for operand in given:
-            self._addresses.append(address := operand.address)
-            if data := operand.data:
+        for address, data in given:
+            self.addresses.append(address)
+            if data:
                 sent.append(data)
             form.append((address > 0, len(data)))
         is_staged = staged is not None
@@ -64,22 +85,34 @@ class Call(Launch):
         self._scratch: Block | None = None
         """Holds all the operands that have no address."""
 
+    @property
+    def operator(self) -> type[Operator]:
+        return type(self.signature.call)
+
+    @property
+    def outputs(self) -> list[int]:
+        return [index for index, _, _, is_output, _, _ in self.operands.each if is_output]
+
+    @property
+    def work(self) -> Work:
+        return partial(eagerly, self._fill_blanks) if self.signature.call.idle else self.execute
+
     def execute_on(self, *data: bytes) -> Started:
         """Executes with other data, of the same sizes, in the operands that have some."""
         self._data = data
         return self.execute()
 
     def place(self) -> Sequence[int]:
-        memory, addresses, start = self.launcher.memory, self._addresses, 0
+        memory, addresses, start = self.launcher.memory, self.addresses, 0
         offsets = self._offsets = []
         if self.operands.scratch_bytes:
             self._scratch = memory.blocks.take(self.operands.scratch_bytes)
             start = self._scratch.offset
-        for index, name, size, is_output, in_scratch in self.operands.each:
+        for index, name, size, is_output, in_scratch, array in self.operands.each:
             if not (address := addresses[index]):
                 offsets.append(start + in_scratch)
             elif is_output:
-                offsets.append(memory.allocate(address, size))
+                offsets.append(memory.allocate(address, size, array))
             else:
                 offsets.append(memory.resolve(name, address, 0, size))
         return offsets
@@ -130,7 +163,11 @@ class Call(Launch):
             offset, size = self._offsets[index], (room := output.spec.bytes)
             if output.valid:
                 size = yield from cut(self.signature, output, mapping, self._offsets, count, result)
-            if self._addresses[index]:
+            if address := self.addresses[index]:
+                if output.valid:
+                    self.launcher.memory.set_array(
+                        address, (output.spec.dtype, output.cut(result.counts[-1]))
+                    )
                 if size < room <= READ_AHEAD_BYTES:  # So that a read of all of it is the same in every run.
                     mapping[offset + size : offset + room] = bytes(room - size)
             elif staged is None and self.operands.returned_bytes < _STREAMED_BYTES:
@@ -159,17 +196,50 @@ class Call(Launch):
             self.launcher.memory.blocks.give_back(scratch)
 
     def fail(self, cause: Exception) -> Outcome:
-        """Poisons the outputs, so that each later use of one fails with the same error."""
         self.release()
-        error = Error.from_exception(cause).within(self.signature.call.c_name)
-        for index, _, _, is_output, _ in self.operands.each:
-            if is_output and (address := self._addresses[index]):
-                self.launcher.memory.poison(address, error, allocated=index < len(self._offsets))
-        if self._reports:
-            raise error.again()
-        if isinstance(error, Fault):
-            self.usage.count_fault()
+        return poison_outputs(self, self.launcher, cause, len(self._offsets), self._reports)
+
+    async def _fill_blanks(self) -> Outcome:
+        """Makes the outputs of a call that has nothing to run."""
+        try:
+            await steps.take(self.make_room())
+            self.place()
+            self.release()
+            for index, output in self.operands.returned:
+                if output.valid:
+                    self.launcher.memory.set_array(self.addresses[index], (output.spec.dtype, output.cut(0)))
+                else:
+                    await steps.take(self.write_blank(index, output))
+        except Exception as cause:
+            return self.fail(cause)
         return None
+
+    def write_blank(self, index: int, output: Returned) -> Iterable[None]:
+        """The steps that fill one output. Its memory may be freed between two, so each resolves it again."""
+        memory, call, size = self.launcher.memory, self.signature.call, output.spec.bytes
+        is_zero = not call.outputs[output.name].blank(vars(call))
+        element = b"\0" if is_zero else self.signature.plan.blank(output).tobytes()
+        for start in range(0, size, STEP_BYTES):
+            if start:
+                yield
+            stop = min(start + STEP_BYTES, size)
+            offset = memory.resolve(output.name, self.addresses[index], start, stop)
+            memory.store(offset + start, element * ((stop - start) // len(element)))
+
+
+def poison_outputs(
+    call: ArrayCall, launcher: Launcher, cause: Exception, placed: int, reports: bool
+) -> Outcome:
+    """As `ArrayCall.fail`, for a call that has `placed` so many of its operands. Raises the error if it `reports`."""
+    error = Error.from_exception(cause).within(call.operator.c_name)
+    for index in call.outputs:
+        if address := call.addresses[index]:
+            launcher.memory.poison(address, error, allocated=index < placed)
+    if reports:
+        raise error.again()
+    if isinstance(error, Fault):
+        launcher.usage.count_fault()
+    return None
 
 
 def cut(

@@ -43,11 +43,9 @@ def decode(launch: Launch, model: Model) -> "Signature":
     """Runs the same checks as a client, which the device cannot trust to have run them."""
     operator, message = catalog.open_launch(launch)
     try:
-        signature = Signature(operator.checked(operator.decode(message), model))
+        return Signature(operator.checked(operator.decode(message), model), launch.ByteSize())
     except Error as error:
         raise error.within(operator.c_name) from None
-    signature.size = KIB + 512 * len(signature.call.tensors) + 16 * launch.ByteSize()
-    return signature
 
 
 class Signature:
@@ -55,10 +53,8 @@ class Signature:
 
     isolated = False
     """True if its launches neither see nor change the context's float status."""
-    size = 0
-    """Roughly the bytes of memory that it takes."""
     bound_size = 0
-    """The same for one of its bound kernels, or 0 until one is cached."""
+    """Roughly the bytes of memory that one of its bound kernels takes, or 0 until one is cached."""
     is_cached = False
     """True while a `SignatureCache` has it. Only then may other caches keep what is made from it."""
     is_loaded = False
@@ -70,8 +66,11 @@ class Signature:
     outgrown = 0
     """The bytes of temporaries that its kernel last ran out of. A later launch starts with more."""
 
-    def __init__(self, call: Operator) -> None:
+    def __init__(self, call: Operator, encoded_bytes: int = 0) -> None:
+        """`encoded_bytes` is the size of its shapes and settings in a message."""
         self.call = call
+        self.size = KIB + 512 * len(call.tensors) + 16 * encoded_bytes
+        """Roughly the bytes of memory that it takes."""
         self.specs = call.specs
         self.modules = binding.modules_for(call)
         self._ranges: list[tuple[str, int, tuple[int, int]]] = []

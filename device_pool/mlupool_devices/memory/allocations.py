@@ -1,6 +1,7 @@
 """One context's allocations. Every address that a client sends is resolved here."""
 
 import math
+import struct
 from collections import deque
 from collections.abc import Callable, Iterator
 
@@ -9,8 +10,10 @@ from mlupool_devices.memory.blocks import HOST_IS_FULL, Block, Blocks
 from mlupool_devices.sharing.ledger import MEMORY, RECORDS
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.host.addresses import AddressMap
-from mlupool_proto.types.errors import Error, Fault, Malformed, OutOfMemory
-from mlupool_proto.types.limits import ALIGNMENT, FIRST_ADDRESS, MAX_ALLOCATIONS, MIB
+from mlupool_proto.protocol.deductions import ArrayType
+from mlupool_proto.types import dtypes
+from mlupool_proto.types.errors import Error, Fault, Malformed, OutOfMemory, Refused
+from mlupool_proto.types.limits import ALIGNMENT, FIRST_ADDRESS, MAX_ALLOCATIONS, MAX_HOST_ARRAY, MIB
 
 # A larger allocation has this much RAM reserved at once, and the rest a chunk at a time as it is first used.
 _UP_FRONT_BYTES = 4096 * MIB
@@ -58,7 +61,14 @@ class Memory:
         """How much RAM to reserve at once for an allocation that may never be used in full."""
         return size if self.arena.host.most < math.inf else min(size, _UP_FRONT_BYTES)
 
-    def allocate(self, address: int, size: int, zeroed: bool = False, lazily: bool = False) -> int:
+    def allocate(
+        self,
+        address: int,
+        size: int,
+        array: ArrayType | None = None,
+        zeroed: bool = False,
+        lazily: bool = False,
+    ) -> int:
         """Returns the offset in the arena. `lazily`, a huge allocation gets its RAM reserved only as it is used."""
         if address < FIRST_ADDRESS or address % ALIGNMENT:
             raise Malformed(
@@ -73,9 +83,47 @@ class Memory:
             self._used_chunks[address] = bytearray(-(-size // _CHUNK_BYTES))
         else:
             block = self.blocks.take(size, 0, zeroed)
-        block.address = address
+        block.address, block.array = address, array
         self._allocations.add(address, block)
         return block.offset
+
+    def set_array(self, address: int, array: ArrayType) -> None:
+        if block := self._allocations.by_start.get(address):
+            block.array = array
+
+    def array_at(self, name: str, address: int) -> ArrayType:
+        """The dtype and shape of a call's output."""
+        self.resolve(name, address, 0, 0)
+        if not (block := self._allocations.by_start.get(address)) or not block.array:
+            raise self._unknown_shape(name)
+        return block.array
+
+    def holds(self, address: int) -> bool:
+        """Whether there is anything at the address to free."""
+        return address in self._allocations.by_start or address in self._poisoned
+
+    def move(self, old: int, new: int) -> None:
+        """Gives what it `holds` at an address another, which must be vacant. The bytes stay where they are."""
+        if old in self._poisoned:
+            self._poisoned[new] = self._poisoned.pop(old)
+        if old in self._used_chunks:
+            self._used_chunks[new] = self._used_chunks.pop(old)
+        if old in self._allocations.by_start:
+            (block := self._allocations.remove(old)).address = new
+            self._allocations.add(new, block)
+            self.on_end(old)
+
+    def integers(self, name: str, address: int, array: ArrayType) -> tuple[int, ...]:
+        """The elements of a short array, as a setting takes them."""
+        dtype, count = array[0], math.prod(array[1])
+        if dtype not in (dtypes.INT32, dtypes.INT64) or count > MAX_HOST_ARRAY:
+            raise Refused(
+                f"{name} must come from an array of int32 or int64, with at most {MAX_HOST_ARRAY} elements"
+            )
+        offset = self.resolve(name, address, 0, count * dtypes.size_of(dtype))
+        return struct.unpack_from(
+            f"<{count}{'i' if dtype == dtypes.INT32 else 'q'}", self.arena.mapping, offset
+        )
 
     def store(self, offset: int, data: bytes) -> None:
         self.arena.mapping[offset : offset + len(data)] = data
@@ -141,6 +189,9 @@ class Memory:
         while self._poisoned:
             self._usage.tenant.row[RECORDS] -= _poisoned_bytes(self._poisoned.popitem()[1])
             yield
+
+    def _unknown_shape(self, name: str) -> Error:
+        return Malformed(f"{name} is no output of a call, so the device does not know its shape")
 
     def _is_vacant(self, address: int, size: int = 1) -> bool:
         """Even an empty allocation takes up its address."""

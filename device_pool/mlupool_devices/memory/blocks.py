@@ -8,6 +8,7 @@ from math import inf
 from mlupool_devices.memory.arena import Arena, block_size, charge_for
 from mlupool_devices.sharing.ledger import MEMORY, SPARE
 from mlupool_devices.sharing.usage import ContextUsage
+from mlupool_proto.protocol.deductions import ArrayType
 from mlupool_proto.types.errors import OutOfMemory
 from mlupool_proto.types.limits import MIB
 
@@ -22,7 +23,7 @@ _SPARE_SECONDS = 0.5
 
 @dataclass(slots=True)
 class Block:
-    """A range of the arena. `size` and `address` are those of its latest use."""
+    """A range of the arena. `size`, `address` and `array` are those of its latest use."""
 
     offset: int
     span: int
@@ -31,6 +32,8 @@ class Block:
     charge: int = 0
     size: int = 0
     address: int = 0
+    array: ArrayType | None = None
+    """What it holds, if a `call` made it."""
 
 
 class Blocks:

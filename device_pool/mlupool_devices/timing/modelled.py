@@ -1,20 +1,23 @@
 """A context whose launches and copies hold their queues for as long as the device's model says."""
 
 import mmap
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from mlupool_devices.contexts.actions import throw
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.contexts.queues import Outlet
 from mlupool_devices.contexts.tasks import Queue, Task
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.launching import stopwatch
-from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.launching.calls import Call
+from mlupool_devices.launching.deduced_calls import DeducedCall
 from mlupool_devices.launching.work import Outcome, Work, finished
 from mlupool_devices.sharing.engines import Engine, Job
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.declare import roofline
-from mlupool_proto.types.errors import Fault
+from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Command, Result, Times
 
@@ -49,21 +52,52 @@ class ModelledContext(Context):
             task.work = lambda: Result(time=max(arrived, queue.clock), work_time=queue.worked)
         elif action in ("wait_for", "join", "hold"):
             task.work = partial(self._stall, task.work, queue, action == "hold")
+        elif late := self._late_demand(command, task):
+            fail = task.call.fail if task.call else throw
+            task.work = partial(self._occupy_when_known, task.work, fail, queue, late, arrived, command.timed)
         elif demand := self._demand(command, task):
-            if demand.seconds > (limit := self._hardware.time_limit):
-                reason = (
-                    f"the work is modelled to take {demand.seconds:.3g} s, past the time limit of {limit:g} s"
-                )
-                task.work = self._failing(command, task, Fault(reason))
+            if fault := self._past_the_limit(demand):
+                task.work = self._failing(command, task, fault)
             else:
                 task.work = partial(self._occupy, task.work, queue, demand, arrived, command.timed)
         super()._intercept(command, task)
 
-    def _demand(self, command: Command, task: Task) -> _Demand | None:
-        model, engines = self._hardware.model, self._hardware.engines
+    def _past_the_limit(self, demand: _Demand) -> Fault | None:
+        if demand.seconds <= (limit := self._hardware.time_limit):
+            return None
+        return Fault(
+            f"the work is modelled to take {demand.seconds:.3g} s, past the time limit of {limit:g} s"
+        )
 
-        def over_link(engine: Engine, size: int) -> _Demand:
-            return _Demand(engine, roofline.link_seconds(size, model), model.launch_overhead)
+    def _late_demand(self, command: Command, task: Task) -> Callable[[], _Demand | None] | None:
+        """For a task whose size shows only when its turn comes, a function that gives its demand then."""
+        if isinstance(call := task.call, DeducedCall):
+            return lambda: self._call_demand(call.deduce())
+        if command.read.HasField("array"):
+            read = command.read
+            part = read.region.address, read.array.offset, read.region.size, read.array.most
+            return partial(self._array_demand, *part)
+        return None
+
+    def _array_demand(self, address: int, offset: int, size: int, most: int) -> _Demand | None:
+        size = self._transfers.array_part(address, offset, size, most)[1]
+        return self._over_link(self._hardware.engines.to_host, size) if size or not offset else None
+
+    def _call_demand(self, call: Call) -> _Demand | None:
+        """The call holds the cores while the bytes that travel in it and in its result cross the link."""
+        if call.signature.call.idle:
+            return None
+        carried = roofline.link_seconds(
+            call.operands.sent_bytes + call.operands.returned_bytes, self._hardware.model
+        )
+        return _Demand(self._hardware.engines.cores, call.signature.seconds + carried)
+
+    def _over_link(self, engine: Engine, size: int) -> _Demand:
+        model = self._hardware.model
+        return _Demand(engine, roofline.link_seconds(size, model), model.launch_overhead)
+
+    def _demand(self, command: Command, task: Task) -> _Demand | None:
+        model, engines, over_link = self._hardware.model, self._hardware.engines, self._over_link
 
         def in_memory(size: int) -> _Demand:
             return _Demand(engines.cores, roofline.seconds(roofline.Cost(0, size), model))
@@ -79,10 +113,30 @@ class ModelledContext(Context):
                 return in_memory(2 * Region.from_message(command.copy.source).bytes)
             case "fill":
                 return in_memory(command.fill.size)
+        if isinstance(task.call, Call):
+            return self._call_demand(task.call)
         if (signature := task.signature) is None or signature.call.idle:
             return None
-        carried = _carried(command, signature) if command.HasField("call") else 0
-        return _Demand(engines.cores, signature.seconds + roofline.link_seconds(carried, model))
+        return _Demand(engines.cores, signature.seconds)
+
+    async def _occupy_when_known(
+        self,
+        work: Work,
+        fail: Callable[[Error], Outcome],
+        queue: Queue,
+        late: Callable[[], _Demand | None],
+        arrived: int,
+        timed: bool,
+    ) -> Outcome:
+        try:
+            demand = late()
+        except Error as error:
+            return fail(error)
+        if not demand:
+            return await finished(work())
+        if fault := self._past_the_limit(demand):
+            return fail(fault)
+        return await self._occupy(work, queue, demand, arrived, timed)
 
     async def _occupy(self, work: Work, queue: Queue, demand: _Demand, arrived: int, timed: bool) -> Outcome:
         length = round(1e9 * demand.seconds)
@@ -113,15 +167,3 @@ class ModelledContext(Context):
     def _advance(self, queue: Queue, moment: int) -> None:
         queue.clock = max(queue.clock, moment)
         self._latest = max(self._latest, queue.clock)
-
-
-def _carried(command: Command, signature: Signature) -> int:
-    """The bytes that travel in a call and its result. The call holds the cores while they cross the link."""
-    travelling = {
-        name for name, one in zip(signature.specs, command.call.operands, strict=True) if not one.address
-    }
-    sent = [
-        spec for name, spec in signature.specs.items() if name in travelling - signature.call.outputs.keys()
-    ]
-    returned = [output.spec for output in signature.plan.returned if output.name in travelling]
-    return sum(spec.bytes for spec in sent + returned)

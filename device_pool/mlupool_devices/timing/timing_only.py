@@ -8,17 +8,26 @@ from mlupool_devices.kernels import binding
 from mlupool_devices.launching.calls import Call
 from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.signatures import Signature
+from mlupool_devices.launching.work import Streamed
 from mlupool_devices.memory.allocations import Memory
 from mlupool_devices.timing.modelled import ModelledContext
+from mlupool_proto.protocol.deductions import ArrayType
+from mlupool_proto.protocol.plans import Returned
 from mlupool_proto.types.enums import Status
-from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.errors import Error, Refused
 from mlupool_proto.types.regions import Region
-from mlupool_proto.v1.pool_pb2 import Command
+from mlupool_proto.v1.pool_pb2 import Command, Result
 
 
 class _Memory(Memory):
     def store(self, offset: int, data: bytes) -> None:
         pass
+
+    def integers(self, name: str, address: int, array: ArrayType) -> tuple[int, ...]:
+        raise _refusal(f"the values of {name}")
+
+    def _unknown_shape(self, name: str) -> Error:
+        return _refusal(f"the length of {name}")
 
 
 class _Launcher(Launcher):
@@ -33,6 +42,9 @@ class _Call(Call):
     def load(self) -> Iterable[None]:
         return ()
 
+    def write_blank(self, index: int, output: Returned) -> Iterable[None]:
+        return ()
+
     def collect(self, count: object) -> Iterable[None]:
         self.release()
         return [None]
@@ -44,6 +56,9 @@ class _Transfers(Transfers):
 
     def read(self, region: Region, staged_at: int | None) -> None:
         self._check("the source of a copy", region)
+
+    def read_array(self, address: int, offset: int, size: int, most: int) -> Streamed:
+        return Streamed(Result(dims=self.array_part(address, offset, size, most)[0]), [])
 
     def copy(self, destination: Region, source: Region) -> None:
         self.write(destination, b"", None)
@@ -66,15 +81,18 @@ class TimingOnlyContext(ModelledContext):
         if command.shapes_only or not (wanted := _values_wanted(command, task.signature)):
             super()._intercept(command, task)
             return
-        reason = f"the pool is timing-only and runs no kernels, so it cannot give {wanted}"
-        error = Refused(reason, Status.MLUOP_STATUS_NOT_SUPPORTED)
-        task.work = self._failing(command, task, error)
+        task.work = self._failing(command, task, _refusal(wanted))
+
+
+def _refusal(wanted: str) -> Refused:
+    reason = f"the pool is timing-only and runs no kernels, so it cannot give {wanted}"
+    return Refused(reason, Status.MLUOP_STATUS_NOT_SUPPORTED)
 
 
 def _values_wanted(command: Command, signature: Signature | None) -> str | None:
     """What the client would learn from a command that only the data can say."""
     if command.HasField("read"):
-        return "the contents of device memory"
+        return "the contents of device memory" if command.read.region.size else None
     if not (signature and command.ticket) or signature.call.idle:
         return None
     if not command.HasField("call"):

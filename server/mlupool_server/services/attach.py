@@ -126,6 +126,7 @@ def _welcome(state: State, context: Context, rpc: Rpc) -> Welcome:
         counts_queues=bool(state.config.tenants),
         counts_handles=bool(state.config.tenants),
         corrects=True,
+        deduces=True,
     )
 
 

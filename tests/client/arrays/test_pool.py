@@ -137,7 +137,7 @@ def test_out_of_memory(alone):
 
         held = [eighty_megabytes() for _ in range(3)]
         with pytest.raises(mlupool.OutOfMemory, match="mluOpNms: cannot allocate 80000000 bytes"):
-            eighty_megabytes()
+            eighty_megabytes().numpy()
         held.pop()
         assert eighty_megabytes().numpy().tolist() == [[1]] * 5
 

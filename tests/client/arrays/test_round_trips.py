@@ -42,7 +42,7 @@ def test_an_upload_that_finds_no_room_spoils_only_itself(monkeypatch):
 def test_a_small_result_comes_with_its_length(remote, server):
     boxes = remote.to_device(np.float32([[0, 0, 2, 2], [0, 0, 2, 2], [5, 5, 6, 6]]))
     kept, never_read = (remote.ops.nms(boxes, [0.1, 0.9, 0.5]) for _ in range(2))
-    remote.sync()
+    assert len(kept) == 2
     with frozen(server.device()):
         first = kept.numpy()
     assert first.tolist() == [1, 2]

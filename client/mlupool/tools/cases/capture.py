@@ -70,6 +70,9 @@ class Capture(observers.Observer):
 
         return self._around(_Captured(call, read, queue.device.ordinal, launch.round_mode))
 
+    def wants_arrays(self, operator: type[Operator]) -> bool:
+        return self.wants(operator)
+
     def array_call(self, call: Operator, run: Callable[[Arrays], Arrays]) -> Callable[[Arrays], Arrays]:
         return partial(self._run_on_arrays, call, run) if self.wants(type(call)) else run
 
