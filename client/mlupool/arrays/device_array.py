@@ -1,14 +1,13 @@
 """An array that stays on the device."""
 
-import operator
 from collections.abc import Callable, Iterator, Sequence
-from functools import partialmethod
 from math import prod
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mlupool.arrays.interop import Interoperable
 from mlupool.transport.carrier import Reply
 from mlupool_proto.types.errors import Fault, Refused
 
@@ -55,7 +54,7 @@ class Length:
         return f"Length({self.array!r})"
 
 
-class DeviceArray:
+class DeviceArray(Interoperable):
     """An immutable array in device memory, freed with its last reference. The work that fills it may still be queued.
 
     Reading its values waits for that work. So does reading its shape, if that depends on data.
@@ -130,6 +129,18 @@ class DeviceArray:
             raise TypeError("an array of no dimensions has no length")
         return self.shape[0]
 
+    def item(self) -> Any:
+        """Waits for an array of one element, and gives that as a Python number."""
+        return self._only_element("single value")
+
+    def __index__(self) -> int:
+        if self.ndim or self.dtype.kind not in "iu":
+            raise TypeError("only an integer array of no dimensions can stand for an integer")
+        return int(self)
+
+    def __format__(self, spec: str) -> str:
+        return format(self.item(), spec) if spec else str(self)
+
     def __bool__(self) -> bool:
         return bool(self._only_element("truth value"))
 
@@ -147,16 +158,6 @@ class DeviceArray:
 
     def __contains__(self, value: object) -> bool:
         return value in self.numpy()
-
-    def _compare(self, comparison: Callable[[Any, Any], Any], other: object) -> Any:
-        return comparison(self.numpy(), other.numpy() if isinstance(other, DeviceArray) else other)
-
-    __eq__: Any = partialmethod(_compare, operator.eq)
-    __ne__: Any = partialmethod(_compare, operator.ne)
-    __lt__: Any = partialmethod(_compare, operator.lt)
-    __le__: Any = partialmethod(_compare, operator.le)
-    __gt__: Any = partialmethod(_compare, operator.gt)
-    __ge__: Any = partialmethod(_compare, operator.ge)
 
     def __repr__(self) -> str:
         shape = str(self.outline if self.is_sized else (None,) * self.ndim).replace("None", "?")

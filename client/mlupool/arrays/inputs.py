@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mlupool.arrays import columns
+from mlupool.arrays import columns, dlpack
 from mlupool.arrays.device_array import DeviceArray
+from mlupool.arrays.operations import fitted
 from mlupool_proto.host import interrupts
 from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Refused
@@ -54,7 +55,10 @@ def is_ready(value: Any) -> bool:
 
 
 def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] | DeviceArray:
-    """Converts the argument for one of an operator's inputs, which takes the `allowed` dtypes."""
+    """Converts the argument for one of an operator's inputs, which takes the `allowed` dtypes.
+
+    NumPy and PyTorch make indices int64, so those pass for 32-bit integers if their values fit.
+    """
     rank, width = tensor.usual_shape()
     if rank == 2 and isinstance(value, list | tuple) and not value:
         return np.empty((0, width or 0), dtypes.to_numpy(allowed[0]))
@@ -63,11 +67,21 @@ def accept(tensor: "Input", value: Any, allowed: Sequence[int]) -> NDArray[Any] 
         if isinstance(value, DeviceArray)
         else to_ndarray(tensor.name, value, partial(usual_dtype, allowed))
     )
-    if is_too_wide(array.dtype, allowed):
-        wanted = " or ".join(map(dtypes.numpy_name, allowed))
-        fix = f"convert it with .astype('{dtypes.to_numpy(usual_dtype(allowed, array))}')"
-        raise Refused(f"{tensor.name} has dtype {array.dtype}, but must be {wanted}; {fix}")
-    return array
+    if not is_too_wide(array.dtype, allowed):
+        return array
+    usual = usual_dtype(allowed, array)
+    if array.dtype.kind == "i" and usual in (dtypes.INT32, dtypes.UINT32):
+        try:
+            narrowed: NDArray[Any] | DeviceArray = fitted(array, usual)
+        except Refused as error:
+            interrupts.reraise()
+            raise Refused(f"cannot use {tensor.name}: {error.reason}") from None
+        return narrowed
+    wanted, fix = (
+        " or ".join(map(dtypes.numpy_name, allowed)),
+        f"convert it with .astype('{dtypes.to_numpy(usual)}')",
+    )
+    raise Refused(f"{tensor.name} has dtype {array.dtype}, but must be {wanted}; {fix}")
 
 
 def by_column_names(form: "ArrayForm", tensor: "Input", value: Any, settings: Mapping[str, Any]) -> Any:
@@ -98,9 +112,7 @@ def to_ndarray(name: str, value: Any, choose_dtype: Callable[[NDArray[Any]], int
         if isinstance(value, list | tuple | range | int | float | complex):
             numbers = np.array(value)
             return elements.cast(numbers, choose_dtype(numbers))
-        # NumPy takes more types through `__array__`, bfloat16 among them.
-        only_dlpack = hasattr(value, "__dlpack__") and not hasattr(value, "__array__")
-        array = np.from_dlpack(value) if only_dlpack else np.asanyarray(value)
+        array = _as_array(value)
         elements.check_unmasked(array)  # `__array__` may give a masked one.
         array = np.asarray(array)
         dtypes.from_numpy(array.dtype)
@@ -108,3 +120,15 @@ def to_ndarray(name: str, value: Any, choose_dtype: Callable[[NDArray[Any]], int
         interrupts.reraise()
         raise Refused(f"cannot use {name}: {getattr(error, 'reason', error)}") from None
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+def _as_array(value: Any) -> NDArray[Any]:
+    """Tries `__array__` first, which knows more types than DLPack does. PyTorch's refuses bfloat16."""
+    if not hasattr(value, "__dlpack__"):
+        return np.asanyarray(value)
+    if hasattr(value, "__array__"):
+        try:
+            return np.asanyarray(value)
+        except TypeError:
+            interrupts.reraise()
+    return dlpack.from_dlpack(value)

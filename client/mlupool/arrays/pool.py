@@ -6,6 +6,7 @@ from typing import Any, Self
 from numpy.typing import NDArray
 
 from mlupool.arrays import inputs
+from mlupool.arrays.creation import Creation
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.generated.libraries import Libraries
 from mlupool.arrays.inputs import HostArray
@@ -15,7 +16,7 @@ from mlupool.transport.connection import Connection
 from mlupool_proto.encoding import wire
 
 
-class Pool(Libraries):
+class Pool(Libraries, Creation):
     """A context on one device of a pool. Safe from many threads; its calls run in the order they are made."""
 
     def __init__(self, connection: Connection) -> None:

@@ -128,16 +128,18 @@ class Where(_message.Message):
     def __init__(self, condition_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., condition: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ..., result_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., result: _Optional[int] = ...) -> None: ...
 
 class Cast(_message.Message):
-    __slots__ = ("x_desc", "x", "result_desc", "result")
+    __slots__ = ("x_desc", "x", "result_desc", "result", "strict")
     X_DESC_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
     RESULT_DESC_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
     x_desc: _tensor_pb2.TensorDescriptor
     x: int
     result_desc: _tensor_pb2.TensorDescriptor
     result: int
-    def __init__(self, x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., result_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., result: _Optional[int] = ...) -> None: ...
+    strict: bool
+    def __init__(self, x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., result_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., result: _Optional[int] = ..., strict: _Optional[bool] = ...) -> None: ...
 
 class Reduce(_message.Message):
     __slots__ = ("x_desc", "x", "result_desc", "result", "mode", "axes", "keepdims")

@@ -70,12 +70,14 @@ class WhereResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., result: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class CastRequest(_message.Message):
-    __slots__ = ("x", "result_dtype")
+    __slots__ = ("x", "result_dtype", "strict")
     X_FIELD_NUMBER: _ClassVar[int]
     RESULT_DTYPE_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
     x: _tensor_pb2.Tensor
     result_dtype: _enums_pb2.DataType
-    def __init__(self, x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., result_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ...) -> None: ...
+    strict: bool
+    def __init__(self, x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., result_dtype: _Optional[_Union[_enums_pb2.DataType, str]] = ..., strict: _Optional[bool] = ...) -> None: ...
 
 class CastResponse(_message.Message):
     __slots__ = ("status", "reason", "result")

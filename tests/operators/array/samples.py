@@ -87,6 +87,7 @@ def cast(random, large):
     yield {"x": x, "result_dtype": "half"}
     yield {"x": x.astype(ml_dtypes.bfloat16), "result_dtype": "float"}
     yield {"x": _integers(random, large), "result_dtype": "bool"}
+    yield {"x": _integers(random, large).astype(np.int64), "result_dtype": "int32", "strict": True}
 
 
 def reduce(random, large):

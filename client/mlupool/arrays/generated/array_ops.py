@@ -112,7 +112,9 @@ class Ops:
         """Takes each element from one of two arrays.
 
         Args:
-            condition: Which array to take from. Shape (*C). Type BOOL.
+            condition: Which array to take from. Anything but zero is true. Shape (*C). Type BOOL or FLOAT
+                or HALF or BFLOAT16 or DOUBLE or INT32 or INT64 or INT16 or INT8 or UINT32 or UINT64 or
+                UINT16 or UINT8 or COMPLEX_FLOAT.
             x: The elements for where it is true. Shape (*X). Type FLOAT or HALF or BFLOAT16 or DOUBLE or
                 INT32 or INT64 or INT16 or INT8 or UINT32 or UINT64 or UINT16 or UINT8 or BOOL or
                 COMPLEX_FLOAT.
@@ -127,10 +129,16 @@ class Ops:
         return self._call("array.where", [condition, x, y], [])[0]
 
     @overload
-    def cast(self, x: HostArray, *, result_dtype: DataType | int | str) -> NDArray[Any]: ...
+    def cast(
+        self, x: HostArray, *, result_dtype: DataType | int | str, strict: bool = False
+    ) -> NDArray[Any]: ...
     @overload
-    def cast(self, x: HostArray | DeviceArray, *, result_dtype: DataType | int | str) -> DeviceArray: ...
-    def cast(self, x: HostArray | DeviceArray, *, result_dtype: DataType | int | str) -> Any:
+    def cast(
+        self, x: HostArray | DeviceArray, *, result_dtype: DataType | int | str, strict: bool = False
+    ) -> DeviceArray: ...
+    def cast(
+        self, x: HostArray | DeviceArray, *, result_dtype: DataType | int | str, strict: bool = False
+    ) -> Any:
         """Converts each element to another type, as NumPy's `astype` does.
 
         Integers wrap. Floats round to the nearest, ties to even, and become integers by truncation, which
@@ -142,12 +150,13 @@ class Ops:
             result_dtype: The new type. A member of DataType, or one of: invalid (0), half (1), float (2),
                 int8 (3), int16 (4), int31 (5), int32 (6), uint8 (7), bool (8), int64 (9), uint32 (11),
                 uint64 (12), uint16 (13), double (14), complex_half (15), complex_float (16), bfloat16 (17).
+            strict: Whether an integer that does not fit a new integer type is a fault.
 
         Returns:
             result: The same in the new type. Shape (*S). Type FLOAT or HALF or BFLOAT16 or DOUBLE or INT32
                 or INT64 or INT16 or INT8 or UINT32 or UINT64 or UINT16 or UINT8 or BOOL or COMPLEX_FLOAT.
         """
-        return self._call("array.cast", [x], [result_dtype])[0]
+        return self._call("array.cast", [x], [result_dtype, strict])[0]
 
     @overload
     def reduce(

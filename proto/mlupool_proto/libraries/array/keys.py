@@ -96,8 +96,9 @@ def indexed_shape(dims: Shape, text: str, indices: tuple[TensorSpec, ...] = ()) 
         elif not -extent <= entry < extent:
             raise Refused(f"index {entry} is out of range for axis {axis}, which has {extent} entries")
         axis += 1
-    for axis in reversed(key.picked):
-        del shape[axis]
+    for axis, number in reversed(key.picked.items()):
+        if not shape.pop(axis) and all(one.count for one in indices):
+            raise Refused(f"indices[{number}] is out of range, as the axis that it indexes is empty")
     if indices:
         shape[key.place : key.place] = broadcast_shape(*[one.dims for one in indices])
     return tuple(shape)

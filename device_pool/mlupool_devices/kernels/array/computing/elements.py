@@ -1,9 +1,11 @@
 """Arithmetic, Compare, Where and Cast: NumPy's functions on pieces that threads share, as in Elemwise and TypeCvt."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from mlupool_devices.kernels.array.narrowing import narrow_integers
 from mlupool_devices.kernels.array.values import HALVES, on_values, store
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.conversions import Kind, converting, numbers
@@ -16,6 +18,7 @@ from mlupool_proto.libraries.array.computing.elements import (
     Compare,
     Where,
 )
+from mlupool_proto.libraries.array.types import INTEGERS
 from mlupool_proto.types.dtypes import BOOL, FLOAT
 from mlupool_proto.types.errors import Fault
 
@@ -44,6 +47,8 @@ def where(call: Where, condition: Array, x: Array, y: Array, result: Array) -> B
 @staged_kernel(Cast, widen=False)
 def cast(call: Cast, x: Array, result: Array) -> Bound:
     old, new = Kind(call.x.dtype), call.result.dtype
+    if call.strict and old.dtype in INTEGERS and new in INTEGERS:
+        return by_elements(partial(narrow_integers, "x"), x, result, copies=False)
     if new not in HALVES:
         return converting(x, old, result, Kind(new))
     return by_elements(

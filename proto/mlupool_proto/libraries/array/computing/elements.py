@@ -13,6 +13,8 @@ from mlupool_proto.types.enums import DataType
 from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.tensors import TensorSpec
 
+_TRUTHS = tuple(dict.fromkeys((BOOL, *NUMBERS)))
+
 
 @term
 class Operation(IntEnum):
@@ -103,7 +105,7 @@ class Compare(ArrayOperator):
 class Where(ArrayOperator):
     """Takes each element from one of two arrays."""
 
-    condition = Input(BOOL, "*C", "Which array to take from.")
+    condition = Input(_TRUTHS, "*C", "Which array to take from. Anything but zero is true.")
     x = Input(NUMBERS, "*X", "The elements for where it is true.")
     y = Input(NUMBERS, "*Y", "The elements for where it is false.")
     result = Output("promoted(x.dtype, y.dtype)", "*broadcast_shape(C,X,Y)", "The chosen elements.")
@@ -128,6 +130,9 @@ class Cast(ArrayOperator):
     x = Input(NUMBERS, "*S", "The elements.")
     result = Output(NUMBERS, "*S", "The same in the new type.")
     result_dtype = Option(DataType, "The new type.")
+    strict = Scalar(
+        bool, "Whether an integer that does not fit a new integer type is a fault.", default=False
+    )
 
     checks = (
         Need(
