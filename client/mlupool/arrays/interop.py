@@ -1,7 +1,7 @@
 """How NumPy and other libraries see a device array: as its copy on the host."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +28,13 @@ class Interoperable(Operations):
         """Waits for the array, and gives its elements as nested lists of Python numbers."""
         return self.numpy().tolist()
 
-    def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
-        """Waits for the array, and exports a copy in the host's memory."""
-        if copy is False:
-            raise BufferError("a device array reaches the host only as a copy")
-        return dlpack.to_dlpack(self.numpy(), **options)
+    if not TYPE_CHECKING:  # To a type checker it would make this a host array, with host results.
+
+        def __dlpack__(self, *, copy: bool | None = None, **options: Any) -> Any:
+            """Waits for the array, and exports a copy in the host's memory."""
+            if copy is False:
+                raise BufferError("a device array reaches the host only as a copy")
+            return dlpack.to_dlpack(self.numpy(), **options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return dlpack.CPU

@@ -23,7 +23,8 @@ class Pool(Libraries, Creation):
         # Imported late: it loads the declarations' language, which would slow `import mlupool` down.
         from mlupool.arrays.calls import Calls
 
-        self._memory = memory = Calls(connection, 0)
+        memory = Calls(connection, 0)
+        self._memory: Calls = memory
         self._call = memory.call
         self.model = memory.link.model.name
         """The device's model, such as "MLU590"."""

@@ -63,7 +63,8 @@ class Deduction(NamedTuple):
         message = pool_pb2.Deduce(operator=self.form.operator.full_name)
         message.inputs.extend(map(_argument_message, self.inputs))
         for name, value in self.settings.items():
-            message.settings.add(name=name, **{_FIELDS.get(type(value), "integer"): value})
+            field = _FIELDS.get(type(value), "integer")
+            message.settings.add(name=name, **{field: int(value) if field == "integer" else value})
         for array, is_length, entry in self.bindings:
             message.bindings.add(array=_argument_message(array), length=is_length, entry=entry)
         return message

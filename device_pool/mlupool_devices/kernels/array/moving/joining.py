@@ -1,5 +1,7 @@
 """Concat and Stack: one copy for each array."""
 
+from typing import Any
+
 from mlupool_devices.kernels.algorithms.copies import copying
 from mlupool_devices.kernels.binding import Array, Bound, staged_kernel
 from mlupool_devices.kernels.megdnn.pieces import places_of
@@ -13,5 +15,5 @@ def concat(call: Concat, arrays: list[Array], result: Array) -> Bound:
 
 @staged_kernel(Stack, widen=False)
 def stack(call: Stack, arrays: list[Array], result: Array) -> Bound:
-    before = [slice(None)] * (call.axis % result.ndim)
+    before: list[Any] = [slice(None)] * (call.axis % result.ndim)
     return copying((result[*before, number, ...], one) for number, one in enumerate(arrays))
