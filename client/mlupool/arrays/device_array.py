@@ -68,7 +68,7 @@ class DeviceArray(Interoperable):
     def __init__(
         self, memory: Owner, block: Block, outline: Outline, dtype: np.dtype[Any], is_sized: bool
     ) -> None:
-        self.memory = memory
+        self.memory: Owner = memory
         self.block = block
         block.occupant = id(self)
         self.outline = outline

@@ -124,11 +124,13 @@ def to_ndarray(name: str, value: Any, choose_dtype: Callable[[NDArray[Any]], int
 
 def _as_array(value: Any) -> NDArray[Any]:
     """Tries `__array__` first, which knows more types than DLPack does. PyTorch's refuses bfloat16."""
-    if not hasattr(value, "__dlpack__"):
-        return np.asanyarray(value)
-    if hasattr(value, "__array__"):
+    has_dlpack = hasattr(value, "__dlpack__")
+    if hasattr(value, "__array__") or not has_dlpack:
         try:
-            return np.asanyarray(value)
+            array: NDArray[Any] = np.asanyarray(value)
+            return array
         except TypeError:
             interrupts.reraise()
+            if not has_dlpack:
+                raise
     return dlpack.from_dlpack(value)

@@ -39,7 +39,9 @@ class Key(NamedTuple):
 @lru_cache(maxsize=256)
 def parse(text: str, rank: int, tensors: int) -> Key:
     """Reads a key for an array of this rank, with so many index tensors. An empty one lists them in order."""
-    entries = list(map(_entry, text.split(","))) if text.strip() else list(map(_Reference, range(tensors)))
+    entries: list[_Entry] = (
+        list(map(_entry, text.split(","))) if text.strip() else list(map(_Reference, range(tensors)))
+    )
     if {one.number for one in entries if isinstance(one, _Reference)} != set(range(tensors)):
         names = f"each of $0 to ${tensors - 1}, and no other tensor" if tensors else "no index tensor"
         raise Refused(f"key is {text!r}, but must name {names}")

@@ -1,8 +1,8 @@
 """What the declarations of array operations share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from math import prod
-from typing import Any
+from typing import Any, ClassVar
 
 from mlupool_proto.declare import Contiguous, DoneIfEmpty, Dtypes, Need, Operator, Pointers, Shapes, term
 from mlupool_proto.declare.expressions import Expression
@@ -55,4 +55,4 @@ WELL_FORMED = (
 class ArrayOperator(Operator):
     """An operation with one output, `result`."""
 
-    checks = (*WELL_FORMED, DoneIfEmpty("result"), Pointers())
+    checks: ClassVar[Sequence[Rule]] = (*WELL_FORMED, DoneIfEmpty("result"), Pointers())

@@ -31,7 +31,7 @@ def axes_among(axes: tuple[int, ...], rank: int) -> tuple[int, ...]:
 @recent
 def broadcast_shape(*shapes: Shape) -> Shape:
     """The shape that all these broadcast to."""
-    common = list(max(shapes, key=len))
+    common = [1] * max(map(len, shapes))
     for shape in shapes:
         for axis, extent in enumerate(shape, len(common) - len(shape)):
             if common[axis] == 1:
