@@ -12,27 +12,7 @@ from torch import Tensor, from_numpy
 from torch.nn.functional import embedding_bag
 
 from benchmarks.operators.jobs import OUR_TORCH, Job, Peer, benchmark
-from benchmarks.scenes import normal, uniform
-
-_GROUND = -1.7
-
-
-def cars(count: int) -> np.ndarray:
-    """Boxes around twenty cars, several for each. A box's z is that of its bottom."""
-    placed = uniform([5, -20, _GROUND, 3.5, 1.5, 1.4, -3], [50, 20, _GROUND, 4.5, 1.9, 1.8, 3], 20, 7)
-    return np.resize(placed, (count, 7)) + 0.1 * normal(count, 7)
-
-
-def sweep(count: int, seed: int = 0) -> np.ndarray:
-    """Rings on the ground that thin out with distance, a quarter of the points on cars, and a few strays."""
-    random = np.random.default_rng(seed)
-    radius = _GROUND / np.tan(random.choice(np.linspace(-0.4, -0.025, 56), count))
-    angle = random.uniform(-0.8, 0.8, count)
-    points = np.stack([radius * np.cos(angle), radius * np.sin(angle), np.full(count, _GROUND)], 1)
-    struck = random.choice(cars(20), count // 4)
-    points[: len(struck)] = struck[:, :3] + random.uniform([-1, -1, 0], [1, 1, 1.5], (len(struck), 3))
-    points[::500] += random.normal(0, 100, points[::500].shape)
-    return random.permutation(points + random.normal(0, 0.02, points.shape)).astype(np.float32)
+from benchmarks.scenes import cars, normal, sweep, uniform
 
 
 def sweeps(clouds: int, count: int) -> np.ndarray:

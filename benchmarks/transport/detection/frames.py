@@ -31,6 +31,8 @@ class Forms(NamedTuple):
     """What a system offers once it is connected."""
 
     chains: dict[str, Callable[[Frame], Found]]
+    front_ends: dict[str, Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]]
+    """Forms of SECOND's front end, which `sweeps.py` describes."""
     ping: Callable[[], object]
     """Sends a small tensor and gets one back."""
 

@@ -1,9 +1,10 @@
-"""The chain on mlupool, in both Python APIs."""
+"""The chains on mlupool, in both Python APIs."""
 
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from benchmarks.transport.detection.frames import (
     features,
 )
 from benchmarks.transport.detection.relay import relaying
+from benchmarks.transport.detection.sweeps import FILTERS, GRID, MOST_POINTS, MOST_VOXELS, RANGE, VOXEL
 from mlupool import cnrt, megdnn, mluop
 from tests.support.c_style import describe, handle_and_queue, ok, tensor, upload
 from tests.support.servers import disconnect_runtime
@@ -31,13 +33,26 @@ _SCORE_AND_BOX = mluop.MLUOP_NMS_OUTPUT_TARGET_CONFIDENCE_AND_POS_1
 
 
 def on_arrays(pool: mlupool.Pool, maps: mlupool.DeviceArray, frame: Frame) -> Found:
-    """It waits to learn how many boxes were kept, as that is the shape of all that follows."""
-    kept = pool.ops.nms(*frame, iou_threshold=OVERLAP, max_output_size=MOST_KEPT, output_mode=_SCORE_AND_BOX)
-    regions = kept.copy()
-    regions[:, 0] = 0
-    bins = pool.ops.roi_align_forward(maps, regions, spatial_scale=1 / STRIDE, sampling_ratio=SAMPLES)
-    rows = pool.megdnn.reduce(bins, axis=1, mode="mean")
-    return Found(kept, pool.megdnn.reduce(rows, axis=2, mode="mean").numpy().reshape(-1, CHANNELS))
+    boxes, scores = frame
+    rois = pool.to_device(np.hstack([np.zeros((len(boxes), 1), np.float32), boxes]))
+    keep = pool.ops.nms(pool.to_device(boxes), scores, iou_threshold=OVERLAP, max_output_size=MOST_KEPT)
+    bins = pool.ops.roi_align_forward(maps, rois[keep], spatial_scale=1 / STRIDE, sampling_ratio=SAMPLES)
+    kept, averages = pool.to_host(keep, bins.mean(axis=(1, 2)))
+    return Found(np.hstack([scores[kept, None], boxes[kept]]), averages)
+
+
+def front_end(pool: mlupool.Pool, filters: list[mlupool.DeviceArray], points: np.ndarray) -> Any:
+    voxels, cells, counts = pool.ops.voxelization(
+        pool.to_device(points), VOXEL, RANGE, max_points=MOST_POINTS, max_voxels=MOST_VOXELS
+    )
+    values = voxels.sum(axis=1) / counts[:, None]
+    sites = pool.concat([pool.zeros((cells.length, 1), np.int32), cells], axis=1)
+    for weights, geometry in zip(filters, ({"sub_m": 1}, {"stride": 2, "pad": 1}), strict=True):
+        pairs, sites, numbers = pool.ops.get_indice_pairs(sites, input_space=GRID, **geometry)
+        values = pool.ops.indice_convolution_forward(
+            values, weights, pairs, indice_num=numbers, num_act_out=sites.length
+        )
+    return pool.to_host(sites, values)
 
 
 class Padded:
@@ -122,4 +137,5 @@ def connect(same_host: bool, delay: float) -> Iterator[Forms]:
         }
         stack.callback(disconnect_runtime)
         wait_for_carrier(carrier)
-        yield Forms(chains, partial(pool.ops.abs, np.ones(1, np.float32)))
+        front_ends = {"NumPy API": partial(front_end, pool, list(map(pool.to_device, FILTERS)))}
+        yield Forms(chains, front_ends, partial(pool.ops.abs, np.ones(1, np.float32)))

@@ -1,4 +1,4 @@
-"""The chain on torch RPC and torchvision, against one worker process that holds the features."""
+"""The chains on torch RPC and torchvision, against one worker process that holds the features."""
 
 import multiprocessing
 import os
@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.distributed import rpc
 from torchvision.ops import nms, roi_align
 
+from benchmarks.transport.detection import torch_sparse
 from benchmarks.transport.detection.frames import (
     BINS,
     MOST_KEPT,
@@ -73,6 +74,16 @@ def by_operator(frame: Frame) -> Found:
     return Found(kept.numpy(), call(average, rpc.remote(WORKER, align, (kept,))).numpy())
 
 
+def encode_in_threads(points: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    torch.set_num_threads(count)
+    return torch_sparse.encode(points)
+
+
+def front_end(count: int, points: Any) -> tuple[Any, Any]:
+    sites, features = call(encode_in_threads, torch.from_numpy(points), count)
+    return sites.numpy(), features.numpy()
+
+
 def join(name: str, transport: str, rendezvous: Path) -> None:
     """With no world size, the worker's address is in the file before the client joins."""
     os.environ["TP_SOCKET_IFNAME"] = "lo"
@@ -116,4 +127,7 @@ def connect(same_host: bool, delay: float) -> Iterator[Forms]:
         join("client", *setup)
         stack.callback(rpc.shutdown)
         chains = {"one function": in_one_call, "a call an operator": by_operator}
-        yield Forms(chains, partial(call, torch.abs, torch.ones(1)))
+        front_ends = {
+            f"our torch, {count} of {THREADS} cores": partial(front_end, count) for count in (1, THREADS)
+        }
+        yield Forms(chains, front_ends, partial(call, torch.abs, torch.ones(1)))
