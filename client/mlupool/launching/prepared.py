@@ -33,7 +33,7 @@ class Prepared:
         self.relaunch: Callable[..., bytes] = partial(pack, head + self.id.to_bytes(8, "little"))
         """Takes a queue's id and the pointers, and gives the `wire.entry` that runs the launch."""
         self.__del__ = link.destructor(wire.entry(wire.command(forget=self.id)))
-        command = wire.prepare(self.id, call.encode_launch())
+        command = wire.prepare(self.id, call.encode_launch(), "on_arrays" in vars(call))
         if on_result:
             link.post(command, on_result)
         else:

@@ -82,7 +82,8 @@ class Actions:
     # Launches.
 
     def _prepare(self, command: Command) -> None:
-        self._prepared.add(command.prepare.id, command.prepare.launch, command.prepare.isolated)
+        message = command.prepare
+        self._prepared.add(message.id, message.launch, message.isolated, message.on_arrays)
 
     def _forget(self, command: Command) -> None:
         self._prepared.forget(command.forget)

@@ -20,6 +20,7 @@ _REMEMBERED_REFUSALS = 64
 class _Record(NamedTuple):
     launch: bytes
     isolated: bool
+    on_arrays: bool
 
 
 class PreparedLaunches:
@@ -35,14 +36,14 @@ class PreparedLaunches:
     def __contains__(self, id: int) -> bool:
         return id in self._records
 
-    def add(self, id: int, launch: Launch, isolated: bool) -> None:
+    def add(self, id: int, launch: Launch, isolated: bool, on_arrays: bool = False) -> None:
         if id in self._records:
             raise Malformed(f"cannot prepare launch {id}: the id is in use")
         if len(self._records) >= MAX_PREPARED:
             raise Malformed(f"cannot prepare launch {id}: there are {MAX_PREPARED} already")
-        signature, encoded = signatures.decode(launch, self._model), launch.SerializeToString()
+        signature, encoded = signatures.decode(launch, self._model, on_arrays), launch.SerializeToString()
         self._tenant.add_record(_RECORD_BYTES + len(encoded))
-        self._records[id] = _Record(encoded, isolated)
+        self._records[id] = _Record(encoded, isolated, on_arrays)
         self._cached.keep(id, signature).isolated = isolated
 
     def refuse(self, id: int, error: Error) -> None:
@@ -56,7 +57,7 @@ class PreparedLaunches:
             if (record := self._records.get(id)) is None:
                 refusal = self._refusals.get(id)
                 raise refusal.again() if refusal else Malformed(f"launch {id} is not prepared")
-            signature = signatures.decode(Launch.FromString(record.launch), self._model)
+            signature = signatures.decode(Launch.FromString(record.launch), self._model, record.on_arrays)
             self._cached.keep(id, signature).isolated = record.isolated
         return signature
 

@@ -39,11 +39,14 @@ def _places(call: Operator | type[Operator]) -> dict[str, int]:
 _places_by_operator: Callable[[Any], dict[str, int]] = cache(_places)
 
 
-def decode(launch: Launch, model: Model) -> "Signature":
+def decode(launch: Launch, model: Model, on_arrays: bool = False) -> "Signature":
     """Runs the same checks as a client, which the device cannot trust to have run them."""
     operator, message = catalog.open_launch(launch)
     try:
-        return Signature(operator.checked(operator.decode(message), model), launch.ByteSize())
+        values = operator.decode(message)
+        if on_arrays:
+            values["on_arrays"] = True
+        return Signature(operator.checked(values, model), launch.ByteSize())
     except Error as error:
         raise error.within(operator.c_name) from None
 

@@ -21,6 +21,7 @@ _TICKET, _QUEUE, _FREE, _ID = (
     )
 )
 _LAUNCH, _PREPARE = Command.LAUNCH_FIELD_NUMBER, Command.PREPARE_FIELD_NUMBER
+_ON_ARRAYS = Prepare(on_arrays=True).SerializeToString()
 
 
 @lru_cache(maxsize=4096)
@@ -43,8 +44,9 @@ def launch(queue: int, encoded: bytes) -> bytes:
     return _FIXED.pack(_QUEUE, queue) + opening(_LAUNCH, len(encoded)) + encoded
 
 
-def prepare(id: int, encoded: bytes) -> bytes:
-    return field(_PREPARE, _FIXED.pack(_ID, id) + field(Prepare.LAUNCH_FIELD_NUMBER, encoded))
+def prepare(id: int, encoded: bytes, on_arrays: bool = False) -> bytes:
+    launch = field(Prepare.LAUNCH_FIELD_NUMBER, encoded)
+    return field(_PREPARE, _FIXED.pack(_ID, id) + launch + _ON_ARRAYS * on_arrays)
 
 
 def free(address: int) -> bytes:

@@ -334,14 +334,16 @@ class CreateQueue(_message.Message):
     def __init__(self, priority: _Optional[int] = ...) -> None: ...
 
 class Prepare(_message.Message):
-    __slots__ = ("id", "launch", "isolated")
+    __slots__ = ("id", "launch", "isolated", "on_arrays")
     ID_FIELD_NUMBER: _ClassVar[int]
     LAUNCH_FIELD_NUMBER: _ClassVar[int]
     ISOLATED_FIELD_NUMBER: _ClassVar[int]
+    ON_ARRAYS_FIELD_NUMBER: _ClassVar[int]
     id: int
     launch: _launch_pb2.Launch
     isolated: bool
-    def __init__(self, id: _Optional[int] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ..., isolated: _Optional[bool] = ...) -> None: ...
+    on_arrays: bool
+    def __init__(self, id: _Optional[int] = ..., launch: _Optional[_Union[_launch_pb2.Launch, _Mapping]] = ..., isolated: _Optional[bool] = ..., on_arrays: _Optional[bool] = ...) -> None: ...
 
 class Call(_message.Message):
     __slots__ = ("id", "operands", "staged_at", "deduce")
