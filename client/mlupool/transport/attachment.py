@@ -1,6 +1,7 @@
 """What a gRPC call and a direct socket have in common. If either breaks, `stream.py` resumes its context on another."""
 
 import queue
+import socket
 from collections.abc import Callable, Iterable
 from threading import Event
 from typing import Self
@@ -73,6 +74,10 @@ class Attachment:
             self._journal.wakeups.get(timeout=seconds)
         except queue.Empty:
             interrupts.reraise()
+
+    def source(self) -> socket.socket | None:
+        """The socket that `read` waits on, if any."""
+        return None
 
     def wake(self) -> None:
         """Ends a `read` that waits on a socket, now or the next."""

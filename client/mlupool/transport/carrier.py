@@ -2,6 +2,7 @@
 
 import mmap
 import queue
+import socket
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import repeat
@@ -43,9 +44,15 @@ class Inbox:
     When several wait, the one that holds `reading` reads for all, and wakes the others after each response.
     """
 
-    def __init__(self, read_one: ReadOne, unblock: Callable[[], None]) -> None:
+    def __init__(
+        self, read_one: ReadOne, unblock: Callable[[], None], source: Callable[[], socket.socket | None]
+    ) -> None:
         """`read_one` may return without a response, and must after `unblock` is called."""
         self._read_one, self._unblock = read_one, unblock
+        self.source = source
+        """Gives the socket that becomes readable with the next response, unless another thread reads that."""
+        self.listener: Callable[[], None] | None = None
+        """For an event loop. Called from any thread when `source` changes, or a response comes by another way."""
         self.reading = RLock()
         self.readers = 0
         """How many waits are reading. It exceeds 1 only while a signal handler waits inside another wait."""
@@ -67,7 +74,7 @@ class Inbox:
                 finally:
                     self.readers -= 1
                     self.reading.release()
-                    if self._waiters:
+                    if self._waiters or self.listener:
                         self.wake()
             else:
                 self._wait_for_reader(reply, deadline)
@@ -77,9 +84,31 @@ class Inbox:
                 check_deadline(deadline)
         raise AssertionError("the attempts never end")
 
+    def read_ready(self, deadline: float) -> bool:
+        """Delivers the responses that have come, and never waits. True if it left some, at the deadline."""
+        has_more = False
+        for acquired in self._attempts:
+            if acquired:
+                self.readers += 1
+                try:
+                    while (has_more := self._read_one(0)) and monotonic() < deadline:
+                        pass
+                finally:
+                    self.readers -= 1
+                    self.reading.release()
+                    if self._waiters:
+                        self.wake()
+            break
+        return has_more
+
     def wake(self) -> None:
         for wakeup in list(self._waiters):
             wakeup.put(None)
+        self.tell_listener()
+
+    def tell_listener(self) -> None:
+        if listener := self.listener:
+            listener()
 
     def _read_in_handler(self, reply: Reply, deadline: float | None) -> None:
         """A signal handler's wait may consume the response that the interrupted read awaits, so it unblocks that."""

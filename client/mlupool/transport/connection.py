@@ -2,6 +2,7 @@
 
 import atexit
 import secrets
+from collections.abc import Callable
 from threading import RLock
 
 from mlupool import observers
@@ -40,10 +41,16 @@ class Connection:
     def lost(self) -> Error | None:
         return self._stream.lost
 
-    def link(self, device: int) -> Link:
-        """Opens a new link to a device. Any earlier link to that device must have ended."""
+    def model(self, device: int) -> Model:
+        return Model.from_message(self.devices[device].figures)
+
+    def link(self, device: int, adopt: Callable[[Carrier], Link] | None = None) -> Link:
+        """Opens a new link to a device. Any earlier link to that device must have ended.
+
+        `adopt` gives the carrier to a link that was made beforehand.
+        """
         refuse_if_nested()
-        model = Model.from_message(self.devices[device].figures)
+        model = self.model(device)
         with self._linking:
             lifeline = self._stream.lifeline
             claimed = local.claim(self.welcome, device, lifeline) if lifeline and self._may_be_local else None
@@ -51,7 +58,9 @@ class Connection:
             for observer in self._interceptors:
                 carrier = observer.intercept(carrier, device, model)
             kind = InterceptedLink if self._interceptors else Link
-            self._links[device] = link = kind(carrier, model, self._spaces[device])
+            self._links[device] = link = (
+                adopt(carrier) if adopt else kind(carrier, model, self._spaces[device])
+            )
         if self.lost:
             link.end(self.lost)
             raise self.lost.again()

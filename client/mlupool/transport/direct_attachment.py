@@ -91,6 +91,9 @@ class DirectAttachment(Attachment):
                 return
         super().read(may_spin, seconds)
 
+    def source(self) -> socket.socket | None:
+        return None if self._ending else self._framed.socket
+
     def wake(self) -> None:
         _ring(self._watchers_end)  # The reader hears it at its own end.
 

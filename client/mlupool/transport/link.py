@@ -24,8 +24,8 @@ from mlupool_proto.v1.pool_pb2 import AttachResponse, Result
 
 log = logs.logger()
 
-_BATCH_COMMANDS = 1024
-_BATCH_BYTES = 512 * KIB  # A batch gets one `pace` at most, so its size must be bounded too.
+BATCH_COMMANDS = 1024
+BATCH_BYTES = 512 * KIB  # A batch gets one `pace` at most, so its size must be bounded too.
 _LARGE_COMMAND = 16 * KIB
 _FLUSH_SECONDS = 0.0008
 _IDLE_PERIODS = 16
@@ -33,7 +33,7 @@ _IDLE_PERIODS = 16
 # Flow control. A `pace` command follows each _PACE_BYTES, and the device answers it once it has caught up. Senders wait
 # while more than _PACES are unanswered, which is well below the backlog at which the device would stop reading.
 _PACE_BYTES = 128 * KIB
-_COMMAND_BYTES = 64  # Counted on top of each command's own, as a short one takes far more room once queued.
+COMMAND_BYTES = 64  # Counted on top of each command's own, as a short one takes far more room once queued.
 _PACES = 6
 _PACE = wire.command(at_once=True, pace={})
 
@@ -87,7 +87,7 @@ class Link:
         """Queues a command of any size, and asks for no result."""
         self.check()
         self._submitted += (size := len(command))
-        if size <= _LARGE_COMMAND and self._submitted <= _BATCH_BYTES:
+        if size <= _LARGE_COMMAND and self._submitted <= BATCH_BYTES:
             self.send(wire.entry(command))
             return
         with nullcontext() if self.holds_lock() else self._submitting:
@@ -194,6 +194,9 @@ class Link:
 
     def flush(self, deadline: float | None = None) -> None:
         """Sends all that is queued. If the carrier has no room by the deadline, the flusher thread sends the rest."""
+        self._send_all(deadline)
+
+    def _send_all(self, deadline: float | None = None) -> None:
         while not self._push():
             if deadline is not None:
                 self._wakeups.put(None)
@@ -202,23 +205,27 @@ class Link:
 
     def _push(self) -> bool:
         """Sends as much as the carrier takes now, and says whether that was all."""
-        pending, carrier = self._pending, self.carrier
         with self._sending:
             self._submitted = 0
-            while pending:
-                batches, number = self._batches, len(pending)
-                while len(batch := b"".join(pending[:number])) > MAX_BATCH_BYTES - KIB:
-                    number //= 2
-                batch = carrier.wrap(batch)
-                if batches != self._batches or not number:  # A signal handler's call has sent them.
-                    continue
-                self._batches += 1
-                del pending[:number]
-                carrier.put(batch)
-                self._unpaced += len(batch) + number * _COMMAND_BYTES
-                if self._unpaced > _PACE_BYTES:
-                    self._pace()
-            return carrier.push()
+            while self._pending:
+                self._put_batch(len(self._pending))
+            return self.carrier.push()
+
+    def _put_batch(self, number: int) -> None:
+        """Gives the carrier the first `number` pending entries, or as many of them as a batch may hold."""
+        pending, carrier, batches = self._pending, self.carrier, self._batches
+        number = min(number, len(pending))
+        while len(batch := b"".join(pending[:number])) > MAX_BATCH_BYTES - KIB:
+            number //= 2
+        batch = carrier.wrap(batch)
+        if batches != self._batches or not number:  # A signal handler's call has sent them.
+            return
+        self._batches += 1
+        del pending[:number]
+        carrier.put(batch)
+        self._unpaced += len(batch) + number * COMMAND_BYTES
+        if self._unpaced > _PACE_BYTES:
+            self._pace()
 
     def holds_lock(self) -> bool:
         """Whether this thread is already sending, reading or staging, as when a signal handler has interrupted it.
@@ -263,8 +270,11 @@ class Link:
         while self._paces and self._paces[0].result is not None:
             self._paces.popleft()
         with interrupts.suppress(Error):
-            self._paces.append(self._request(_PACE, None))
+            self._paces.append(self._request_pace())
         self._behind = len(self._paces) > _PACES
+
+    def _request_pace(self, on_result: OnResult = None) -> Reply:
+        return self._request(_PACE, on_result)
 
     def _deliver(self, response: AttachResponse) -> None:
         for result in response.results[:]:  # A list, as a field's iterator is slow to end.
@@ -284,7 +294,7 @@ class Link:
 
     def _wake_flusher(self) -> None:
         if self._flush_at == 1:
-            self._flush_at = _BATCH_COMMANDS
+            self._flush_at = BATCH_COMMANDS
             self._wakeups.put(None)
 
     def _flush_periodically(self) -> None:
@@ -299,11 +309,11 @@ class Link:
                 time.sleep(_FLUSH_SECONDS)
                 self._drain_wakeups()
                 if self._pending:
-                    self.flush()
+                    self._send_all()
                 idle, seen = (idle + 1 if seen == self._batches else 0), self._batches
             self._drain_wakeups()
             self._flush_at = 1
-            self.flush()  # What was queued while senders still relied on the timer.
+            self._send_all()  # What was queued while senders still relied on the timer.
         with self._sending:
             self.carrier.release()
 

@@ -52,7 +52,7 @@ class Lifeline:
 
 class LocalCarrier(Carrier):
     def __init__(self, connected: socket.socket, staging: mmap.mmap, device: int, lifeline: Lifeline) -> None:
-        super().__init__(Inbox(self._read_one, self._unblock), staging)
+        super().__init__(Inbox(self._read_one, self._unblock, lambda: connected), staging)
         self._lifeline = lifeline
         self._unsent = bytearray()
         self.wrap = frames.frame

@@ -4,6 +4,7 @@ It opens on gRPC, and moves to the server's direct socket if it can. If its conn
 each end sends what the other missed.
 """
 
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -48,7 +49,7 @@ class Stream:
     def __init__(self, target: Target, opening: Open) -> None:
         self.target = target
         self.lost: Unavailable | None = None
-        self.inbox = Inbox(self._read_one, self._wake_reader)
+        self.inbox = Inbox(self._read_one, self._wake_reader, self._source)
         self.journal = Journal()
         self._carriers: dict[int, StreamCarrier] = {}
         self._resets: list[int] = []
@@ -126,6 +127,7 @@ class Stream:
         before, self._attachment, self._attached_at = self._attachment, attachment, time.monotonic()
         before.wake()
         self.journal.wake()
+        self.inbox.tell_listener()
         attachment.push()
         if self._may_move and isinstance(attachment, GrpcAttachment):
             forks.expect(settled := Event())
@@ -210,6 +212,10 @@ class Stream:
     def _wake_reader(self) -> None:
         self.journal.wake()
         self._attachment.wake()
+        self.inbox.tell_listener()
+
+    def _source(self) -> socket.socket | None:
+        return self._attachment.source()
 
     def _read_one(self, seconds: float | None) -> bool:
         responses = self.journal.responses
