@@ -15,20 +15,23 @@ _HEAD = """\
 # Host arrays alone fit the first overload; one device array among them, only the second.
 # mypy: disable-error-code="overload-overlap"
 
-from collections.abc import Callable, Sequence
-from typing import Any, Generic, Literal, NamedTuple, TypeVar, overload
+from collections.abc import Callable, Generator, Sequence
+from typing import Any, Generic, Literal, NamedTuple, overload
 
 from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.inputs import HostArray, listed
+from mlupool.arrays.results import Array, Arrays, DeviceArrays, as_list, to_host
 {enums}
-Array = TypeVar("Array")
 """
 
 _CLASS = '''
-class Ops:
-    """The operators, on arrays. Results are device arrays if any input is one, and NumPy arrays otherwise."""
+class Ops(Generic[Array, Arrays]):
+    """The operators, on arrays. Results are device arrays if any input is one, or if the pool is an asyncio one.
+
+    `Array` and `Arrays` are the types of a result, and of a list of them, when all inputs are on the host.
+    """
 
     def __init__(self, call: Callable[..., Any]) -> None:
         self._call = call
@@ -37,19 +40,27 @@ class Ops:
 _LIBRARIES = '''
 from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
+
+from mlupool.arrays.results import Array, Arrays
 
 if TYPE_CHECKING:
     from mlupool.arrays.generated import {modules}
 
 
-class Libraries:
+class Libraries(Generic[Array, Arrays]):
     """Each library's operators on arrays. A library loads when it is first used."""
 
     _call: Callable[..., Any]
 '''
 
-_PLACES = [("HostArray", "NDArray[Any]"), ("HostArray | DeviceArray", "DeviceArray")]
+_AWAIT = """
+def __await__(self) -> Generator[Any, None, "{name}[NDArray[Any]]"]:
+    return to_host(self).__await__()
+"""
+
+# The type of the inputs, and then those of a result and of a list of results.
+_PLACES = [("HostArray", "Array", "Arrays"), ("HostArray | DeviceArray", "DeviceArray", "DeviceArrays")]
 
 
 def render() -> dict[str, str]:
@@ -69,7 +80,7 @@ def _module(library: Library) -> str:
 def _property(library: Library) -> str:
     module = _module(library)
     return "@cached_property\n" + python.function(
-        f'{library.attribute}(self) -> "{module}.Ops"',
+        f'{library.attribute}(self) -> "{module}.Ops[Array, Arrays]"',
         python.docstring([f"The operators of {library.title}."]),
         f"from mlupool.arrays.generated import {module}\n\nreturn {module}.Ops(self._call)",
     )
@@ -107,6 +118,7 @@ def _result_class(form: ArrayForm) -> str:
         return f"{output.name}: {kind}\n{python.docstring([prose.array(output)])}\n"
 
     body = f'"""The results of `{form.operator.python_name}`."""\n\n' + "".join(map(field, form.results))
+    body += _AWAIT.format(name=_result_name(form.operator))
     return f"class {_result_name(form.operator)}(NamedTuple, Generic[Array]):\n" + textwrap.indent(
         body, "    "
     )
@@ -145,14 +157,14 @@ def _signature(form: ArrayForm, array: str, result: str, pinned: tuple[str, str]
 
 def _method(form: ArrayForm) -> str:
     operator, switch = form.operator, _switch(form)
-    several = f"{_result_name(operator)}[{{}}]"
-    one = _of(form.results[0], "{}")
+    several = f"{_result_name(operator)}[{{0}}]"
+    one = "{1}" if form.results[0].many else "{0}"
     shapes = (
         [(switch, several), (None, one)] if switch else [(None, several if len(form.results) > 1 else one)]
     )
     overloads = [
-        f"@overload\ndef {_signature(form, array, shape.format(result), pinned)}: ...\n"
-        for (pinned, shape), (array, result) in product(shapes, _PLACES)
+        f"@overload\ndef {_signature(form, array, shape.format(*results), pinned)}: ...\n"
+        for (pinned, shape), (array, *results) in product(shapes, _PLACES)
     ]
     arguments = {tensor.name: prose.array(tensor) for tensor in form.inputs}
     for setting in form.settings:
@@ -171,8 +183,10 @@ def _method(form: ArrayForm) -> str:
     call = f"self._call({operator.full_name!r}, [{inputs}], [{settings}])"
     if switch:
         body = f"results = {call}\nreturn results[0] if results[1] is None else {_result_name(operator)}(*results)"
+    elif len(form.results) > 1:
+        body = f"return {_result_name(operator)}(*{call})"
     else:
-        body = f"return {_result_name(operator)}(*{call})" if len(form.results) > 1 else f"return {call}[0]"
+        body = f"return as_list({call}[0])" if form.results[0].many else f"return {call}[0]"
     if not form.inputs:
         return python.function(
             _signature(form, "", _PLACES[0][1]), doc, f"result: {_PLACES[0][1]} = {call}[0]\nreturn result"

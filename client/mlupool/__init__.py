@@ -1,8 +1,10 @@
 """Runs MLU-OPS operators on a pool of simulated Cambricon MLU devices.
 
-`connect` gives the NumPy API. `from mlupool import cnrt, mluop` gives the C-style one.
+`connect` gives the NumPy API, and `aio.connect` the same for asyncio.
+`from mlupool import cnrt, mluop` gives the C-style one.
 """
 
+from mlupool import aio
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.pool import Pool, connect
 from mlupool.errors import last_error
@@ -19,6 +21,7 @@ __all__ = [
     "Pool",
     "Refused",
     "Unavailable",
+    "aio",
     "connect",
     "inject",
     "last_error",

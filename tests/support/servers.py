@@ -168,6 +168,13 @@ class Server:
                 found += [process] if process.name() == "mlupool-runner" else []
         return found
 
+    def kill(self):
+        """Returns when the server and its devices are gone."""
+        processes = [self.front, *self.processes("device")]
+        self.process.kill()
+        self.process.wait()
+        eventually(lambda: all(map(is_gone, processes)))
+
     def environment(self, carrier="local"):
         return {"MLUPOOL_ADDRESS": self.address, **CARRIERS[carrier]}
 

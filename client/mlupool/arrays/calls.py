@@ -15,7 +15,7 @@ from mlupool.arrays.memory import Memory
 from mlupool.arrays.templates import Array, CallTemplate, IdleTemplate, PreparedTemplate
 from mlupool.launching import keys
 from mlupool.launching.prepared import store
-from mlupool.transport.connection import Connection
+from mlupool.transport.link import Link
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.host import interrupts
@@ -23,7 +23,7 @@ from mlupool_proto.libraries import catalog
 from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Error, Refused
-from mlupool_proto.v1.pool_pb2 import Result
+from mlupool_proto.v1.pool_pb2 import Result, Welcome
 
 T = TypeVar("T")
 
@@ -33,8 +33,8 @@ observers.start_capture_if_asked()
 class Calls(Memory):
     """A context of the NumPy API: its memory, and what the generated methods and the device arrays call."""
 
-    def __init__(self, connection: Connection, device: int) -> None:
-        super().__init__(connection, device)
+    def __init__(self, link: Link, welcome: Welcome, close: Callable[..., None], is_remote: bool) -> None:
+        super().__init__(link, welcome, close, is_remote)
         self._cache = self.link.prepared
 
     def call(
@@ -51,6 +51,8 @@ class Calls(Memory):
             interrupts.reraise()
             template = None
         if template is None:
+            if any(isinstance(one, DeviceArray) for one in arrays):
+                self.check_arrays()
             self.link.check()
             form = array_form(catalog.find(name))
             try:
@@ -70,7 +72,10 @@ class Calls(Memory):
         return self.call(name, arrays, settings, on_device=True)
 
     def download(self, arrays: Sequence[DeviceArray], timeout: float | None = None) -> list[NDArray[Any]]:
-        return reading.wait(self.link, reading.read(self, arrays), timeout)
+        return reading.download(self, arrays, timeout)
+
+    async def fetch(self, arrays: Sequence[DeviceArray]) -> list[NDArray[Any]]:
+        raise Refused("only the arrays of mlupool.aio.connect() can be awaited; call this one's .numpy()")
 
     def measure(self, arrays: Sequence[DeviceArray]) -> None:
         reading.wait(self.link, reading.measure(self, arrays))

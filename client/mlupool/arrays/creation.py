@@ -18,9 +18,11 @@ _WEAKNESS = {complex: 1, float: 2, int: 3, bool: 4}
 
 
 class Creation:
-    """A base of Pool. Arguments may be on the host or on the device, and results are on the device."""
+    """A base of the pools. Arguments may be on the host or on the device, and results are on the device."""
 
-    _memory: Owner
+    @property
+    def _memory(self) -> Owner:
+        raise NotImplementedError
 
     def concat(self, arrays: Sequence[Operand], axis: int | None = 0) -> DeviceArray:
         """Joins arrays along one of their axes, or with None, flattened."""

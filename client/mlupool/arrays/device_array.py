@@ -1,6 +1,6 @@
 """An array that stays on the device."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from math import prod
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
@@ -36,6 +36,8 @@ class Owner(Protocol):
     def download(
         self, arrays: Sequence["DeviceArray"], timeout: float | None = None
     ) -> list[NDArray[Any]]: ...
+    async def fetch(self, arrays: Sequence["DeviceArray"]) -> list[NDArray[Any]]: ...
+    def check_arrays(self) -> None: ...
     def measure(self, arrays: Sequence["DeviceArray"]) -> None: ...
 
 
@@ -116,6 +118,10 @@ class DeviceArray(Interoperable):
         After `timeout` seconds it raises TimeoutError, and queued calls then run only if their results are asked for.
         """
         return self.memory.download([self], timeout)[0]
+
+    def __await__(self) -> Generator[Any, None, NDArray[Any]]:
+        """As `numpy`, for an array of `mlupool.aio`. Cancelling the task is as a timeout."""
+        return (yield from self.memory.fetch([self]).__await__())[0]
 
     if not TYPE_CHECKING:  # To a type checker it would make this a host array, with host results.
 

@@ -13,15 +13,14 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import Block, DeviceArray, Outline
 from mlupool.transport import transfers
-from mlupool.transport.carrier import Rows
-from mlupool.transport.connection import Connection
-from mlupool.transport.link import has_failed
+from mlupool.transport.link import Link, has_failed
 from mlupool.transport.transfers import INLINE_BYTES
 from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
-from mlupool_proto.types.errors import OutOfMemory
-from mlupool_proto.types.limits import MAX_READ_BYTES, MIB
+from mlupool_proto.types.errors import OutOfMemory, Refused
+from mlupool_proto.types.limits import MIB
 from mlupool_proto.types.regions import Region
+from mlupool_proto.v1.pool_pb2 import Welcome
 
 _QUEUED_BYTES = 8 * MIB
 _VACATE = methodcaller("__setattr__", "occupant", None)
@@ -39,12 +38,13 @@ class Memory:
     commands repeat byte for byte, and the device need not decode them again.
     """
 
-    def __init__(self, connection: Connection, device: int) -> None:
-        self.link = connection.link(device)
-        self.welcome = connection.welcome
-        self.close = connection.close
-        weakref.finalize(self, connection.close, wait=False).atexit = False
-        self.is_remote = self.link.carrier.staging is None
+    def __init__(self, link: Link, welcome: Welcome, close: Callable[..., None], is_remote: bool) -> None:
+        """`close` is as a Connection's."""
+        self.link = link
+        self.welcome = welcome
+        self.close = close
+        weakref.finalize(self, close, wait=False).atexit = False
+        self.is_remote = is_remote
         self._capacity = self.link.model.memory
         self.queued_bytes = _QUEUED_BYTES if self.is_remote else INLINE_BYTES
         """A copy of up to this size waits its turn in the queue, and so needs no round trip of its own."""
@@ -57,6 +57,17 @@ class Memory:
         self._spare_unsized: deque[Block] = deque()
         self._unsized_addresses = count(_FIRST_UNSIZED, 1 << self._capacity.bit_length())
         """Each has room for all the device's memory."""
+
+    def check_arrays(self) -> None:
+        """Raises if the context has ended, and its arrays with it."""
+        if lost := self.link.lost:
+            raise type(lost)(f"the device array is lost: {lost.reason}", lost.status)
+
+    def foreign(self, array: DeviceArray, reason: str) -> Refused:
+        """The error for an array of another context. Raises if either context has ended, as that is the real cause."""
+        array.memory.check_arrays()
+        self.link.check()
+        return Refused(reason)
 
     def reserve(self, size: int | None, outline: Outline, dtype: np.dtype[Any]) -> DeviceArray:
         """An array with an address, but with no memory until `allocate`. Without a size, it is not yet sized."""
@@ -96,22 +107,15 @@ class Memory:
             raise
         return outcome
 
-    def upload(self, host: NDArray[Any]) -> DeviceArray:
+    def upload(self, host: NDArray[Any], *, queued: bool = False) -> DeviceArray:
+        """With `queued`, even a large copy waits its turn in the queue."""
         link, size = self.link, host.nbytes
+        queued = queued or size <= self.queued_bytes
         array = self.reserve(size, host.shape, host.dtype)
         data = host.tobytes() if size <= INLINE_BYTES else None
         command = wire.command(allocate={"address": array.address, "size": size, "data": data})
-        self.allocate([array], link.ask if size > self.queued_bytes else link.submit, command)
+        self.allocate([array], link.submit if queued else link.ask, command)
         if size > INLINE_BYTES:
-            self._write(Region(array.address, size), transfers.rows_of(np.ascontiguousarray(host)))
+            copy = transfers.queue_upload if queued else transfers.upload
+            copy(link, Region(array.address, size), transfers.rows_of(np.ascontiguousarray(host)))
         return array
-
-    def _write(self, region: Region, rows: Rows) -> None:
-        if region.size > self.queued_bytes:
-            transfers.upload(self.link, region, rows)
-            return
-        for piece in region.pieces(MAX_READ_BYTES):
-            # With a ticket, a write to an allocation that failed is no fault.
-            self.link.post(transfers.write_command(region.part(*piece), rows[piece]))
-            self.link.flush()
-            self.link.throttle()

@@ -19,7 +19,7 @@ from mlupool.transport.carrier import Reply
 from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
-from mlupool_proto.types.errors import Cancelled, Refused
+from mlupool_proto.types.errors import Cancelled
 from mlupool_proto.types.limits import MAX_READ_BYTES, READ_AHEAD_BYTES
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Result
@@ -32,9 +32,27 @@ _POSTPONE = wire.command(postpone={})
 _MOST_OUTLINES = 1024
 
 
-def wait(link: Link, reading: Reading[T], timeout: float | None = None) -> T:
-    """Drives a reading on this thread."""
+def download(
+    memory: Memory, arrays: Sequence[DeviceArray], timeout: float | None = None
+) -> list[NDArray[Any]]:
+    """The arrays' values, for which this thread waits."""
     deadline = None if timeout is None else monotonic() + timeout
+    hosts = wait(memory.link, read(memory, arrays), deadline)
+    return [
+        copy_large(memory, array, deadline) if host is None else host
+        for array, host in zip(arrays, hosts, strict=True)
+    ]
+
+
+def copy_large(memory: Memory, array: DeviceArray, deadline: float | None = None) -> NDArray[Any]:
+    """Copies an array that `read` has waited for, and left out. This thread waits."""
+    host = np.empty(array.shape, array.dtype)
+    transfers.download(memory.link, Region(array.address, host.nbytes), transfers.rows_of(host), deadline)
+    return host
+
+
+def wait(link: Link, reading: Reading[T], deadline: float | None = None) -> T:
+    """Drives a reading on this thread."""
     try:
         reply = next(reading)
         while True:
@@ -50,10 +68,10 @@ def wait(link: Link, reading: Reading[T], timeout: float | None = None) -> T:
         return value
 
 
-def read(memory: Memory, arrays: Sequence[DeviceArray]) -> Reading[list[NDArray[Any]]]:
-    """The arrays' values."""
+def read(memory: Memory, arrays: Sequence[DeviceArray]) -> Reading[list[NDArray[Any] | None]]:
+    """The arrays' values, with None for each that is ready but too large to come through the queue."""
     posted: list[Reply] = []
-    hosts = []
+    hosts: list[NDArray[Any] | None] = []
     try:
         requests = _request(memory, arrays, memory.queued_bytes, posted)
         for array, replies in zip(arrays, requests, strict=True):
@@ -63,13 +81,9 @@ def read(memory: Memory, arrays: Sequence[DeviceArray]) -> Reading[list[NDArray[
                 not array.is_sized or array.nbytes <= memory.queued_bytes or _failed(replies)
             ):
                 data = yield from _receive(memory, array, _post(memory, array, memory.queued_bytes, posted))
-            if data is not None:
-                hosts.append(np.ndarray(array.shape, array.dtype, data))
-            else:
-                hosts.append(host := np.empty(array.shape, array.dtype))
-                transfers.download(memory.link, Region(array.address, host.nbytes), transfers.rows_of(host))
+            hosts.append(None if data is None else np.ndarray(array.shape, array.dtype, data))
     except (TimeoutError, GeneratorExit):
-        _withdraw(memory.link, posted)
+        _withdraw(memory, posted)
         raise
     return hosts
 
@@ -84,7 +98,7 @@ def measure(memory: Memory, arrays: Sequence[DeviceArray]) -> Reading[None]:
                 if (yield from _receive(memory, array, replies)) is not None:
                     array.reads = replies
     except (TimeoutError, GeneratorExit):
-        _withdraw(memory.link, posted)
+        _withdraw(memory, posted)
         raise
 
 
@@ -92,11 +106,13 @@ def _request(
     memory: Memory, arrays: Sequence[DeviceArray], most: int, posted: list[Reply]
 ) -> list[Sequence[Reply]]:
     """The replies that will bring each array, if it has at most `most` bytes. Adds the new ones to `posted`."""
-    memory.link.check()
+    memory.check_arrays()
     requests = []
     for array in arrays:
         if id(array.memory) != id(memory):
-            raise Refused("a device array of another connection can be read only by its own .numpy()")
+            raise memory.foreign(
+                array, "a device array of another connection can be read only by its own .numpy()"
+            )
         replies, array.reads = array.reads, ()
         requests.append(replies or _post(memory, array, most, posted))
     while memory.unread:
@@ -155,8 +171,11 @@ def _failed(replies: Sequence[Reply]) -> bool:
     return any(reply.result is None or reply.result.HasField("error") for reply in replies)
 
 
-def _withdraw(link: Link, posted: list[Reply]) -> None:
+def _withdraw(memory: Memory, posted: list[Reply]) -> None:
     """Nobody waits for the reads any more, so the work before them need not run."""
+    if not memory.welcome.deduces:
+        return
+    link = memory.link
     for reply in posted:
         if reply.result is None:
             link.submit_nowait(wire.command(cancel=reply.ticket))

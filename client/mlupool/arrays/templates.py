@@ -18,7 +18,6 @@ from mlupool_proto.declare.arrays import ArrayForm
 from mlupool_proto.encoding import wire
 from mlupool_proto.protocol.deductions import Deduction
 from mlupool_proto.protocol.plans import Plan, Returned
-from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Call, Command, Operand, Result
 
@@ -102,7 +101,7 @@ class CallTemplate:
         for position, index in self._device_inputs:
             if (array := arrays[index]).memory is not memory:
                 reason = f"{self._names[index]} is a device array of another connection; pass its .numpy()"
-                raise Refused(reason).within(self._operator.c_name)
+                raise memory.foreign(array, reason).within(self._operator.c_name)
             parts[position] = array.address.to_bytes(8, "little")
 
         outputs: list[Any] = []
@@ -112,7 +111,7 @@ class CallTemplate:
         if outputs:
             memory.allocate(outputs, self._send, b"".join(parts))
             if not self._on_device:
-                outputs = reading.wait(memory.link, reading.read(memory, outputs))
+                outputs = reading.download(memory, outputs)
             elif self.has_unsized_outputs:
                 memory.unread += map(weakref.ref, outputs)
         else:

@@ -5,7 +5,6 @@ import secrets
 from bisect import bisect
 from collections import deque
 from itertools import accumulate, repeat
-from threading import get_ident
 from time import monotonic
 
 from mlupool.transport.address_space import AddressSpace
@@ -41,13 +40,13 @@ class AsyncLink(Link):
 
     The commands of one turn of the loop leave as one batch. What is more than a batch, or finds no room, is left to
     the flusher thread. A sender cannot be made to wait, so it awaits `drain`, or is refused at MAX_BACKLOG_BYTES.
+    Only a thread other than the loop's may `wait`.
     """
 
-    def __init__(self, model: Model) -> None:
-        """Call it on the loop."""
-        self._loop, self._thread = asyncio.get_running_loop(), get_ident()
+    def __init__(self, model: Model, loop: asyncio.AbstractEventLoop) -> None:
+        self._loop = loop
         self._reader = LoopReader(self._loop, self._wake_tasks)
-        self._has_carrier = False
+        self.has_carrier = False
         self._is_blocked = False
         """True while the carrier holds bytes that its socket had no room for."""
         self._is_flush_due = False
@@ -66,7 +65,7 @@ class AsyncLink(Link):
         with self._sending:
             self.carrier.close()
             carrier.deliver = self._deliver
-            self.carrier, self._has_carrier = carrier, True
+            self.carrier, self.has_carrier = carrier, True
             self._reader.start(carrier.inbox)
             if self.lost:
                 self._reader.stop()
@@ -91,7 +90,12 @@ class AsyncLink(Link):
                 futures.remove(future)
                 if not futures:
                     del self._futures[reply.ticket]
-        return self.wait(reply)
+        result = reply.result
+        assert result is not None
+        if result.HasField("error"):
+            self.check()  # The link's own error keeps its class, such as Denied.
+            raise Error.from_message(result.error)
+        return result
 
     async def drain(self) -> None:
         """Waits while the device is far behind. It always gives the loop a turn."""
@@ -116,18 +120,15 @@ class AsyncLink(Link):
         self.check()
         self._pending.append(entry)
         self._queued += len(entry) + COMMAND_BYTES
-        if self._queued - self._flushed > BATCH_BYTES:
+        if len(entry) > BATCH_BYTES:
+            self._wakeups.put(None)
+        elif self._queued - self._flushed > BATCH_BYTES:
             self.flush()
         elif not self._is_flush_due:
             self._wake_flusher()
 
     def submit(self, command: bytes) -> None:
         self.send(wire.entry(command))
-
-    def wait(self, reply: Reply, deadline: float | None = None) -> Result:
-        if reply.result is None:
-            raise Refused("this would block the event loop; await the array")
-        return super().wait(reply)
 
     def throttle(self) -> None:
         self.check()
@@ -144,15 +145,21 @@ class AsyncLink(Link):
         if not is_sent:
             self._wakeups.put(None)
 
+    def notice_loss(self) -> None:
+        """The loop reads all the time."""
+
     def end(self, error: Error) -> None:
         super().end(error)
         self._reader.stop()
+
+    def _send_large(self, entry: bytes) -> None:
+        self.send(entry)
 
     def _push(self) -> bool:
         """Sends one batch at most, so that the flusher thread never keeps the lock or the GIL for long."""
         pending, carrier = self._pending, self.carrier
         with self._sending:
-            if not self._has_carrier:
+            if not self.has_carrier:
                 return True
             if self._is_blocked and not carrier.push():
                 return False
@@ -192,7 +199,7 @@ class AsyncLink(Link):
 
     def _wake_flusher(self) -> None:
         """On the loop, the end of this turn stands in for the flusher thread."""
-        if get_ident() != self._thread or not self._loop.is_running():
+        if asyncio._get_running_loop() is not self._loop:
             self._wakeups.put(None)
         elif not self._is_flush_due:
             self._loop.call_soon(self._flush_turn)

@@ -17,6 +17,8 @@ from mlupool_proto.types.errors import Error, Unavailable
 from mlupool_proto.types.models import Model
 from mlupool_proto.v1.pool_pb2 import Open
 
+CLOSED = Unavailable("the connection was closed")
+
 
 class Connection:
     def __init__(self, target: Target | None = None, opening: Open | None = None) -> None:
@@ -70,7 +72,7 @@ class Connection:
         """The garbage collector must not `wait`: it may be running on a thread that closing needs."""
         atexit.unregister(self.close)
         if self.lost is not forks.PARENTS:
-            self._end_links(self.lost or Unavailable("the connection was closed"))
+            self._end_links(self.lost or CLOSED)
             self._stream.close(wait=wait)
 
     def abandon(self) -> None:

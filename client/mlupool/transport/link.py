@@ -89,11 +89,8 @@ class Link:
         self._submitted += (size := len(command))
         if size <= _LARGE_COMMAND and self._submitted <= BATCH_BYTES:
             self.send(wire.entry(command))
-            return
-        with nullcontext() if self.holds_lock() else self._submitting:
-            self.send(wire.entry(command))
-            self.flush()
-            self.throttle()
+        else:
+            self._send_large(wire.entry(command))
 
     def submit_nowait(self, command: bytes) -> None:
         """Queues a command without taking a lock or waiting."""
@@ -129,6 +126,11 @@ class Link:
         reply = self._request(command, on_result, ticket)
         self._wake_flusher()
         return reply
+
+    def post_parts(self, *parts: bytes | memoryview) -> None:
+        """Queues a large command, with one copy. It has a ticket that nobody waits for, so its failure is no fault."""
+        opening = wire.entry_opening(sum(map(len, parts)), next(self.ids))
+        self._send_large(b"".join([opening, *parts]))
 
     def post_chunk(self, *parts: bytes | memoryview, ticket: int = 0) -> Reply:
         """Sends one chunk of a bulk copy as its own batch. The caller does flow control, and waits for the reply."""
@@ -196,6 +198,12 @@ class Link:
         """Sends all that is queued. If the carrier has no room by the deadline, the flusher thread sends the rest."""
         self._send_all(deadline)
 
+    def _send_large(self, entry: bytes) -> None:
+        with nullcontext() if self.holds_lock() else self._submitting:
+            self.send(entry)
+            self.flush()
+            self.throttle()
+
     def _send_all(self, deadline: float | None = None) -> None:
         while not self._push():
             if deadline is not None:
@@ -238,6 +246,11 @@ class Link:
     def check(self) -> None:
         if self.lost:
             raise self.lost.again()
+
+    def notice_loss(self) -> None:
+        """Reads what has come. On the server's host, nothing else tells an idle link that its device is gone."""
+        if self.carrier.staging and not self.holds_lock():
+            self.carrier.inbox.read_ready(time.monotonic() + _FLUSH_SECONDS)
 
     def end(self, error: Error) -> None:
         """Drops all that the context holds on the device. Every call, waiting or to come, gets `error`."""

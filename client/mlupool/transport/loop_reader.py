@@ -48,7 +48,7 @@ class LoopReader:
         except BaseException:  # A signal handler's. What was received may not have been delivered.
             self._read_soon()
             raise
-        if (source := self._inbox and self._inbox.source()) is not self._source:
+        if (source := self._inbox.source() if self._inbox else None) is not self._source:
             self._watch(source)
         self._on_read()
 

@@ -68,6 +68,12 @@ def store(host: Rows, result: Result) -> None:
         host[...] = np.ndarray(host.shape, np.uint8, data)
 
 
+def queue_upload(link: Link, region: Region, host: Rows) -> None:
+    """Copies in the default queue's order. The commands have the bytes, so `host` is free when this returns."""
+    for piece in region.pieces(_CHUNK_BYTES):
+        link.post_parts(*_write_parts(region.part(*piece), host[piece]))
+
+
 def upload(link: Link, region: Region, host: Rows) -> None:
     """Copies now, outside every queue."""
 
@@ -80,8 +86,8 @@ def upload(link: Link, region: Region, host: Rows) -> None:
     _in_chunks(link, region, host, start)
 
 
-def download(link: Link, region: Region, host: Rows) -> None:
-    """Copies now, outside every queue."""
+def download(link: Link, region: Region, host: Rows, deadline: float | None = None) -> None:
+    """Copies now, outside every queue. Raises TimeoutError at the deadline."""
     keys: list[tuple[int, int]] = []
 
     def start(ticket: int, part: Region, block: Rows, slot: _Slot | None) -> _Chunk:
@@ -93,33 +99,38 @@ def download(link: Link, region: Region, host: Rows) -> None:
         return [command], lambda _: np.copyto(block, slot.rows)
 
     try:
-        _in_chunks(link, region, host, start)
+        _in_chunks(link, region, host, start, deadline)
     finally:
         for key in keys:
             link.carrier.destinations.pop(key, None)
 
 
 def _in_chunks(
-    link: Link, region: Region, host: Rows, start: Callable[[int, Region, Rows, _Slot | None], _Chunk]
+    link: Link,
+    region: Region,
+    host: Rows,
+    start: Callable[[int, Region, Rows, _Slot | None], _Chunk],
+    deadline: float | None = None,
 ) -> None:
     """Keeps a window of chunks under way, so that both ends copy at once and neither holds much."""
     link.check()
-    in_handler = link.holds_lock()
-    staging = None if in_handler else link.carrier.staging
+    # Whoever uses the staging buffer must be free to wait: for its lock, and for the device to be done with it.
+    may_stage = deadline is None and not link.holds_lock()
+    staging = link.carrier.staging if may_stage else None
     most = len(staging) // _CHUNK_BYTES if staging else _NEAR_WINDOW
     window: deque[tuple[Reply, OnResult]] = deque()
 
     def finish_oldest() -> None:
         nonlocal most
         (reply, finish), started = window[0], monotonic()
-        result = link.wait(reply)
+        result = link.wait(reply, deadline)
         if not staging and monotonic() > started + _NEAR_SECONDS:
             most = _FAR_WINDOW
         window.popleft()
         if finish:
             finish(result)
 
-    with nullcontext() if in_handler else link.staging_lock:
+    with link.staging_lock if may_stage else nullcontext():
         try:
             for index, piece in enumerate(region.pieces(_CHUNK_BYTES)):
                 if len(window) == most:
@@ -132,6 +143,8 @@ def _in_chunks(
                 finish_oldest()
         except BaseException:  # The device must be done with the staging buffer before another copy has it.
             link.carrier.stop_borrowing()  # A lost link ends the waits at once, and a C program may then free `host`.
+            if deadline is not None:
+                raise
             with suppress(Error):  # A barrier behind any chunk that was sent but never reached the window.
                 window.append((link.post_chunk(INSPECT), None))
             for reply, _ in window:

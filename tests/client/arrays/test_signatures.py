@@ -16,6 +16,7 @@ import mlupool
 from mlupool import cnrt, kneron, megdnn, mluop
 
 pool = mlupool.connect()
+apool: mlupool.aio.Pool
 x = np.ones(3, np.float32)
 d = pool.to_device(x)
 _, handle = mluop.mluOpCreate()
@@ -35,12 +36,19 @@ EXPECTED = {
     "pool.ops.nms(x, x, iou_threshold='high')": "error: No overload",
     "pool.ops.nms(x, x, iou=0.5)": "error: ",
     "reveal_type(pool.kneron.roll(d, axes=0, shifts=1))": 'is "DeviceArray"',
-    "reveal_type(pool.megdnn.split(d, sizes=[1, 2]))": 'is "list[DeviceArray]"',
+    "reveal_type(pool.megdnn.split(d, sizes=[1, 2]))": 'is "DeviceArrays"',
     "reveal_type(megdnn.Concat().deduce_layout([]))": 'is "TensorLayout"',
     "megdnn.Concat().param.axis = 'last'": "error: Incompatible types",
     "kneron.KneronRollAttribute(axes=[1])": "error: Unexpected keyword",
     "pool.ops.absolute(x)": "has no attribute",
     "mluop.mluOpAbs(handle, 1, 1, desc, 1)": "error: Argument 2",
+    "reveal_type(pool.megdnn.split(x, sizes=[1, 2]))": 'is "list[ndarray[',
+    "reveal_type(pool.run(lambda pool, n: [n], 1))": 'is "list[int]"',
+    "reveal_type(apool.ops.abs(x))": 'is "DeviceArray"',
+    "async def one() -> None: reveal_type(await apool.ops.abs(x))": 'is "ndarray[',
+    "async def two() -> None: reveal_type((await apool.ops.voxelization(x, x, x)).coors)": 'is "ndarray[',
+    "async def many() -> None: reveal_type(await apool.megdnn.split(x, sizes=[1, 2]))": 'is "list[ndarray[',
+    "async def opened() -> None: reveal_type(await mlupool.aio.connect())": 'is "Pool"',
     "cnrt.cnrtMalloc()": "error: Missing positional argument",
 }
 

@@ -1,0 +1,24 @@
+"""Runs the steps that must block, connecting and closing, beside the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Thread
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+async def in_thread(function: Callable[[], T]) -> T:
+    """As `asyncio.to_thread`, but a cancelled call holds up neither the end of the loop nor that of the program."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+    Thread(target=_settle, args=(future, function), name="mlupool-connect", daemon=True).start()
+    return await asyncio.wrap_future(future)
+
+
+def _settle(future: Future[T], function: Callable[[], T]) -> None:
+    try:
+        future.set_result(function())
+    except BaseException as error:
+        future.set_exception(error)

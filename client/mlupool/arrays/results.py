@@ -1,0 +1,49 @@
+"""Several results of one call, which an asyncio program awaits together."""
+
+from collections.abc import Generator, Iterator
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from mlupool.arrays.device_array import DeviceArray
+
+Array = TypeVar("Array")
+Arrays = TypeVar("Arrays")
+
+
+class DeviceArrays(list[DeviceArray]):
+    """A list of device arrays. Awaiting it gives their NumPy arrays, in one round trip."""
+
+    # By identity, as `asyncio.gather` hashes what it is given.
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+    def __await__(self) -> Generator[Any, None, list[NDArray[Any]]]:
+        return to_host(self).__await__()
+
+
+def as_list(arrays: list[Any]) -> list[Any]:
+    """An operator's list of results, which is awaitable if they are on the device."""
+    return DeviceArrays(arrays) if arrays and isinstance(arrays[0], DeviceArray) else arrays
+
+
+async def to_host(results: Any) -> Any:
+    """The same lists and tuples, with a NumPy array in place of each device array."""
+    arrays = list(_arrays_in(results))
+    return _replace(results, iter(await arrays[0].memory.fetch(arrays) if arrays else ()))
+
+
+def _arrays_in(value: object) -> Iterator[DeviceArray]:
+    if isinstance(value, DeviceArray):
+        yield value
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from _arrays_in(part)
+
+
+def _replace(value: Any, hosts: Iterator[NDArray[Any]]) -> Any:
+    if isinstance(value, DeviceArray):
+        return next(hosts)
+    if not isinstance(value, list | tuple):
+        return value
+    parts = [_replace(part, hosts) for part in value]
+    return parts if isinstance(value, list) else getattr(value, "_make", tuple)(parts)
