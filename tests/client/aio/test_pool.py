@@ -156,21 +156,20 @@ def test_a_pool_may_outlast_its_loop(own_server):
 
 
 PROGRAM = """
-import asyncio, sys, threading
+import asyncio, sys
 import mlupool
 
 def note(event, arguments):
-    if event in ("import", "subprocess.Popen", "socket.connect") and threading.current_thread() is main_thread:
+    if event in ("import", "subprocess.Popen", "socket.connect") and asyncio._get_running_loop():
         print(event, arguments[0])
 
 async def main():
     sys.addaudithook(note)
     async with mlupool.aio.connect() as pool:
-        await pool.ops.nms([[0, 0, 1, 1]], [1])
+        await (pool.ops.nms([[0, 0, 1, 1]], [1]) + 1).astype('bfloat16')[None].sum()
         await pool.megdnn.split([1.0, 2.0], sizes=[1, 1])
         print(await pool.kneron.roll([1.0, 2.0], axes=0, shifts=1))
 
-main_thread = threading.current_thread()
 asyncio.run(main())
 """
 
