@@ -144,6 +144,18 @@ class Queues:
             self.cancelled.add(ticket)
         return is_waiting
 
+    def defer_result(self, task: Task) -> int:
+        """Takes the ticket from a task that has begun, so that its end sends no result. `send_result` must follow."""
+        if ticket := task.ticket:
+            task.ticket = 0
+            self._end_ticket(ticket)
+        return ticket
+
+    async def send_result(self, ticket: int, outcome: Outcome) -> None:
+        self._reply(ticket, outcome)
+        if not self._outlet.writable.is_set():
+            await self.stall(self._outlet.writable)
+
     def after_ticket(self, ticket: int) -> Work:
         """Work that ends when the task with this ticket, if it is waiting now, has ended."""
         if ticket not in self._unfinished:
@@ -306,9 +318,12 @@ class Queues:
             if not signature.queued:
                 self.size -= signature.size
         if task.ticket:
-            self.cancelled.discard(task.ticket)
-            if event := self._unfinished.pop(task.ticket, None):
-                event.set()
+            self._end_ticket(task.ticket)
+
+    def _end_ticket(self, ticket: int) -> None:
+        self.cancelled.discard(ticket)
+        if event := self._unfinished.pop(ticket, None):
+            event.set()
 
     def _settle(self) -> None:
         """Tells the ledger, and whoever waits for room, how much the context holds now."""

@@ -19,6 +19,7 @@ from mlupool_devices.sharing.ledger import RECORDS
 from mlupool_devices.sharing.slices import Slices
 from mlupool_proto.types.errors import Cancelled
 from mlupool_proto.types.limits import DEFAULT_QUEUE, MAX_POSTPONED
+from mlupool_proto.v1.pool_pb2 import Result
 
 _FIRST_PRIVATE, _PRIVATE_STEP = 1 << 65, 1 << 64
 _ADDRESS_BYTES = 512
@@ -33,6 +34,8 @@ class _Postponed:
     addresses: list[int]
     """Stands in for the call's own list, as a cached task serves many commands."""
     size: int
+    ticket: int = 0
+    """An observer's, if any. Its result goes out when the call runs or is dropped."""
 
     @property
     def outputs(self) -> set[int]:
@@ -95,7 +98,7 @@ class Withdrawals:
     def _sets_aside(self, task: Task) -> bool:
         """Postpones a task if that is asked for, and if it can."""
         # The float status would show that calls had changed places.
-        if not (self._marks and task.call) or task.ticket or self._launcher.status:
+        if not (self._marks and task.call) or (task.ticket and not task.unasked) or self._launcher.status:
             return False
         addresses = task.call.addresses.copy()
         size = task.size + _ADDRESS_BYTES * len(addresses) + (task.signature.size if task.signature else 0)
@@ -113,6 +116,7 @@ class Withdrawals:
             or not self._launcher.usage.tenant.take(RECORDS, size)
         ):
             return False
+        postponed.ticket = self._queues.defer_result(task)
         self._postponed.add(postponed)
         self._makers |= dict.fromkeys(outputs, postponed)
         for address in postponed.inputs:
@@ -143,9 +147,11 @@ class Withdrawals:
         call = postponed.call
         own, call.addresses = call.addresses, postponed.addresses
         try:
-            await finished(postponed.task.work())
+            outcome = await finished(postponed.task.work())
         finally:
             call.addresses = own
+        if postponed.ticket:
+            await self._queues.send_result(postponed.ticket, outcome)
         await self._collect(postponed.addresses.copy())
 
     async def _free(self, address: int) -> None:
@@ -174,6 +180,9 @@ class Withdrawals:
             elif all(map(self._is_unwanted, maker.outputs)):
                 self._remove(maker)
                 addresses += maker.inputs
+                if maker.ticket:
+                    dropped = Cancelled("the call was postponed, and nothing came to need it").to_message()
+                    await self._queues.send_result(maker.ticket, Result(error=dropped))
             await self._share_the_device()
 
     def _is_unwanted(self, address: int) -> bool:

@@ -22,22 +22,25 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from mlupool_proto.v1 import launch_pb2 as mlupool_dot_v1_dot_launch__pb2
 from mlupool_proto.v1 import pool_pb2 as mlupool_dot_v1_dot_pool__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1amlupool/v1/recording.proto\x12\nmlupool.v1\x1a\x15mlupool/v1/pool.proto\"4\n\x0fRecordingHeader\x12\x10\n\x08has_data\x18\x01 \x01(\x08\x12\x0f\n\x07started\x18\x02 \x01(\x04\"\xd3\x01\n\x06Record\x12\x0c\n\x04time\x18\x01 \x01(\x04\x12\x0c\n\x04link\x18\x02 \x01(\x04\x12\x0f\n\x07omitted\x18\x03 \x03(\r\x12$\n\x06opened\x18\x04 \x01(\x0b\x32\x12.mlupool.v1.OpenedH\x00\x12 \n\x04sent\x18\x05 \x01(\x0b\x32\x10.mlupool.v1.SentH\x00\x12$\n\x06result\x18\x06 \x01(\x0b\x32\x12.mlupool.v1.ResultH\x00\x12%\n\x06\x63losed\x18\x07 \x01(\x0b\x32\x13.mlupool.v1.NothingH\x00\x42\x07\n\x05\x65vent\"\'\n\x06Opened\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\"-\n\x04Sent\x12%\n\x08\x63ommands\x18\x04 \x03(\x0b\x32\x13.mlupool.v1.Commandb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1amlupool/v1/recording.proto\x12\nmlupool.v1\x1a\x17mlupool/v1/launch.proto\x1a\x15mlupool/v1/pool.proto\"4\n\x0fRecordingHeader\x12\x10\n\x08has_data\x18\x01 \x01(\x08\x12\x0f\n\x07started\x18\x02 \x01(\x04\"\xfb\x01\n\x06Record\x12\x0c\n\x04time\x18\x01 \x01(\x04\x12\x0c\n\x04link\x18\x02 \x01(\x04\x12\x0f\n\x07omitted\x18\x03 \x03(\r\x12$\n\x06opened\x18\x04 \x01(\x0b\x32\x12.mlupool.v1.OpenedH\x00\x12 \n\x04sent\x18\x05 \x01(\x0b\x32\x10.mlupool.v1.SentH\x00\x12$\n\x06result\x18\x06 \x01(\x0b\x32\x12.mlupool.v1.ResultH\x00\x12%\n\x06\x63losed\x18\x07 \x01(\x0b\x32\x13.mlupool.v1.NothingH\x00\x12&\n\x07\x64\x65\x64uced\x18\x08 \x01(\x0b\x32\x13.mlupool.v1.DeducedH\x00\x42\x07\n\x05\x65vent\"\'\n\x06Opened\x12\x0e\n\x06\x64\x65vice\x18\x01 \x01(\r\x12\r\n\x05model\x18\x02 \x01(\t\"K\n\x07\x44\x65\x64uced\x12\x0e\n\x06ticket\x18\x01 \x01(\x06\x12\"\n\x06launch\x18\x02 \x01(\x0b\x32\x12.mlupool.v1.Launch\x12\x0c\n\x04size\x18\x03 \x01(\x04\"-\n\x04Sent\x12%\n\x08\x63ommands\x18\x04 \x03(\x0b\x32\x13.mlupool.v1.Commandb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'mlupool_proto.v1.recording_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_RECORDINGHEADER']._serialized_start=65
-  _globals['_RECORDINGHEADER']._serialized_end=117
-  _globals['_RECORD']._serialized_start=120
-  _globals['_RECORD']._serialized_end=331
-  _globals['_OPENED']._serialized_start=333
-  _globals['_OPENED']._serialized_end=372
-  _globals['_SENT']._serialized_start=374
-  _globals['_SENT']._serialized_end=419
+  _globals['_RECORDINGHEADER']._serialized_start=90
+  _globals['_RECORDINGHEADER']._serialized_end=142
+  _globals['_RECORD']._serialized_start=145
+  _globals['_RECORD']._serialized_end=396
+  _globals['_OPENED']._serialized_start=398
+  _globals['_OPENED']._serialized_end=437
+  _globals['_DEDUCED']._serialized_start=439
+  _globals['_DEDUCED']._serialized_end=514
+  _globals['_SENT']._serialized_start=516
+  _globals['_SENT']._serialized_end=561
 # @@protoc_insertion_point(module_scope)

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mlupool_proto.declare import Operator
 from mlupool_proto.host import interrupts
@@ -39,6 +39,20 @@ def data_holders(command: Command) -> list[Allocate | Write | Operand]:
     return []
 
 
+def is_deduced(command: Command) -> bool:
+    """Whether only the device knows the command's shapes."""
+    return command.call.HasField("deduce") or command.read.HasField("array")
+
+
+def deduced_operator(command: Command) -> type[Operator] | None:
+    """None unless the command is a deduced call of a known operator."""
+    try:
+        return catalog.find(command.call.deduce.operator) if command.call.HasField("deduce") else None
+    except KeyError:
+        interrupts.reraise()
+        return None
+
+
 def operator_name(launch: Launch) -> str | None:
     try:
         return catalog.open_launch(launch)[0].full_name
@@ -52,6 +66,16 @@ class CheckedLaunch:
 
     def __init__(self, call: Operator) -> None:
         self.call = call
+
+    @classmethod
+    def of(cls, launch: Launch, model: Model) -> Self | None:
+        """None for a launch that the device would refuse."""
+        try:
+            operator, message = catalog.open_launch(launch)
+            return cls(operator.checked(operator.decode(message), model))
+        except Error:
+            interrupts.reraise()
+            return None
 
     @cached_property
     def shapes(self) -> str:
@@ -85,26 +109,18 @@ class Launches:
         self._prepared: dict[int, CheckedLaunch | None] = {}
 
     def follow(self, command: Command, action: str | None) -> Launched | None:
-        """None for a command that launches nothing, or that the device will refuse."""
+        """None for a command that launches nothing, that is deduced, or that the device will refuse."""
         checked, queue = None, command.queue
         if action == "relaunch" or action == "watch":
             if len(packed := command.relaunch or command.watch.relaunch) >= _ID_AND_QUEUE.size:
                 id, queue = _ID_AND_QUEUE.unpack_from(packed)
                 checked = self._prepared.get(id)
-        elif action == "call":
+        elif action == "call" and not is_deduced(command):
             checked = self._prepared.get(command.call.id)
         elif action == "launch":
-            checked = self._checked(command.launch)
+            checked = CheckedLaunch.of(command.launch, self._model)
         elif action == "prepare" and len(self._prepared) < MAX_PREPARED:
-            self._prepared[command.prepare.id] = self._checked(command.prepare.launch)
+            self._prepared[command.prepare.id] = CheckedLaunch.of(command.prepare.launch, self._model)
         elif action == "forget":
             self._prepared.pop(command.forget, None)
         return Launched(checked, queue, command) if checked else None
-
-    def _checked(self, launch: Launch) -> CheckedLaunch | None:
-        try:
-            operator, message = catalog.open_launch(launch)
-            return CheckedLaunch(operator.checked(operator.decode(message), self._model))
-        except Error:
-            interrupts.reraise()
-            return None

@@ -15,7 +15,7 @@ from mlupool_proto.v1.recording_pb2 import Record, RecordingHeader
 M = TypeVar("M", bound=Message)
 
 MAGIC = b"\x89mlupool\r\n\x1a\n"
-VERSION = 1
+VERSION = 2
 
 _NUMBER = struct.Struct("<I")
 _HEAD = struct.Struct("<III")
@@ -70,8 +70,8 @@ class Reader:
         if not MAGIC.startswith(start[: len(MAGIC)]):
             raise self.damaged("it does not start as a recording does; was it copied as text?")
         if len(start) == len(MAGIC) + _NUMBER.size:
-            if (version := _NUMBER.unpack_from(start, len(MAGIC))[0]) != VERSION:
-                raise FileError(f"{self._path} has format {version}, but this mlupool reads format {VERSION}")
+            if not 1 <= (version := _NUMBER.unpack_from(start, len(MAGIC))[0]) <= VERSION:
+                raise FileError(f"{self._path} has format {version}, but this mlupool reads formats 1 to {VERSION}")
             if (header := self._next(RecordingHeader)) is not None:
                 return header
         raise FileError(f"{self._path} was cut off before its first call")

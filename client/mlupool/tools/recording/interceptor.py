@@ -1,8 +1,10 @@
 """The base of the recorder's and the timeline's carriers."""
 
-from mlupool.transport.carrier import Carrier
+from threading import Thread
+
+from mlupool.transport.carrier import Carrier, Reply
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
-from mlupool_proto.v1.pool_pb2 import AttachResponse
+from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
 from mlupool_proto.v1.recording_pb2 import Sent
 
 LARGEST_BATCH = MAX_BATCH_BYTES - KIB
@@ -20,6 +22,8 @@ class Interceptor(Carrier):
         self.put = self._unsent.append
         self._inner = inner
         self._batches = 0
+        self._closed: Reply | None = None
+        """What the reading thread waits for, once there is one."""
         inner.deliver = self._deliver
 
     def outgoing(self, batch: Sent, number: int) -> None:
@@ -27,6 +31,16 @@ class Interceptor(Carrier):
 
     def incoming(self, response: AttachResponse) -> None:
         """Runs before the link gets the response. After an interrupt it may get the same response again."""
+
+    def ensure_ticket(self, command: Command, ticket: int) -> None:
+        """Gives a command this ticket unless it has one, so that `incoming` sees its result."""
+        if command.ticket:
+            return
+        command.ticket, command.unasked = ticket, True
+        if not self._closed:
+            # A device stalls if its results go unread, and the program may never wait. So a thread reads them.
+            self._closed = Reply(0, None)
+            Thread(target=self.inbox.wait, args=[self._closed], name="mlupool-results", daemon=True).start()
 
     def push(self) -> bool:
         unsent, inner = self._unsent, self._inner
@@ -48,6 +62,8 @@ class Interceptor(Carrier):
 
     def close(self) -> None:
         self.staging = None
+        self._closed = self._closed or Reply(0, None)
+        self._closed.result = Result()
         self._inner.close()
 
     def release(self) -> None:

@@ -5,16 +5,19 @@ from itertools import count
 
 from mlupool.observers import Observer
 from mlupool.tools.recording import format
-from mlupool.tools.recording.commands import data_holders
+from mlupool.tools.recording.commands import data_holders, is_deduced
 from mlupool.tools.recording.destination import Destination, once
 from mlupool.tools.recording.interceptor import Interceptor
 from mlupool.transport.carrier import Carrier
 from mlupool.variables import switch
 from mlupool_proto.host import interrupts
+from mlupool_proto.types.limits import MAX_BATCH_BYTES
 from mlupool_proto.types.models import Model
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Read, Result, Write
-from mlupool_proto.v1.recording_pb2 import Record, RecordingHeader, Sent
+from mlupool_proto.v1.recording_pb2 import Deduced, Record, RecordingHeader, Sent
+
+_FIRST_TICKET = 1 << 61  # Above any of the link's own, and below those of a replay and of the timeline.
 
 
 class Recorder(Observer):
@@ -60,13 +63,22 @@ class _Interceptor(Interceptor):
         self._recorder, self._link = recorder, link
         self._outstanding: dict[int, slice | None] = {}
         """The tickets that await results, each with the part of the staging buffer that will hold its data."""
+        self._deducing: set[int] = set()
+        """The tickets whose results will tell shapes that the data decides."""
         self._buffer = inner.staging
 
     def outgoing(self, batch: Sent, number: int) -> None:
         recorder = self._recorder
+        # A batch that comes again gets the same tickets, as the file may have them already.
+        for ticket, command in enumerate(batch.commands, _FIRST_TICKET + number * MAX_BATCH_BYTES):
+            if command.call.HasField("deduce"):
+                command.call.deduce.reports_launch = True
+                self.ensure_ticket(command, ticket)
+            if command.ticket and is_deduced(command):
+                self._deducing.add(command.ticket)
         record = Record(link=self._link, sent=batch)
         for command, copy in zip(batch.commands, record.sent.commands, strict=True):
-            if command.ticket:
+            if command.ticket and not command.unasked:
                 self._outstanding[command.ticket] = None
             if command.WhichOneof("action") in ("allocate", "write", "read", "call"):
                 self._record_data(command, copy, record)
@@ -75,6 +87,9 @@ class _Interceptor(Interceptor):
 
     def incoming(self, response: AttachResponse) -> None:
         for result in response.results:
+            if result.ticket in self._deducing:
+                self._recorder.add(Record(link=self._link, deduced=_shapes_in(result)))
+                self._deducing.remove(result.ticket)
             if result.ticket in self._outstanding:
                 record = Record(
                     link=self._link, result=self._as_recorded(result, self._outstanding[result.ticket])
@@ -116,8 +131,14 @@ class _Interceptor(Interceptor):
                 kept.error.ClearField("reason")
         elif self._recorder.has_data:
             kept.counts.extend(result.counts)
+            kept.dims.extend(result.dims)
             kept.data.extend([self._buffer[staged]] if self._buffer and staged else result.data)
         return kept
+
+
+def _shapes_in(result: Result) -> Deduced:
+    launch = result.launch if result.HasField("launch") else None
+    return Deduced(ticket=result.ticket, launch=launch, size=sum(map(len, result.data)))
 
 
 def _staged(copy: Read | Write) -> slice:

@@ -3,19 +3,21 @@
 import json
 import os
 import time
+from functools import lru_cache, partial
 from itertools import count
-from threading import RLock, Thread
+from threading import RLock
 from typing import NamedTuple
 
 from mlupool.observers import Observer
-from mlupool.tools.recording.commands import ACTIONS, Launches
+from mlupool.tools.recording.commands import ACTIONS, CheckedLaunch, Launches, deduced_operator, is_deduced
 from mlupool.tools.recording.destination import Destination, once
 from mlupool.tools.recording.interceptor import Interceptor
-from mlupool.transport.carrier import Carrier, Reply
+from mlupool.transport.carrier import Carrier
 from mlupool_proto.host import interrupts
 from mlupool_proto.types.limits import DEFAULT_QUEUE
 from mlupool_proto.types.models import Model
 from mlupool_proto.types.regions import Region
+from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
 from mlupool_proto.v1.recording_pb2 import Sent
 
@@ -23,6 +25,7 @@ _OPENING = b'{"displayTimeUnit":"ns","traceEvents":['
 _ENDING = b"\n]}\n"
 _FIRST_TICKET = 1 << 63  # Above any of the link's own.
 _OUTSIDE = -1
+_REMEMBERED_LAUNCHES = 1024
 
 _NAMES = ACTIONS | {"wait_for": "wait for notifier", "hold": "host work"}
 _ORDERING = ("mark", "wait_for", "hold")
@@ -66,8 +69,8 @@ class _Step(NamedTuple):
     name: str
     category: str
     queue: int
-    details: str
-    """Members of a JSON object, each with its comma."""
+    details: str | None
+    """Members of a JSON object, each with its comma. None if only the result will tell them."""
     sent: int
 
 
@@ -85,6 +88,7 @@ class _Interceptor(Interceptor):
         self._timeline = timeline
         self._id = next(timeline.ids)
         self._launches = Launches(model)
+        self._deduced_tensors = lru_cache(_REMEMBERED_LAUNCHES)(partial(_deduced_tensors, model))
         self._tickets = count(_FIRST_TICKET)
         self._steps: dict[int, _Step] = {}
         self._holds: dict[int, tuple[_Step, int]] = {}
@@ -93,9 +97,6 @@ class _Interceptor(Interceptor):
         self._offset: int | None = None
         """The nanoseconds to add to a device's time to get this host's."""
         timeline.add([_naming("process_name", self._id, 0, name)])
-        # A device stalls if its results go unread, so a thread reads them, by waiting for a reply that `close` gives.
-        self._closed = Reply(0, None)
-        Thread(target=self.inbox.wait, args=[self._closed], name="mlupool-timeline", daemon=True).start()
 
     def outgoing(self, batch: Sent, number: int) -> None:
         now = time.monotonic_ns()
@@ -103,21 +104,21 @@ class _Interceptor(Interceptor):
             action = command.WhichOneof("action")
             if launched := self._launches.follow(command, action):
                 checked = launched.checked
-                step = _Step(
-                    checked.call.c_name, "launch", launched.queue, f'"tensors":"{checked.shapes}",', now
-                )
+                step = _Step(checked.call.c_name, "launch", launched.queue, _tensors(checked), now)
+            elif action == "call" and (operator := deduced_operator(command)):
+                command.call.deduce.reports_launch = True
+                step = _Step(operator.c_name, "launch", command.queue, None, now)
             elif action in _NAMES:
                 queue = _OUTSIDE if command.at_once else command.queue
                 category = "order" if action in _ORDERING else "copy"
-                step = _Step(_NAMES[action], category, queue, _size(command), now)
+                step = _Step(_NAMES[action], category, queue, None if is_deduced(command) else _size(command), now)
             elif action == "allocate" and (size := len(command.allocate.data)):
-                step = _Step(_NAMES["write"], "copy", command.queue, f'"bytes":{size},', now)
+                step = _Step(_NAMES["write"], "copy", command.queue, _bytes(size), now)
             else:
                 if action == "release" and (hold := self._holds.pop(command.release, None)):
                     self._draw([(hold[0], hold[1], now, "")])
                 continue
-            if not command.ticket:
-                command.ticket, command.unasked = next(self._tickets), True
+            self.ensure_ticket(command, next(self._tickets))
             command.timed = True
             self._steps[command.ticket] = step
 
@@ -126,6 +127,8 @@ class _Interceptor(Interceptor):
         for result in response.results:
             if (step := self._steps.pop(result.ticket, None)) is None:
                 continue
+            if step.details is None:
+                step = step._replace(details=self._details_in(result))
             if result.HasField("error"):
                 slices.append((step, now, now, f'"error":{json.dumps(result.error.reason)},'))
             elif result.HasField("times"):
@@ -135,9 +138,10 @@ class _Interceptor(Interceptor):
         if slices:
             self._draw(slices)
 
-    def close(self) -> None:
-        self._closed.result = Result()
-        super().close()
+    def _details_in(self, result: Result) -> str:
+        if result.HasField("launch"):
+            return self._deduced_tensors(result.launch.SerializeToString())
+        return _bytes(sum(map(len, result.data)))
 
     def _timed(self, step: _Step, result: Result, now: int) -> tuple[_Step, int, int, str]:
         times = result.times
@@ -158,16 +162,28 @@ class _Interceptor(Interceptor):
                 # Perfetto drops a slice that overlaps its neighbour, as one timed by this host could.
                 start = max(start - self._timeline.started, track.free_at)
                 track.free_at = end = max(end - self._timeline.started, start)
+                members = (step.details or "") + details
                 events.append(
                     f'{{"ph":"X","name":"{step.name}","cat":"{step.category}","pid":{self._id},"tid":{track.id},'
-                    f'"ts":{start / 1000},"dur":{(end - start) / 1000},"args":{{{(step.details + details)[:-1]}}}}}'
+                    f'"ts":{start / 1000},"dur":{(end - start) / 1000},"args":{{{members[:-1]}}}}}'
                 )
         self._timeline.add(events)
 
 
+def _tensors(checked: CheckedLaunch | None) -> str:
+    return f'"tensors":"{checked.shapes}",' if checked else ""
+
+
+def _deduced_tensors(model: Model, launch: bytes) -> str:
+    return _tensors(CheckedLaunch.of(Launch.FromString(launch), model))
+
+
 def _size(command: Command) -> str:
     regions = command.write.region, command.read.region, command.copy.source
-    size = command.fill.size or max(Region.from_message(region).bytes for region in regions)
+    return _bytes(command.fill.size or max(Region.from_message(region).bytes for region in regions))
+
+
+def _bytes(size: int) -> str:
     return f'"bytes":{size},' if size else ""
 
 

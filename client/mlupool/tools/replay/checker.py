@@ -68,6 +68,9 @@ class Checker:
     def difference(self, got: Result, recorded: Result, sources: list[Source]) -> str | None:
         if got.counts != recorded.counts:
             return f"a launch counted {got.counts[:8]}, but {recorded.counts[:8]} in the recording"
+        if got.dims != recorded.dims:
+            name = (sources or [_UNKNOWN])[0].name
+            return f"{name} has shape {got.dims[:8]}, but {recorded.dims[:8]} in the recording"
         if len(got.data) != len(recorded.data):
             return f"a result has {len(got.data)} parts, but {len(recorded.data)} in the recording"
         for index, (ours, theirs) in enumerate(zip(got.data, recorded.data, strict=True)):

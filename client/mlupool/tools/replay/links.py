@@ -8,16 +8,17 @@ from itertools import count
 from time import monotonic
 
 from mlupool.tools.load.workload import WRONG, Failure
-from mlupool.tools.recording.commands import ACTIONS, operator_name
+from mlupool.tools.recording.commands import ACTIONS, deduced_operator, is_deduced, operator_name
 from mlupool.tools.replay import synthetic
 from mlupool.tools.replay.checker import Checker, Source
+from mlupool.tools.replay.shapes import FixedShapes, Lookahead
 from mlupool.transport.carrier import Reply
 from mlupool.transport.connection import Connection
 from mlupool.transport.link import INSPECT, JOIN
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.types.limits import MAX_PREPARED, MIB
-from mlupool_proto.v1.pool_pb2 import Command, Result
+from mlupool_proto.v1.pool_pb2 import CAUSE_CANCELLED, CAUSE_UNAVAILABLE, Command, Result
 from mlupool_proto.v1.recording_pb2 import Record
 
 KINDS = ACTIONS | {
@@ -64,6 +65,9 @@ class ReplayedLink:
         self._checker = None if tolerance is None else Checker(self.link.model, tolerance)
         self._synthetic = None if has_data or shapes_only else synthetic.SyntheticInputs(self.link.model)
         self._shapes_only = shapes_only
+        self._fixed_shapes = FixedShapes(self.link.model, self.link.ids)
+        self._can_deduce = has_data and not shapes_only
+        """Whether the device will compute what it did for the program, and so come to the same shapes."""
         self._outstanding: dict[int, tuple[Request, Reply]] = {}
         self._holds: set[int] = set()
         self._operators: dict[int, str | None] = {}
@@ -73,7 +77,7 @@ class ReplayedLink:
         self._received = self._claimed = 0
         self._unread = 0
 
-    def send(self, record: Record, due: float) -> None:
+    def send(self, record: Record, due: float, lookahead: Lookahead) -> None:
         """Raises Error if the link is lost."""
         link, commands = self.link, record.sent.commands
         if record.omitted:
@@ -81,23 +85,30 @@ class ReplayedLink:
         # Timing a launch costs more than a tiny one does, so a batch's share of the device comes from a sample.
         timed = set(random.sample(range(len(commands)), min(len(commands), _TIMED_PER_BATCH)))
         weight, now = len(commands) / max(len(timed), 1), monotonic()
+        # Commands may be added to a batch of a replay that cannot deduce, so they go one by one.
+        is_whole = self._can_deduce or not (self._synthetic or any(map(is_deduced, commands)))
         for index, command in enumerate(commands):
             action = command.WhichOneof("action")
-            sources = self._checker.follow(command, action) if self._checker else []
+            kind, described = self._kind(command, action) if command.ticket else None, command
             if action != "relaunch":
                 self._follow(command, action)
+                if is_deduced(command):
+                    described = self._describe(command, record.link, lookahead)
+                    command, action = command if self._can_deduce else described, described.WhichOneof("action")
+            sources = self._checker.follow(described, action) if self._checker else []
             command.timed = is_timed = index in timed and action in _WORK
             if command.ticket:
-                self._expect(command, Request(self._kind(command, action), due, now, sources), weight)
+                self._expect(command, Request(kind, due, now, sources), weight)
             elif is_timed:
                 command.ticket, command.unasked = next(link.ids), True
                 link.expect(self._counter(weight), command.ticket)
                 self._unread += 1
             if self._synthetic:
-                for write in self._synthetic.follow(command, action):
-                    link.submit(write)
+                # With a ticket, a write to an array that failed or was postponed is no fault.
+                self._unread += len([link.post(write) for write in self._synthetic.follow(command, action)])
+            if not is_whole:
                 link.submit(command.SerializeToString())
-        if not self._synthetic:
+        if is_whole:
             link.send(record.sent.SerializeToString())
         link.flush()
         if self._unread > _UNREAD_TIMES:  # A device stops when its results are not read.
@@ -135,6 +146,23 @@ class ReplayedLink:
     def close(self) -> None:
         self._connection.close()
 
+    def _describe(self, command: Command, link: int, lookahead: Lookahead) -> Command:
+        """A deduced command with its recorded shapes, if anything here needs those."""
+        ticket = command.ticket
+        if command.unasked:  # The recorder added these.
+            command.ticket, command.unasked = 0, False
+        if command.HasField("call"):
+            command.call.deduce.reports_launch = False
+        if self._can_deduce and not self._checker:
+            return command
+        *preparations, fixed = self._fixed_shapes.rewrite(command, lookahead.take(link, ticket))
+        for one in preparations:
+            for follower in filter(None, (self._checker, self._synthetic)):
+                follower.follow(one, one.WhichOneof("action"))
+            if not self._can_deduce:
+                self.link.submit(one.SerializeToString())
+        return fixed
+
     def _follow(self, command: Command, action: str | None) -> None:
         if action == "prepare" and len(self._operators) < MAX_PREPARED:
             self._operators[command.prepare.id] = operator_name(command.prepare.launch)
@@ -148,6 +176,8 @@ class ReplayedLink:
             self._holds.discard(command.release)
 
     def _kind(self, command: Command, action: str | None) -> str | None:
+        if operator := deduced_operator(command):
+            return operator.full_name
         if action == "call":
             return self._operators.get(command.call.id) or KINDS["other"]
         if action == "launch":
@@ -187,10 +217,15 @@ class ReplayedLink:
 
     def _judge(self, request: Request, got: Result, recorded: Result) -> None:
         """Compares a result with the recorded one. An error counts as right if the program got the same one."""
+        # The program gave up on a command that it cancelled, and only timing decides whether that still runs.
+        if CAUSE_CANCELLED in (got.error.cause, recorded.error.cause) and got.error.cause != CAUSE_UNAVAILABLE:
+            return
         request.checked = bool(self._checker and request.kind)
         if got.HasField("error"):
             error = Error.from_message(got.error)
-            if got.error.cause == recorded.error.cause and not isinstance(error, Unavailable):
+            # Without the data, the calls that follow a failed one have no shapes, and fail in a way of their own.
+            is_alike = got.error.cause == recorded.error.cause or (recorded.HasField("error") and not self._can_deduce)
+            if is_alike and not isinstance(error, Unavailable):
                 self._failed_as_recorded = True
             else:
                 request.failure = Failure.of(error)

@@ -7,6 +7,7 @@ from time import monotonic, sleep
 from mlupool.tools.recording.format import Reader
 from mlupool.tools.replay.links import ReplayedLink, Request
 from mlupool.tools.replay.script import Script, events
+from mlupool.tools.replay.shapes import Lookahead
 from mlupool_proto.types.errors import Error
 
 
@@ -28,8 +29,11 @@ class Player:
     def play(self, zero: float, report: Callable[[Request], None]) -> None:
         """Raises FileError, or Error if a context cannot be opened."""
         self._zero = zero
-        with Reader(self._script.path) as reader, closing(self):
+        with Reader(self._script.path) as reader, Reader(self._script.path) as ahead, closing(self):
+            lookahead = Lookahead(events(ahead))
             for event, record in events(reader):
+                if event == "deduced":
+                    continue
                 if event == "result":
                     self.busy_since = monotonic()
                     if request := self._links[record.link].wait(record.result):
@@ -38,7 +42,7 @@ class Player:
                 due = self._wait_until(record.time / 1e9 - self._script.start)
                 if event == "sent":
                     with suppress(Error):  # The link is lost, which its requests and its end report.
-                        self._links[record.link].send(record, due)
+                        self._links[record.link].send(record, due, lookahead)
                 elif event == "opened":
                     began = monotonic()
                     self._links[record.link] = self._open_link(self._script.has_data)

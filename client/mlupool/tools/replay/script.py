@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mlupool.errors import FileError
-from mlupool.tools.recording.commands import operator_name
+from mlupool.tools.recording.commands import deduced_operator, operator_name
 from mlupool.tools.recording.format import Reader
 from mlupool.tools.recording.interceptor import LARGEST_BATCH
 from mlupool_proto.types.limits import MAX_CONTEXTS
@@ -41,6 +41,8 @@ def survey(path: Path) -> Script:
                 if (action := command.WhichOneof("action")) in ("launch", "prepare"):
                     launch = command.launch if action == "launch" else command.prepare.launch
                     operators.add(operator_name(launch))
+                elif operator := deduced_operator(command):
+                    operators.add(operator.full_name)
     if first is None:
         raise FileError(f"{path} was cut off before its first call")
     names, cut = set(filter(None, operators)), reader.cut or links > 0
