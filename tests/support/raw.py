@@ -81,6 +81,23 @@ def region(address, size):
     return {"region": {"address": address, "size": size}}
 
 
+def deduced(operator, outputs, settings=(), **inputs):
+    """A deduced call. An input is its address, with its dtype and dims unless the device knows those."""
+    given = {name: one if isinstance(one, tuple) else (one, 0, ()) for name, one in inputs.items()}
+    described = [{"name": name, "dtype": dtype, "dims": dims} for name, (_, dtype, dims) in given.items()]
+    operands = [{"address": address} for address in (*(one[0] for one in given.values()), *outputs)]
+    return {
+        "call": {
+            "deduce": {"operator": operator, "inputs": described, "settings": settings},
+            "operands": operands,
+        }
+    }
+
+
+def read_array(address, most=1 << 20):
+    return {"read": {**region(address, most), "array": {"most": most}}}
+
+
 def claim(welcome, secret, device=0):
     """The local socket, after a claim has been sent on it."""
     connection = socket.socket(socket.AF_UNIX)

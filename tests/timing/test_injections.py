@@ -16,6 +16,7 @@ from mlupool_proto.types.enums import Status
 from mlupool_proto.v1.injection_pb2 import InjectRequest
 from tests.support import raw
 from tests.support.c_style import download, fails, handle_and_queue, ok, placed, tensor
+from tests.support.counted_chains import BOXES, KEPT, kept_boxes, missed_deadline
 from tests.support.servers import CARRIERS, Server
 from tests.support.tenants import Configured, token_of
 
@@ -248,3 +249,22 @@ def test_the_server_holds_the_rules_and_the_limit_itself(victim):
         assert "the limit" in raw.refusal(inject, request)[1]
     pool.clear()
     assert pool.in_force() == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "error"), [("out-of-memory", mlupool.OutOfMemory), ("failed-launch", mlupool.Fault)]
+)
+def test_a_deduced_call_is_struck_and_named_at_the_end_of_its_chain(pool, fault, error):
+    with mlupool.inject(fault, operator="array.index", nth=2):
+        good, bad, later = (pool.ops.abs(kept_boxes(pool)) for _ in range(3))
+        with pytest.raises(error, match=r"Index: .*injected"):
+            bad.numpy()
+    assert good.numpy().tolist() == later.numpy().tolist() == BOXES[:KEPT].tolist()
+
+
+def test_a_fault_drawn_for_a_postponed_call_strikes_when_that_runs(pool):
+    with mlupool.inject("failed-launch", operator="sqrt", nth=1):
+        struck, spared = missed_deadline(pool)
+    with pytest.raises(mlupool.Fault, match="mluOpSqrt: the launch failed"):
+        struck.numpy()
+    assert spared.numpy().shape == (KEPT, 4)

@@ -15,17 +15,19 @@ from mlupool_devices.pool import running_devices
 from mlupool_devices.settings import Settings
 from mlupool_devices.sharing.accounts import Quota
 from mlupool_proto.protocol import one_shot_metadata
+from mlupool_proto.types.dtypes import FLOAT
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import AttachRequest
 from tests.support import raw
 from tests.support.c_style import describe, handle_and_queue, ok, placed
-from tests.support.raw import A, B, abs_launch, region
+from tests.support.raw import A, B, C, abs_launch, deduced, read_array, region
 from tests.support.servers import CARRIERS
 from tests.support.tenants import Configured, bearer
 
 MS = 10**6
 SIZE = 10**6
+DEDUCED = deduced("abs", [C], x=(A, FLOAT, [SIZE // 4]))
 
 
 def prepared(channel, device=0, **options):
@@ -52,18 +54,37 @@ def channel(timed_server):
     ("command", "nanoseconds"),
     [
         ({"launch": abs_launch(A, B, SIZE // 4)}, 2 * MS + 2 * SIZE),
+        (DEDUCED, 2 * MS + 2 * SIZE),
         ({"fill": {"address": A, "size": SIZE}}, 2 * MS + SIZE),
         ({"copy": {"source": region(A, SIZE)["region"], "destination": region(B, SIZE)["region"]}}, 4 * MS),
         ({"write": {**region(A, SIZE), "data": bytes(SIZE)}}, 2 * MS + 10 * SIZE),
         ({"read": region(A, SIZE), "shapes_only": True}, 2 * MS + 10 * SIZE),
     ],
-    ids=["launch", "fill", "copy", "write", "read"],
+    ids=["launch", "deduced call", "fill", "copy", "write", "read"],
 )
 def test_work_holds_its_queue_for_the_modelled_time(channel, command, nanoseconds):
     with prepared(channel) as context:
         span = context.do(**command, timed=True).times
         assert time.monotonic_ns() >= span.ended
         assert span.ended - span.started == nanoseconds
+
+
+def test_a_read_of_an_array_takes_the_time_of_its_real_bytes(channel):
+    with prepared(channel) as context:
+        context.send(DEDUCED)
+        span = context.do(**read_array(C, 2 * SIZE), shapes_only=True, timed=True).times
+        assert span.ended - span.started == 2 * MS + 10 * SIZE
+
+
+def test_a_postponed_call_takes_its_time_when_it_is_needed_and_not_before(channel):
+    with prepared(channel) as context:
+        observed = {**DEDUCED, "ticket": 1, "unasked": True, "timed": True}
+        context.send({"hold": {}, "ticket": 2}, observed, {"postpone": {}}, {"release": 2})
+        assert context.do(mark={}).work_time == 0
+        read = context.do(read=region(C, 0), timed=True).times
+        call = context.result(1).times
+    assert (call.started, call.ended) == (read.arrived, read.started)
+    assert call.ended - call.started == 2 * MS + 2 * SIZE
 
 
 def test_late_timers_do_not_add_up(channel):

@@ -7,11 +7,12 @@ import pytest
 import mlupool
 from mlupool import cnrt
 from mlupool_proto.protocol import one_shot_metadata
+from mlupool_proto.types.dtypes import FLOAT, INT32
 from mlupool_proto.types.enums import Status
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from tests.support import raw
 from tests.support.c_style import fails, ok, upload
-from tests.support.raw import A, B, abs_launch
+from tests.support.raw import A, B, C, abs_launch, deduced, read_array
 from tests.support.servers import CARRIERS, Server, resident
 
 GIB = 1 << 30
@@ -62,11 +63,34 @@ def test_arrays_have_shapes_but_no_values(pool):
         (y.numpy, "the contents of device memory"),
         (pool.to_device([1.0]).numpy, "the contents of device memory"),
         (lambda: pool.ops.abs([1.0]), "the values of y"),
-        (lambda: pool.ops.nms(pool.to_device(BOXES), pool.to_device(SCORES)), "the length of output"),
     ]:
         with pytest.raises(mlupool.Refused, match=f"timing-only.*cannot give {wanted}"):
             ask()
     pool.sync()
+
+
+@pytest.mark.parametrize("carrier", CARRIERS)
+def test_a_length_that_the_data_decides_is_refused_where_it_is_needed(hollow, carrier):
+    with hollow.as_default(carrier), mlupool.connect() as pool:
+        boxes = pool.to_device(BOXES)
+        keep = pool.ops.nms(boxes, pool.to_device(SCORES))
+        pool.sync()
+        for ask in keep.numpy, keep.__len__, lambda: pool.operator("array.index")(boxes, [keep]):
+            with pytest.raises(mlupool.Refused, match=r"timing-only.*cannot give the length"):
+                ask()
+        pool.sync()
+
+
+def test_a_deduced_call_needs_known_shapes_and_no_values(channel):
+    with raw.Context(channel) as context:
+        context.do(allocate={"address": A, "size": 16})
+        context.do(**deduced("abs", [B], x=(A, FLOAT, [4])))
+        assert context.do(**read_array(B), shapes_only=True).dims == [4]
+        assert "cannot give the length or values" in context.ask(**read_array(B)).error.reason
+        call = deduced("array.argsort", [C], x=B)
+        call["call"]["deduce"]["bindings"] = [{"array": {"name": "axis", "dtype": INT32}}]
+        call["call"]["operands"].insert(1, {"address": A})
+        assert "cannot give the values of axis" in context.ask(**call).error.reason
 
 
 @pytest.mark.parametrize("carrier", CARRIERS)

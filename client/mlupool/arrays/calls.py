@@ -23,6 +23,7 @@ from mlupool_proto.libraries import catalog
 from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types import dtypes, elements
 from mlupool_proto.types.errors import Error, Refused
+from mlupool_proto.v1.model_pb2 import TIMING_ONLY
 from mlupool_proto.v1.pool_pb2 import Result, Welcome
 
 T = TypeVar("T")
@@ -36,6 +37,7 @@ class Calls(Memory):
     def __init__(self, link: Link, welcome: Welcome, close: Callable[..., None], is_remote: bool) -> None:
         super().__init__(link, welcome, close, is_remote)
         self._cache = self.link.prepared
+        self._is_timing_only = any(device.timing == TIMING_ONLY for device in welcome.devices)
 
     def call(
         self, name: str, arrays: list[Any], settings: list[Any], on_device: bool = False
@@ -50,7 +52,7 @@ class Calls(Memory):
         except (TypeError, AttributeError):  # An argument that must be converted first, such as a list.
             interrupts.reraise()
             template = None
-        if template is None:
+        if template is None or (observers.active and not template.call and _is_observed(name)):
             if any(isinstance(one, DeviceArray) for one in arrays):
                 self.check_arrays()
             self.link.check()
@@ -85,7 +87,8 @@ class Calls(Memory):
     ) -> tuple[CallTemplate, list[Any]]:
         """The template for accepted inputs, and the arrays to run it on."""
         name, held = form.operator.full_name, [one for one in arrays if isinstance(one, DeviceArray)]
-        if (held or on_device) and not any(one.wants_arrays(form.operator) for one in observers.active):
+        # A timing-only device would fail a deduced call unnoticed, in no time. `measure` raises its refusal.
+        if (held or on_device) and not (self._is_timing_only or _is_observed(name)):
             bound, sources = deduced.bind(form, settings)
             if sources or not all(one.is_sized for one in held):
                 bound, taken = list(map(_hashable, form.settings, bound)), arrays + sources
@@ -148,6 +151,11 @@ class Calls(Memory):
                 "the server is of version 0.1.0, and cannot keep such results on the device; upgrade it"
             )
         return template
+
+
+def _is_observed(name: str) -> bool:
+    """Whether an observer must see each call of the operator checked, so that none can be deduced."""
+    return any(one.wants_arrays(catalog.find(name)) for one in observers.active)
 
 
 def _key(name: str, settings: Iterable[Any], arrays: Iterable[Any], on_device: bool) -> keys.Key:

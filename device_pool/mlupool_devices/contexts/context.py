@@ -169,7 +169,8 @@ class Context(Actions):
 
     def _poison(self, addresses: list[int], error: Error, reports: bool) -> None:
         for address in addresses:
-            self._memory.poison(address, error)
+            if not self._withdrawals.will_make(address):
+                self._memory.poison(address, error)
         if reports:
             raise error.again()
 

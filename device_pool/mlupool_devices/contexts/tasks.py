@@ -54,6 +54,8 @@ class Task:
     """The address that it reads, if its command is a `read`."""
     frees: int = 0
     """The address that it frees, if its command is a `free`."""
+    arrived: int = 0
+    """In modelled timing, when its command arrived, in nanoseconds."""
     ticket: int = 0
     unasked: bool = False
     """True if only an observer added the ticket, so any failure still becomes the context's sticky fault."""

@@ -53,8 +53,8 @@ class Withdrawals:
         self._queues = queues
         self._launcher = launcher
         self._slices = slices
-        self._marks = 0
-        """How many `postpone` commands wait in the default queue. The calls before the last are set aside."""
+        self._marks: set[Task] = set()
+        """The `postpone` commands that wait in the default queue. The calls before the last are set aside."""
         self._postponed: set[_Postponed] = set()
         self._makers: dict[int, _Postponed] = {}
         """By address, the postponed call that would make it."""
@@ -67,9 +67,13 @@ class Withdrawals:
             self._queues.starter = self._start
 
     def postpone(self) -> Task:
-        self._marks += 1
+        self._marks.add(mark := Task(self._queues.get(DEFAULT_QUEUE), lambda: None, despite_fault=True))
         self._queues.starter = self._start
-        return Task(self._queues.get(DEFAULT_QUEUE), self._end_postponing, despite_fault=True)
+        return mark
+
+    def will_make(self, address: int) -> bool:
+        """Whether the address is the output of a postponed call."""
+        return address in self._makers
 
     def close(self) -> Iterator[None]:
         """Yields after each call that it drops."""
@@ -78,10 +82,8 @@ class Withdrawals:
             self._remove(postponed)
             yield
 
-    def _end_postponing(self) -> None:
-        self._marks -= 1
-
     def _start(self, task: Task) -> Started:
+        self._marks.discard(task)
         if task.ticket in self._queues.cancelled:
             return _fail_as_cancelled(task)
         if not (self._marks or self._postponed or self._queues.cancelled):
@@ -128,6 +130,8 @@ class Withdrawals:
 
     async def _start_after(self, stack: list[_Postponed], task: Task) -> Outcome:
         """Runs the postponed calls that a task needs, and those that they need, unless it is withdrawn meanwhile."""
+        # In modelled timing they start now, and not when they arrived.
+        task.queue.clock = max(task.queue.clock, task.arrived)
         while stack:
             if (postponed := stack[-1]) not in self._postponed:
                 stack.pop()

@@ -48,6 +48,7 @@ class ModelledContext(Context):
 
     def _intercept(self, command: Command, task: Task) -> None:
         queue, arrived, action = task.queue, self._hardware.clock.nanoseconds(), command.WhichOneof("action")
+        task.arrived = arrived
         if action == "mark":
             task.work = lambda: Result(time=max(arrived, queue.clock), work_time=queue.worked)
         elif action in ("wait_for", "join", "hold"):
@@ -130,8 +131,8 @@ class ModelledContext(Context):
     ) -> Outcome:
         try:
             demand = late()
-        except Error as error:
-            return fail(error)
+        except Exception as cause:
+            return fail(Error.from_exception(cause))
         if not demand:
             return await finished(work())
         if fault := self._past_the_limit(demand):

@@ -92,7 +92,12 @@ def _refusal(wanted: str) -> Refused:
 def _values_wanted(command: Command, signature: Signature | None) -> str | None:
     """What the client would learn from a command that only the data can say."""
     if command.HasField("read"):
-        return "the contents of device memory" if command.read.region.size else None
+        wanted = (
+            "the length or values of an array"
+            if command.read.HasField("array")
+            else "the contents of device memory"
+        )
+        return wanted if command.read.region.size else None
     if not (signature and command.ticket) or signature.call.idle:
         return None
     if not command.HasField("call"):

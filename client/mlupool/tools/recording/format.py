@@ -71,7 +71,9 @@ class Reader:
             raise self.damaged("it does not start as a recording does; was it copied as text?")
         if len(start) == len(MAGIC) + _NUMBER.size:
             if not 1 <= (version := _NUMBER.unpack_from(start, len(MAGIC))[0]) <= VERSION:
-                raise FileError(f"{self._path} has format {version}, but this mlupool reads formats 1 to {VERSION}")
+                raise FileError(
+                    f"{self._path} has format {version}, but this mlupool reads formats 1 to {VERSION}"
+                )
             if (header := self._next(RecordingHeader)) is not None:
                 return header
         raise FileError(f"{self._path} was cut off before its first call")

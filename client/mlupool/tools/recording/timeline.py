@@ -111,7 +111,9 @@ class _Interceptor(Interceptor):
             elif action in _NAMES:
                 queue = _OUTSIDE if command.at_once else command.queue
                 category = "order" if action in _ORDERING else "copy"
-                step = _Step(_NAMES[action], category, queue, None if is_deduced(command) else _size(command), now)
+                step = _Step(
+                    _NAMES[action], category, queue, None if is_deduced(command) else _size(command), now
+                )
             elif action == "allocate" and (size := len(command.allocate.data)):
                 step = _Step(_NAMES["write"], "copy", command.queue, _bytes(size), now)
             else:

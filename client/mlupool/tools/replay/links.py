@@ -94,7 +94,10 @@ class ReplayedLink:
                 self._follow(command, action)
                 if is_deduced(command):
                     described = self._describe(command, record.link, lookahead)
-                    command, action = command if self._can_deduce else described, described.WhichOneof("action")
+                    command, action = (
+                        command if self._can_deduce else described,
+                        described.WhichOneof("action"),
+                    )
             sources = self._checker.follow(described, action) if self._checker else []
             command.timed = is_timed = index in timed and action in _WORK
             if command.ticket:
@@ -218,13 +221,18 @@ class ReplayedLink:
     def _judge(self, request: Request, got: Result, recorded: Result) -> None:
         """Compares a result with the recorded one. An error counts as right if the program got the same one."""
         # The program gave up on a command that it cancelled, and only timing decides whether that still runs.
-        if CAUSE_CANCELLED in (got.error.cause, recorded.error.cause) and got.error.cause != CAUSE_UNAVAILABLE:
+        if (
+            CAUSE_CANCELLED in (got.error.cause, recorded.error.cause)
+            and got.error.cause != CAUSE_UNAVAILABLE
+        ):
             return
         request.checked = bool(self._checker and request.kind)
         if got.HasField("error"):
             error = Error.from_message(got.error)
             # Without the data, the calls that follow a failed one have no shapes, and fail in a way of their own.
-            is_alike = got.error.cause == recorded.error.cause or (recorded.HasField("error") and not self._can_deduce)
+            is_alike = got.error.cause == recorded.error.cause or (
+                recorded.HasField("error") and not self._can_deduce
+            )
             if is_alike and not isinstance(error, Unavailable):
                 self._failed_as_recorded = True
             else:

@@ -24,7 +24,9 @@ class Lookahead:
 
     def take(self, link: int, ticket: int) -> Deduced:
         """An empty message if the result never came, or came too much later to keep all that lies between."""
-        while (link, ticket) not in self._found and link not in self._closed and len(self._found) < _MOST_AHEAD:
+        while (
+            (link, ticket) not in self._found and link not in self._closed and len(self._found) < _MOST_AHEAD
+        ):
             event, record = next(self._events, ("closed", Record(link=link)))
             if event == "deduced":
                 self._found[record.link, record.deduced.ticket] = record.deduced

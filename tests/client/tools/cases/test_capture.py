@@ -11,6 +11,7 @@ from mlupool_proto.libraries import catalog
 from tests.operators import table
 from tests.support import programs
 from tests.support.c_style import describe, download, handle_and_queue, in_threads, ok, tensor, upload
+from tests.support.counted_chains import kept_boxes
 
 X = np.float32([[-1.5, 1e-7, 3], [np.pi, -0.0, np.inf]])
 BOXES = np.float32([[0, 0, 4, 4], [1, 1, 5, 5]])
@@ -211,3 +212,19 @@ def test_mode_3_shows_a_line_and_writes_nothing(server, tmp_path, quiet):
     shown = re.findall(r"\[gen_case\] \[tid \d+\] Show \[abs\] input { id: \"x\" shape { dims: 2 }.*", errors)
     assert len(shown) == (not quiet)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_call_in_a_chain_is_captured_with_its_real_shapes(pool, capture, run_case):
+    pool.ops.abs(kept_boxes(pool))  # So that a deduced call is in the cache.
+    new_cases = capture(2, OP_NAME="abs", DUMP_DATA=1, DUMP_DATA_OUTPUT=1)
+    result = pool.ops.abs(kept_boxes(pool))
+    (case,) = new_cases()
+    assert re.findall(r"dims: (\d+)", case.read_text()) == ["5", "4"] * 2 and result.shape == (5, 4)
+    assert run_case(case) == (True, [])
+
+
+def test_a_call_on_device_arrays_that_counts_its_results_is_captured(pool, capture, run_case):
+    new_cases = capture(2, DUMP_DATA=1, DUMP_DATA_OUTPUT=1)
+    kept_boxes(pool)
+    (case,) = new_cases()
+    assert case.parent.name == "nms" and run_case(case) == (True, [])

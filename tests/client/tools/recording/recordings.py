@@ -26,9 +26,9 @@ def write(path, records, has_data=True):
     return path
 
 
-def play(path, server, tolerance=0, speed=inf):
+def play(path, server, tolerance=0, speed=inf, shapes_only=False):
     """The requests of one copy."""
-    replay, requests = Replay(None, [], server.address, 0, tolerance, False, 60), []
+    replay, requests = Replay(None, [], server.address, 0, tolerance, shapes_only, 60), []
     Player(script.survey(path), speed, replay.open_link).play(monotonic(), requests.append)
     return requests
 

@@ -4,7 +4,7 @@ from time import monotonic
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import mlupool
@@ -159,6 +159,7 @@ def test_a_cut_file_replays_and_says_so(replay, tmp_path):
 def test_any_changed_byte_is_noticed(tmp_path_factory, place, bits):
     damaged = bytearray(STORED.read_bytes())
     damaged[place] ^= bits
+    assume((place, damaged[place]) != (len(format.MAGIC), 2))  # Format 2 includes format 1.
     (path := tmp_path_factory.getbasetemp() / "damaged.rec").write_bytes(damaged)
     with pytest.raises(FileError, match=r"is damaged near byte|has format"):
         script.survey(path)
@@ -167,7 +168,7 @@ def test_any_changed_byte_is_noticed(tmp_path_factory, place, bits):
 @pytest.mark.parametrize(
     ("content", "options", "reason"),
     [
-        (format.MAGIC + b"\2\0\0\0", [], "has format 2, but this mlupool reads format 1"),
+        (format.MAGIC + b"\3\0\0\0", [], "has format 3, but this mlupool reads formats 1 to 2"),
         (STORED.read_bytes().replace(b"\r\n", b"\n"), [], "was it copied as text?"),
         (STORED.read_bytes()[:20], [], "cut off before its first call"),
         (format.MAGIC[:5], [], "cut off before its first call"),

@@ -1,0 +1,166 @@
+"""Recordings and timelines of calls whose shapes only the device knows."""
+
+import json
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import mlupool
+from mlupool.tools.replay import shapes
+from mlupool_proto.v1.pool_pb2 import CAUSE_CANCELLED
+from mlupool_proto.v1.recording_pb2 import Record
+from tests.client.tools.recording.recordings import commands, failures, kinds, play, records, write
+from tests.support.counted_chains import BOXES, KEPT, SCORES, kept_boxes, missed_deadline
+from tests.support.servers import Server, eventually
+
+
+@pytest.fixture(scope="module")
+def hollow():
+    with Server("--timing", "only") as running:
+        yield running
+
+
+@pytest.fixture
+def recording(server, tmp_path):
+    """Gives a pool that writes run.rec and trace.json."""
+
+    @contextmanager
+    def recording(has_data=True, local=True, traced=False):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("MLUPOOL_RECORD", str(tmp_path / "run.rec"))
+            patch.setenv("MLUPOOL_RECORD_DATA", str(int(has_data)))
+            patch.setenv("MLUPOOL_LOCAL", str(int(local)))
+            if traced:
+                patch.setenv("MLUPOOL_TRACE", str(tmp_path / "trace.json"))
+            with mlupool.connect(server.address) as pool:
+                yield pool
+
+    return recording
+
+
+def slices(path):
+    """The name and the arguments of each."""
+    events = json.loads(path.read_text())["traceEvents"]
+    return [(one["name"], one["args"]) for one in events if one["ph"] == "X"]
+
+
+def traced_replay(path, server, **options):
+    """The slices of a replay's own timeline. It must have no failures."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MLUPOOL_TRACE", str(trace := path.with_name("replay.json")))
+        assert failures(play(path, server, **options)) == []
+    return slices(trace)
+
+
+def work_in(found):
+    """The shapes of the launches, and the sizes of the copies to the host that have any bytes."""
+    work = [
+        (name, args.get("tensors") or args.get("bytes")) for name, args in found if name != "copy to device"
+    ]
+    return [one for one in work if one[1]]
+
+
+@pytest.mark.parametrize("local", [True, False])
+@pytest.mark.parametrize("traced", [True, False])
+def test_a_chain_replays_with_its_results(recording, server, tmp_path, local, traced):
+    with recording(local=local, traced=traced) as pool:
+        np.testing.assert_array_equal(pool.ops.abs(kept_boxes(pool)).numpy(), BOXES[:KEPT])
+    assert sum(one.call.HasField("deduce") for one in commands(tmp_path / "run.rec")) == 2
+    requests = play(tmp_path / "run.rec", server)
+    assert failures(requests) == [] and all(one.checked for one in requests[:-1])
+    assert set(kinds(requests)) == {"copy to host", "last work of a context"}
+
+
+@pytest.mark.parametrize(
+    ("change", "tolerance", "reason"),
+    [
+        (
+            lambda result: result.dims.append(1),
+            0,
+            "y of mluOpAbs has shape [5, 4], but [5, 4, 1] in the recording",
+        ),
+        (
+            lambda result: result.data.__setitem__(0, (BOXES[:KEPT] * 1.0001).tobytes()),
+            0,
+            "y of mluOpAbs has DIFF1",
+        ),
+        (lambda result: result.data.__setitem__(0, (BOXES[:KEPT] * 1.0001).tobytes()), 0.001, None),
+    ],
+)
+def test_a_check_knows_what_a_deduced_call_gave(recording, server, tmp_path, change, tolerance, reason):
+    with recording() as pool:
+        pool.ops.abs(kept_boxes(pool)).numpy()
+    changed = records(tmp_path / "run.rec")
+    change(next(one.result for one in changed if one.result.data))
+    found = failures(play(write(tmp_path / "changed.rec", changed), server, tolerance))
+    assert [one[: len(reason)] for one in found] == ([reason] if reason else [])
+
+
+def test_the_timeline_has_the_real_shapes_and_bytes(recording, tmp_path):
+    with recording(traced=True) as pool:
+        pool.ops.abs(kept_boxes(pool)).numpy()
+    assert work_in(slices(tmp_path / "trace.json"))[-2:] == [
+        ("mluOpAbs", "x: float32[5, 4], y: float32[5, 4]"),
+        ("copy to host", BOXES[:KEPT].nbytes),
+    ]
+
+
+@pytest.mark.parametrize("local", [True, False])
+@pytest.mark.parametrize(("has_data", "timing_only"), [(False, False), (False, True), (True, True)])
+def test_a_replay_that_cannot_deduce_does_the_recorded_work(
+    recording, server, hollow, tmp_path, monkeypatch, has_data, timing_only, local
+):
+    monkeypatch.setattr(shapes, "_MOST_PREPARED", 1)
+    with recording(has_data, local, traced=True) as pool:
+        for _ in range(2):
+            pool.ops.abs(kept_boxes(pool)).numpy()
+    kept = (tmp_path / "run.rec").read_bytes()
+    assert has_data == (BOXES[:KEPT].tobytes() in kept) == (SCORES.tobytes() in kept)
+    target = hollow if timing_only else server
+    replayed = traced_replay(tmp_path / "run.rec", target, tolerance=None, shapes_only=timing_only)
+    assert work_in(replayed) == work_in(slices(tmp_path / "trace.json"))
+    assert not any("error" in args for _, args in replayed)
+
+
+def test_a_chain_that_failed_is_no_error_anywhere(recording, server, hollow, tmp_path):
+    with recording() as pool:
+        beyond = pool.operator("array.index")(kept_boxes(pool), [np.int32([KEPT])])
+        with pytest.raises(mlupool.Fault):
+            pool.ops.abs(beyond).numpy()
+    assert failures(play(tmp_path / "run.rec", server)) == []
+    assert failures(play(tmp_path / "run.rec", hollow, tolerance=None, shapes_only=True)) == []
+
+
+def test_work_goes_on_while_a_recorded_program_does_not_wait(recording, tmp_path):
+    with recording() as pool:
+        boxes = kept_boxes(pool)
+        for _ in range(3000):
+            pool.ops.abs(boxes)
+        eventually(lambda: sum(one.HasField("deduced") for one in records(tmp_path / "run.rec")) == 3001, 60)
+
+
+@pytest.mark.parametrize("has_data", [True, False])
+def test_a_missed_deadline_drops_the_same_work_when_observed_and_replays(
+    recording, server, hollow, tmp_path, has_data
+):
+    with recording(has_data, traced=True) as pool:
+        wanted = missed_deadline(pool)[0]
+        np.testing.assert_allclose(wanted.numpy(), np.sqrt(BOXES[:KEPT]), rtol=1e-6)
+    roots = [args for name, args in slices(tmp_path / "trace.json") if name == "mluOpSqrt"]
+    assert "nothing came to need it" in roots[0]["error"] and "float32[5, 4]" in roots[1]["tensors"]
+    path = tmp_path / "run.rec"
+    assert any(one.result.error.cause == CAUSE_CANCELLED for one in records(path))
+    assert failures(play(path, server, tolerance=0 if has_data else None)) == []
+    assert failures(play(path, hollow, tolerance=None, shapes_only=True)) == []
+
+
+def test_a_read_that_only_the_replay_cancels_is_no_error(server, tmp_path):
+    read = {"read": {}, "ticket": 2}
+    steps = [
+        {"opened": {}},
+        {"sent": {"commands": [{"hold": {}, "ticket": 1}, read, {"cancel": 2}, {"release": 1}]}},
+        {"result": {"ticket": 2, "data": [b"1234"]}},
+    ]
+    requests = play(write(tmp_path / "run.rec", [Record(link=1, **one) for one in steps]), server)
+    assert failures(requests) == [] and (requests[0].kind, requests[0].checked) == ("copy to host", False)
