@@ -68,11 +68,12 @@ class CheckedLaunch:
         self.call = call
 
     @classmethod
-    def of(cls, launch: Launch, model: Model) -> Self | None:
-        """None for a launch that the device would refuse."""
+    def of(cls, launch: Launch, model: Model, on_arrays: bool = False) -> Self | None:
+        """None for a launch that the device would refuse. `on_arrays` is as in Prepare."""
         try:
             operator, message = catalog.open_launch(launch)
-            return cls(operator.checked(operator.decode(message), model))
+            values = operator.decode(message) | ({"on_arrays": True} if on_arrays else {})
+            return cls(operator.checked(values, model))
         except Error:
             interrupts.reraise()
             return None
@@ -120,7 +121,8 @@ class Launches:
         elif action == "launch":
             checked = CheckedLaunch.of(command.launch, self._model)
         elif action == "prepare" and len(self._prepared) < MAX_PREPARED:
-            self._prepared[command.prepare.id] = CheckedLaunch.of(command.prepare.launch, self._model)
+            prepare = command.prepare
+            self._prepared[prepare.id] = CheckedLaunch.of(prepare.launch, self._model, prepare.on_arrays)
         elif action == "forget":
             self._prepared.pop(command.forget, None)
         return Launched(checked, queue, command) if checked else None

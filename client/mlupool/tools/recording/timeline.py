@@ -177,7 +177,7 @@ def _tensors(checked: CheckedLaunch | None) -> str:
 
 
 def _deduced_tensors(model: Model, launch: bytes) -> str:
-    return _tensors(CheckedLaunch.of(Launch.FromString(launch), model))
+    return _tensors(CheckedLaunch.of(Launch.FromString(launch), model, on_arrays=True))
 
 
 def _size(command: Command) -> str:

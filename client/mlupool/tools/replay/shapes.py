@@ -61,12 +61,12 @@ class FixedShapes:
 
     def _prepare(self, launch: Launch, send: Callable[[Command], None]) -> _Prepared | None:
         if not (prepared := self._prepared.pop(key := launch.SerializeToString(), None)):
-            if not (checked := CheckedLaunch.of(launch, self._model)):
+            if not (checked := CheckedLaunch.of(launch, self._model, on_arrays=True)):
                 return None
             if len(self._prepared) >= _MOST_PREPARED:
                 send(Command(forget=self._prepared.pop(next(iter(self._prepared))).id))
             prepared = _Prepared(next(self._ids), Plan(checked.call))
-            send(Command(prepare={"id": prepared.id, "launch": launch}))
+            send(Command(prepare={"id": prepared.id, "launch": launch, "on_arrays": True}))
         self._prepared[key] = prepared
         return prepared
 

@@ -164,3 +164,15 @@ def test_a_read_that_only_the_replay_cancels_is_no_error(server, tmp_path):
     ]
     requests = play(write(tmp_path / "run.rec", [Record(link=1, **one) for one in steps]), server)
     assert failures(requests) == [] and (requests[0].kind, requests[0].checked) == ("copy to host", False)
+
+
+@pytest.mark.parametrize("threshold", [0.9, 2])
+def test_masks_and_empty_results_keep_their_shapes(recording, server, hollow, tmp_path, threshold):
+    with recording(traced=True) as pool:
+        boxes = pool.to_device(BOXES)[pool.to_device(SCORES) > threshold]
+        found = pool.concat([boxes, boxes + 1])[:, 0]
+        kept = pool.ops.nms(boxes, boxes[:, 0], iou_threshold=0.5)
+        assert [len(one) for one in pool.to_host(found, kept)] == ([16, 5] if threshold < 1 else [0, 0])
+    assert failures(play(tmp_path / "run.rec", server)) == []
+    replayed = traced_replay(tmp_path / "run.rec", hollow, tolerance=None, shapes_only=True)
+    assert work_in(replayed) == work_in(slices(tmp_path / "trace.json"))
