@@ -19,7 +19,7 @@ from mlupool_server.flow_control.intake import WINDOW_BYTES
 from mlupool_server.network.listening import listen_at, listen_privately
 from mlupool_server.network.liveness import PING_OPTIONS
 from mlupool_server.rpcs import Handler, Refusal, Rpc, stream_handler
-from mlupool_server.services import admin, attach, health, injections, one_shots, reflection
+from mlupool_server.services import admin, attach, health, injections, one_shots, programs, reflection
 from mlupool_server.state import State
 
 _GRACE_SECONDS = 1
@@ -84,7 +84,7 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
         return server.add_secure_port(one, tls.credentials()) if tls else server.add_insecure_port(one)
 
     of_libraries = [library.service for library in libraries.every_library()]
-    own = [attach.SERVICE, admin.SERVICE, injections.SERVICE, *of_libraries]
+    own = [attach.SERVICE, admin.SERVICE, injections.SERVICE, programs.SERVICE, *of_libraries]
     front = Front(state, listen_at(bind, address) if address else listen_privately(bind), own)
 
     direct = DirectListener(tls, partial(attach.serve, state)).beside(address, state.config)
@@ -93,6 +93,7 @@ async def serving(state: State, address: str | None, tls: Certificates | None) -
             attach.SERVICE: attach.handlers(state),
             admin.SERVICE: admin.handlers(state),
             injections.SERVICE: faults.handlers(),
+            programs.SERVICE: programs.handlers(state),
             health.SERVICE: front.health.handlers(),
             reflection.SERVICE: reflection.handlers(state, [*own, health.SERVICE, reflection.SERVICE]),
         }

@@ -12,7 +12,7 @@ from mlupool_server.contexts.context import Contexts
 from mlupool_server.contexts.placement import Placement
 from mlupool_server.flow_control.anonymous import AnonymousRpcs
 from mlupool_server.network.liveness import Liveness
-from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
+from mlupool_server.programs.holdings import Holdings
 from mlupool_server.tenancy.identity import Tenants
 from mlupool_server.tenancy.owner import Owner
 from mlupool_server.tenancy.tenants import Tenant
@@ -30,7 +30,7 @@ class State:
         self.liveness = Liveness()
         self.placement = Placement(pool.devices, config.contexts)
         self.contexts = Contexts(self.placement)
-        self.borrowed = BorrowedContexts()
+        self.holdings = Holdings(self.placement)
         self.local_socket = ""
         self.direct_socket: DirectSocket | None = None
         """What each welcome offers, once the front listens there."""
@@ -45,7 +45,7 @@ class State:
         removed = self.tenants.configure(config.tenants)
         self.contexts.end_withdrawn()
         for tenant in removed:
-            self.borrowed.close_all(tenant)
+            self.holdings.close_all(tenant)
             tenant.account.close()
         self.placement.capacity = config.contexts
         self.placement.advance()
@@ -59,11 +59,11 @@ class State:
         """Ends idle contexts and gives back unused memory periodically, until it is cancelled."""
         for sweeps in count(1):
             await asyncio.sleep(_SWEEP_SECONDS)
-            self.borrowed.close_idle()
+            self.holdings.close_idle()
             for tenant in self.tenants.by_name.values():
                 tenant.one_shot_budget.stalled()  # Keeps the connections' measurements fresh.
             self.contexts.end_idle(self.config.idle_seconds, self.liveness)
-            if not (sweeps % _SWEEPS_PER_TRIM or self.borrowed.has_large_calls):
+            if not (sweeps % _SWEEPS_PER_TRIM or self.holdings.has_large_calls):
                 allocator.trim()
 
     async def emptied(self) -> None:

@@ -166,7 +166,7 @@ async def serve(state, services, account, data):
     batch = inflated(message, AttachRequest, seed) if target == STREAM else message
     if target == COSTLY or batch is not message:  # Either may take minutes to run to its end.
         for tenant in state.tenants.by_name.values():  # The batch must leave the device with no context.
-            state.borrowed.close_all(tenant)
+            state.holdings.close_all(tenant)
         batch = costly_batch(Random(data)) if target == COSTLY else batch
         async with budgets.within_budget(state.pool, _STALL_SECONDS):
             await budgets.try_batch(state.pool, account, batch, _COSTLY_SECONDS)

@@ -12,6 +12,7 @@ from mlupool_devices.contexts.batches import UNCUT_BYTES, Batch, cut
 from mlupool_devices.contexts.context import Context
 from mlupool_devices.hardware import Hardware
 from mlupool_devices.ipc.channel import Framed
+from mlupool_devices.ipc.control import FRONT_QUEUES
 from mlupool_devices.ipc.shared_messages import SharedBuffers, is_reference
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.encoding import wire
@@ -52,6 +53,7 @@ class Connection(Framed):
         staging = shared if isinstance(shared, mmap.mmap) else None
         # A result's outputs may fill a message, but for a MiB that is left for its other fields.
         self._context = kind(hardware, usage, self, staging, MAX_BATCH_BYTES - MIB)
+        self._context.queues.provides = FRONT_QUEUES * is_borrowed
         self._usage = usage
         self._ordinal = ordinal
         self._poller = hardware.poller

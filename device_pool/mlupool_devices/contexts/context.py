@@ -163,7 +163,7 @@ class Context(Actions):
         else:
             return Task(Queue(), partial(throw, error), despite_fault=True)
         # A call's outputs are the operands that have no allocation when its turn comes.
-        queue = self.queues.by_id.get(command.queue) if poisoned and not command.at_once else None
+        queue = self.queues.find(command.queue) if poisoned and not command.at_once else None
         work = partial(self._poison, poisoned, error, bool(command.ticket))
         return Task(queue or Queue(), work, 4 * TASK_BYTES + 64 * len(poisoned), despite_fault=True)
 

@@ -56,6 +56,9 @@ class Queues:
         """The tickets in the backlogs that the client has cancelled."""
         self.starter: Callable[[Task], Started] | None = None
         """If set, it is given each task whose turn has come, and decides whether to do its work."""
+        self.provides = 0
+        """How many queues exist without `create`, and count against no limit. Only the front's contexts have any."""
+        self._provided: dict[int, Queue] = {}
         self._usage = usage
         self._slices = slices
         self._outlet = outlet
@@ -87,8 +90,13 @@ class Queues:
         self._usage.tenant.row[RECORDS] -= _QUEUE_BYTES
         return self.by_id.pop(id)
 
+    def find(self, id: int) -> Queue | None:
+        if FIRST_QUEUE <= id < FIRST_QUEUE + self.provides and id not in self._provided:
+            self._provided[id] = Queue(id)
+        return self.by_id.get(id) or self._provided.get(id)
+
     def get(self, id: int) -> Queue:
-        if (queue := self.by_id.get(id)) is None:
+        if (queue := self.by_id.get(id) or self.find(id)) is None:
             raise Malformed(f"queue {id} was destroyed, or never created")
         return queue
 

@@ -64,6 +64,7 @@ class Withdrawals:
 
     def cancel(self, ticket: int) -> None:
         if self._queues.cancel_ticket(ticket):
+            self._launcher.is_cancelled = self._is_cancelled
             self._queues.starter = self._start
 
     def postpone(self) -> Task:
@@ -77,10 +78,16 @@ class Withdrawals:
 
     def close(self) -> Iterator[None]:
         """Yields after each call that it drops."""
-        self._queues.starter = None
+        self._queues.starter = self._launcher.is_cancelled = None
         for postponed in list(self._postponed):
             self._remove(postponed)
             yield
+
+    def _is_cancelled(self, launch: object) -> bool:
+        """The first task of a queue has started, but another queue's kernel may have kept it from beginning."""
+        cancelled = self._queues.cancelled
+        firsts = (queue.backlog[0] for queue in self._queues.busy) if cancelled else ()
+        return any(task.call is launch and task.ticket in cancelled for task in firsts)
 
     def _start(self, task: Task) -> Started:
         self._marks.discard(task)

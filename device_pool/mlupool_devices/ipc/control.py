@@ -20,6 +20,10 @@ class Start(NamedTuple):
     settings: Settings
 
 
+FRONT_QUEUES = 256
+"""How many queues a context of `Peer.ONE_SHOTS` starts with, from FIRST_QUEUE up: one for each program."""
+
+
 class Peer(Enum):
     """What is at the other end of a context's socket."""
 
@@ -28,7 +32,7 @@ class Peer(Enum):
     RELAY = auto()
     """The front, passing on a client's batches. It shares buffers for large messages."""
     ONE_SHOTS = auto()
-    """The front, making one-shot calls. It shares a staging buffer."""
+    """The front, running one-shot calls and programs. It shares a staging buffer."""
 
 
 class Open(NamedTuple):

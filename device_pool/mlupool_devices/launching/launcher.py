@@ -48,6 +48,8 @@ class Launcher:
         """The float status, which begins with the first launch that uses it. Until then nothing is watched."""
         self.blocks_from = 0
         """The count of launches from which `may_block` is true again."""
+        self.is_cancelled: Callable[[object], bool] | None = None
+        """Tells whether a launch was cancelled while it waited for the runner. None if none can have been."""
         self._isolated_status = FloatStatus()
         self._memos: Cache[Memoized, None] = Cache(usage.tenant, on_drop=_forget_kernel)
         self.kernels = BoundKernels(usage.tenant, on_drop=self._memos.drop_made_from)

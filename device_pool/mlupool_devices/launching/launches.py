@@ -10,7 +10,7 @@ from mlupool_devices.launching.launcher import Launcher
 from mlupool_devices.launching.signatures import Signature
 from mlupool_devices.launching.work import Outcome, Started, eagerly, finished
 from mlupool_devices.memory import steps
-from mlupool_proto.types.errors import Error
+from mlupool_proto.types.errors import Cancelled, Error
 from mlupool_proto.v1.pool_pb2 import Result
 
 
@@ -91,6 +91,8 @@ class Launch:
         launcher, signature = self.launcher, self.signature
         await launcher.runner_lock.acquire(self.priority)
         try:
+            if launcher.is_cancelled and launcher.is_cancelled(self):
+                raise Cancelled("the command was cancelled before it began")
             await steps.take(self.make_room())
             offsets = self.place()
             await steps.take(self.load())

@@ -4,6 +4,8 @@ from mlupool_proto.v1.pool_pb2 import Times
 
 MODEL = "mlupool-model"
 """In a request: the model of device to run on."""
+STORE = "mlupool-store"
+"""In a request: the name of the store whose tensors it uses. A proxy routes on it."""
 TIMED = "mlupool-timed"
 """In a request, with the value "1": asks for `TIMES` in the trailing metadata."""
 TIMES = "mlupool-times"

@@ -119,7 +119,7 @@ class Placement:
             if not grant.settled.is_set():
                 reason = self._shortage(grant) + (f", after a wait of {seconds:g} s" if seconds else "")
                 raise Refusal(StatusCode.RESOURCE_EXHAUSTED, reason, try_elsewhere=True) from None
-        self._check_open()
+        self.check_open()
 
     def release(self, grant: Grant) -> None:
         if grant in self.wait_list:
@@ -158,11 +158,22 @@ class Placement:
         self.advance()
 
     def for_one_shot(self, model: str) -> Slot:
-        self._check_open()
+        self.check_open()
         if slots := [slot for slot in self._of_model(model) if slot.is_open]:
             return min(slots, key=Slot.load)
         reason = "every device is draining or held exclusively"
         raise Refusal(StatusCode.UNAVAILABLE, reason, try_elsewhere=True)
+
+    def check_store(self, slot: Slot, model: str) -> None:
+        """Refuses a call on a store whose device it cannot use. A store carries on while its device drains."""
+        self.check_open()
+        if model and slot not in self._of_model(model):
+            raise Refusal(
+                StatusCode.OUT_OF_RANGE,
+                f"the store is on a device of model {slot.device.settings.model.name}",
+            )
+        if slot.is_exclusive:
+            raise Refusal(StatusCode.UNAVAILABLE, "another context has the store's device to itself")
 
     def _place(self, grant: Grant, awaited: set[Slot]) -> bool:
         free = [slot for slot in _free_for(grant) if not (grant.exclusive and slot in awaited)]
@@ -187,7 +198,7 @@ class Placement:
         reason = f"the pool has no device of model {model[:64]!r}, but only {models}"
         raise Refusal(StatusCode.OUT_OF_RANGE, reason, try_elsewhere=True)
 
-    def _check_open(self) -> None:
+    def check_open(self) -> None:
         if self.is_closed:
             raise Refusal(StatusCode.UNAVAILABLE, "the server is draining", try_elsewhere=True)
 

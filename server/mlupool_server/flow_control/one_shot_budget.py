@@ -21,6 +21,7 @@ class Reservation:
     peak: int
     """`size` plus gRPC's copy of the response, which lasts until the client has read it."""
     answered_at: float = inf
+    is_released: bool = False
 
     def mark_answered(self) -> None:
         self.answered_at = time.monotonic()
@@ -52,6 +53,22 @@ class OneShotBudget:
         rpc.add_done_callback(lambda _: self._release(new))  # type: ignore[arg-type]
         return new
 
+    def grow(self, reservation: Reservation, size: int, own: int) -> None:
+        """Adds bytes that an RPC turns out to need, or refuses them. They fit if the tenant holds only their `own`."""
+        if size and self._sizes + size > self._limits().queued_work and self._sizes > own:
+            for stalled in self._evictable_for(reservation):
+                stalled.connection.hang_up()
+            raise self._exceeded(f"would have {self._sizes + size} bytes in one-shot calls", "queued_work")
+        self.shrink(reservation, -size)
+
+    def shrink(self, reservation: Reservation, size: int) -> None:
+        if not reservation.is_released:
+            reservation.size -= size
+            reservation.peak -= size
+            self._sizes -= size
+            if reservation in self._running:
+                self._peaks -= size
+
     async def wait_for_room(self, new: Reservation) -> None:
         deadline = time.monotonic() + LONGEST_SECONDS
         while key := self._limit_passed(new, self._peaks, len(self._running)):
@@ -81,6 +98,7 @@ class OneShotBudget:
         return "queued_work" if other_bytes and other_bytes + new.peak > limits.queued_work else None
 
     def _release(self, reservation: Reservation) -> None:
+        reservation.is_released = True
         self._sizes -= reservation.size
         if reservation in self._running:
             self._running.remove(reservation)

@@ -8,6 +8,7 @@ from grpc_reflection.v1alpha import reflection
 from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
 from mlupool_proto.declare import libraries
+from mlupool_server.programs import reading
 from mlupool_server.rpcs import SMALL_REQUEST_BYTES, Handlers, Rpc, parse, stream_handler
 from mlupool_server.state import State
 
@@ -26,6 +27,7 @@ async def _serve(state: State, servicer: Any, rpc: Rpc) -> None:
         for library in libraries.every_library():
             library.one_shot_messages()  # Reflection knows only the messages that are loaded.
             library.launch_messages()
+        reading.messages()
         while (request := await tenant.intake.read(rpc, SMALL_REQUEST_BYTES)) is not None:
             async with tenant.pacer:
                 responses = servicer.ServerReflectionInfo(_only(parse(ServerReflectionRequest, request)), rpc)

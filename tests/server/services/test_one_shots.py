@@ -17,7 +17,7 @@ from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.megdnn_service_pb2 import FillRequest, FillResponse
 from mlupool_proto.v1.mluop_service_pb2 import RoiAlignForwardRequest
-from mlupool_server.one_shots import requests
+from mlupool_server.programs import requests
 from tests.support import long_kernels, raw
 from tests.support.long_kernels import BOX, ENDLESS, MAP
 from tests.support.outside import program
@@ -189,17 +189,19 @@ def test_a_verdict_is_the_same_whatever_came_before():
         *({"input": {**x, "dtype": dtype}} for dtype in ("MLUOP_DTYPE_FLOAT", "MLUOP_DTYPE_INT32")),
         {"input": {"dims": x["dims"], "data": bytes(16)}},
     ]
-    checker = requests.Checker(catalog.operators("mluop")["roi_align_forward"])
+    operator = catalog.find("roi_align_forward")
 
     def verdict(change):
         try:
-            call = checker.check(RoiAlignForwardRequest(**usual | change).SerializeToString(), MLU590)
+            encoded = RoiAlignForwardRequest(**usual | change).SerializeToString()
+            request, _ = requests.read(operator, memoryview(encoded))
+            call = request.checked(MLU590, (), ()) or request.check(MLU590, (), ())
         except Error as error:
             return error.reason
-        return call.plan.call.to_launch().SerializeToString(), call.responder.sent_bytes
+        return call.launch, request.has_data
 
     def cold(change):
-        requests._kept.clear()
+        requests._requests.clear()
         return verdict(change)
 
     expected = list(map(cold, changes))

@@ -12,8 +12,8 @@ import pytest
 
 from mlupool_proto.types.limits import MIB
 from mlupool_server.configuration.config import TenantConfig
-from mlupool_server.one_shots import staging
-from mlupool_server.one_shots.borrowed_contexts import BorrowedContexts
+from mlupool_server.programs import staging
+from mlupool_server.programs.borrowed_contexts import Stock
 from mlupool_server.tenancy.tenants import Tenant
 from tests.support import raw
 from tests.support.servers import eventually, resident
@@ -66,23 +66,19 @@ def test_a_large_calls_memory_is_given_back(server, call, goes_on):
 def test_no_more_stays_warm_than_the_tenants_limit():
     class Device:
         async def connect_for_one_shots(self, account, size):
-            return 0, SimpleNamespace(closed=False), mmap.mmap(-1, size)
+            return 0, SimpleNamespace(take=lambda: None), mmap.mmap(-1, size)
 
     async def test():
-        tenant, device, borrowed = (
-            Tenant("a", TenantConfig(queued_work="80 MiB"), None),
-            Device(),
-            BorrowedContexts(),
-        )
-        contexts = [await borrowed.borrow(tenant, device) for _ in range(4)]
-        for context in contexts:
-            await context.staging.claim(X.nbytes)
-            context.staging.memory[: X.nbytes] = X.tobytes()
-        for context in contexts:
-            borrowed.give_back(tenant, context, is_abandoned=False)
-        for context in contexts:
-            await context.staging.claim(X.nbytes)
-        return [context.staging.memory[: X.nbytes] == X.tobytes() for context in contexts]
+        stock, device = Stock(Tenant("a", TenantConfig(queued_work="80 MiB"), None)), Device()
+        queues = [await stock.borrow(device) for _ in range(4)]
+        for queue in queues:
+            await queue.claim(X.nbytes)
+            queue.context.staging.memory[: X.nbytes] = X.tobytes()
+        for queue in queues:
+            stock.give_back(queue, is_abandoned=False)
+        for queue in queues:
+            await queue.claim(X.nbytes)
+        return [queue.context.staging.memory[: X.nbytes] == X.tobytes() for queue in queues]
 
     with mock.patch.object(staging, "_WARM_SECONDS", 1000):
         assert asyncio.run(test()) == [False, False, True, True]

@@ -11,14 +11,15 @@ from hypothesis import strategies as st
 
 from mlupool_proto.encoding import wire
 from mlupool_proto.libraries import catalog
+from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Error, Malformed
 from mlupool_proto.types.limits import MAX_FIELDS, MIB
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.mluop_service_pb2 import AbsRequest, AbsResponse
 from mlupool_proto.v1.tensor_pb2 import Tensor
-from mlupool_server.one_shots.requests import Checker
+from mlupool_server.programs import elements, requests, responses
 
-ABS = Checker(catalog.operators("mluop")["abs"])
+ABS = catalog.operators("mluop")["abs"]
 X, VALUES, DATA = AbsRequest.X_FIELD_NUMBER, Tensor.VALUES_FIELD_NUMBER, Tensor.DATA_FIELD_NUMBER
 
 
@@ -26,11 +27,16 @@ def unpacked(value):
     return struct.pack("<Bd", VALUES << 3 | 1, value)
 
 
+def check(request):
+    return requests.read(ABS, memoryview(request))[0].check(MLU590, (), ())
+
+
 def stored(request):
     """The shape and bytes of `x` as the device would get them, or why it would not."""
     try:
-        shot = ABS.check(request, MLU590)
-        shot.store(request, staging := memoryview(bytearray(shot.input_bytes)))
+        shot = check(request)
+        staging = memoryview(bytearray(shot.carried_bytes))
+        elements.copy(shot.carried.values(), memoryview(request), staging)
     except DecodeError:
         return "invalid"
     except Error as error:
@@ -68,7 +74,7 @@ def test_fields_that_are_repeated_unpacked_or_cut_mean_what_protobuf_says(fields
 
 def test_a_request_with_too_many_fields_is_refused():
     with pytest.raises(Malformed, match="AbsRequest has more than 16384 fields"):
-        ABS.check(wire.field(X, unpacked(1) * MAX_FIELDS), MLU590)
+        check(wire.field(X, unpacked(1) * MAX_FIELDS))
 
 
 @pytest.mark.parametrize("field", ["data", "values"])
@@ -78,9 +84,10 @@ def test_a_large_tensor_is_copied_only_to_the_staging_buffer_and_from_there_to_t
     request, staging = AbsRequest(x=tensor).SerializeToString(), memoryview(bytearray(x.nbytes))
     tracemalloc.start()
     try:
-        (shot := ABS.check(request, MLU590)).store(request, staging)
+        elements.copy(check(request).carried.values(), memoryview(request), staging)
         assert tracemalloc.get_traced_memory()[1] < MIB
-        response = shot.responder.encode(staging, [])
+        head = responses.head(AbsResponse.Y_FIELD_NUMBER, dtypes.FLOAT, x.shape, field == "data")
+        response = responses.join([(head, dtypes.FLOAT, staging)], field == "data", 2 * x.nbytes)
         assert tracemalloc.get_traced_memory()[1] < len(response) + MIB
     finally:
         tracemalloc.stop()
