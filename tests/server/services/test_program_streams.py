@@ -1,0 +1,150 @@
+"""Many programs on one call, and what a deadline or a cancellation drops."""
+
+import signal
+
+import numpy as np
+import pytest
+from grpc import StatusCode
+
+from mlupool import admin
+from mlupool.transport.channels import Target
+from mlupool_proto.types.limits import MIB
+from tests.support import long_kernels, raw
+from tests.support.long_kernels import BOX, ENDLESS, MAP
+from tests.support.raw_programs import Programs, array, of, tensor
+from tests.support.servers import eventually, frozen
+from tests.support.tenants import Configured, bearer, token_of
+
+
+def absolute(id, length=4, **fields):
+    step = {"name": "y", "abs": {"x": tensor(np.full(length, -id, np.float32))}}
+    return {"steps": [step], "outputs": ["y"], "id": id, **fields}
+
+
+def pooling(samples, features=None):
+    """A step that runs in the runner, and is endless with enough samples."""
+    inputs = {"input": features or tensor(MAP), "boxes": tensor(BOX)}
+    return {"name": "p", "roi_align_forward": {**inputs, **ENDLESS, "sampling_ratio": samples}}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with Configured(tenants={"a": {"admin": True}, "small": {"queued_work": "4 MiB"}}) as running:
+        yield running
+        assert not running.complaints()
+
+
+@pytest.fixture
+def programs(server, channel):
+    yield Programs(channel, bearer("a"))
+    eventually(lambda: not (tenant := status(server).tenants[0]).memory.used and not tenant.contexts.used)
+
+
+def status(server):
+    return admin.status(Target.from_environment(server.address, token_of("a")))
+
+
+def test_every_program_gets_its_own_answer_and_then_the_call_ends(programs):
+    lengths = {id: 300_000 if id % 200 == 0 else 1 + id % 5 for id in range(1, 2001)}
+    requests = [absolute(id, length) for id, length in lengths.items()]
+    with programs.stream() as stream:
+        for start, stop in (0, 1), (1, 1), (1, 1025), (1025, 2000):
+            stream.send(*requests[start:stop])
+        stream.half_close()
+        found = [(one.id, array(one.outputs[0])) for one in stream]
+        assert stream.call.code() == StatusCode.OK
+    assert sorted(id for id, _ in found) == list(lengths)
+    assert all(np.array_equal(y, np.full(lengths[id], id)) for id, y in found)
+
+
+def test_a_failure_is_its_programs_alone(programs):
+    failing = {
+        1: ({"steps": []}, StatusCode.INVALID_ARGUMENT),
+        2: ({"steps": [{"abs": {"x": {"stored": "gone"}}}]}, StatusCode.NOT_FOUND),
+        3: ({"steps": [{"abs": {}}]}, StatusCode.OK),
+        4: (
+            {"steps": [{"name": "y", "megdnn_fill": {"shape": [20 * MIB]}}], "outputs": ["y"]},
+            StatusCode.RESOURCE_EXHAUSTED,
+        ),
+    }
+    with programs.stream() as stream:
+        stream.send(*({**request, "id": id} for id, (request, _) in failing.items()), absolute(5))
+        stream.half_close()
+        found = {one.id: one for one in stream}
+    assert array(found.pop(5).outputs[0]).tolist() == [5] * 4
+    assert {id: one.code for id, one in found.items()} == {
+        id: code.value[0] for id, (_, code) in failing.items()
+    }
+    assert all(one.status and one.reason for one in found.values())
+
+
+def test_a_message_of_too_many_programs_ends_the_call_after_the_earlier_ones(programs):
+    with programs.stream() as stream:
+        stream.send(absolute(1))
+        stream.send(*[{}] * 1025)
+        assert next(stream).id == 1
+        assert (
+            raw.ending(stream.call) == StatusCode.INVALID_ARGUMENT
+            and "1024 programs" in stream.call.details()
+        )
+
+
+def test_programs_are_answered_as_they_finish_and_the_last_kernel_ends_with_the_call(server, programs):
+    programs.run(pooling(256))
+    programs.run(*absolute(1)["steps"])
+    with programs.stream() as stream:
+        stream.send({"steps": [pooling(ENDLESS["sampling_ratio"])], "id": 1}, absolute(2))
+        assert next(stream).id == 2
+        runner = long_kernels.busy_runner(server)
+    eventually(lambda: not runner.is_running())
+
+
+@pytest.mark.parametrize("how", ["cancellation", "deadline", "timeout_seconds", "streamed timeout_seconds"])
+def test_the_steps_that_have_not_begun_are_dropped(server, programs, how):
+    """One program's first kernel waits in the frozen runner, and nineteen more programs wait behind it."""
+    features = programs.store(MAP)
+    steps = [pooling(256, features), {"abs": {"x": of("p")}}, {**pooling(256, features), "name": "q"}]
+    assert not programs.run(*steps).status
+    before, request = status(server).devices[0].launches, {"steps": steps}
+    with frozen(*server.runners()), programs.stream() as stream:
+        if how == "streamed timeout_seconds":
+            stream.send(*[request | {"timeout_seconds": 0.5}] * 20)
+            assert {next(stream).code for _ in range(20)} == {StatusCode.DEADLINE_EXCEEDED.value[0]}
+        else:
+            request |= {"timeout_seconds": 0.5} if how == "timeout_seconds" else {}
+            options = {"metadata": programs.metadata, "timeout": 0.5 if how == "deadline" else None}
+            calls = [programs.run_call.future(request, **options) for _ in range(20)]
+            if how == "cancellation":
+                eventually(lambda: status(server).devices[0].one_shots == 20)
+                assert all(call.cancel() for call in calls)
+            else:
+                assert {call.code() for call in calls} == {StatusCode.DEADLINE_EXCEEDED}
+        eventually(lambda: not status(server).devices[0].one_shots)
+    assert not programs.run(*steps).status
+    assert status(server).devices[0].launches - before <= 1 + len(steps)
+    programs.release(features)
+
+
+def test_a_client_that_does_not_read_holds_no_more_than_its_limit(channel):
+    fill = {"steps": [{"name": "y", "megdnn_fill": {"shape": [MIB // 4]}}], "outputs": ["y"], "packed": True}
+    with Programs(channel, bearer("small")).stream() as stream:
+        stream.send(*[fill] * 20)
+        found = [next(stream) for _ in range(20)]
+        assert 1 <= sum(not one.status for one in found) <= 4
+        assert all("queued_work" in one.reason for one in found if one.status)
+        eventually(lambda: stream.send(fill) or not next(stream).status)
+
+
+def test_a_draining_server_ends_a_stream_at_its_next_message():
+    with (
+        Configured(drain_seconds=60) as server,
+        raw.channel_to(server) as channel,
+        raw.Context(channel),
+        Programs(channel).stream() as stream,
+    ):
+        stream.send(absolute(1))
+        assert next(stream).id == 1
+        server.process.send_signal(signal.SIGTERM)
+        eventually(lambda: admin.status(Target.from_environment(server.address, None)).draining)
+        stream.send(absolute(2))
+        assert raw.ending(stream.call) == StatusCode.UNAVAILABLE
