@@ -176,7 +176,7 @@ def run(options: Namespace) -> harness.Blocks:
     groups = {
         "boxes, regions, feature maps and point clouds": geometric,
         "all of MLU-OPS": mluop,
-        "MegDNN, cvimath and Kneron": others,
+        "MegDNN, cvimath, Kneron and array operations": others,
     }
     header = ["operators", "geometric mean", "where the peer is a library's", "where we wrote it"]
     setup = harness.setup("torch", "torchvision", "mmcv", "scipy")

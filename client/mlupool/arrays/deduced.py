@@ -25,9 +25,10 @@ from mlupool_proto.types.errors import Error, Refused
 from mlupool_proto.types.limits import MAX_HOST_ARRAY
 from mlupool_proto.types.tensors import Shape
 
-# A number with many divisors suits a reshape, and 1 suits a broadcast.
-_STAND_INS = 720, 1, 2, 1440
-_MOST_TRIALS = 10
+# A number with many divisors suits a reshape, and 1 suits a broadcast. A huge one reaches past the start
+# of a slice such as [1000:], whose length would otherwise seem to be always 0.
+_STAND_INS = 720, 1, 720 << 21, 2, 1440
+_MOST_TRIALS = 11
 
 
 class Bound(Enum):
@@ -79,16 +80,16 @@ def template(
         except Refused as refusal:
             interrupts.reraise()
             refusals.append(refusal.again())
-        if len(plans) == 2:
+        if len(plans) == 3:
             break
     if not plans:
         if len({refusal.reason for refusal in refusals}) == 1:
             raise refusals[0].again()
         return None
-    first, last = ([*map(outline_of, plan.returned)] for plan in (plans[0], plans[-1]))
-    if list(map(len, first)) != list(map(len, last)):
+    trials = [list(map(outline_of, plan.returned)) for plan in plans]
+    if len({tuple(map(len, outlines)) for outlines in trials}) > 1:
         return None
-    return DeducedTemplate(link, deduction, arrays, plans[0].returned, list(map(_common, first, last)))
+    return DeducedTemplate(link, deduction, arrays, plans[0].returned, list(map(_common, *trials)))
 
 
 def _deduction(
@@ -138,5 +139,5 @@ def _stand_in_for(binding: Binding, shape: Shape, number: int) -> int | Shape:
     return (number,) * shape[0] if is_list else number
 
 
-def _common(first: Outline, second: Outline) -> Outline:
-    return tuple(one if one == other else None for one, other in zip(first, second, strict=True))
+def _common(*outlines: Outline) -> Outline:
+    return tuple(extents[0] if len(set(extents)) == 1 else None for extents in zip(*outlines, strict=True))

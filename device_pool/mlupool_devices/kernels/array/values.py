@@ -17,16 +17,21 @@ HALVES = (HALF, BFLOAT16)
 
 def on_values(function: Callable[..., Array], inputs: Sequence[int], output: int) -> Step:
     """The step that stores `function(*inputs)` in an output, for arrays of these types."""
-    return partial(_step, function, list(map(Kind, inputs)), output)
+    return partial(_step, function, inputs, output)
 
 
-def _step(function: Callable[..., Array], kinds: Sequence[Kind], dtype: int, *arrays: Array) -> None:
+def _step(function: Callable[..., Array], dtypes: Sequence[int], dtype: int, *arrays: Array) -> None:
     *inputs, output = arrays
-    values = np.asarray(function(*map(numbers, inputs, kinds)))
+    values = np.asarray(function(*map(decoded, inputs, dtypes)))
     if values.dtype.kind in "iu" and values.itemsize > output.itemsize:
         narrow_integers("the result", values, output)
     else:
         store(values, output, dtype)
+
+
+def decoded(array: Array, dtype: int) -> Array:
+    """The array itself, or float32 in place of the bits of 16-bit floats."""
+    return numbers(array, Kind(dtype)) if dtype in HALVES else array
 
 
 def store(values: Array, output: Array, dtype: int) -> None:

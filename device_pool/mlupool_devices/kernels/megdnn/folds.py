@@ -33,6 +33,8 @@ _RUN = 1024
 _ABREAST = 256
 # The bytes of scratch for a tile's totals, and for its values widened to float32.
 _TOTALS, _SPARE = 8 * _TILE, 4 * _TILE
+# A block with at most so many columns, and elements, is over before a vector loop has started.
+_NARROW, _SMALL = 6, 48
 # With fewer tasks than this, the axis is cut into segments, whose results are then combined.
 _TASKS = 16
 
@@ -138,6 +140,26 @@ def _of_row(mode: int, dtype: int, row: int, length: int, spare: int) -> float:
     return total
 
 
+@inlined
+def _of_each_column(start: int, stop: int, mode: int, src: int, length: int, divisor: int, dst: F3) -> None:
+    columns = dst.shape[2]
+    for block in range(start, stop):
+        for j in range(columns):
+            total = _STARTS[mode]
+            for i in range(block * length, (block + 1) * length):
+                total = _combined(mode, total, np.float64(load(np.float32, src, 4 * (i * columns + j))))
+            dst[block, 0, j] = total / divisor if divisor > 1 else total
+
+
+@inlined
+def _of_small_blocks(start: int, stop: int, mode: int, src: int, length: int, divisor: int, dst: F3) -> None:
+    """Reduces float32 with each total in a register. The usual mode is spelled out, which spares a test per element."""
+    if mode in (_SUM, _MEAN):
+        _of_each_column(start, stop, _SUM, src, length, divisor, dst)
+    else:
+        _of_each_column(start, stop, mode, src, length, divisor, dst)
+
+
 @compiled
 def _reduce(
     start: int, stop: int, mode: int, dtype: int, src: int, length: int, divisor: int, dst: F3
@@ -148,6 +170,9 @@ def _reduce(
     size, spare, abreast = size_of(dtype), scratch(_SPARE), 1
     while 2 * abreast * columns <= _ABREAST and 8 * abreast <= length // segments:
         abreast *= 2
+    if dtype == FLOAT and segments == 1 and columns <= _NARROW and length * columns <= _SMALL:
+        _of_small_blocks(start, stop, mode, src, length, divisor, dst)
+        return
     for task in range(start, stop):
         line, tile = divmod(task, tiles) if tiles > 1 else (task, 0)
         block, segment = divmod(line, segments) if segments > 1 else (line, 0)

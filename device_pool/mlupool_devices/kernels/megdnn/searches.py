@@ -38,10 +38,25 @@ def _along_rows(sign: int, skips_nan: bool, kind: type, src: Array, dst: Array) 
 
 
 @inlined
+def _wins(value: Any, best: Any, skips_nan: bool) -> Any:
+    """The first best is NaN if NaN is skipped, so that any number replaces it."""
+    return (value == value if skips_nan else best == best) & ~(value <= best)
+
+
+@inlined
 def _across_rows(start: int, stop: int, factor: Any, skips_nan: bool, src: Array, dst: I3) -> None:
     """Compares the elements' products with `factor`, which is 1 or -1 in a float type that holds them all."""
     _, length, columns = src.shape
     bests, places = np.empty(_TILE, type(factor)), np.empty(_TILE, np.int32)
+    if columns == 1:
+        for row in range(start, stop):
+            best, place = type(factor)(np.nan if skips_nan else -np.inf), 0
+            for i in range(length):
+                value = factor * src[row, i, 0]
+                wins = _wins(value, best, skips_nan)
+                best, place = value if wins else best, i if wins else place
+            dst[row, 0, 0] = place
+        return
     for task in range(start, stop):
         block, tile = divmod(task, -(-columns // _TILE))
         width = min(_TILE, columns - tile * _TILE)
@@ -50,7 +65,7 @@ def _across_rows(start: int, stop: int, factor: Any, skips_nan: bool, src: Array
         for i in range(length):
             for j in range(width):
                 value, best, place = factor * src[block, i, np.uint64(tile * _TILE + j)], bests[j], places[j]
-                wins = (value == value if skips_nan else best == best) & ~(value <= best)
+                wins = _wins(value, best, skips_nan)
                 bests[j], places[j] = value if wins else best, np.int32(i) if wins else place
         for j in range(width):
             dst[block, 0, np.uint64(tile * _TILE + j)] = places[j]

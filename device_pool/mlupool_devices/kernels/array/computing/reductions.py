@@ -22,26 +22,34 @@ _METHODS = [partial(getattr(np.ndarray, one.name.lower()), axis=1, keepdims=True
 
 @staged_kernel(Reduce, widen=False)
 def reduce(call: Reduce, x: Array, result: Array) -> Bound:
-    dims = x.shape
-    axes = sorted([axis % x.ndim for axis in call.axes if dims[axis] > 1])
-    first, stop = (axes[0], axes[-1] + 1) if axes else (0, 0)
-    length = x.size // result.size
-    if prod(dims[first:stop]) == length:
-        return _reducing(call, x.reshape(prod(dims[:first]), length, -1), result)
+    return _reducing(call, x, sorted([axis % x.ndim for axis in call.axes if x.shape[axis] > 1]), result)
 
-    # Kept axes lie among the reduced ones, so a copy moves those in front.
-    order = [*(axis for axis in range(stop) if axis not in axes), *axes, *range(stop, x.ndim)]
-    moved = x.transpose(order)
+
+def _reducing(call: Reduce, x: Array, axes: list[int], result: Array) -> Bound:
+    """`axes` rise, and leave out those of extent 1."""
+    dims, length = x.shape, x.size // result.size
+    first, stop = (axes[0], axes[-1] + 1) if axes else (0, 0)
+    if prod(dims[first:stop]) == length:
+        return _along_middle(call, x.reshape(prod(dims[:first]), length, -1), result)
+    kept = [axis for axis in range(stop) if axis not in axes]
+
+    def in_two_passes() -> None:
+        """Reduces the axes after the last kept one first."""
+        last = max(axis for axis in kept if dims[axis] > 1) + 1
+        partials = np.empty((*dims[:last], *dims[stop:]), np.float32)
+        _along_middle(call, x.reshape(prod(dims[:last]), prod(dims[last:stop]), -1), partials)()
+        _reducing(call, partials, [axis for axis in axes if axis < last], result)()
 
     def through_a_copy() -> None:
-        packed = np.empty(moved.shape, x.dtype)
-        copying([(packed, moved)])()
-        _reducing(call, packed.reshape(-1, length, prod(dims[stop:])), result)()
+        """Moves the kept axes in front of the reduced ones."""
+        moved = x.transpose(*kept, *axes, *range(stop, x.ndim))
+        copying([(packed := np.empty(moved.shape, x.dtype), moved)])()
+        _along_middle(call, packed.reshape(-1, length, prod(dims[stop:])), result)()
 
-    return through_a_copy
+    return in_two_passes if call.mode in _FOLDS and call.x.dtype == FLOAT else through_a_copy
 
 
-def _reducing(call: Reduce, src: Array, result: Array) -> Bound:
+def _along_middle(call: Reduce, src: Array, result: Array) -> Bound:
     """Binds the reduction of axis 1 of three."""
     mode, dtype, dst = call.mode, call.x.dtype, result.reshape(len(src), 1, -1)
     if mode in _FOLDS and dtype == FLOAT:
