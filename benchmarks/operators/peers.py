@@ -80,7 +80,7 @@ def _check(name: str, theirs: Any, ours: np.ndarray, mismatch: float) -> None:
     if theirs.shape != ours.shape:
         raise RuntimeError(f"{name} gave shape {theirs.shape}, and mlupool {ours.shape}")
     ours = ours.astype(np.float32) if ours.dtype.name in ("float16", "bfloat16") else ours
-    exact = ours.dtype.kind in "iu"
+    exact = ours.dtype.kind in "biu"
     error = np.mean(theirs != ours) if exact else np.abs(theirs - ours).sum() / np.abs(ours).sum()
     if not error <= mismatch:
         raise RuntimeError(f"{name} differs from mlupool by {error:.2g}")

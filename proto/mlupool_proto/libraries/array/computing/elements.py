@@ -115,7 +115,6 @@ class Where(ArrayOperator):
         Defined("broadcast_shape(condition.dims, x.dims, y.dims)", "shapes that broadcast"),
     )
     example = {"X": "C", "Y": "C"}
-    only_moves = True
     flops = "result.count"
     worst_flops = "40 * result.count"
 

@@ -18,7 +18,7 @@ class Slice(ArrayOperator):
     input_checks = (Defined("indexed_shape(x.dims, key)", "a key that suits x"),)
     example = {"key": "'..., ::2'"}
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = "8 * result.count"
 
 
@@ -40,5 +40,5 @@ class Index(ArrayOperator):
     input_checks = (Defined("indexed_shape(x.dims, key, indices)", "a key that suits x and the indices"),)
     example = {"N": 64, "indices_shapes": "[(N,)]", "indices": "random.integers(S[0], size=shape)"}
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = "(8 + result.rank) * len(indices) * result.count"

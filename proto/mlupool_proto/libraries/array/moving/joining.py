@@ -47,7 +47,7 @@ class Concat(ArrayOperator):
     input_checks = (Defined("concatenated(arrays, axis)", "shapes that differ only along the axis"),)
     example = {"N": 64, "C": 64, "arrays_shapes": "[(N, C)] * 2"}
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = _WORST_FLOPS
 
 
@@ -61,5 +61,5 @@ class Stack(ArrayOperator):
     input_checks = (Defined("stacked(arrays, axis)", "equal shapes, and an axis of the result"),)
     example = Concat.example
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = _WORST_FLOPS

@@ -42,7 +42,7 @@ class Reshape(ArrayOperator):
     input_checks = (_FEW_AXES, Defined("reshaped(x.dims, shape)", "a shape with as many elements as x"))
     example = {"shape": -1}
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = flops
 
 
@@ -57,7 +57,7 @@ class Transpose(ArrayOperator):
 
     input_checks = (Defined("transposed(x.dims, axes)", "each axis of x once"),)
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = "8 * x.count"
 
 
@@ -76,5 +76,5 @@ class Full(ArrayOperator):
     )
     example = {"V": (1,), "shape": (64, 64)}
     only_moves = True
-    flops = "0"
+    flops = "result.count"
     worst_flops = "8 * result.count"
