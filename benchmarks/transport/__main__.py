@@ -10,7 +10,7 @@ if __name__ == "__main__":
     harness.main(
         __package__,
         __doc__,
-        ["launches", "unary", "startup", "detection"],
+        ["launches", "unary", "programs", "startup", "detection"],
         narrowed={"launches": ["quick", "systems", "workloads"], "unary": ["servers", "calls"]},
         quick={
             "action": "store_true",

@@ -1,22 +1,12 @@
 """The benchmark of unary calls, on the servers that need no peer. Nothing here judges a time."""
 
-from pathlib import Path
-
 import pytest
 
 from benchmarks import harness
 from benchmarks.transport import unary
-from benchmarks.transport.unary import client, echo, ours
+from benchmarks.transport.go_client import Sample
+from benchmarks.transport.unary import echo, ours
 from benchmarks.transport.unary.calls import CALLS
-from benchmarks.transport.unary.client import Sample
-from tests.support.outside import lacking, program
-
-
-@pytest.fixture(scope="module")
-def go():
-    program("go")
-    if not Path(client.GO_PACKAGES, "src/google.golang.org/grpc").is_dir():
-        lacking("the Debian packages for Go that .ci/run installs")
 
 
 @pytest.fixture(scope="module")
@@ -31,24 +21,24 @@ def with_small_call(server, **changes):
 
 @pytest.mark.parametrize("key", CALLS)
 def test_mlupool_gives_the_expected_result(pool, key):
-    assert min(client.sample(pool, key, 0.01)) > 0
+    assert min(unary.sample(pool, key, 0.01)) > 0
 
 
 def test_the_echo_takes_only_the_small_calls(go):
     with echo.serving(CALLS) as server:
         assert list(server.exchanges) == ["4kib", "4kib-32"]
-        assert min(client.sample(server, "4kib-32", 0.01)) > 0
+        assert min(unary.sample(server, "4kib-32", 0.01)) > 0
 
 
 def test_a_wrong_result_is_not_timed(pool):
     negated = with_small_call(pool, decode=lambda reply: -pool.exchanges["4kib"].decode(reply))
     with pytest.raises(RuntimeError, match="wrong result"):
-        client.sample(negated, "4kib", 0.01)
+        unary.sample(negated, "4kib", 0.01)
 
 
 def test_a_call_that_fails_is_not_timed(pool):
     with pytest.raises(harness.RunFailed, match="Unimplemented"):
-        client.sample(with_small_call(pool, method="/No/Such"), "4kib", 0.01)
+        unary.sample(with_small_call(pool, method="/No/Such"), "4kib", 0.01)
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,11 @@ from statistics import median
 
 from benchmarks import harness
 from benchmarks.harness import Blocks, Row, table
-from benchmarks.transport.unary import client, echo, ours, triton
-from benchmarks.transport.unary.calls import CALLS
-from benchmarks.transport.unary.client import Sample
+from benchmarks.transport import go_client
+from benchmarks.transport.go_client import Sample
+from benchmarks.transport.triton import versions
+from benchmarks.transport.unary import echo, ours, triton
+from benchmarks.transport.unary.calls import CALLS, Endpoint
 
 SERVERS = {
     "mlupool": ("mlupool", ours.serving),
@@ -29,19 +31,16 @@ Samples = dict[tuple[str, str], list[Sample]]
 """By call and server, one for each round."""
 
 
-def _figures(samples: Samples) -> Iterator[Row]:
-    for (key, name), turns in samples.items():
-        rate = median(1 / turn.elapsed for turn in turns)
-        elapsed, cpu = (
-            harness.with_range([1e6 * one for one in column]) for column in zip(*turns, strict=True)
-        )
-        yield [
-            CALLS[key].title,
-            SERVERS[name][0],
-            f"{rate:,.0f}" if rate >= 100 else f"{rate:.1f}",
-            elapsed,
-            cpu,
-        ]
+def sample(server: Endpoint, key: str, seconds: float) -> Sample:
+    """Repeats a call for that long. Raises unless all replies have one size, and the last has the right values."""
+    call, (method, request, decode) = CALLS[key], server.exchanges[key]
+    timing, replies = go_client.run(
+        server.address, server.pid, method, [request], seconds, under_way=call.callers
+    )
+    result, data = decode(replies[0]), call.data()
+    if result.shape != data.expected.shape or not abs(result - data.expected).max() <= data.tolerance:
+        raise RuntimeError(f"{method} gave a wrong result for {call.title}")
+    return timing
 
 
 def targets(samples: Samples) -> Iterator[Row]:
@@ -67,7 +66,7 @@ def run(options: Namespace) -> Blocks:
         for key in keys:
             harness.progress(CALLS[key].title)
             jobs = {
-                (key, name): partial(client.sample, one, key)
+                (key, name): partial(sample, one, key)
                 for name, one in servers.items()
                 if key in one.exchanges
             }
@@ -77,12 +76,12 @@ def run(options: Namespace) -> Blocks:
                 {pair: partial(job, _TIMED_SECONDS) for pair, job in jobs.items()}, options.rounds
             )
 
-    setup = ", ".join(
-        [harness.setup("mlupool", "grpcio"), *([triton.versions()] if "triton" in servers else [])]
+    setup = ", ".join([harness.setup("mlupool", "grpcio"), *([versions()] if "triton" in servers else [])])
+    rows = (
+        [CALLS[key].title, SERVERS[name][0], *go_client.figures(turns)]
+        for (key, name), turns in samples.items()
     )
-    figures = table(
-        ["call", "server", "calls/s", "a call (µs)", "server CPU for a call (µs)"], _figures(samples)
-    )
+    figures = table(["call", "server", "calls/s", "a call (µs)", "server CPU for a call (µs)"], rows)
     yield "unary", f"{setup}. Rounds: {options.rounds}.\n\n{figures}"
     header = ["call", "calls/s to Triton's", "server CPU to the echo's", "target"]
     yield "unary targets", table(header, targets(samples))

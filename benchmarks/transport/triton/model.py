@@ -31,6 +31,24 @@ def _roi_align(bins: int, scale: float, samples: int, threads: int) -> Callable[
     return run
 
 
+def _detection(
+    features: str, overlap: float, most_kept: int, bins: int, scale: float, samples: int, threads: int
+) -> Callable[..., tuple[np.ndarray, ...]]:
+    """NMS, RoiAlign and a mean, on the features in a file. The regions are shared among threads, as above."""
+    (torch, ops), pool = _torchvision(), ThreadPoolExecutor(threads)
+    maps = torch.from_numpy(np.load(features)).permute(0, 3, 1, 2).contiguous()
+
+    def average(part: Any) -> np.ndarray:
+        return ops.roi_align(maps, [part], bins, scale, samples, aligned=True).mean((2, 3)).numpy()
+
+    def run(*frame: np.ndarray) -> tuple[np.ndarray, ...]:
+        boxes, scores = map(torch.from_numpy, frame)
+        keep = ops.nms(boxes, scores, overlap)[:most_kept]
+        return keep.numpy(), np.concatenate([*pool.map(average, boxes[keep].chunk(threads))])
+
+    return run
+
+
 def _torchvision() -> tuple[Any, Any]:
     """Imported late, so that a model which does not use them starts quickly."""
     import torch
@@ -40,16 +58,23 @@ def _torchvision() -> tuple[Any, Any]:
     return torch, torchvision.ops
 
 
+JOBS = {"abs": _abs, "nms": _nms, "roi_align": _roi_align, "detection": _detection}
+
+
 class TritonPythonModel:
     def initialize(self, arguments: dict[str, str]) -> None:
         config = json.loads(arguments["model_config"])
-        operator, settings = json.loads(config["parameters"]["job"]["string_value"])
-        self._run = {"abs": _abs, "nms": _nms, "roi_align": _roi_align}[operator](**settings)
+        job, settings = json.loads(config["parameters"]["job"]["string_value"])
+        self._run = JOBS[job](**settings)
         self._names = [tensor["name"] for tensor in config["input"]]
+        self._outputs = [tensor["name"] for tensor in config["output"]]
 
     def execute(self, requests: list[Any]) -> list[Any]:
         return list(map(self._answer, requests))
 
     def _answer(self, request: Any) -> Any:
         inputs = (backend.get_input_tensor_by_name(request, name).as_numpy() for name in self._names)
-        return backend.InferenceResponse([backend.Tensor("output", self._run(*inputs))])
+        result = self._run(*inputs)
+        if isinstance(result, tuple):
+            return backend.InferenceResponse(list(map(backend.Tensor, self._outputs, result)))
+        return backend.InferenceResponse([backend.Tensor("output0", result)])
