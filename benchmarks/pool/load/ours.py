@@ -28,7 +28,7 @@ class ParentsCpu:
 def main() -> None:
     found = scenario.find("abs", {"S": int(os.environ["BENCHMARK_FLOATS"])})
     # The stub cannot describe itself, so the workload is made for the embedded server.
-    workload = traffic.prepare("abs", found, None, one_shot=True, check=True, seed=0)
+    workload = traffic.prepare("abs", found, None, way=traffic.ONE_SHOTS, check=True, seed=0)
     workload = replace(workload, address=os.environ["BENCHMARK_ADDRESS"])
     load, parent = Load(float(os.environ["BENCHMARK_SECONDS"]), warm_up=0.5, concurrency=64), ParentsCpu()
     report = runs.run(workload, runs.Plan([load]), parent)

@@ -39,7 +39,10 @@ def _encode_chain(maps: Tensor, frame: Frame) -> bytes:
         {"name": "keep", "nms": {"boxes": _packed(frame.boxes), "confidence": _packed(frame.scores), **_NMS}},
         {"name": "rois", "array_index": {"x": _packed(regions), "indices": [{"result_of": "keep"}]}},
         {"name": "bins", "roi_align_forward": {"input": maps, "boxes": {"result_of": "rois"}, **_ALIGN}},
-        {"name": "means", "array_reduce": {"x": {"result_of": "bins"}, "mode": "MEAN", "axes": [1, 2]}},
+        {
+            "name": "means",
+            "array_reduce": {"x": {"result_of": "bins"}, "mode": "REDUCTION_MEAN", "axes": [1, 2]},
+        },
     ]
     return pb.RunRequest(steps=steps, outputs=["keep", "means"]).SerializeToString()
 

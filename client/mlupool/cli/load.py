@@ -13,7 +13,10 @@ from mlupool.tools.load.schedules import Arrivals, Load
 from mlupool_proto.host.terminals import printable
 
 _MAX_STAGES = 32
-_WHAT = "detection, point-cloud, training-step, small-launches, bulk-copies, a .toml file, or an operator."
+_WHAT = (
+    "detection, detection-chain, point-cloud, training-step, small-launches, bulk-copies, a .toml file, "
+    "or an operator."
+)
 
 
 def command(
@@ -23,6 +26,12 @@ def command(
     one_shot: Annotated[
         bool, typer.Option("--one-shot", help="Make one-shot calls, and use no contexts.")
     ] = False,
+    programs: Annotated[
+        bool, typer.Option("--programs", help="Send each request as one program, and use no contexts.")
+    ] = False,
+    stores: Annotated[
+        int | None, option("N", "Each worker's copies of the stored inputs.  [default: the devices]", 1, 1024)
+    ] = None,
     rate: Annotated[
         str | None, option("R,...", "Open loop: requests/s, a stage for each.  [default: 100]")
     ] = None,
@@ -73,6 +82,8 @@ def command(
         raise typer.BadParameter(
             "--find-rate needs --p50, --p99 or --p999, and an open loop at one steady rate"
         )
+    if one_shot and programs:
+        raise typer.BadParameter("give only one of --one-shot and --programs")
     outputs = files.Outputs(json, csv, html)
     outputs.check()
     baseline = files.read(compare) if compare else None
@@ -80,8 +91,9 @@ def command(
         report = files.read(show)
     else:
         found = scenario.find(what, scenario.read_changes(set or []))
+        way = traffic.ONE_SHOTS if one_shot else traffic.PROGRAMS if programs else None
         workload = traffic.prepare(
-            printable(Path(what).name), found, address, one_shot=one_shot, check=check > 0, seed=seed
+            printable(Path(what).name), found, address, way=way, check=check > 0, seed=seed, stores=stores
         )
         plan = Plan(loads, thresholds, find_rate, workers, seed, check, timeout)
         with reporting.watcher() as progress:

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from mlupool.tools import operator_names
 from mlupool.tools.load.workload import LoadError
+from mlupool_proto.declare.arrays import array_form
+from mlupool_proto.libraries import catalog
 from mlupool_proto.types.errors import Refused
 
 _MAX_FILE_BYTES = 1 << 20
@@ -58,9 +60,14 @@ class Distribution(_Table):
 
 
 class Step(_Table):
+    name: str | None = Field(None, pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")
     operator: str | None = None
     set: dict[str, Any] = {}
     """Changes to the operator's example: values, or each a `Distribution`."""
+    inputs: dict[str, str | list[str]] = {}
+    """The inputs that are tensors of earlier steps, each "STEP.TENSOR", or "STEP" for a first output."""
+    stored: list[str] = []
+    """The inputs that are uploaded once."""
     upload_mib: Mebibytes | None = None
     download_mib: Mebibytes | None = None
     repeat: int = Field(1, ge=1, le=256)
@@ -83,9 +90,33 @@ class Step(_Table):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.set and not self.operator:
-            raise ValueError("only an operator's step has `set`")
+        for key in "set", "name", "inputs", "stored":
+            if getattr(self, key) and not self.operator:
+                raise ValueError(f"only an operator's step has `{key}`")
+        if self.operator:
+            self._check_inputs(self.operator)
         return self._has_one_of("operator", "upload_mib", "download_mib")
+
+    def _check_inputs(self, operator: str) -> None:
+        is_list = {one.name: one.many for one in array_form(catalog.find(operator)).inputs}
+        for name in *self.inputs, *self.stored:
+            if name not in is_list:
+                raise ValueError(f"{name!r} is none of the inputs of {operator}: {', '.join(is_list)}")
+        for name, given in self.inputs.items():
+            if name in self.stored:
+                raise ValueError(f"{name} comes from an earlier step, and so cannot be stored")
+            if isinstance(given, list) != is_list[name]:
+                raise ValueError(f"{name} takes {'a list of tensors' if is_list[name] else 'one tensor'}")
+
+    def references(self) -> dict[str, str]:
+        """`inputs`, with the tensors of a list one by one, as in "indices[0]"."""
+        references = {}
+        for name, given in self.inputs.items():
+            if isinstance(given, list):
+                references |= {f"{name}[{index}]": one for index, one in enumerate(given)}
+            else:
+                references[name] = given
+        return references
 
 
 class Request(_Table):
@@ -94,6 +125,21 @@ class Request(_Table):
     weight: Weight = 1
     tenant: Name | None = None
     variants: int = Field(8, ge=1, le=256)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        earlier: list[str] = []
+        for number, step in enumerate(self.steps, 1):
+            for name, reference in step.references().items():
+                if (source := reference.partition(".")[0]) not in earlier:
+                    hint = f"they are {', '.join(earlier)}" if earlier else "none has a `name`"
+                    raise ValueError(
+                        f"{name} of step {number} names {source!r}, which is no earlier step; {hint}"
+                    )
+            if step.name in earlier:
+                raise ValueError(f"two steps are called {step.name!r}")
+            earlier += filter(None, [step.name])
+        return self
 
 
 class TokenSource(_Table):
@@ -116,6 +162,10 @@ class Scenario(_Table):
                     f"the tenant {request.tenant!r} of {request.name!r} is not among the tenants"
                 )
         return self
+
+    @property
+    def needs_programs(self) -> bool:
+        return any(step.inputs or step.stored for request in self.request for step in request.steps)
 
 
 def built_in() -> list[str]:

@@ -1,7 +1,7 @@
 """The steps of a request, with their data and the results that they should have."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,8 +20,16 @@ _HALF_TOLERANCE = 1e-2
 class Launch:
     example: Example
     inputs: dict[str, NDArray[Any]] | None
-    """None for a timing-only pool."""
+    """None for a timing-only pool's contexts."""
     expected: dict[str, NDArray[Any]] | None
+    name: str = ""
+    """Its name in a program."""
+    results_of: Mapping[str, str] = field(default_factory=dict)
+    """The inputs that are outputs of earlier steps, each as "STEP.OUTPUT". They are not in `inputs`."""
+    stored: frozenset[str] = frozenset()
+    """Those of `inputs` that are uploaded once."""
+    outputs: Sequence[str] = ()
+    """Those that a program asks for, which is none if a later step uses one."""
 
     def verify(self, results: dict[str, NDArray[Any]]) -> Failure | None:
         for name, wanted in (self.expected or {}).items():

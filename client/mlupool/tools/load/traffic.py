@@ -12,6 +12,7 @@ from mlupool.tools.load import pools
 from mlupool.tools.load.scenario import Scenario
 from mlupool.tools.load.sessions.contexts import Contexts
 from mlupool.tools.load.sessions.one_shots import OneShots
+from mlupool.tools.load.sessions.programs import Programs
 from mlupool.tools.load.steps import Launch, Variant
 from mlupool.tools.load.variants import Variants
 from mlupool.tools.load.workload import LoadError, Session, Subject
@@ -19,8 +20,9 @@ from mlupool.transport import embedded
 from mlupool.transport.channels import Target
 from mlupool.variables import pool_address, pool_name
 
-_CONTEXTS, _ONE_SHOTS = "contexts", "one-shot calls"
 _PRIMING_SECONDS = 180
+
+CONTEXTS, ONE_SHOTS, PROGRAMS = "contexts", "one-shot calls", "programs"
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Traffic:
     tokens: dict[str | None, str | None] = field(repr=False)
     """Each tenant's token. None stands for the default tenant and its MLUPOOL_TOKEN."""
     shapes_only: bool
+    stores: int
+    """How many each worker has for each tenant, if it sends programs."""
 
     @property
     def mix(self) -> list[tuple[str, float]]:
@@ -41,19 +45,22 @@ class Traffic:
 
     def open(self) -> Session:
         session: Session
-        if self.subject.way == _ONE_SHOTS:
+        if self.subject.way == CONTEXTS:
+            session = Contexts(self.variants, self.targets(), self.shapes_only)
+        else:
             # The thread that waits for responses then reads the socket itself, which saves three wake-ups a call.
             os.environ.setdefault("GRPC_EXPERIMENTS", "-event_engine_client")
-            session = OneShots(self.variants, self.targets(), self.shapes_only)
-        else:
-            session = Contexts(self.variants, self.targets(), self.shapes_only)
+            if self.subject.way == PROGRAMS:
+                session = Programs(self.variants, self.targets(), self.shapes_only, self.stores)
+            else:
+                session = OneShots(self.variants, self.targets(), self.shapes_only)
         if not self.shapes_only:
             self._prime(session)
         return session
 
     def _prime(self, session: Session) -> None:
         """Gives each device each request, so that no measured one waits for a kernel to be compiled or loaded."""
-        ended, width = Semaphore(0), min(len(self.subject.devices), session.capacity)
+        ended, width = Semaphore(0), min(max(len(self.subject.devices), self.stores), session.capacity)
         for number, variant in enumerate(self.variants):
             for _ in range(width):
                 session.start(number, False, lambda _: ended.release())
@@ -62,9 +69,24 @@ class Traffic:
 
 
 def prepare(
-    name: str, scenario: Scenario, address: str | None, *, one_shot: bool, check: bool, seed: int
+    name: str,
+    scenario: Scenario,
+    address: str | None,
+    *,
+    way: str | None,
+    check: bool,
+    seed: int,
+    stores: int | None = None,
 ) -> Traffic:
-    """Surveys the pool and draws the requests. With no address here or in MLUPOOL_ADDRESS, uses the embedded server."""
+    """Surveys the pool and draws the requests. With no address here or in MLUPOOL_ADDRESS, uses the embedded server.
+
+    With no `way`, it is contexts, unless the scenario needs programs.
+    """
+    way = way or (PROGRAMS if scenario.needs_programs else CONTEXTS)
+    if way != PROGRAMS and scenario.needs_programs:
+        raise LoadError(f"{name} has steps with `inputs` or `stored`, which need programs and not {way}")
+    if stores and not any(step.stored for request in scenario.request for step in request.steps):
+        raise LoadError(f"--stores needs a step with `stored`, and {name} has none")
     tokens = {request.tenant: _token(scenario, request.tenant) for request in scenario.request}
     pool, address = pool_name(address), pool_address(address) or embedded.address()
     models, timing_only = pools.survey(Target.from_environment(address, token) for token in tokens.values())
@@ -80,12 +102,12 @@ def prepare(
             reference = stack.enter_context(mlupool.connect(trusted, token=token, model="", exclusive=False))
             whose = "the same server at rest" if trusted == address else "a private server on this host"
             checking = f"A sample of results was compared with those of {whose}."
-        variants = Variants(seed, reference, data=one_shot or not timing_only).of(scenario)
+        variants = Variants(seed, reference, data=way != CONTEXTS or not timing_only).of(scenario)
 
-    if one_shot:
-        variants = list(map(_without_copies, variants))
-    subject = Subject(name, pool, _ONE_SHOTS if one_shot else _CONTEXTS, models, checking)
-    return Traffic(subject, variants, address, tokens, timing_only)
+    if way != CONTEXTS:
+        variants = [_without_copies(variant, way) for variant in variants]
+    subject = Subject(name, pool, way, models, checking)
+    return Traffic(subject, variants, address, tokens, timing_only, stores or len(models))
 
 
 def _token(scenario: Scenario, tenant: str | None) -> str | None:
@@ -96,7 +118,7 @@ def _token(scenario: Scenario, tenant: str | None) -> str | None:
     return token
 
 
-def _without_copies(variant: Variant) -> Variant:
+def _without_copies(variant: Variant, way: str) -> Variant:
     if not (launches := [step for step in variant.steps if isinstance(step, Launch)]):
-        raise LoadError(f"the request {variant.name!r} has only copies, which one-shot calls cannot make")
+        raise LoadError(f"the request {variant.name!r} has only copies, which {way} cannot make")
     return replace(variant, steps=launches)

@@ -21,6 +21,7 @@ from mlupool_proto.host import polling
 from mlupool_proto.types.errors import Error
 
 _OPEN_SECONDS = 600  # It may have to wait for kernels to be compiled.
+_CLOSE_SECONDS = 2
 _LEAD_SECONDS = 0.05
 _SPARE_SECONDS = 120
 _SWITCH_SECONDS = 0.0005
@@ -50,10 +51,14 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for process, pipe in zip(self._processes, self._pipes, strict=True):
+        """A worker whose pipe ends closes its session, which releases what the pool stores for it."""
+        for pipe in self._pipes:
+            pipe.close()
+        deadline = monotonic() + _CLOSE_SECONDS
+        for process in self._processes:
+            process.join(max(0, deadline - monotonic()))
             process.kill()
             process.join()
-            pipe.close()
 
     def prepare(self) -> None:
         """Returns when each worker has a session with nothing under way."""
@@ -110,21 +115,29 @@ def _work(pipe: Connection) -> None:
         except (CommandError, Error, OSError) as error:
             pipe.send(LoadError(str(error)))
             pipe.poll(None)  # Or the parent could find the worker dead before it has read why.
+    os._exit(0)  # Python's own exit would only take time.
 
 
 def _serve(pipe: Connection, workload: Workload, make_driver: Callable[..., Driver]) -> None:
-    session = None
-    while True:
-        order = pipe.recv()
-        session = session or workload.open()
-        if order:
-            driver = make_driver(session, *order)
-            for report in driver.run():
-                pipe.send(report)
-            if driver.has_pending:  # Its leftover requests must not slow the next stage.
-                Thread(target=session.close, daemon=True).start()
-                session = None
-        pipe.send(None)
+    session = closing = None
+    try:
+        while True:
+            order = pipe.recv()
+            session = session or workload.open()
+            if order:
+                driver = make_driver(session, *order)
+                for report in driver.run():
+                    pipe.send(report)
+                if driver.has_pending:  # Its leftover requests must not slow the next stage.
+                    closing = Thread(target=session.close, daemon=True)
+                    closing.start()
+                    session = None
+            pipe.send(None)
+    except (EOFError, ConnectionError):
+        if session:
+            session.close()
+        if closing:
+            closing.join()
 
 
 def _end_with_parent() -> None:

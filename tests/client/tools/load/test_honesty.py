@@ -42,7 +42,9 @@ class Meddler:
 
 def meddled(server, act, load, one_shot=False, **plan):
     found = scenario.find("abs", {"S": 8})
-    workload = traffic.prepare("abs", found, server.address, one_shot=one_shot, check=False, seed=0)
+    workload = traffic.prepare(
+        "abs", found, server.address, way=traffic.ONE_SHOTS if one_shot else None, check=False, seed=0
+    )
     return runs.run(workload, runs.Plan([load], **plan), Meddler(act))
 
 

@@ -1,1 +1,1 @@
-"""The two ways in which a scenario's requests reach a pool: on `contexts`, and as `one_shots`."""
+"""The ways in which a scenario's requests reach a pool: on `contexts`, as `one_shots`, and as `programs`."""
