@@ -2,12 +2,16 @@
 
 from contextlib import ExitStack
 
+import grpc
 import pytest
 
+from mlupool_proto.v1 import program_pb2 as pb
 from mlupool_proto.v1.admin_pb2 import GetStatusResponse
 from tests.deploy.fleet import started
 from tests.support import raw
-from tests.support.tenants import bearer
+from tests.support.commands import invoke
+from tests.support.outside import ROOT
+from tests.support.tenants import bearer, token_of
 
 NAMES = [f"store-{number}" for number in range(60)]
 
@@ -27,6 +31,62 @@ def servers_of_stores(fleet, proxy=None):
         }
 
 
+def absolute(tensor, **fields):
+    return pb.RunRequest(steps=[{"name": "y", "abs": {"x": tensor}}], outputs=["y"], packed=False, **fields)
+
+
+def call(fleet, store, method, request):
+    """Makes one call on a connection of its own. A list of requests makes it a streaming one."""
+    kind = {"RunStream": "stream_stream", "StoreInPieces": "stream_unary"}.get(method, "unary_unary")
+    with fleet.channel() as channel:
+        rpc = getattr(channel, kind)(
+            f"/mlupool.program.v1.ProgramService/{method}",
+            lambda message: message.SerializeToString(),
+            getattr(pb, f"{method}Response").FromString,
+        )
+        given = iter(request) if isinstance(request, list) else request
+        response = rpc(given, metadata=(*bearer("a"), ("mlupool-store", store)))
+        return list(response) if method == "RunStream" else response
+
+
+def test_stored_tensors_are_found_again_by_every_kind_of_call_and_after_the_proxy_restarts(fleet):
+    names = {server: name for name, server in servers_of_stores(fleet).items()}.values()
+    pieces = [{"dims": [2], "values": [-3]}, {"values": [-4]}]
+    stored = {
+        name: (
+            call(fleet, name, "Store", pb.StoreRequest(tensor={"values": [-1, -2]})).tensor,
+            call(
+                fleet, name, "StoreInPieces", [pb.StoreInPiecesRequest(tensor=one) for one in pieces]
+            ).tensor,
+        )
+        for name in names
+    }
+    fleet.proxy.kill()
+    fleet.proxy.start()
+    fleet.proxy.await_servers(ready=2, live=2)
+    for name, (whole, joined) in stored.items():
+        assert call(fleet, name, "Run", absolute(whole)).outputs[0].values == [1, 2]
+        messages = [pb.RunStreamRequest(requests=[absolute(joined, id=number)]) for number in range(5)]
+        answers = [one for message in call(fleet, name, "RunStream", messages) for one in message.responses]
+        assert {one.id: one.outputs[0].values for one in answers} == {number: [3, 4] for number in range(5)}
+        assert (
+            call(fleet, name, "Release", pb.ReleaseRequest(stored=[whole.stored, joined.stored])).released
+            == 2
+        )
+        code, reason = raw.refusal(call, fleet, name, "Run", absolute(whole))
+        assert code == grpc.StatusCode.NOT_FOUND and "is gone" in reason
+
+
+def test_load_sends_programs_through_the_proxy(fleet, monkeypatch):
+    monkeypatch.setenv("MLUPOOL_TOKEN", token_of("a"))
+    options = "--stores=6", "--rate=40", "--duration=0.5", "--warm-up=0", "--check=1"
+    done = invoke(
+        "load", str(ROOT / "examples/load/regions.toml"), f"--address={fleet.proxy.address}", *options
+    )
+    assert done.exit_code == 0, done.output
+    fleet.proxy.await_servers(ready=2, live=2)
+
+
 def test_a_full_server_keeps_its_stores(fleet):
     before = servers_of_stores(fleet)
     assert set(before.values()) == set(fleet.servers)
@@ -35,6 +95,8 @@ def test_a_full_server_keeps_its_stores(fleet):
             stack.enter_context(fleet.connect())
             fleet.proxy.await_servers(ready=ready, live=2)
             assert servers_of_stores(fleet) == before
+        tensor = call(fleet, "full", "Store", pb.StoreRequest(tensor={"values": [-1]})).tensor
+        assert call(fleet, "full", "Run", absolute(tensor)).outputs[0].values == [1]
 
 
 def test_proxies_agree_and_only_the_stores_of_a_server_that_comes_or_drains_move(fleet):

@@ -18,7 +18,8 @@ _MANUAL = Path(mlupool.__file__).with_name("manual")
 def protos(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Serves as the import root.")]) -> None:
     """Writes the .proto files, for clients in other languages."""
     source = Path(mlupool_proto.__file__).parents[1]
-    for package in (library.package.replace(".", "/") for library in libraries.every_library()):
+    packages = [library.package.replace(".", "/") for library in libraries.every_library()]
+    for package in *packages, "mlupool/program/v1":
         shutil.copytree(source / package, folder / package, dirs_exist_ok=True)
 
 

@@ -21,6 +21,7 @@ from mlupool_proto.declare.examples import Example
 from mlupool_proto.libraries import catalog
 from mlupool_proto.v1.mluop_service_pb2 import AbsResponse
 from mlupool_proto.v1.pool_pb2 import AttachResponse
+from mlupool_proto.v1.program_pb2 import RunResponse
 from tests.support.servers import Server, frozen
 
 both_ways = pytest.mark.parametrize("one_shot", [False, True], ids=["contexts", "one-shot"])
@@ -143,12 +144,22 @@ def corrupting(server):
         response.y.data = flipped(response.y.data)
         return response.SerializeToString()
 
+    def run(request, _):
+        response = RunResponse.FromString(
+            channel.unary_unary("/mlupool.program.v1.ProgramService/Run")(request)
+        )
+        response.outputs[0].data = flipped(response.outputs[0].data)
+        return response.SerializeToString()
+
     proxy = grpc.server(ThreadPoolExecutor(8))
     proxy.add_registered_method_handlers(
         "mlupool.v1.PoolService", {"Attach": grpc.stream_stream_rpc_method_handler(attach)}
     )
     proxy.add_registered_method_handlers(
         "mlupool.v1.MluOpService", {"Abs": grpc.unary_unary_rpc_method_handler(absolute)}
+    )
+    proxy.add_registered_method_handlers(
+        "mlupool.program.v1.ProgramService", {"Run": grpc.unary_unary_rpc_method_handler(run)}
     )
     port = proxy.add_insecure_port("127.0.0.1:0")
     with grpc.insecure_channel(server.address) as channel:
@@ -159,7 +170,7 @@ def corrupting(server):
             proxy.stop(0).wait()
 
 
-@pytest.mark.parametrize("what", ["abs", "abs --one-shot", "bulk-copies --rate 10"])
+@pytest.mark.parametrize("what", ["abs", "abs --one-shot", "abs --programs", "bulk-copies --rate 10"])
 def test_a_pool_that_is_always_wrong_is_caught(load, server, monkeypatch, what):
     monkeypatch.setenv("MLUPOOL_LOCAL", "0")
     monkeypatch.setenv("MLUPOOL_DIRECT", "0")  # Or a context would go round the proxy.

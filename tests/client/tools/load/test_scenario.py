@@ -10,6 +10,7 @@ from mlupool.tools.load.workload import LoadError
 
 ONE_STEP = '[[request]]\nname = "r"\nvariants = 4\nsteps = [{{ {} }}]\n'
 ABS = ONE_STEP.format('operator = "abs"')
+AFTER_ABS = ONE_STEP.format('name = "a", operator = "abs", set = { S = 3 } }, { %s')
 
 
 @pytest.fixture
@@ -69,9 +70,32 @@ def test_a_file_from_windows_reads_the_same(read):
             ONE_STEP.format('operator = "abs", set = { S = { choice = [1], weights = [] } }'),
             "for each choice",
         ),
+        (
+            AFTER_ABS % 'operator = "abs", inputs = { x = "b.y" }',
+            "names 'b', which is no earlier step; they are a",
+        ),
+        (ONE_STEP.format('name = "a", operator = "abs", inputs = { x = "a" }'), "no earlier step; none has"),
+        (AFTER_ABS % 'operator = "abs", name = "a"', "two steps are called 'a'"),
+        (AFTER_ABS % 'operator = "div", inputs = { w = "a" }', "'w' is none of the inputs of div: x, y"),
+        (AFTER_ABS % 'operator = "abs", stored = ["y"]', "'y' is none of the inputs of abs"),
+        (AFTER_ABS % 'operator = "abs", inputs = { x = "a" }, stored = ["x"]', "cannot be stored"),
+        (AFTER_ABS % 'operator = "array.concat", inputs = { arrays = "a" }', "arrays takes a list"),
+        (AFTER_ABS % 'upload_mib = 1, name = "b"', "only an operator's step has `name`"),
     ],
     ids=lambda text: text[-25:],
 )
 def test_a_bad_file_names_its_fault(read, text, cause):
     with pytest.raises(LoadError, match=rf"s\.toml.*{re.escape(cause)}"):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ('operator = "abs", inputs = { x = "a.z" }', "abs: 'a.z' names none of the tensors of a: y, x"),
+        ('operator = "nms", inputs = { boxes = "a" }', "nms: boxes has shape (3,)"),
+    ],
+)
+def test_a_tensor_that_does_not_suit_is_refused_before_the_run(read, step, cause):
+    with pytest.raises(LoadError, match=re.escape(cause)):
+        Variants(0, None, data=True).of(read(AFTER_ABS % step))
