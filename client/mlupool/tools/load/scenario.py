@@ -110,7 +110,7 @@ class Step(_Table):
 
     def references(self) -> dict[str, str]:
         """`inputs`, with the tensors of a list one by one, as in "indices[0]"."""
-        references = {}
+        references: dict[str, str] = {}
         for name, given in self.inputs.items():
             if isinstance(given, list):
                 references |= {f"{name}[{index}]": one for index, one in enumerate(given)}

@@ -39,7 +39,7 @@ def chain(tmp_path):
 
 
 def memory_in_use(server):
-    return [device.used for device in admin.status(Target.from_environment(server.address)).devices]
+    return [device.memory.used for device in admin.status(Target.from_environment(server.address)).devices]
 
 
 def test_steps_feed_each_other_and_the_stores_are_released(load, chain):

@@ -21,7 +21,7 @@ from mlupool_proto.v1.tensor_pb2 import Tensor
 
 
 def pack(array: NDArray[Any]) -> Tensor:
-    return Tensor(dtype=dtypes.from_numpy(array.dtype), dims=array.shape, data=array.tobytes())
+    return Tensor(dtype=dtypes.from_numpy(array.dtype).name, dims=array.shape, data=array.tobytes())
 
 
 def unpack(tensor: Tensor) -> NDArray[Any]:

@@ -27,7 +27,8 @@ _TTL_SECONDS = 600
 class Store:
     def __init__(self, channel: grpc.Channel, credentials: Metadata) -> None:
         self.metadata: Metadata = (("mlupool-store", f"load-{secrets.token_hex(8)}"),)
-        self._channel = channel
+        self._store: Any = channel.stream_unary(f"{SERVICE}/StoreInPieces")
+        self._release: Any = channel.unary_unary(f"{SERVICE}/Release")
         self._all_metadata = (*credentials, *self.metadata)
         self._tensors: dict[int, Tensor] = {}
         """By the identity of their arrays."""
@@ -60,11 +61,10 @@ class Store:
         request = pb.ReleaseRequest(stored=self._ids[first:]).SerializeToString()
         del self._ids[first:]
         with suppress(grpc.RpcError):
-            self._channel.unary_unary(f"{SERVICE}/Release")(request, _RELEASE_SECONDS, self._all_metadata)
+            self._release(request, _RELEASE_SECONDS, self._all_metadata)
 
     def _upload(self, array: NDArray[Any]) -> Tensor:
-        method = self._channel.stream_unary(f"{SERVICE}/StoreInPieces")
-        reply = method(_pieces(array), _UPLOAD_SECONDS, self._all_metadata)
+        reply = self._store(_pieces(array), _UPLOAD_SECONDS, self._all_metadata)
         tensor = pb.StoreInPiecesResponse.FromString(reply).tensor
         self._ids.append(tensor.stored)
         return tensor
@@ -72,7 +72,7 @@ class Store:
 
 def _pieces(array: NDArray[Any]) -> Iterator[bytes]:
     data = array.tobytes()
-    first = Tensor(dtype=dtypes.from_numpy(array.dtype), dims=array.shape, data=data[:_PIECE_BYTES])
+    first = Tensor(dtype=dtypes.from_numpy(array.dtype).name, dims=array.shape, data=data[:_PIECE_BYTES])
     yield pb.StoreInPiecesRequest(tensor=first, ttl_seconds=_TTL_SECONDS).SerializeToString()
     for start in range(_PIECE_BYTES, len(data), _PIECE_BYTES):
         yield pb.StoreInPiecesRequest(
