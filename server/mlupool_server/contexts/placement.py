@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from grpc import StatusCode
@@ -25,6 +25,7 @@ class Slot:
     device: Device
     holders: set["Grant"] = field(default_factory=set)
     one_shots: int = 0
+    stores: int = 0
     is_draining: bool = False
 
     @property
@@ -39,6 +40,11 @@ class Slot:
         """A sort key: the least loaded device that is up comes first."""
         report = self.device.report
         return not report.up, len(self.holders) + self.one_shots + _BUSY_CONTEXTS * report.utilization
+
+    def load_with_stores(self) -> tuple[bool, float]:
+        """The key for a new store. Each that is here will bring programs, though it may be idle now."""
+        is_down, load = self.load()
+        return is_down, load + self.stores
 
 
 @dataclass(eq=False)
@@ -157,10 +163,10 @@ class Placement:
         self.is_closed = True
         self.advance()
 
-    def for_one_shot(self, model: str) -> Slot:
+    def for_one_shot(self, model: str, load: Callable[[Slot], tuple[bool, float]] = Slot.load) -> Slot:
         self.check_open()
         if slots := [slot for slot in self._of_model(model) if slot.is_open]:
-            return min(slots, key=Slot.load)
+            return min(slots, key=load)
         reason = "every device is draining or held exclusively"
         raise Refusal(StatusCode.UNAVAILABLE, reason, try_elsewhere=True)
 

@@ -247,7 +247,9 @@ class Run(Findings):
                 raise error
 
     def _add_times(self, times: Times) -> None:
-        self.times = self.times or Times(arrived=times.arrived, started=times.started)
+        """The waits between steps move `started` on, so that from there to `ended` is the steps' own time."""
+        self.times = self.times or Times(arrived=times.arrived)
+        self.times.started += times.started - self.times.ended
         self.times.ended = times.ended
 
     def _size(self, key: tuple[int, str]) -> int:

@@ -66,7 +66,10 @@ class Stores:
         if store := self._by_name.get(name):
             self._placement.check_store(store.slot, model)
         else:
-            store = self._by_name[name] = Store(name, self._placement.for_one_shot(model))
+            store = self._by_name[name] = Store(
+                name, self._placement.for_one_shot(model, Slot.load_with_stores)
+            )
+            store.slot.stores += 1
         store.users += 1
         self._promised += new_tensors
         return store
@@ -76,6 +79,7 @@ class Stores:
         store.users -= 1
         if not store.users:
             del self._by_name[store.name]
+            store.slot.stores -= 1
 
     def new_address(self, size: int) -> int:
         start = self._used_addresses

@@ -10,6 +10,7 @@ import grpc
 from numpy.typing import NDArray
 
 from mlupool.tools.load.sessions.unary import Metadata
+from mlupool_proto.protocol.one_shot_metadata import STORE
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1 import program_pb2 as pb
@@ -26,7 +27,7 @@ _TTL_SECONDS = 600
 
 class Store:
     def __init__(self, channel: grpc.Channel, credentials: Metadata) -> None:
-        self.metadata: Metadata = (("mlupool-store", f"load-{secrets.token_hex(8)}"),)
+        self.metadata: Metadata = ((STORE, f"load-{secrets.token_hex(8)}"),)
         self._store: Any = channel.stream_unary(f"{SERVICE}/StoreInPieces")
         self._release: Any = channel.unary_unary(f"{SERVICE}/Release")
         self._all_metadata = (*credentials, *self.metadata)
