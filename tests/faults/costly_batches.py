@@ -6,27 +6,34 @@ from functools import cache
 from mlupool_proto.declare.examples import Example
 from mlupool_proto.encoding import wire
 from mlupool_proto.libraries import catalog
+from mlupool_proto.types.dtypes import FLOAT
 from mlupool_proto.types.limits import FIRST_ADDRESS, KIB, MAX_BATCH_BYTES, MAX_READ_BYTES, MIB
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Command
+from tests.faults.wild_calls import binding_sources, wild_call
 from tests.support.inflation import enlarge, inflate
-from tests.support.raw import A, B, C, abs_launch, floats
+from tests.support.raw import A, B, C, abs_launch, deduced, floats, read_array
 
 ROOM = 1024 * MIB
 """The size of each of the two allocations that a batch begins with."""
 
 _SIZE = MAX_BATCH_BYTES - 64 * KIB
+_ARRAY = B + 2 * ROOM
 
 
 def costly_batch(rng):
     opening = [
-        *({"allocate": {"address": address, "size": ROOM}} for address in (A, B)),
+        {"allocate": {"address": A, "size": ROOM}},
+        {"allocate": {"address": B, "size": ROOM, "data": binding_sources()}},
         {"prepare": {"id": 1, "launch": abs_launch(A, B)}},
         {"prepare": {"id": 2, "launch": _strided_abs(rng)}},
         *({"create_queue": {}, "queue": queue} for queue in range(3, 3 + rng.choice([1, 1000]))),
     ]
     if rng.random() < 0.2:
         opening += [{"hold": {}, "queue": one["queue"], "ticket": one["queue"]} for one in opening[4:]]
+    is_postponed = rng.random() < 0.2
+    opening += [deduced("abs", [_ARRAY], x=(A, FLOAT, [1024])), *[{"hold": {}, "ticket": 2}] * is_postponed]
+    tail = AttachRequest(commands=[{"cancel": 1}, {"postpone": {}}, {"release": 2}] * is_postponed).SerializeToString()
     head = AttachRequest(commands=opening).SerializeToString()
 
     command = Command(**rng.choice(_KINDS)(rng), ticket=rng.choice([0, 1]), timed=rng.random() < 0.1)
@@ -35,7 +42,7 @@ def costly_batch(rng):
     if rng.random() < 0.5:
         encoded = inflate(encoded, Command.DESCRIPTOR, rng, _SIZE - len(encoded))
     times = rng.choice([1, _SIZE // (len(encoded) + 32) or 1])
-    return head + _repeated(command, encoded, times)
+    return head + _repeated(command, encoded, times) + tail
 
 
 def _repeated(command, encoded, times):
@@ -88,6 +95,16 @@ def _call(rng):
     return {"call": {"id": 1, "operands": operands}}
 
 
+def _deduced(rng):
+    return {"call": wild_call(rng)}
+
+
+def _read_array(rng):
+    command = read_array(rng.choice([_ARRAY, A]), rng.choice([0, MAX_READ_BYTES, 2**64 - 1]))
+    command["read"]["array"]["offset"] = rng.choice([0, 1, 2**64 - 1])
+    return command
+
+
 def _prepare(rng):
     launch = Launch.FromString(_example(rng.choice(sorted(catalog.every_operator()))))
     for _ in range(rng.randrange(3)):
@@ -104,7 +121,8 @@ def _other(rng):
             {"free": A},
             {"fail": "."},
             {"wait_for": 3},
-            *({action: {}} for action in ("mark", "join", "inspect", "pace", "create_handle")),
+            {"cancel": 1},
+            *({action: {}} for action in ("mark", "join", "inspect", "pace", "create_handle", "postpone")),
         ]
     )
 
@@ -114,4 +132,4 @@ def _example(name):
     return Example(catalog.find(name)).checked().encode_launch()
 
 
-_KINDS = [_read, _write, _copy, _launch, _call, _prepare, _prepare, _prepare, _other, _other]
+_KINDS = [_read, _write, _copy, _launch, _call, _read_array, *[_deduced, _prepare, _other] * 3]

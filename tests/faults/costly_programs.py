@@ -24,13 +24,13 @@ from mlupool_proto.declare.examples import Example
 from mlupool_proto.encoding import frames, wire
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types import dtypes
-from mlupool_proto.types.limits import KIB, MAX_FIELDS, MAX_TENSOR_LIST, MIB, STAGING_BYTES
+from mlupool_proto.types.limits import KIB, MAX_FIELDS, MAX_POSTPONED, MAX_TENSOR_LIST, MIB, STAGING_BYTES
 from mlupool_proto.types.models import MLU590
 from mlupool_proto.v1.launch_pb2 import Launch
 from mlupool_proto.v1.pool_pb2 import CAUSE_OUT_OF_MEMORY, Call, Command
 from tests.faults import budgets
 from tests.support.device_contexts import DeviceContext, until
-from tests.support.raw import A, B, C, abs_launch, floats, region
+from tests.support.raw import A, B, C, abs_launch, deduced, floats, read_array, region
 
 GIB = 1024 * MIB
 PAGE = 4 * KIB
@@ -261,6 +261,62 @@ async def unread_responses(tenant):
     await until(lambda: tenant.account.usage().queued_work > MIB)
     await context.result(20)
     await until(lambda: not tenant.account.usage().queued_work)
+
+
+async def postpone(context, commands):
+    """Sets the calls among the commands aside. They wait behind a hold, in batches of less than a MiB."""
+    await context.do(allocate={"address": A, "size": 16})
+    await context.do(**deduced("abs", [B], x=(A, dtypes.FLOAT, [4])))
+    hold = await context.do(hold={})
+    for start in range(0, len(commands), 16):
+        context.send(*commands[start : start + 16])
+        await asyncio.sleep(0)
+    context.send({"postpone": {}}, {"release": hold.ticket})
+    await context.do(mark={})
+
+
+@program()
+async def a_long_postponed_chain_at_two_addresses(tenant):
+    """Each link frees its input, and the next takes that address. One such chain is read, and one dropped."""
+    pair = [deduced("abs", [C], x=B), {"free": B}, deduced("abs", [B], x=C), {"free": C}]
+    tenant.account.quota = Quota()
+    for is_read in True, False:
+        context, launches = await tenant.context(), tenant.account.rows.total(ledger.LAUNCHES)
+        await postpone(context, pair * (MAX_POSTPONED // 2))
+        await context.do(**read_array(B) if is_read else {"free": B})
+        assert tenant.account.rows.total(ledger.LAUNCHES) - launches == 1 + MAX_POSTPONED * is_read
+        assert not tenant.account.rows.total(ledger.RECORDS)
+
+
+@program()
+async def postponed_calls_that_share_many_inputs(tenant):
+    context, inputs = await tenant.context(), range(A + PAGE, A + PAGE * (1 + MAX_TENSOR_LIST), PAGE)
+    context.send(*({"allocate": {"address": one, "size": 4}} for one in inputs))
+    sources = {f"srcs[{index}]": (one, dtypes.FLOAT, [1]) for index, one in enumerate(inputs)}
+    await postpone(context, [deduced("megdnn.concat", [C + PAGE * one], **sources) for one in range(20)])
+    assert tenant.account.rows.total(ledger.RECORDS)
+    context.send(*({"free": one} for one in inputs))
+    assert (await context.do(**read_array(C))).dims == [MAX_TENSOR_LIST]
+
+
+@program()
+async def more_postponed_calls_than_a_tenant_has_room_for(tenant):
+    """Those that find no room run at once."""
+    context, outputs = await tenant.context(), range(C, C + PAGE * 2 * MAX_POSTPONED, PAGE)
+    await postpone(context, [deduced("abs", [one], x=B) for one in outputs])
+    context.send({"free": B})
+    for one in outputs[0], outputs[-1]:
+        assert (await context.do(**read_array(one))).dims == [4]
+
+
+@program()
+async def ever_new_deductions(tenant):
+    context = await tenant.context()
+    await context.do(allocate={"address": A, "size": MIB})
+    for start in range(0, 10_000, 100):
+        calls = (deduced("abs", [B], x=(A, dtypes.FLOAT, [size, 0])) for size in range(start, start + 100))
+        context.send(*(command for call in calls for command in (call, {"free": B})))
+        await context.do(mark={})
 
 
 async def _run(names):

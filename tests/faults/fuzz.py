@@ -30,7 +30,7 @@ with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "m
     from mlupool_proto.protocol.resending import TELL_HEADER
     from mlupool_proto.protocol.upgrade import PROXY_HEADER
     from mlupool_proto.types import dtypes
-    from mlupool_proto.v1.pool_pb2 import AttachRequest
+    from mlupool_proto.v1.pool_pb2 import AttachRequest, Call
     from mlupool_server.configuration import config
     from mlupool_server.direct.listener import DirectListener
     from mlupool_server.services import attach, one_shots
@@ -39,6 +39,8 @@ with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "m
     OPERATORS = list(catalog.every_operator().values())
 from tests.faults import budgets
 from tests.faults.costly_batches import costly_batch
+from tests.faults.random_chains import Program
+from tests.faults.wild_calls import example_call
 from tests.support.inflation import enlarge, inflate
 from tests.support.raw import OPEN, A, B, abs_launch, region
 from tests.support.raw_direct import PING, framed, upgrade_request
@@ -101,6 +103,9 @@ def seeds():
         {"free": A},
     ]
     yield bytes([STREAM, 0, 0]) + AttachRequest(commands=memory + commands).SerializeToString()
+    for seed in range(10):
+        chain = AttachRequest(commands=Program(Random(seed)).commands).SerializeToString()
+        yield bytes([STREAM, 0, 0]) + chain
     requests = {"commands": memory}, {"commands": commands}, {"received": 1}, {"reset": True}, {"close": True}
     frames = PING.join(framed(AttachRequest(**one).SerializeToString()) for one in requests)
     resume = AttachRequest(open={"protocol_version": 1, "resume": {"secret": bytes(16), "voluntary": True}})
@@ -114,6 +119,7 @@ def seeds():
         example = Example(operator)
         launch = example.checked().to_launch()
         commands = [{"prepare": {"id": 1, "launch": launch}}, {"launch": launch, "ticket": 1}]
+        commands.append({"call": Call.FromString(example_call(operator.full_name)), "ticket": 2})
         yield bytes([STREAM, 0, 0]) + AttachRequest(commands=memory + commands).SerializeToString()
 
         tensors = {}

@@ -27,3 +27,7 @@ def test_a_costly_program_is_within_the_budget(verdicts, name):
 
 def test_seeded_costly_batches_are_within_the_budget():
     assert output_of("budgets", "0", "150") == "150 of 150 batches were within the budget\n"
+
+
+def test_random_chains_with_withdrawn_work_give_numpys_values_and_leave_nothing():
+    assert output_of("random_chains", "0", "60") == "60 of 60 chains were right\n"

@@ -219,4 +219,4 @@ def _fail_as_cancelled(task: Task) -> Outcome:
     error = Cancelled("the command was cancelled before it began")
     if task.call:
         return task.call.fail(error)
-    raise error
+    raise error.again()
