@@ -33,7 +33,9 @@ def costly_batch(rng):
         opening += [{"hold": {}, "queue": one["queue"], "ticket": one["queue"]} for one in opening[4:]]
     is_postponed = rng.random() < 0.2
     opening += [deduced("abs", [_ARRAY], x=(A, FLOAT, [1024])), *[{"hold": {}, "ticket": 2}] * is_postponed]
-    tail = AttachRequest(commands=[{"cancel": 1}, {"postpone": {}}, {"release": 2}] * is_postponed).SerializeToString()
+    tail = AttachRequest(
+        commands=[{"cancel": 1}, {"postpone": {}}, {"release": 2}] * is_postponed
+    ).SerializeToString()
     head = AttachRequest(commands=opening).SerializeToString()
 
     command = Command(**rng.choice(_KINDS)(rng), ticket=rng.choice([0, 1]), timed=rng.random() < 0.1)

@@ -39,7 +39,11 @@ class Array(NamedTuple):
 
     @property
     def operand(self):
-        return (self.address, dtypes.from_numpy(self.values.dtype), self.values.shape) if self.is_sized else self.address
+        return (
+            (self.address, dtypes.from_numpy(self.values.dtype), self.values.shape)
+            if self.is_sized
+            else self.address
+        )
 
 
 class Program:
@@ -47,7 +51,9 @@ class Program:
 
     def __init__(self, rng):
         self.rng = rng
-        self.commands = [{"prepare": {"id": size, "launch": abs_launch(A, B, size)}} for size in (_SHORT, _LONG)]
+        self.commands = [
+            {"prepare": {"id": size, "launch": abs_launch(A, B, size)}} for size in (_SHORT, _LONG)
+        ]
         self.allowed, self.live, self.spare, self.holds, self.reads = {}, [], [], [], []
         self.addresses, self.tickets = count(A, 1 << 30), count(1)
         self.is_observed = rng.random() < 0.3
@@ -85,7 +91,9 @@ class Program:
     def upload(self):
         size = _LONG if self.rng.random() < 0.03 else _SHORT
         values = np.random.default_rng(self.rng.getrandbits(32)).normal(size=size).astype(np.float32)
-        self.commands.append({"allocate": {"address": self.new(values, True), "size": values.nbytes, "data": values.tobytes()}})
+        self.commands.append(
+            {"allocate": {"address": self.new(values, True), "size": values.nbytes, "data": values.tobytes()}}
+        )
 
     def absolute(self):
         """Prepared if it can be. The same command comes again and again, so the device caches its task."""
@@ -96,9 +104,17 @@ class Program:
 
     def subtract(self):
         x = self.pick()
-        y = self.rng.choice([one for one in self.live if x.values is None or one.values is None or len(one.values) == len(x.values)])
+        y = self.rng.choice(
+            [
+                one
+                for one in self.live
+                if x.values is None or one.values is None or len(one.values) == len(x.values)
+            ]
+        )
         result = self.new(None if x.values is None or y.values is None else x.values - y.values)
-        self.call(deduced("array.arithmetic", [result], [{"name": "mode", "integer": 1}], x=x.operand, y=y.operand))
+        self.call(
+            deduced("array.arithmetic", [result], [{"name": "mode", "integer": 1}], x=x.operand, y=y.operand)
+        )
 
     def take(self):
         """Has two outputs of a length that the data decides, and frees one at once."""
@@ -122,7 +138,9 @@ class Program:
 
     def free(self, keep=1, index=None):
         if len(self.live) > keep:
-            self.spare.append(self.live.pop(self.rng.randrange(len(self.live)) if index is None else index).address)
+            self.spare.append(
+                self.live.pop(self.rng.randrange(len(self.live)) if index is None else index).address
+            )
             self.commands.append({"free": self.spare[-1]})
 
     def read(self):
@@ -156,7 +174,7 @@ async def try_chain(pool, account, rng):
     """Some chains are abandoned halfway. The others must leave the context with nothing."""
     program, context = Program(rng), await DeviceContext.on(pool.devices[0], account)
     is_abandoned = rng.random() < 0.2
-    commands = program.commands[: _STEPS] if is_abandoned else program.commands
+    commands = program.commands[:_STEPS] if is_abandoned else program.commands
     try:
         while commands:
             context.send(*commands[: (size := rng.choice([1, 5, 50]))])

@@ -54,7 +54,11 @@ def _set(call, rng, setting):
 
 def _bind(call, rng, setting):
     dims = rng.choice([[], [], [0], [1], [2], [3], [1, 1], [MAX_HOST_ARRAY], [1 << 20], [1 << 62, 0]])
-    array = {"name": setting, "dtype": rng.choice([dtypes.INT32, dtypes.INT64, dtypes.FLOAT, 0]), "dims": dims}
+    array = {
+        "name": setting,
+        "dtype": rng.choice([dtypes.INT32, dtypes.INT64, dtypes.FLOAT, 0]),
+        "dims": dims,
+    }
     call.deduce.bindings.add(array=array, length=rng.random() < 0.5, entry=rng.choice([None, None, 0, 1, 9]))
     call.operands.insert(len(call.deduce.inputs), Operand(address=B + 8 * rng.randrange(len(_INTEGERS))))
 
@@ -85,7 +89,9 @@ def _rename(call, rng, _):
         call.deduce.operator = rng.choice([*_TEXTS, "abs", "array.concat"])
         return
     operator = catalog.every_operator().get(call.deduce.operator)
-    rng.choice(inputs).name = rng.choice([*_TEXTS, *(operator.tensors if operator else ()), f"{inputs[0].name}[1]"])
+    rng.choice(inputs).name = rng.choice(
+        [*_TEXTS, *(operator.tensors if operator else ()), f"{inputs[0].name}[1]"]
+    )
 
 
 def _omit(call, rng, _):

@@ -10,10 +10,12 @@ from mlupool_proto.host import interrupts
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Malformed, Refused
-from mlupool_proto.types.limits import MAX_HOST_ARRAY, MAX_RANK
+from mlupool_proto.types.limits import MAX_HOST_ARRAY, MAX_RANK, MAX_STRING
 from mlupool_proto.types.models import Model
 from mlupool_proto.types.tensors import Shape
 from mlupool_proto.v1 import pool_pb2
+
+_LONGEST_EXTENT = 2**63 - 1
 
 ArrayType = tuple[int, Shape]
 """The dtype and shape of a row-major array."""
@@ -57,7 +59,14 @@ class Deduction(NamedTuple):
             else:
                 settings[name] = value
         inputs = {one.name: given for one, given in zip(self.inputs, types, strict=True)}
-        return self.form.deduce(inputs, settings, model)
+        call = self.form.deduce(inputs, settings, model)
+        for name, spec in call.specs.items():
+            # Only an empty tensor passes the operator's checks with such an extent.
+            if not spec.count and max(spec.dims, default=0) > _LONGEST_EXTENT:
+                raise Refused(
+                    f"{name} would have an extent of {max(spec.dims)}, above the limit of {_LONGEST_EXTENT}"
+                )
+        return call
 
     def to_message(self) -> pool_pb2.Deduce:
         message = pool_pb2.Deduce(operator=self.form.operator.full_name)
@@ -83,12 +92,28 @@ def from_message(message: pool_pb2.Deduce) -> Deduction:
     except KeyError as error:
         interrupts.reraise()
         raise Malformed(f"a deduced call names {error!s:.80}, which this server does not know") from None
-    return Deduction(form, list(map(_argument, message.inputs[:])), settings, bindings)
+    inputs = list(map(_argument, message.inputs[:]))
+    _check_names(form, [one.name for one in inputs])
+    if replaced := {one.array.name for one in bindings if one.entry is None}:
+        for one in bindings:
+            if one.entry is not None and one.array.name in replaced:
+                raise Malformed(f"{one.array.name} comes from arrays both whole and by its entries")
+    return Deduction(form, inputs, settings, bindings)
 
 
 def can_bind(setting: Setting[Any]) -> bool:
     """Whether a setting can come from a device array, as integers can."""
     return setting.type.python == "int" or isinstance(setting, Ints)
+
+
+def _check_names(form: ArrayForm, names: list[str]) -> None:
+    """An input that was passed over would give a wrong result, and not an error."""
+    members = sum("[" in name for name in names)
+    unused = {one.name for one in form.flat_inputs(len(form.inputs) - 1 + members)}
+    for name in names:
+        if name not in unused:
+            raise Malformed(f"{name!r:.80} is no input of {form.operator.full_name}, or comes twice")
+        unused.remove(name)
 
 
 def _argument_message(argument: Argument) -> pool_pb2.DeducedInput:
@@ -109,6 +134,8 @@ def _argument(message: pool_pb2.DeducedInput) -> Argument:
 
 
 def _setting(setting: Setting[Any], message: pool_pb2.Setting) -> Any:
+    if len(message.text) > MAX_STRING:
+        raise Refused(f"{setting.name} has {len(message.text)} characters, but can have {MAX_STRING}")
     if field := message.WhichOneof("value"):
         return setting.member(getattr(message, field))
     if len(message.integers) > MAX_HOST_ARRAY:
