@@ -9,6 +9,7 @@ import pytest
 from mlupool.tools.load.scenario import Scenario
 from mlupool.tools.load.sessions.contexts import Contexts
 from mlupool.tools.load.sessions.one_shots import OneShots
+from mlupool.tools.load.sessions.programs import Programs
 from mlupool.tools.load.variants import Variants
 from mlupool.transport.channels import Target
 from mlupool_proto.declare.examples import Example
@@ -32,7 +33,7 @@ def test_example_runs(pool, random, name):
 
 
 @every_operator
-@pytest.mark.parametrize("way", [Contexts, OneShots])
+@pytest.mark.parametrize("way", [Contexts, OneShots, Programs])
 def test_it_runs_as_load(server, pool, name, way):
     step = {"operator": name}
     found = Scenario(request=[{"name": name, "steps": [step], "variants": 1}])

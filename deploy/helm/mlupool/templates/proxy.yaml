@@ -1,5 +1,5 @@
 {{- $part := list . "proxy" }}
-{{- $files := (.Files.Glob "{haproxy.cfg,*.lua}").AsConfig }}
+{{- $files := (.Files.Glob "{haproxy.cfg,certificate.lua,stores.lua}").AsConfig }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "mlupool.metadata" $part | nindent 2 }}

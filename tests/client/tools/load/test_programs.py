@@ -83,6 +83,12 @@ def test_a_device_that_is_too_small_for_the_stored_inputs_ends_the_run(load, cha
     assert ran.status == 1 and "the stored inputs could not be uploaded" in ran.output
 
 
+def test_a_request_with_too_many_calls_ends_the_run(load, server):
+    Path("long.toml").write_text('[[request]]\nname = "r"\nsteps = [{ operator = "abs", repeat = 65 }]')
+    ran = load("long.toml --programs --check 0", server)
+    assert ran.status == 1 and "'r' has 65 calls, but a program may have 64" in ran.output
+
+
 def test_a_timing_only_pool_gives_the_steps_own_time(load):
     """Requests that come together take turns at the device, and their waits must not count as execution."""
     first = '{ name = "a", operator = "nms" }'

@@ -15,6 +15,7 @@ from mlupool.tools.load.sessions.unary import Channel, Metadata, capacity, check
 from mlupool.tools.load.steps import Launch, Variant
 from mlupool.tools.load.workload import Done, Failure, LoadError, Outcome
 from mlupool.transport.channels import Target
+from mlupool_proto.protocol.program_limits import MAX_STEPS
 from mlupool_proto.v1.pool_pb2 import Times
 from mlupool_proto.v1.program_pb2 import RunRequest, RunResponse
 from mlupool_proto.v1.tensor_pb2 import Tensor
@@ -42,6 +43,8 @@ class _Program:
 
     def __init__(self, variant: Variant, store: Store | None) -> None:
         launches = _launches(variant)
+        if len(launches) > MAX_STEPS:
+            raise LoadError(f"{variant.name!r} has {len(launches)} calls, but a program may have {MAX_STEPS}")
         last = {launch: number for number, launch in enumerate(launches)}
         steps: list[Any] = [
             _step(one, one.name if last[one] == number else "", store) for number, one in enumerate(launches)
@@ -105,7 +108,7 @@ class Programs:
         variants: Sequence[Variant],
         targets: Mapping[str | None, Target],
         shapes_only: bool,
-        stores: int,
+        stores: int = 1,
     ) -> None:
         self._variants = variants
         self._channels = {tenant: Channel(target, shapes_only) for tenant, target in targets.items()}
@@ -118,6 +121,9 @@ class Programs:
         except grpc.RpcError as error:
             self.close()
             raise LoadError(f"the stored inputs could not be uploaded: {error.details()}") from None
+        except LoadError:
+            self.close()
+            raise
         self.capacity = capacity(self._destinations[one][0].programs[one] for one in variants)
         Thread(target=self._keep_stores, daemon=True).start()
 
