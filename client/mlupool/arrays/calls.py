@@ -87,8 +87,12 @@ class Calls(Memory):
     ) -> tuple[CallTemplate, list[Any]]:
         """The template for accepted inputs, and the arrays to run it on."""
         name, held = form.operator.full_name, [one for one in arrays if isinstance(one, DeviceArray)]
-        # A timing-only device would fail a deduced call unnoticed, in no time. `measure` raises its refusal.
-        if (held or on_device) and not (self._is_timing_only or _is_observed(name)):
+        if _is_observed(name):
+            # An observer never makes a call fail. If the numbers cannot be had, the call is deduced, and goes unseen.
+            with interrupts.suppress(Error):
+                settings = self._resolve(form, held, settings)
+        # A timing-only device would fail a deduced call unnoticed, in no time. `_resolve` raises its refusal.
+        if (held or on_device) and not self._is_timing_only:
             bound, sources = deduced.bind(form, settings)
             if sources or not all(one.is_sized for one in held):
                 bound, taken = list(map(_hashable, form.settings, bound)), arrays + sources
@@ -97,13 +101,17 @@ class Calls(Memory):
                     key, deduced.template(self.link, form, taken, bound)
                 ):
                     return template, taken
-        self.measure([one for one in held if one.memory is self])
-        settings = list(map(_hashable, form.settings, settings))
+        settings = self._resolve(form, held, settings)
         key = _key(name, settings, arrays, on_device)
         template = self._cache.get(key) or self._keep(
             key, self._prepare(form, arrays, settings, bool(held) or on_device)
         )
         return template, arrays
+
+    def _resolve(self, form: ArrayForm, held: list[DeviceArray], settings: list[Any]) -> list[Any]:
+        """Waits for the arrays' shapes, and gives the settings with the values of any that come from arrays."""
+        self.measure([one for one in held if one.memory is self])
+        return list(map(_hashable, form.settings, settings))
 
     def _keep(self, key: keys.Key, template: T) -> T:
         if template and keys.is_immutable(key[1]):
@@ -154,7 +162,7 @@ class Calls(Memory):
 
 
 def _is_observed(name: str) -> bool:
-    """Whether an observer must see each call of the operator checked, so that none can be deduced."""
+    """Whether an observer wants to see the operator's calls, which it can only if they are not deduced."""
     return any(one.wants_arrays(catalog.find(name)) for one in observers.active)
 
 

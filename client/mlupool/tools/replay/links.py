@@ -89,16 +89,15 @@ class ReplayedLink:
         is_whole = self._can_deduce or not (self._synthetic or any(map(is_deduced, commands)))
         for index, command in enumerate(commands):
             action = command.WhichOneof("action")
-            kind, described = self._kind(command, action) if command.ticket else None, command
+            kind = self._kind(command, action) if command.ticket else None
             if action != "relaunch":
                 self._follow(command, action)
-                if is_deduced(command):
-                    described = self._describe(command, record.link, lookahead)
-                    command, action = (
-                        command if self._can_deduce else described,
-                        described.WhichOneof("action"),
-                    )
-            sources = self._checker.follow(described, action) if self._checker else []
+            fixed = command
+            if was_deduced := action != "relaunch" and is_deduced(command):
+                fixed = self._fix_shapes(command, record.link, lookahead)
+                action = fixed.WhichOneof("action")
+            sources = self._checker.follow(fixed, action) if self._checker else []
+            command = command if self._can_deduce else fixed
             command.timed = is_timed = index in timed and action in _WORK
             if command.ticket:
                 self._expect(command, Request(kind, due, now, sources), weight)
@@ -107,8 +106,9 @@ class ReplayedLink:
                 link.expect(self._counter(weight), command.ticket)
                 self._unread += 1
             if self._synthetic:
-                # With a ticket, a write to an array that failed or was postponed is no fault.
-                self._unread += len([link.post(write) for write in self._synthetic.follow(command, action)])
+                for write in self._synthetic.follow(command, action, was_deduced):
+                    link.post(write)  # With a ticket, a write to an array that failed is no fault.
+                    self._unread += 1
             if not is_whole:
                 link.submit(command.SerializeToString())
         if is_whole:
@@ -149,10 +149,10 @@ class ReplayedLink:
     def close(self) -> None:
         self._connection.close()
 
-    def _describe(self, command: Command, link: int, lookahead: Lookahead) -> Command:
-        """A deduced command with its recorded shapes, if anything here needs those."""
+    def _fix_shapes(self, command: Command, link: int, lookahead: Lookahead) -> Command:
+        """Takes the recorder's additions out of a deduced command, and gives it with its recorded shapes if need be."""
         ticket = command.ticket
-        if command.unasked:  # The recorder added these.
+        if command.unasked:
             command.ticket, command.unasked = 0, False
         if command.HasField("call"):
             command.call.deduce.reports_launch = False
@@ -160,8 +160,10 @@ class ReplayedLink:
             return command
         *preparations, fixed = self._fixed_shapes.rewrite(command, lookahead.take(link, ticket))
         for one in preparations:
-            for follower in filter(None, (self._checker, self._synthetic)):
-                follower.follow(one, one.WhichOneof("action"))
+            if self._checker:
+                self._checker.follow(one, one.WhichOneof("action"))
+            if self._synthetic:
+                self._synthetic.follow(one, one.WhichOneof("action"))
             if not self._can_deduce:
                 self.link.submit(one.SerializeToString())
         return fixed

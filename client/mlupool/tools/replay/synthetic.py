@@ -29,6 +29,12 @@ def put_zeros(record: Record) -> None:
             holder.data = bytes(size)
 
 
+def _holds_indices(call: Operator, name: str) -> bool:
+    """Whether it is an input of integers for which the operator's example chooses the values."""
+    is_chosen = isinstance(call.example.get(name.partition("[")[0]), str)
+    return is_chosen and name not in call.outputs and call.specs[name].dtype in (dtypes.INT32, dtypes.INT64)
+
+
 class SyntheticInputs:
     """Fills inputs such as boxes and indices as their operator's example does. It must see every command, in order."""
 
@@ -39,8 +45,12 @@ class SyntheticInputs:
         """The addresses of tensors that a launch or this class has written since the program last did."""
         self._made: WeakKeyDictionary[CheckedLaunch, dict[str, bytes | None]] = WeakKeyDictionary()
 
-    def follow(self, command: Command, action: str | None) -> list[bytes]:
-        """Edits the data in a command, and gives the commands that must go before it."""
+    def follow(self, command: Command, action: str | None, was_deduced: bool = False) -> list[bytes]:
+        """Edits the data in a command, and gives the commands that must go before it.
+
+        A call that `was_deduced` has the recorded lengths, which may be more than the calls before it have filled now.
+        So its indices are made up too, or else are zeros.
+        """
         if action == "write":
             start, region = command.write.region.address, command.write.region
             end = start + max(region.rows, 1) * max(region.pitch, region.size)
@@ -53,7 +63,8 @@ class SyntheticInputs:
             self._filled.clear()
         call, writes = launched.checked.call, []
         for index, (name, address) in enumerate(launched.addresses().items()):
-            needs_data = name not in call.outputs and address not in self._filled
+            is_doubtful = was_deduced and address and _holds_indices(call, name)
+            needs_data = is_doubtful or (name not in call.outputs and address not in self._filled)
             if needs_data and (data := self._data(launched.checked, name)):
                 if address:
                     rows = np.frombuffer(data, np.uint8)[None]
@@ -61,6 +72,9 @@ class SyntheticInputs:
                     writes.append(write + wire.command(queue=launched.queue))
                 elif action == "call" and len(command.call.operands[index].data) == len(data):
                     command.call.operands[index].data = data
+            elif is_doubtful:
+                fill = {"address": address, "size": call.specs[name].bytes}
+                writes.append(wire.command(queue=launched.queue, fill=fill))
             if address:
                 self._filled.add(address)
         return writes

@@ -1,9 +1,11 @@
+import asyncio
 import re
 import threading
 
 import numpy as np
 import pytest
 
+import mlupool.aio
 from mlupool import cnrt, mluop
 from mlupool.tools.cases import prototxt
 from mlupool.tools.cases.forms import BY_OPERATOR
@@ -228,3 +230,16 @@ def test_a_call_on_device_arrays_that_counts_its_results_is_captured(pool, captu
     kept_boxes(pool)
     (case,) = new_cases()
     assert case.parent.name == "nms" and run_case(case) == (True, [])
+
+
+def test_capture_makes_no_call_fail_whose_shapes_it_cannot_have(pool, server, capture):
+    async def without_waiting():
+        async with mlupool.aio.connect(server.address) as other:
+            return await other.ops.abs(kept_boxes(other))
+
+    new_cases = capture(2, OP_NAME="abs")
+    assert asyncio.run(without_waiting()).shape == (5, 4)
+    spoiled = pool.ops.abs(kept_boxes(pool)[pool.to_device(np.int32([5]))])
+    with pytest.raises(mlupool.Fault, match="Index"):
+        spoiled.numpy()
+    assert new_cases() == []

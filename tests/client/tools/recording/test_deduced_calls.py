@@ -1,5 +1,6 @@
 """Recordings and timelines of calls whose shapes only the device knows."""
 
+import asyncio
 import json
 from contextlib import contextmanager
 
@@ -7,6 +8,8 @@ import numpy as np
 import pytest
 
 import mlupool
+import mlupool.aio
+from benchmarks.transport.detection import frames, ours, sweeps
 from mlupool.tools.replay import shapes
 from mlupool_proto.v1.pool_pb2 import CAUSE_CANCELLED
 from mlupool_proto.v1.recording_pb2 import Record
@@ -45,10 +48,10 @@ def slices(path):
     return [(one["name"], one["args"]) for one in events if one["ph"] == "X"]
 
 
-def traced_replay(path, server, **options):
+def traced_replay(path, server, name="replay.json", **options):
     """The slices of a replay's own timeline. It must have no failures."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("MLUPOOL_TRACE", str(trace := path.with_name("replay.json")))
+        patch.setenv("MLUPOOL_TRACE", str(trace := path.with_name(name)))
         assert failures(play(path, server, **options)) == []
     return slices(trace)
 
@@ -56,7 +59,9 @@ def traced_replay(path, server, **options):
 def work_in(found):
     """The shapes of the launches, and the sizes of the copies to the host that have any bytes."""
     work = [
-        (name, args.get("tensors") or args.get("bytes")) for name, args in found if name != "copy to device"
+        (name, args.get("tensors") or args.get("bytes"))
+        for name, args in found
+        if name not in ("copy to device", "fill")
     ]
     return [one for one in work if one[1]]
 
@@ -176,3 +181,37 @@ def test_masks_and_empty_results_keep_their_shapes(recording, server, hollow, tm
     assert failures(play(tmp_path / "run.rec", server)) == []
     replayed = traced_replay(tmp_path / "run.rec", hollow, tolerance=None, shapes_only=True)
     assert work_in(replayed) == work_in(slices(tmp_path / "trace.json"))
+
+
+def detection(pool):
+    ours.on_arrays(pool, pool.to_device(np.ones((1, 100, 168, 8), np.float32)), frames.frame(0))
+
+
+def front_end(pool):
+    ours.front_end(pool, list(map(pool.to_device, sweeps.FILTERS)), sweeps.points(0)[:20_000])
+
+
+@pytest.mark.parametrize("chain", [detection, front_end])
+@pytest.mark.parametrize("has_data", [True, False])
+def test_whole_chains_replay_with_their_shapes(recording, server, hollow, tmp_path, chain, has_data):
+    with recording(has_data, local=False, traced=True) as pool:
+        chain(pool)
+    recorded = work_in(slices(tmp_path / "trace.json"))
+    assert work_in(traced_replay(tmp_path / "run.rec", server, tolerance=0 if has_data else None)) == recorded
+    assert (
+        work_in(traced_replay(tmp_path / "run.rec", hollow, tolerance=None, shapes_only=True, name="2.json"))
+        == recorded
+    )
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_the_tasks_of_an_event_loop_are_recorded(recording, server, tmp_path, local):
+    async def serve():
+        async with mlupool.aio.connect(server.address) as pool:
+            return await asyncio.gather(*(pool.ops.abs(kept_boxes(pool)) for _ in range(50)))
+
+    with recording(local=local, traced=True):
+        assert {one.tobytes() for one in asyncio.run(serve())} == {BOXES[:KEPT].tobytes()}
+    requests = play(tmp_path / "run.rec", server)
+    assert failures(requests) == [] and kinds(requests).count("copy to host") >= 50
+    assert [name for name, _ in slices(tmp_path / "trace.json")].count("mluOpAbs") == 50
