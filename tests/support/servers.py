@@ -169,9 +169,11 @@ class Server:
         return found
 
     def kill(self):
-        """Returns when the server and its devices are gone."""
+        """Returns when the server and its devices are gone, frozen or not."""
         processes = [self.front, *self.processes("device")]
-        self.process.kill()
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
         self.process.wait()
         eventually(lambda: all(map(is_gone, processes)))
 

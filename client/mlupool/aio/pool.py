@@ -17,6 +17,7 @@ from mlupool.arrays.pool import INSPECT, MARK, BasePool
 from mlupool.arrays.results import DeviceArrays
 from mlupool.transport import placement
 from mlupool.transport.connector import Connector
+from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Unavailable
 from mlupool_proto.v1.pool_pb2 import Open
 
@@ -131,7 +132,7 @@ def connect(
 def _open(
     address: str | None, token: str | None, opening: Open, loop: asyncio.AbstractEventLoop, reconnect: bool
 ) -> Pool:
-    """Also loads every library, which would otherwise block the loop at its first use."""
+    """Also loads every library and ml_dtypes, each of which would otherwise block the loop at its first use."""
     from mlupool.aio.opening import open_contexts
     from mlupool_proto.declare import libraries
     from mlupool_proto.libraries import catalog
@@ -142,6 +143,7 @@ def _open(
         catalog.operators(library.name)
         library.launch_messages()
         getattr(pool, library.attribute)
+    dtypes.to_numpy(dtypes.BFLOAT16)
     return pool
 
 
