@@ -11,8 +11,9 @@ import numpy as np
 import pytest
 
 import mlupool
+from mlupool.transport import local
 from tests.support.loops import misses_deadline, on_a_loop
-from tests.support.servers import CARRIERS, Server, eventually, frozen, use_carrier
+from tests.support.servers import CARRIERS, STREAM_CARRIERS, Server, eventually, frozen, use_carrier
 from tests.support.tenants import Configured
 
 LOST = "the device array is lost"
@@ -87,6 +88,33 @@ async def test_an_asyncio_pool_outlives_a_restart_and_a_lost_device(start):
             server.device().kill()
         assert await cut_short == 4
         await asyncio.to_thread(eventually, lambda: len(server.contexts()) == 1)
+
+
+@pytest.mark.parametrize("carrier", STREAM_CARRIERS)
+@on_a_loop
+async def test_a_client_on_another_host_learns_of_a_restart_when_it_is_over(start, carrier, monkeypatch):
+    use_carrier(monkeypatch, carrier)
+    monkeypatch.setattr(local, "lifeline", lambda _: None)
+    server = start()
+    with mlupool.connect(server.address, reconnect=True) as pool:
+        async with mlupool.aio.connect(server.address, reconnect=True) as other:
+            server.await_carrier(carrier, count=2)
+            server.kill()
+            results = asyncio.gather(
+                asyncio.to_thread(pool.ops.abs, [-1]), other.run(lambda pool: pool.ops.abs([-2]))
+            )
+            await asyncio.to_thread(start)
+            assert await results == [1, 2]
+
+
+def test_a_pool_outlives_its_lease(start):
+    server = start(Configured, idle_seconds=0.2)
+    with mlupool.connect(server.address, reconnect=True) as pool:
+        old = pool.to_device([1])
+        eventually(lambda: not server.contexts())
+        assert pool.ops.abs([-1]) == 1
+        with pytest.raises(mlupool.Unavailable, match=LOST):
+            old.numpy()
 
 
 @on_a_loop

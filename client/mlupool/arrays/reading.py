@@ -19,7 +19,7 @@ from mlupool.transport.carrier import Reply
 from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
 from mlupool_proto.host import interrupts
-from mlupool_proto.types.errors import Cancelled
+from mlupool_proto.types.errors import Cancelled, Unavailable
 from mlupool_proto.types.limits import MAX_READ_BYTES, READ_AHEAD_BYTES
 from mlupool_proto.types.regions import Region
 from mlupool_proto.v1.pool_pb2 import Result
@@ -157,6 +157,10 @@ def _receive(memory: Memory, array: DeviceArray, replies: Sequence[Reply]) -> Re
     except Cancelled:  # It was read ahead for somebody who gave up.
         interrupts.reraise()
         return None
+    except Unavailable:
+        interrupts.reraise()
+        memory.check_arrays()
+        raise
     if not array.is_sized:
         outline, array.outline = array.outline, tuple(result.dims[:])
         array.is_sized = True

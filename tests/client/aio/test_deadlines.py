@@ -20,10 +20,10 @@ def in_the_runner(pool):
 
 
 @on_a_loop
-async def test_after_missed_deadlines_the_next_request_waits_for_one_kernel(own_server):
+async def test_after_missed_deadlines_the_next_request_waits_for_one_kernel(freezable):
     async with mlupool.aio.connect() as pool:
         expected = (await in_the_runner(pool)).output
-        with frozen(*own_server.runners()):
+        with frozen(*freezable.runners()):
             await asyncio.gather(*(misses_deadline(in_the_runner(pool)) for _ in range(24)))
             tasks = [asyncio.ensure_future(in_the_runner(pool)) for _ in range(24)]
             patient, late = asyncio.ensure_future(in_the_runner(pool)), in_the_runner(pool)
@@ -31,28 +31,28 @@ async def test_after_missed_deadlines_the_next_request_waits_for_one_kernel(own_
             await pool._memory.ask(INSPECT)  # The device has heard of them all.
         assert (await patient).output == (await in_the_runner(pool)).output == expected
         # The first, the one that had begun, the patient one and the next.
-        assert own_server.contexts()[0].launches == 4
+        assert freezable.contexts()[0].launches == 4
         assert (await late).output == expected
-        assert own_server.contexts()[0].launches == 5
+        assert freezable.contexts()[0].launches == 5
 
 
 @on_a_loop
-async def test_nothing_waits_for_a_frozen_server(own_server):
+async def test_nothing_waits_for_a_frozen_server(freezable):
     x = -np.arange(4 * MIB, dtype=np.float32)
     async with mlupool.aio.connect() as pool:
         await pool.sync()
-        with frozen(own_server.front, own_server.device()):
+        with frozen(freezable.front, freezable.device()):
             results = [pool.ops.abs(x), *(pool.ops.abs(x[:1000]) for _ in range(2000))]
             waits = results[0], results[-1], pool.upload(x), pool.drain(), pool.sync(), mlupool.aio.connect()
             await asyncio.gather(*map(misses_deadline, waits))
         assert np.array_equal(await results[0], -x) and np.array_equal(await results[-1], -x[:1000])
-    await asyncio.to_thread(eventually, lambda: not own_server.contexts())
+    await asyncio.to_thread(eventually, lambda: not freezable.contexts())
 
 
 @on_a_loop
-async def test_closing_fails_the_tasks_that_wait(own_server):
+async def test_closing_fails_the_tasks_that_wait(freezable):
     pool = await mlupool.aio.connect(reconnect=True)
-    with frozen(own_server.front, own_server.device()):
+    with frozen(freezable.front, freezable.device()):
         waiting = asyncio.ensure_future(pool.run(lambda pool: pool.ops.abs([-1])))
         await asyncio.sleep(0)
         await pool.close()
@@ -61,11 +61,11 @@ async def test_closing_fails_the_tasks_that_wait(own_server):
 
 
 @on_a_loop
-async def test_a_producer_that_outruns_the_device_is_refused_unless_it_drains(own_server, monkeypatch):
+async def test_a_producer_that_outruns_the_device_is_refused_unless_it_drains(freezable, monkeypatch):
     monkeypatch.setattr(async_link, "MAX_BACKLOG_BYTES", 16 * MIB)
     x = np.ones(MIB // 16, np.float32)
     async with mlupool.aio.connect() as pool:
-        with frozen(own_server.device()):
+        with frozen(freezable.device()):
             for _ in range(64):
                 pool.ops.abs(x)
             with pytest.raises(mlupool.OutOfMemory, match=r"over 16 MiB .* pool\.drain"):
@@ -78,7 +78,7 @@ async def test_a_producer_that_outruns_the_device_is_refused_unless_it_drains(ow
 
 @pytest.mark.wall_clock
 @on_a_loop
-async def test_the_loop_has_its_turns_during_large_copies(own_server):
+async def test_the_loop_has_its_turns_during_large_copies(freezable):
     """By the loop's own CPU time, which a busy machine does not stretch."""
     x, longest = np.ones(256 * MIB, np.uint8), 0
 

@@ -23,7 +23,7 @@ SCORES = np.float32([0.1, 0.9, 0.5])
 
 
 @pytest.mark.parametrize("run", [asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])
-def test_many_tasks_share_a_pool_and_need_no_threads(own_server, run):
+def test_many_tasks_share_a_pool_and_need_no_threads(freezable, run):
     async def task(pool, number):
         for size in (1, 1000, 100_000):
             x = np.full(size, -(number**2), np.float32)
@@ -51,6 +51,19 @@ async def test_results_that_come_together_are_awaited_together(carrier, pool):
         both = await remote.to_host(remote.ops.abs([-1]), remote.to_device([2]))
         assert [one.tolist() for one in both] == [[1], [2]]
         assert await remote.to_host() == []
+
+
+@on_a_loop
+async def test_a_chain_takes_one_round_trip(freezable):
+    """All its commands are made while the device answers nothing."""
+    async with mlupool.aio.connect() as pool:
+        with frozen(freezable.device()):
+            kept = pool.ops.nms(BOXES, SCORES)
+            results = asyncio.ensure_future(pool.to_host(kept, pool.to_device(BOXES)[kept].mean(axis=1)))
+            await asyncio.sleep(0)
+            ticket = next(pool._memory.link.ids)
+        assert [result.tolist() for result in await results] == [[1, 2], [1, 5.5]]
+        assert next(pool._memory.link.ids) == ticket + 1
 
 
 @on_a_loop
@@ -129,20 +142,20 @@ async def test_tasks_go_on_through_broken_connections(server, carrier):
 
 @pytest.mark.parametrize("reconnect", [False, True])
 @on_a_loop
-async def test_a_pool_ends_with_its_last_reference(own_server, reconnect):
-    eventually(lambda: not own_server.contexts())
+async def test_a_pool_ends_with_its_last_reference(freezable, reconnect):
+    eventually(lambda: not freezable.contexts())
     gc.disable()
     try:
         pool = await mlupool.aio.connect(reconnect=reconnect)
         assert (await pool.ops.abs(np.ones(3 * MIB, np.float32))).all()
         alive = weakref.ref(pool._memory)
         del pool
-        await asyncio.to_thread(eventually, lambda: not alive() and not own_server.contexts())
+        await asyncio.to_thread(eventually, lambda: not alive() and not freezable.contexts())
     finally:
         gc.enable()
 
 
-def test_a_pool_may_outlast_its_loop(own_server):
+def test_a_pool_may_outlast_its_loop(freezable):
     async def connect():
         pool = await mlupool.aio.connect()
         await pool.sync()

@@ -10,22 +10,16 @@ from mlupool.transport.link import INSPECT
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.limits import MIB
 from tests.support.relay import Network
-from tests.support.servers import CARRIERS, STREAM_CARRIERS, Server, eventually, frozen
+from tests.support.servers import STREAM_CARRIERS, eventually, frozen
 
 
-@pytest.fixture(scope="module")
-def own_server():
-    with Server() as running:
-        yield running
-
-
-@pytest.fixture(params=CARRIERS)
-def link(request, own_server):
-    with own_server.as_default(request.param), mlupool.connect() as pool:
-        own_server.await_carrier(request.param)
+@pytest.fixture
+def link(freezable):
+    with mlupool.connect() as pool:
+        freezable.await_carrier(freezable.carrier)
         attachment = (stream := pool._memory.close.__self__._stream)._attachment
         yield pool._memory.link
-        assert request.param != "direct" or stream._attachment is attachment
+        assert freezable.carrier != "direct" or stream._attachment is attachment
 
 
 def misses_deadline(link, reply):
@@ -35,26 +29,26 @@ def misses_deadline(link, reply):
     assert time.monotonic() >= deadline
 
 
-def test_a_reply_that_misses_its_deadline_can_be_waited_for_again(own_server, link):
-    with frozen(own_server.front, own_server.device()):
+def test_a_reply_that_misses_its_deadline_can_be_waited_for_again(freezable, link):
+    with frozen(freezable.front, freezable.device()):
         misses_deadline(link, reply := link.post(INSPECT))
     assert link.wait(reply, time.monotonic() + 60).free_memory
 
 
-def test_a_deadline_holds_while_the_socket_is_full(own_server, link):
+def test_a_deadline_holds_while_the_socket_is_full(freezable, link):
     address = link.addresses.reserve(3 * MIB)
-    with frozen(own_server.front, own_server.device()):
+    with frozen(freezable.front, freezable.device()):
         reply = link.post(
             wire.command(allocate={"address": address, "size": 3 * MIB, "data": bytes(3 * MIB)})
         )
         misses_deadline(link, reply)
         misses_deadline(link, reply)
-    eventually(lambda: own_server.contexts()[0].memory >= 3 * MIB)
+    eventually(lambda: freezable.contexts()[0].memory >= 3 * MIB)
     link.wait(reply)
 
 
-def test_a_deadline_holds_while_another_thread_reads(own_server, link):
-    with ThreadPoolExecutor() as thread, frozen(own_server.front, own_server.device()):
+def test_a_deadline_holds_while_another_thread_reads(freezable, link):
+    with ThreadPoolExecutor() as thread, frozen(freezable.front, freezable.device()):
         patient = thread.submit(link.ask, INSPECT)
         eventually(lambda: link.carrier.inbox.readers)
         misses_deadline(link, link.post(INSPECT))
@@ -62,9 +56,9 @@ def test_a_deadline_holds_while_another_thread_reads(own_server, link):
 
 
 @pytest.mark.parametrize("carrier", STREAM_CARRIERS)
-def test_a_deadline_holds_while_the_stream_is_resumed(own_server, carrier):
-    with Network(own_server) as network, own_server.as_default(carrier, network), mlupool.connect() as pool:
-        own_server.await_carrier(carrier)
+def test_a_deadline_holds_while_the_stream_is_resumed(server, carrier):
+    with Network(server) as network, server.as_default(carrier, network), mlupool.connect() as pool:
+        server.await_carrier(carrier)
         link = pool._memory.link
         with network.down():
             misses_deadline(link, reply := link.post(INSPECT))
