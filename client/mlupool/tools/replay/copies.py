@@ -47,6 +47,9 @@ class Replay:
                 catalog.find(name)
         return self
 
+    def close(self) -> None:
+        """Nothing is left to close, as each copy closes its own contexts."""
+
     def open_link(self, has_data: bool) -> ReplayedLink:
         """Opens a new context on the least loaded device."""
         connection = Connection(Target.from_environment(self.address), placement.request(count=1))
