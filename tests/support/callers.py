@@ -14,6 +14,8 @@ import mlupool
 from benchmarks.stretching import Job
 from mlupool import ascend, cnrt, cvimath, kneron, megdnn, mluop
 from mlupool.cvimath.tensors import DTYPES
+from mlupool.launching.launches import launch
+from mlupool.launching.tensors import DeviceTensor
 from mlupool.tools.operator_names import dashed
 from mlupool_proto.declare import Descriptor
 from mlupool_proto.declare.arrays import array_form
@@ -107,6 +109,20 @@ class Caller:
             ok(self.api.mluOpSetFFTReserveArea(self.handle, desc, self.allocate(reserve)))
         return desc
 
+    def _array(self, job: Job, scope: dict[str, Any]) -> list[Call]:
+        """This library has no C-style module, but the protocol launches its operators on pointers as it does any."""
+        operator = job.operator
+        arguments = {
+            name: _value(name, job, scope, lambda pointer, spec: DeviceTensor(spec, pointer))
+            for name in operator.parameters
+        }
+
+        def call() -> None:
+            """Drops the count that a mask gives, which would pass for a status."""
+            launch(operator, self.queue, None, arguments)
+
+        return [call]
+
     def _ascend(self, job: Job, scope: dict[str, Any]) -> list[Call]:
         function = getattr(ascend, job.operator.c_name)
         tensors = _arguments(function, job, scope, lambda pointer, spec: ascend.Tensor(pointer, spec.dims))
@@ -157,16 +173,16 @@ def _arguments(
     function: Callable[..., Any], job: Job, scope: dict[str, Any], tensor: Callable[[int, TensorSpec], Any]
 ) -> dict[str, Any]:
     """Those of the function's parameters that the declaration has."""
-
-    def value(name: str) -> Any:
-        if name not in job.operator.tensors:
-            return scope.get(name)
-        if job.operator.tensors[name].many:
-            return [tensor(scope[f"{name}[{index}]_ptr"], spec) for index, spec in enumerate(scope[name])]
-        return scope[name] and tensor(scope[f"{name}_ptr"], scope[name])
-
     names = inspect.signature(function).parameters
-    return {name: value(name) for name in names if name in job.operator.parameters}
+    return {name: _value(name, job, scope, tensor) for name in names if name in job.operator.parameters}
+
+
+def _value(name: str, job: Job, scope: dict[str, Any], tensor: Callable[[int, TensorSpec], Any]) -> Any:
+    if name not in job.operator.tensors:
+        return scope.get(name)
+    if job.operator.tensors[name].many:
+        return [tensor(scope[f"{name}[{index}]_ptr"], spec) for index, spec in enumerate(scope[name])]
+    return scope[name] and tensor(scope[f"{name}_ptr"], scope[name])
 
 
 def _struct(kind: Any, scope: dict[str, Any]) -> Any:

@@ -313,6 +313,12 @@ def _walk_lines(
                 _move_elements(places, count, value, step, 2, action)
             elif is_plain and action < 0 and size == 1:
                 _move_elements(places, count, value, step, 1, action)
+            elif is_plain and action < 0 and size == 8:
+                _move_elements(places, count, value, step, 8, action)
+            elif is_plain and action < 0 and size == 12:
+                _move_elements(places, count, value, step, 12, action)
+            elif is_plain and action < 0 and size == 16:
+                _move_elements(places, count, value, step, 16, action)
             elif is_plain and action == FLOAT:
                 for j in range(count):
                     _add(FLOAT, places[j], 0, value, j * step)

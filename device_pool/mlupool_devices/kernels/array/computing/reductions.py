@@ -76,7 +76,8 @@ def argsort(call: Argsort, x: Array, result: Array) -> Bound:
 def _sort(dtype: int, src: Array, dst: Array) -> None:
     # `sort_rows` takes the types whose order an int32 can stand for.
     if src.itemsize > 4 or dtype == UINT32:
-        dst[...] = src.argsort(1, kind="stable")
+        # The copy cannot change under NumPy's sort, as device memory could.
+        dst[...] = src.copy().argsort(1, kind="stable")
         return
     length, target = src.shape[1], dst.transpose(0, 2, 1)
     rows = src.transpose(0, 2, 1).reshape(-1, length)

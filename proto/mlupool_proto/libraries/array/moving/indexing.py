@@ -38,7 +38,12 @@ class Index(ArrayOperator):
     )
 
     input_checks = (Defined("indexed_shape(x.dims, key, indices)", "a key that suits x and the indices"),)
-    example = {"N": 64, "indices_shapes": "[(N,)]", "indices": "random.integers(S[0], size=shape)"}
+    example = {
+        "N": 64,
+        "indices_shapes": "[(N,)]",
+        "indices": "random.integers(S[-1], size=shape)",
+        "key": "'..., $0'",
+    }
     only_moves = True
     flops = "result.count"
     worst_flops = "(8 + result.rank) * len(indices) * result.count"

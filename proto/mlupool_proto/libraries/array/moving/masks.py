@@ -41,6 +41,7 @@ class Argwhere(ArrayOperator):
 
     input_checks = (
         Need("mask.rank > 0"),
+        Need("volume(x) < 2**48", "no device holds a larger array", when="x"),
         Need(
             "x.dims[axis:][:mask.rank] == mask.dims",
             "a mask has the shape of the axes that it indexes",
