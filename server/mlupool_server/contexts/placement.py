@@ -166,7 +166,7 @@ class Placement:
     def for_one_shot(self, model: str, load: Callable[[Slot], tuple[bool, float]] = Slot.load) -> Slot:
         self.check_open()
         if slots := [slot for slot in self._of_model(model) if slot.is_open]:
-            return min(slots, key=load)
+            return min(slots, key=load) if len(slots) > 1 else slots[0]
         reason = "every device is draining or held exclusively"
         raise Refusal(StatusCode.UNAVAILABLE, reason, try_elsewhere=True)
 

@@ -17,7 +17,7 @@ from mlupool_server.programs import commands
 from mlupool_server.programs.requests import Checked
 from mlupool_server.programs.staging import Staging
 
-_BATCH_BYTES = 30 * KIB
+_BATCH_BYTES = 60 * KIB
 # A ticket's high bits say whose it is. The results of those up to `_UNHEARD` are dropped.
 _TICKET_BITS = 32
 _UNHEARD = (1 << _TICKET_BITS) - 1

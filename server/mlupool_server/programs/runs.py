@@ -1,26 +1,26 @@
-"""One run of a program: finds its device, sends its stages there, and encodes its outputs."""
+"""One run of a program: finds its device, runs its stages there, and encodes its outputs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import prod
+from typing import TypeVar
 
 from mlupool_proto.encoding import wire
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Error
-from mlupool_proto.types.limits import MAX_READ_BYTES
 from mlupool_proto.v1.model_pb2 import TIMING_ONLY
-from mlupool_proto.v1.pool_pb2 import Result, Times
+from mlupool_proto.v1.pool_pb2 import Times
 from mlupool_server.contexts.placement import Placement, Slot
 from mlupool_server.flow_control.pacing import Pacer
-from mlupool_server.programs import commands, elements, responses
+from mlupool_server.programs import elements, responses
 from mlupool_server.programs.borrowed_contexts import Stock
-from mlupool_server.programs.device_contexts import Queue
+from mlupool_server.programs.exchanges import Exchange
 from mlupool_server.programs.reading import Program, Reader
-from mlupool_server.programs.schedules import Call, Findings, Schedule, Stage
+from mlupool_server.programs.schedules import Call, Findings, Schedule
 from mlupool_server.programs.stores import Store, StoredTensor, Stores
 
+R = TypeVar("R")
+
 _KEPT_FIELD, _TIMES_FIELD = 5, 8  # Of RunResponse.
-_TIMED, _SHAPES_ONLY = wire.command(timed=True), wire.command(shapes_only=True)
 _NOTHING = memoryview(b"")
 
 
@@ -44,10 +44,9 @@ class Run(Findings):
 
     program: Program
     schedule: Schedule
-    times: Times | None = None
     _slot: Slot | None = None
     _store: Store | None = None
-    _queue: Queue | None = None
+    _exchange: Exchange | None = None
     _is_copying = False
 
     def __init__(self, origin: Origin, request: memoryview) -> None:
@@ -55,8 +54,6 @@ class Run(Findings):
         self._origin = origin
         self._request = request
         self._inputs: list[StoredTensor] = []
-        self._allocated: set[int] = set()
-        """The addresses that are still to be freed or stored."""
 
     async def check(self, reader: Reader) -> None:
         """Picks a device, and checks the steps as far as their shapes are known."""
@@ -81,58 +78,59 @@ class Run(Findings):
             schedule.first = await schedule.next_stage(self, origin.pacer)
             if program.is_kept and schedule.is_complete and schedule.is_small and not self._store:
                 program.schedules[model.name] = schedule
-            self.step = ""
         self.schedule = schedule
 
     async def run(self, charge: Callable[[int], None]) -> bytes:
         """Gives the encoded response. `charge` counts each rise of the schedule's `response_bytes`."""
         origin, schedule, stage = self._origin, self.schedule, self.schedule.first
         assert self._slot
+        device = self._slot.device
         if self._store or origin.is_stream:
-            context = (
-                self._inputs[0].context if self._inputs else await origin.stock.shared(self._slot.device)
-            )
-            self._queue = queue = await context.take_queue()
+            context = self._inputs[0].context if self._inputs else await origin.stock.shared(device)
+            queue = await context.take_queue()
         else:
-            self._queue = queue = await origin.stock.borrow(self._slot.device)
+            queue = await origin.stock.borrow(device)
+        # Even for shapes only, later steps need the true lengths, if the device can give them.
+        is_blind = origin.is_shapes_only and (
+            device.settings.timing == TIMING_ONLY or not (self.program.keep or self.program.steps[1:])
+        )
+        self._exchange = exchange = Exchange(queue, self, origin.is_timed, is_blind)
         while True:
-            start = await queue.claim(stage.staged_bytes) if stage.staged_bytes else 0
-            numbers = []
+            if stage.staged_bytes:
+                exchange.start = await queue.claim(stage.staged_bytes)
             for call in stage.calls:
                 self.step = call.step.label
                 if call.staged_at is not None and call.checked.carried_bytes:
-                    await self._stage_inputs(call, queue.context.staging.memory[start + call.staged_at :])
-                numbers.append(self._send(call, queue, start))
+                    await self._stage_inputs(
+                        call, queue.context.staging.memory[exchange.start + call.staged_at :]
+                    )
+                exchange.send(call, self._request[call.step.start :])
+            self.step = ""
             if schedule.is_complete:
                 self._request = _NOTHING  # It may be large, and the kernels slow.
             (queue.context.flush_soon if origin.is_stream else queue.context.flush)()
             await queue.answered()
-            self._collect(stage, numbers, queue, start)
+            exchange.collect(stage)
             if schedule.is_complete:
                 break
             known = schedule.response_bytes
             stage = await schedule.next_stage(self, origin.pacer)
-            self.step = ""
             charge(schedule.response_bytes - known)
-        self.step = ""
-        fields, size = self._fields(), schedule.response_bytes
+        size, joining = schedule.response_bytes, (self._fields(exchange.times), self.program.is_packed)
         if size <= responses.SMALL_BYTES:
-            response = responses.join(fields, self.program.is_packed, size)
+            response = responses.join(*joining, size)
         else:
-            self._is_copying = True
-            response = await origin.pacer.move(size, responses.join, fields, self.program.is_packed, size)
-            self._is_copying = False
-        return response + self._keep(queue) if self.program.keep else response
+            response = await self._copy(size, responses.join, *joining, size)
+        return response + self._keep(exchange) if self.program.keep else response
 
     def end(self) -> None:
         """Frees what the run holds. If it was cut short, its steps that have not begun are dropped."""
-        origin, self._request, self.data = self._origin, _NOTHING, {}
-        if queue := self._queue:
-            if self._allocated:
-                for address in self._allocated:
-                    queue.free(address)
-                queue.context.flush()
-            origin.stock.give_back(queue, is_abandoned=self._is_copying or queue.is_busy)
+        origin, exchange, self._exchange = self._origin, self._exchange, None  # It refers back here.
+        self._request, self.data = _NOTHING, {}
+        if exchange:
+            if exchange.allocated:
+                exchange.free_rest()
+            origin.stock.give_back(exchange.queue, is_abandoned=self._is_copying or exchange.queue.is_busy)
         for tensor in self._inputs:
             origin.stores.let_go(tensor)
         if self._store:
@@ -141,149 +139,58 @@ class Run(Findings):
             self._slot.one_shots -= 1
 
     @property
+    def times(self) -> Times | None:
+        return self._exchange.times if self._exchange else None
+
+    @property
     def operator_name(self) -> str:
         """That of the step which `step` names, if it has been read."""
         steps = self.program.steps if hasattr(self, "program") else ()
         return next((one.request.form.operator.c_name for one in steps if one.label == self.step), "")
 
     async def _stage_inputs(self, call: Call, staging: memoryview) -> None:
-        checked, request = call.checked, self._request[call.step.start :]
-        tensors = [*checked.carried.values(), *checked.unused]
+        tensors = [*call.checked.carried.values(), *call.checked.unused]
         size = sum([run.stop - run.start for one in tensors for run in one.runs])
+        await self._copy(size, elements.copy, tensors, self._request[call.step.start :], staging)
+
+    async def _copy(self, size: int, work: Callable[..., R], *arguments: object) -> R:
+        """Work on the staging buffer, which goes on in its thread even if this is cancelled."""
         self._is_copying = True
         try:
-            await self._origin.pacer.move(size, elements.copy, tensors, request, staging)
+            done = await self._origin.pacer.move(size, work, *arguments)
         except Error:
             self._is_copying = False
             raise
         self._is_copying = False
+        return done
 
-    def _send(self, call: Call, queue: Queue, start: int) -> range:
-        """Adds a step's commands to the batch, and gives the numbers of their results."""
-        request, base, first, checked = (
-            self._request[call.step.start :],
-            queue.base,
-            queue.asked,
-            call.checked,
-        )
-        operands = [
-            commands.operand_at(one, base) if isinstance(one, int) else commands.operand_of(one.read(request))
-            for one in call.operands
-        ]
-        if call.staged_at is None:
-            for one in checked.unused:
-                one.read(request)
-        if call.is_sent:
-            staged_at = None if call.staged_at is None else start + call.staged_at
-            action = commands.call(queue.context.prepared(checked), operands, staged_at)
-            is_blind = self._origin.is_shapes_only and self._is_blind()
-            queue.ask(action + _TIMED * self._origin.is_timed + _SHAPES_ONLY * is_blind)
-            if not checked.is_small:
-                queue.context.forget(checked)
-            for _, address, size, staged_at in () if is_blind else call.reads:
-                for done in range(0, size, MAX_READ_BYTES):
-                    at = commands.absolute(address, base) + done
-                    region = {"address": at, "size": min(size - done, MAX_READ_BYTES)}
-                    to = None if staged_at is None else start + staged_at + done
-                    queue.ask(wire.command(read={"region": region, "staged_at": to}))
-            for address in call.allocates:
-                self._allocated.add(commands.absolute(address, base))
-        for address in call.frees:
-            self._allocated.remove(base + address)
-            queue.free(base + address)
-        return range(first, queue.asked)
-
-    def _is_blind(self) -> bool:
-        """Whether a run for shapes only hears no lengths or elements. Later steps then take uncut shapes."""
-        assert self._slot
-        is_alone = len(self.program.steps) == 1 and not self.program.keep
-        return is_alone or self._slot.device.settings.timing == TIMING_ONLY
-
-    def _collect(self, stage: Stage, numbers: list[range], queue: Queue, start: int) -> None:
-        """Notes a stage's lengths and elements, or raises the error of its first step that failed."""
-        if loss := queue.context.loss:
-            self.step = ""
-            raise loss.again()
-        is_blind, staging = self._origin.is_shapes_only and self._is_blind(), queue.context.staging.memory
-        for call, own in zip(stage.calls, numbers, strict=True):
-            plan, index = call.checked.plan, call.index
-            if queue.has_failed:
-                self._raise_any(call, [queue.results[number] for number in own], queue)
-            if self._origin.is_timed and own:
-                self._add_times(queue.results[own[0]].times)
-            if plan.call.idle:
-                continue
-            result = queue.results[own[0]]
-            if call.is_cut:
-                shapes = [one.spec.dims for one in plan.returned] if is_blind else plan.shapes(result.counts)
-                for output, shape in zip(plan.returned, shapes, strict=True):
-                    self.shapes[index, output.name] = shape
-            if is_blind:
-                continue
-            if call.staged_at is None:
-                for output, data in zip(call.carried, result.data[:], strict=True):
-                    self.data[index, output.name] = data
-            else:
-                at = start + call.staged_at
-                for output in call.carried:
-                    size = self._size((index, output.name))
-                    self.data[index, output.name], at = staging[at : at + size], at + size
-            number = own[0] + 1
-            for key, _, size, staged_at in call.reads:
-                if staged_at is not None:
-                    self.data[key] = staging[start + staged_at :][: self._size(key)]
-                else:
-                    self.data[key] = queue.results[number].data[0][: self._size(key)] if size else b""
-                number += -(-size // MAX_READ_BYTES)
-
-    def _raise_any(self, call: Call, results: list[Result], queue: Queue) -> None:
-        for result in results:
-            if result.HasField("error"):
-                self.step = call.step.label
-                for later in self.schedule.checked:  # The device may have refused to prepare them.
-                    queue.context.forget(later)
-                error = Error.from_message(result.error)
-                error.function = call.checked.plan.call.c_name  # The reason already starts with the name.
-                raise error
-
-    def _add_times(self, times: Times) -> None:
-        """The waits between steps move `started` on, so that from there to `ended` is the steps' own time."""
-        self.times = self.times or Times(arrived=times.arrived)
-        self.times.started += times.started - self.times.ended
-        self.times.ended = times.ended
-
-    def _size(self, key: tuple[int, str]) -> int:
-        dtype, shape, _, _ = self.schedule.arrays[key]
-        return prod(self.shapes.get(key, shape)) * dtypes.size_of(dtype)
-
-    def _fields(self) -> list[tuple[bytes, int, responses.Bytes]]:
-        opening = self.id_field
-        if self.times and self.program.outputs is not None:
-            opening += wire.field(_TIMES_FIELD, self.times.SerializeToString())
+    def _fields(self, times: Times | None) -> list[tuple[bytes, int, responses.Bytes]]:
+        """The response, as `responses.join` takes it."""
+        schedule, opening = self.schedule, self.id_field
+        if times and self.program.outputs is not None:
+            opening += wire.field(_TIMES_FIELD, times.SerializeToString())
         fields: list[tuple[bytes, int, responses.Bytes]] = [(opening, dtypes.FLOAT, b"")]
-        for number, key in self.schedule.returned:
-            dtype, shape, _, is_cut = self.schedule.arrays[key]
+        for number, key in schedule.returned:
+            dtype, shape, _, is_cut = schedule.arrays[key]
             if self._origin.is_shapes_only:
-                fields.append(
-                    (responses.head(number, dtype, self.schedule.unknown_cut(key), None), dtype, b"")
-                )
+                fields.append((responses.head(number, dtype, schedule.unknown_cut(key), None), dtype, b""))
             else:
                 head = responses.head(
                     number, dtype, self.shapes[key] if is_cut else shape, self.program.is_packed
                 )
-                fields.append((head, dtype, self.data[key] if key in self.data else self.schedule.blank(key)))
+                fields.append((head, dtype, self.data[key] if key in self.data else schedule.blank(key)))
         return fields
 
-    def _keep(self, queue: Queue) -> bytes:
+    def _keep(self, exchange: Exchange) -> bytes:
         """Stores the outputs to keep, and gives the response's fields for them."""
         assert self._store
-        if loss := queue.context.loss:
+        if loss := (context := exchange.queue.context).loss:
             raise loss.again()
         fields = []
         for key in self.program.keep:
             array = self.schedule.arrays[key]
             array = array._replace(shape=self.shapes.get(key, array.shape), is_cut=False)
-            tensor = self._origin.stores.add(self._store, queue.context, array, self.program.ttl_seconds)
-            self._allocated.remove(array.address)
+            tensor = self._origin.stores.add(self._store, context, array, self.program.ttl_seconds)
+            exchange.allocated.remove(array.address)
             fields.append(wire.field(_KEPT_FIELD, tensor.to_message().SerializeToString()))
         return b"".join(fields)

@@ -30,6 +30,8 @@ from mlupool_server.programs.responses import Bytes
 from mlupool_server.rpcs import Refusal
 
 _OUTPUTS_FIELD = 4  # Of RunResponse.
+# An address does not depend on the sizes before it, so a device recognizes a step whose own shapes recur.
+_OUTPUT_ADDRESSES = QUEUE_ADDRESSES // (2 * MAX_PROGRAM_TENSORS)
 _INTEGERS: dict[int, str] = {dtypes.INT32: "i", dtypes.INT64: "q"}
 
 
@@ -47,7 +49,7 @@ class Array(NamedTuple):
 class Read(NamedTuple):
     """An output that comes back, though it also has an address."""
 
-    output: Output
+    output: Returned
     address: int
     size: int
     staged_at: int | None
@@ -94,6 +96,12 @@ class Findings(Progress):
         """Of those that were cut."""
         self.data: dict[Output, Bytes] = {}
 
+    def size_of(self, step: int, output: Returned) -> int:
+        """The bytes of an output, after any cut."""
+        return prod(self.shapes.get((step, output.name), output.spec.dims)) * dtypes.size_of(
+            output.spec.dtype
+        )
+
 
 class Schedule:
     """A program's stages. Runs can share one that is complete after its `first`, and has no stored tensor."""
@@ -118,7 +126,7 @@ class Schedule:
         self._model = model
         self._new_address = new_address if program.keep else None
         self._tensors = 0
-        self._end = ALIGNMENT
+        self._end = 0
         self._last_uses: dict[Output | str, int] = {}
         self._bound: dict[Output, bool] = {}
         """The outputs that bindings name, with True for those whose elements they need."""
@@ -144,6 +152,7 @@ class Schedule:
                     checked = step.request.check(self._model, arrays, bound)
             stage.calls.append(self._call(Call(len(self.checked), step, checked), stage))
             self.checked.append(checked)
+            found.step = ""
         self.is_complete = True
         return stage
 
@@ -232,7 +241,7 @@ class Schedule:
                 call.allocates.append(address)
                 if is_fetched:
                     call.reads.append(
-                        Read(key, address, size, stage.stage(size) if size > INLINE_BYTES else None)
+                        Read(output, address, size, stage.stage(size) if size > INLINE_BYTES else None)
                     )
             shape = cut if idle else output.spec.dims
             self.arrays[key] = Array(output.spec.dtype, shape, address, bool(output.valid) and not idle)
@@ -247,12 +256,12 @@ class Schedule:
 
     def _allocate(self, key: Output, output: Returned) -> int:
         size = output.spec.bytes
-        if size > self._model.memory or self._end + size > QUEUE_ADDRESSES:
+        if size > min(self._model.memory, _OUTPUT_ADDRESSES):
             raise OutOfMemory(
                 f"{output.name} would take {size} bytes, and the device has {self._model.memory}"
             )
         if self._new_address and key in self._keep:
             return self._new_address(size)
-        address, self._end = self._end, self._end + size + -size % ALIGNMENT + ALIGNMENT
+        self._end = address = self._end + _OUTPUT_ADDRESSES
         self._frees.setdefault(self._last_uses.get(key, key[0]), []).append(address)
         return address
