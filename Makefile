@@ -25,7 +25,7 @@ vectors: $(READY) ## Run the recorded calls alone, from MLUPOOL_VECTORS if it is
 acceptance: $(READY) .peers/deploy/.ready ## Run the slow tests of packaging, deployment and scale
 	PATH="$(CURDIR)/.peers/deploy/bin:$$PATH:/usr/sbin" $(BIN)/pytest -m acceptance --timeout 1500 $(ARGS)
 
-fuzz: $(READY) ## Fuzz the command stream and one-shot messages with atheris, for ten minutes
+fuzz: $(READY) ## Fuzz the command stream, one-shot messages and programs with atheris, for ten minutes
 	$(BIN)/pip install -q atheris
 	$(BIN)/python -m tests.faults.fuzz .fuzz -artifact_prefix=.fuzz/ -max_total_time=600 $(ARGS)
 

@@ -1,9 +1,9 @@
-"""Fuzzes the command stream, the direct socket and one-shot messages with atheris, which `make fuzz` installs.
+"""Fuzzes contexts, the direct socket, one-shot calls, programs and uploads with atheris, which `make fuzz` installs.
 
 The front's handlers and a device run in this process, so that their coverage guides it, and each input is held to
-the `budgets` of time and memory. An input's first byte chooses the stream, a costly batch, an operator, or a direct
-socket from its HTTP head or from its frames on. The next two, unless they are zeros, seed the making of that batch, the
-inflation of the message or the size of the socket's pieces. The message is the rest.
+the `budgets` of time and memory. An input's first byte chooses the stream, a costly batch, an operator, a method
+of ProgramService, or a direct socket from its HTTP head or from its frames on. The next two, unless they are zeros,
+seed the making of that batch, the inflation of the message or the size of the socket's pieces. The message is the rest.
 """
 
 import asyncio
@@ -30,10 +30,11 @@ with atheris.instrument_imports(include=["mlupool_server", "mlupool_devices", "m
     from mlupool_proto.protocol.resending import TELL_HEADER
     from mlupool_proto.protocol.upgrade import PROXY_HEADER
     from mlupool_proto.types import dtypes
+    from mlupool_proto.v1 import program_pb2
     from mlupool_proto.v1.pool_pb2 import AttachRequest, Call
     from mlupool_server.configuration import config
     from mlupool_server.direct.listener import DirectListener
-    from mlupool_server.services import attach, one_shots
+    from mlupool_server.services import attach, one_shots, programs
     from mlupool_server.state import State
 
     OPERATORS = list(catalog.every_operator().values())
@@ -41,11 +42,13 @@ from tests.faults import budgets
 from tests.faults.costly_batches import costly_batch
 from tests.faults.random_chains import Program
 from tests.faults.wild_calls import example_call
+from tests.support import chains
 from tests.support.inflation import enlarge, inflate
 from tests.support.raw import OPEN, A, B, abs_launch, region
 from tests.support.raw_direct import PING, framed, upgrade_request
 
 STREAM, COSTLY, HEAD, FRAMES = 255, 254, 253, 252
+PROGRAM_METHODS = {251: "Run", 250: "RunStream", 249: "StoreInPieces"}
 _UPGRADED = upgrade_request() + framed(OPEN)
 _ANSWER_SECONDS = 0.5
 _SEED_BYTES = 8192
@@ -89,6 +92,16 @@ def request_kind(operator):
     return getattr(operator.library.one_shot_messages(), f"{operator.__name__}Request")
 
 
+def program_seeds():
+    run, stream, store = (bytes([target, 0, 0]) for target in PROGRAM_METHODS)
+    features = {"dims": [1, 4, 4, 1], "values": range(16)}
+    for steps, outputs in (chains.detection(features, *chains.frame(0, 5)), ["means"]), chains.second(0):
+        request = program_pb2.RunRequest(steps=steps, outputs=outputs, keep=outputs, id=1)
+        yield run + request.SerializeToString()
+        yield stream + program_pb2.RunStreamRequest(requests=[request] * 2).SerializeToString()
+    yield store + program_pb2.StoreRequest(tensor=features).SerializeToString()
+
+
 def seeds():
     yield from (bytes([COSTLY, 0, seed]) for seed in range(30))
     memory = [{"allocate": {"address": address, "size": 4096}} for address in (A, B)]
@@ -115,6 +128,7 @@ def seeds():
     yield bytes([HEAD, 0, 0]) + upgrade_request([(TELL_HEADER, "1")]) + framed(resume.SerializeToString())
     yield bytes([HEAD, 0, 0]) + upgrade_request([(PROXY_HEADER, "1")]) + framed(OPEN)
     yield bytes([HEAD, 0, 0]) + upgrade_request().replace(b"GET", b"OPTIONS")
+    yield from program_seeds()
     for number, operator in enumerate(OPERATORS):
         example = Example(operator)
         launch = example.checked().to_launch()
@@ -181,6 +195,10 @@ async def serve(state, services, account, data):
     if target == STREAM:
         rpc = Rpc(OPEN, message)
         handler = attach.handlers(state)["Attach"].stream_stream
+    elif name := PROGRAM_METHODS.get(target):
+        rpc = Rpc(inflated(message, getattr(program_pb2, f"{name}Request"), seed))
+        method = programs.handlers(state)[name]
+        handler = method.stream_unary or method.stream_stream
     else:
         operator = OPERATORS[target % len(OPERATORS)]
         method = SimpleNamespace(method=f"/{operator.library.service}/{operator.__name__}")
@@ -190,6 +208,10 @@ async def serve(state, services, account, data):
         await asyncio.wait_for(handler(None, rpc), _HANG_SECONDS)
         for callback in rpc.callbacks:
             callback(rpc)
+        for tenant in state.tenants.by_name.values():
+            _, stores = state.holdings.of(tenant)
+            for id in list(stores.tensors):
+                stores.end(id, "")
     assert not Complaints.records and not state.contexts.by_secret
 
 

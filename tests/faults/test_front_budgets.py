@@ -22,20 +22,27 @@ from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES,
 from mlupool_proto.v1.admin_pb2 import EvictContextRequest, GetStatusRequest
 from mlupool_proto.v1.injection_pb2 import InjectRequest
 from mlupool_proto.v1.pool_pb2 import AttachRequest
+from mlupool_proto.v1.program_pb2 import ReleaseRequest, RunRequest, RunStreamRequest, StoreRequest
 from tests.support import inflation, raw
 from tests.support.costs import cost_to
+from tests.support.raw_programs import SERVICE, of
 from tests.support.tenants import Configured, bearer
 
 SECONDS, SECONDS_PER_BYTE = 0.15, 10e-9
 MEMORY, MEMORY_PER_BYTE = 32 * MIB, 6
 SIZES = [30 * KIB, MIB, MAX_BATCH_BYTES - KIB, MAX_BATCH_BYTES - KIB, MAX_ONE_SHOT_BYTES - MIB]
 
+PIECE = StoreRequest(tensor={"dims": [2], "values": [1]}, ttl_seconds=0.01)
 OTHERS = [
     ("/grpc.health.v1.Health/Check", [], HealthCheckRequest()),
     ("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo", [], ServerReflectionRequest(host="a")),
     ("/mlupool.v1.AdminService/GetStatus", [], GetStatusRequest()),
     ("/mlupool.v1.AdminService/EvictContext", [], EvictContextRequest(id="a")),
     ("/mlupool.v1.InjectionService/Inject", [], InjectRequest(injection={})),
+    (SERVICE + "Store", [], PIECE),
+    (SERVICE + "StoreInPieces", [PIECE.SerializeToString()], PIECE),
+    (SERVICE + "Release", [], ReleaseRequest(stored=["a"])),
+    (SERVICE + "Run", [], RunRequest(steps=[{"abs": {"x": {"stored": "a"}}}])),
     (raw.ATTACH, [], AttachRequest.FromString(raw.OPEN)),
     (raw.ATTACH, [raw.OPEN], AttachRequest(close=True, commands=[{"mark": {}}])),
 ]
@@ -64,6 +71,20 @@ def one_shot(operator, rng):
     )
 
 
+def program(operator, rng):
+    """The same request as several steps of a program, which is sent alone or in a stream."""
+    _, _, request = one_shot(operator, rng)
+    steps = [
+        {"name": f"s{n}", operator.full_name.replace(".", "_"): request}
+        for n in range(rng.choice([1, 3, 32]))
+    ]
+    steps.append({"abs": {"x": of("s0")}, "name": "last"})
+    run = RunRequest(steps=steps, outputs=["last"], keep=["s0"] * rng.randrange(2), ttl_seconds=0.01)
+    return rng.choice(
+        [(SERVICE + "Run", [], run), (SERVICE + "RunStream", [], RunStreamRequest(requests=[run]))]
+    )
+
+
 def draw(rng):
     operators = list(catalog.every_operator().values())
     with_lists = [one for one in operators if one.lists]
@@ -71,7 +92,8 @@ def draw(rng):
     if pick < 0.25:
         path, first, message = rng.choice(OTHERS)
     else:
-        path, first, message = one_shot(rng.choice(with_lists if pick < 0.4 else operators), rng)
+        make = rng.choice([one_shot, program])
+        path, first, message = make(rng.choice(with_lists if pick < 0.4 else operators), rng)
     request = message.SerializeToString()
     if rng.random() < 0.8:
         request = inflation.inflate(request, message.DESCRIPTOR, rng, rng.choice(SIZES))

@@ -9,10 +9,13 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import mlupool
+from mlupool_proto.encoding import wire
 from mlupool_proto.types.limits import MIB
 from mlupool_proto.v1.pool_pb2 import AttachRequest, Envelope, Open
+from mlupool_proto.v1.program_pb2 import RunRequest, RunStreamResponse, StoreRequest, StoreResponse
 from tests.support import raw
 from tests.support.messages import DAMAGE, damaged, messages
+from tests.support.raw_programs import SERVICE, Programs, of
 from tests.support.servers import STREAM_CARRIERS, eventually, resident
 from tests.support.tenants import Configured
 
@@ -83,3 +86,71 @@ def test_any_one_shot_request(channel, one_shots, data, damage):
     call = channel.unary_unary(path).future(damaged(request, damage), timeout=60)
     assert call.code() in {StatusCode.OK, *REFUSALS}, call.details()
     assert call.code() != StatusCode.OK or b"internal error" not in call.result()
+
+
+def wild_programs(stored):
+    """Steps that mostly fit together, so that many run before one fails."""
+    small = st.lists(st.integers(-1, 3), max_size=4)
+
+    def step(index):
+        earlier = st.sampled_from([f"s{number}" for number in range(max(index, 1))])
+        tensor = st.builds(lambda values: {"values": values}, small) | st.just({"stored": stored.stored})
+        if index:
+            tensor |= earlier.map(of) | st.builds(of, earlier, st.integers(-1, 2))
+        mask = st.builds(lambda flags: {"values": flags}, st.lists(st.booleans(), max_size=4))
+        binding = st.builds(lambda kind, source: {"setting": "shape", kind: source}, SOURCES, earlier)
+        steps = [
+            {"abs": st.fixed_dictionaries({"x": tensor})},
+            {
+                "array_cast": st.fixed_dictionaries(
+                    {"x": tensor, "result_dtype": st.just("MLUOP_DTYPE_INT32")}
+                )
+            },
+            {"array_mask": st.fixed_dictionaries({"x": tensor, "mask": mask})},
+            {"array_index": st.fixed_dictionaries({"x": tensor, "indices": st.lists(tensor, max_size=2)})},
+            {"megdnn_split": st.fixed_dictionaries({"src": tensor, "sizes": small})},
+            {"megdnn_fill": st.just({"value": 2}), "bindings": st.lists(binding, max_size=2)},
+        ]
+        return st.one_of([st.fixed_dictionaries({"name": st.just(f"s{index}"), **one}) for one in steps])
+
+    def program(length):
+        names = st.lists(st.sampled_from([f"s{number}" for number in range(length)]), max_size=2, unique=True)
+        fields = {"steps": st.tuples(*map(step, range(length))), "outputs": names, "keep": names}
+        return st.fixed_dictionaries(fields).map(lambda fields: RunRequest(**fields, ttl_seconds=0.01))
+
+    return st.integers(1, 4).flatmap(program)
+
+
+SOURCES = st.sampled_from(["length_of", "elements_of"])
+
+
+@pytest.fixture(scope="module")
+def stored(channel):
+    yield (tensor := Programs(channel).store(np.float32([1, 0, 2])))
+    assert Programs(channel).release(tensor)
+
+
+@settings(max_examples=100, phases=[Phase.generate])
+@given(st.data(), DAMAGE)
+def test_any_stream_of_programs(channel, stored, data, damage):
+    first, *others = data.draw(st.lists(wild_programs(stored), min_size=1, max_size=4))
+    del first.keep[:]  # Damage could give its tensors a long life.
+    programs = [damaged(first, damage), *(one.SerializeToString() for one in others)]
+    message = b"".join(wire.field(1, one) for one in programs)
+    call = channel.stream_stream(SERVICE + "RunStream", None, RunStreamResponse.FromString)
+    responses = [one for answer in call(iter([message]), timeout=60) for one in answer.responses]
+    assert len(responses) == len(programs)
+    assert {one.code for one in responses} <= {0, *(code.value[0] for code in REFUSALS)}
+    assert not any("internal error" in one.reason or "allocation" in one.reason for one in responses)
+
+
+@settings(max_examples=200, phases=[Phase.generate])
+@given(st.lists(messages(StoreRequest.DESCRIPTOR), max_size=3), st.booleans(), DAMAGE)
+def test_any_upload(channel, pieces, is_plain, damage):
+    if is_plain:
+        pieces = [{"tensor": {"data": bytes(4), "dims": [2]}}, *pieces]
+    encoded = [damaged(StoreRequest(**one), damage) for one in pieces]
+    call = channel.stream_unary(SERVICE + "StoreInPieces").future(iter(encoded), timeout=60)
+    assert call.code() in {StatusCode.OK, *REFUSALS}, call.details()
+    if call.code() == StatusCode.OK:
+        assert Programs(channel).release(StoreResponse.FromString(call.result()).tensor) == 1

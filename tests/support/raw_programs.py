@@ -68,9 +68,7 @@ class Programs:
         return self._method("unary_unary", "Release")(request, metadata=self.metadata).released
 
     def stream(self):
-        return Stream(
-            partial(self._method("stream_stream", "RunStream"), metadata=self.metadata, timeout=600)
-        )
+        return Stream(partial(self._method("stream_stream", "RunStream"), metadata=self.metadata))
 
 
 class Stream:

@@ -59,7 +59,7 @@ class DeviceStatus(_message.Message):
     def __init__(self, ordinal: _Optional[int] = ..., model: _Optional[str] = ..., up: _Optional[bool] = ..., draining: _Optional[bool] = ..., exclusive: _Optional[bool] = ..., restarts: _Optional[int] = ..., utilization: _Optional[float] = ..., busy_seconds: _Optional[float] = ..., memory: _Optional[_Union[Allowance, _Mapping]] = ..., contexts: _Optional[int] = ..., launches: _Optional[int] = ..., one_shots: _Optional[int] = ...) -> None: ...
 
 class TenantStatus(_message.Message):
-    __slots__ = ("name", "weight", "memory", "contexts", "queues", "handles", "queued_work", "exclusive_devices", "busy_seconds", "launches", "faults")
+    __slots__ = ("name", "weight", "memory", "contexts", "queues", "handles", "queued_work", "exclusive_devices", "busy_seconds", "launches", "faults", "stored_tensors")
     NAME_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_FIELD_NUMBER: _ClassVar[int]
     MEMORY_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +71,7 @@ class TenantStatus(_message.Message):
     BUSY_SECONDS_FIELD_NUMBER: _ClassVar[int]
     LAUNCHES_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
+    STORED_TENSORS_FIELD_NUMBER: _ClassVar[int]
     name: str
     weight: float
     memory: Allowance
@@ -82,7 +83,8 @@ class TenantStatus(_message.Message):
     busy_seconds: float
     launches: int
     faults: int
-    def __init__(self, name: _Optional[str] = ..., weight: _Optional[float] = ..., memory: _Optional[_Union[Allowance, _Mapping]] = ..., contexts: _Optional[_Union[Allowance, _Mapping]] = ..., queues: _Optional[_Union[Allowance, _Mapping]] = ..., handles: _Optional[_Union[Allowance, _Mapping]] = ..., queued_work: _Optional[_Union[Allowance, _Mapping]] = ..., exclusive_devices: _Optional[_Union[Allowance, _Mapping]] = ..., busy_seconds: _Optional[float] = ..., launches: _Optional[int] = ..., faults: _Optional[int] = ...) -> None: ...
+    stored_tensors: Allowance
+    def __init__(self, name: _Optional[str] = ..., weight: _Optional[float] = ..., memory: _Optional[_Union[Allowance, _Mapping]] = ..., contexts: _Optional[_Union[Allowance, _Mapping]] = ..., queues: _Optional[_Union[Allowance, _Mapping]] = ..., handles: _Optional[_Union[Allowance, _Mapping]] = ..., queued_work: _Optional[_Union[Allowance, _Mapping]] = ..., exclusive_devices: _Optional[_Union[Allowance, _Mapping]] = ..., busy_seconds: _Optional[float] = ..., launches: _Optional[int] = ..., faults: _Optional[int] = ..., stored_tensors: _Optional[_Union[Allowance, _Mapping]] = ...) -> None: ...
 
 class Allowance(_message.Message):
     __slots__ = ("used", "limit")

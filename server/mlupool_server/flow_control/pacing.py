@@ -36,10 +36,6 @@ class Pacer:
         self._started = self._ended = self._resumes = self._spent = 0.0
         self._thread = ThreadPoolExecutor(1, "copier")
 
-    @property
-    def is_paused(self) -> bool:
-        return time.monotonic() < self._resumes
-
     async def wait(self) -> None:
         while (now := time.monotonic()) < self._resumes:
             await asyncio.sleep(max(self._resumes - now, _SHORT_PAUSE_SECONDS))

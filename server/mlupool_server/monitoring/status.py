@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 
+from mlupool_proto.protocol.program_limits import MAX_STORED_TENSORS
 from mlupool_proto.v1.admin_pb2 import (
     Allowance,
     ContextStatus,
@@ -27,7 +28,7 @@ def seen_by(caller: Tenant, state: State) -> GetStatusResponse:
         sees_all=sees_all,
         ready=state.placement.has_room,
         draining=state.placement.is_closed,
-        tenants=map(_tenant, tenants),
+        tenants=[_tenant(one, state) for one in tenants],
         contexts=[_context(one, now) for one in contexts],
         line=[
             _waiting(one, now) for one in state.placement.wait_list if sees_all or one.caller.tenant is caller
@@ -62,7 +63,7 @@ def _device(slot: Slot, contexts: int, own_memory: int | None) -> DeviceStatus:
     )
 
 
-def _tenant(tenant: Tenant) -> TenantStatus:
+def _tenant(tenant: Tenant, state: State) -> TenantStatus:
     usage, limits = tenant.account.usage(), tenant.limits
     return TenantStatus(
         name=tenant.name,
@@ -76,6 +77,7 @@ def _tenant(tenant: Tenant) -> TenantStatus:
         busy_seconds=usage.device_seconds,
         launches=usage.launches,
         faults=usage.faults,
+        stored_tensors=Allowance(used=state.holdings.stored_tensors(tenant), limit=MAX_STORED_TENSORS),
     )
 
 

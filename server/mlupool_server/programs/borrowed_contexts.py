@@ -62,7 +62,8 @@ class Stock:
         if not is_abandoned:
             context.give_back(queue)
         else:
-            if context.users == 1 and not context.holders:
+            context.abandoned += 1
+            if context.is_unwanted:
                 context.close()
             queue.cancel()
             self._winding_down.add(task := asyncio.create_task(self._wind_down(queue)))
@@ -81,10 +82,10 @@ class Stock:
             context.staging.release()
 
     def close_idle(self) -> None:
-        """Closes the contexts that have long been idle, and releases the others' stale pages."""
+        """Closes the contexts that are long idle or run only abandoned work, and releases the others' stale pages."""
         stale = time.monotonic() - _IDLE_SECONDS
         for context in list(self.all):
-            if context.loss or (context.used_at < stale and not (context.users or context.holders)):
+            if context.loss or (context.is_unwanted and (context.abandoned or context.used_at < stale)):
                 context.close()
                 self.all.remove(context)
             elif context.staging.is_stale:
@@ -112,4 +113,5 @@ class Stock:
         await queue.answered()
         if queue.ranges:
             await self._tenant.pacer.off_loop(int)
+        queue.context.abandoned -= 1
         queue.context.give_back(queue)

@@ -111,6 +111,8 @@ class DeviceContext:
         """How many stored tensors and uploads have memory in it."""
         self.users = 0
         """How many have a queue or wait for one."""
+        self.abandoned = 0
+        """How many of those only wait for work that nobody wants any more."""
         self._key = key
         self._channel = channel
         self._queues: list[Queue] = []
@@ -124,6 +126,10 @@ class DeviceContext:
         self._ids = count(1)
         channel.on_change = self._receive
         self._receive()
+
+    @property
+    def is_unwanted(self) -> bool:
+        return self.users == self.abandoned and not self.holders
 
     async def take_queue(self) -> Queue:
         """Waits while all are taken. The caller must `give_back`, once the queue is not busy."""

@@ -21,6 +21,9 @@ class Holdings:
             found = self._by_tenant[tenant] = Stock(tenant), Stores(self._placement)
         return found
 
+    def stored_tensors(self, tenant: Tenant) -> int:
+        return len(found[1].tensors) if (found := self._by_tenant.get(tenant)) else 0
+
     def close_idle(self) -> None:
         for stock, _ in self._by_tenant.values():
             stock.close_idle()

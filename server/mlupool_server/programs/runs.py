@@ -50,7 +50,7 @@ class Run(Findings):
     _is_copying = False
 
     def __init__(self, origin: Origin, request: memoryview) -> None:
-        self.shapes, self.data = {}, {}
+        super().__init__()
         self._origin = origin
         self._request = request
         self._inputs: list[StoredTensor] = []
@@ -81,7 +81,7 @@ class Run(Findings):
         self.schedule = schedule
 
     async def run(self, charge: Callable[[int], None]) -> bytes:
-        """Gives the encoded response. `charge` counts each rise of the schedule's `response_bytes`."""
+        """Gives the encoded response. `charge` counts each rise of the schedule's `held_bytes`."""
         origin, schedule, stage = self._origin, self.schedule, self.schedule.first
         assert self._slot
         device = self._slot.device
@@ -113,9 +113,9 @@ class Run(Findings):
             exchange.collect(stage)
             if schedule.is_complete:
                 break
-            known = schedule.response_bytes
+            known = schedule.held_bytes
             stage = await schedule.next_stage(self, origin.pacer)
-            charge(schedule.response_bytes - known)
+            charge(schedule.held_bytes - known)
         size, joining = schedule.response_bytes, (self._fields(exchange.times), self.program.is_packed)
         if size <= responses.SMALL_BYTES:
             response = responses.join(*joining, size)

@@ -25,13 +25,14 @@ from mlupool_server.programs import responses
 from mlupool_server.programs.commands import INLINE_BYTES, QUEUE_ADDRESSES
 from mlupool_server.programs.elements import Elements
 from mlupool_server.programs.reading import Binding, Output, Program, Progress, Step
-from mlupool_server.programs.requests import BoundSetting, Checked, message_kind
+from mlupool_server.programs.requests import KEPT_TENSORS, BoundSetting, Checked, message_kind
 from mlupool_server.programs.responses import Bytes
 from mlupool_server.rpcs import Refusal
 
 _OUTPUTS_FIELD = 4  # Of RunResponse.
 # An address does not depend on the sizes before it, so a device recognizes a step whose own shapes recur.
 _OUTPUT_ADDRESSES = QUEUE_ADDRESSES // (2 * MAX_PROGRAM_TENSORS)
+_TENSOR_BYTES = 1024
 _INTEGERS: dict[int, str] = {dtypes.INT32: "i", dtypes.INT64: "q"}
 
 
@@ -137,6 +138,11 @@ class Schedule:
             self._last_uses.update(dict.fromkeys(step.inputs, index))
             for one in step.bindings:
                 self._bound[one.source] = self._bound.get(one.source) or not one.is_length
+
+    @property
+    def held_bytes(self) -> int:
+        """What the front holds for the stages so far, beyond a small program's fixed share."""
+        return self.response_bytes + _TENSOR_BYTES * max(self._tensors - KEPT_TENSORS, 0)
 
     async def next_stage(self, found: Findings, pacer: Pacer) -> Stage:
         """Checks the steps that can be checked, once all earlier stages have run. Raises Error or Refusal."""

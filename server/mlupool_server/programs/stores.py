@@ -103,7 +103,7 @@ class Stores:
                 "it was released, has expired, was lost with its device or server, or is on another server; "
                 "every call must have the same metadata `mlupool-store`"
             )
-            raise Refusal(StatusCode.NOT_FOUND, f"stored tensor {id!r:.80} is gone: {cause}")
+            raise Refusal(StatusCode.NOT_FOUND, f"stored tensor {id[:80]!r} is gone: {cause}")
         if tensor.store.name != store:
             where, named = _title(tensor.store.name), _title(store)
             reason = f"stored tensor {id!r} is in {where}, but the metadata `mlupool-store` names {named}"

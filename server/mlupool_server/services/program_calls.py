@@ -123,7 +123,7 @@ class _Call:
             self.started = perf_counter()
             self.run = run = Run(self._origin, memoryview(request))
             await run.check(reader)
-            self._reservation = tenant.one_shot_budget.admit(size, run.schedule.response_bytes, rpc)
+            self._reservation = tenant.one_shot_budget.admit(size, run.schedule.held_bytes, rpc)
             inbound.expect_no_more()
 
     async def finish(self) -> bytes:

@@ -11,7 +11,7 @@ from grpc import StatusCode
 from mlupool_proto.encoding import fields, wire
 from mlupool_proto.protocol.program_limits import MAX_PROGRAMS_IN_MESSAGE
 from mlupool_proto.types.errors import Malformed
-from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES, MIB
+from mlupool_proto.types.limits import KIB, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server.flow_control.intake import InboundStream
 from mlupool_server.programs import outlines, reading
 from mlupool_server.programs.eager_tasks import EagerTask
@@ -24,10 +24,10 @@ from mlupool_server.tenancy.tenants import Tenant
 _ENTRY = 1  # The field of RunStreamRequest and of RunStreamResponse.
 # A stream starts no more programs while it has this many unanswered, or their outputs may take this many bytes.
 _MOST_PROGRAMS, _MOST_BYTES = 256, MAX_ONE_SHOT_BYTES
-_STARTED_AT_ONCE = 32
+_STARTING_SECONDS = 0.001
 _MESSAGE_BYTES = MIB
-# Roughly what the front holds for a program, and for each of its steps, beside the tensors' elements.
-_STEP_BYTES = 4096
+# Roughly what the front holds for a small program, beside the tensors' elements.
+_PROGRAM_BYTES = 16 * KIB
 
 
 async def serve(state: State, rpc: Rpc) -> None:
@@ -114,11 +114,12 @@ class _Stream:
                 if not self._unanswered:
                     tenant.add_context()
                     self._is_idle.clear()
-                for _ in range(min(len(programs), _STARTED_AT_ONCE)):
+                until = perf_counter() + _STARTING_SECONDS
+                while programs:
                     self._unanswered += 1
                     self._running.add(task := EagerTask(self._note_crash))
                     task.start(self._answer(task, programs.pop(), message))
-                    if not self._may_start() or tenant.pacer.is_paused:
+                    if not self._may_start() or perf_counter() > until:
                         break
             if not programs:
                 return
@@ -142,7 +143,7 @@ class _Stream:
 
         try:
             await run.check(PROGRAMS)
-            charge(run.schedule.response_bytes + _STEP_BYTES * len(run.program.steps))
+            charge(run.schedule.held_bytes + _PROGRAM_BYTES)
             if seconds := run.program.timeout_seconds:
                 if (left := message.read_at + seconds - perf_counter()) <= 0:
                     raise late(seconds)

@@ -93,7 +93,7 @@ def test_programs_are_answered_as_they_finish_and_the_last_kernel_ends_with_the_
     programs.run(pooling(256))
     programs.run(*absolute(1)["steps"])
     with programs.stream() as stream:
-        stream.send({"steps": [pooling(ENDLESS["sampling_ratio"])], "id": 1}, absolute(2))
+        stream.send(*[{"steps": [pooling(ENDLESS["sampling_ratio"])], "id": 1}] * 3, absolute(2))
         assert next(stream).id == 2
         runner = long_kernels.busy_runner(server)
     eventually(lambda: not runner.is_running())

@@ -171,7 +171,8 @@ def test_no_other_tenant_can_use_release_or_detect_a_tensor(channel, a):
 def test_stored_tensors_count_in_the_quota(server, channel):
     b, large = Programs(channel, bearer("b")), np.zeros(3 * MIB // 2, np.float32)
     stored = b.store(large)
-    assert used(server, "b") == large.nbytes
+    (seen,) = admin.status(target(server, "b")).tenants
+    assert (seen.memory.used, seen.stored_tensors.used) == (large.nbytes, 1)
     code, reason = raw.refusal(b.store, large)
     assert code == StatusCode.RESOURCE_EXHAUSTED and "quota" in reason
     response = b.run({"name": "y", "abs": {"x": stored}}, keep=["y"])
