@@ -18,7 +18,7 @@ from mlupool_proto.v1.tensor_pb2 import Tensor
 UNSHARED = "one request a message"
 
 _SERVICE = "/mlupool.program.v1.ProgramService"
-_SHARE = UNDER_WAY // 2
+_SHARES = UNDER_WAY, UNDER_WAY // 2
 _NMS = {"iou_threshold": OVERLAP, "max_output_size": MOST_KEPT}
 _ALIGN = {"pooled_height": BINS, "pooled_width": BINS, "sampling_ratio": SAMPLES, "spatial_scale": 1 / STRIDE}
 
@@ -68,5 +68,6 @@ def serving() -> Iterator[Endpoint]:
             maps = pb.StoreResponse.FromString(channel.unary_unary(f"{_SERVICE}/Store")(request)).tensor
         chain = Chain(f"{_SERVICE}/Run", partial(_encode_chain, maps), _decode_chain)
         stream = Stream(f"{_SERVICE}/RunStream", _encode_abs, _decode_abs)
-        streams = {f"up to {_SHARE} requests a message": stream._replace(share=_SHARE), UNSHARED: stream}
+        streams = {f"up to {share} requests a message": stream._replace(share=share) for share in _SHARES}
+        streams[UNSHARED] = stream
         yield Endpoint(server.address, server.front.pid, {"one program": chain}, streams)
