@@ -71,7 +71,7 @@ class _Interceptor(Interceptor):
         recorder = self._recorder
         # A batch that comes again gets the same tickets, as the file may have them already.
         for ticket, command in enumerate(batch.commands, _FIRST_TICKET + number * MAX_BATCH_BYTES):
-            if command.call.HasField("deduce"):
+            if command.HasField("call") and is_deduced(command):
                 command.call.deduce.reports_launch = True
                 self.ensure_ticket(command, ticket)
             if command.ticket and is_deduced(command):

@@ -41,7 +41,7 @@ def survey(path: Path) -> Script:
                 if (action := command.WhichOneof("action")) in ("launch", "prepare"):
                     launch = command.launch if action == "launch" else command.prepare.launch
                     operators.add(operator_name(launch))
-                elif operator := deduced_operator(command):
+                elif action == "call" and (operator := deduced_operator(command)):
                     operators.add(operator.full_name)
     if first is None:
         raise FileError(f"{path} was cut off before its first call")

@@ -29,14 +29,14 @@ def recording(server, tmp_path):
     """Gives a pool that writes run.rec and trace.json."""
 
     @contextmanager
-    def recording(has_data=True, local=True, traced=False):
+    def recording(has_data=True, local=True, traced=False, on=server):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("MLUPOOL_RECORD", str(tmp_path / "run.rec"))
             patch.setenv("MLUPOOL_RECORD_DATA", str(int(has_data)))
             patch.setenv("MLUPOOL_LOCAL", str(int(local)))
             if traced:
                 patch.setenv("MLUPOOL_TRACE", str(tmp_path / "trace.json"))
-            with mlupool.connect(server.address) as pool:
+            with mlupool.connect(on.address) as pool:
                 yield pool
 
     return recording
@@ -215,3 +215,17 @@ def test_the_tasks_of_an_event_loop_are_recorded(recording, server, tmp_path, lo
     requests = play(tmp_path / "run.rec", server)
     assert failures(requests) == [] and kinds(requests).count("copy to host") >= 50
     assert [name for name, _ in slices(tmp_path / "trace.json")].count("mluOpAbs") == 50
+
+
+def test_each_launch_of_a_replay_takes_the_modelled_time_of_the_real_one(recording, hollow, tmp_path):
+    def durations(name):
+        events = json.loads((tmp_path / name).read_text())["traceEvents"]
+        return [one["dur"] for one in events if one.get("cat") == "launch"]
+
+    with Server("--timing", "modelled", "--no-warm-up") as modelled:
+        with recording(has_data=False, traced=True, on=modelled) as pool:
+            detection(pool)
+        traced_replay(tmp_path / "run.rec", modelled, "modelled.json", tolerance=None)
+    traced_replay(tmp_path / "run.rec", hollow, "only.json", tolerance=None, shapes_only=True)
+    assert durations("trace.json") == durations("modelled.json") == durations("only.json")
+    assert len(set(durations("trace.json"))) > 3
