@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 Reading = Generator[Reply, Result, T]
 
-_POSTPONE = wire.command(postpone={})
 _MOST_OUTLINES = 1024
 
 
@@ -177,10 +176,5 @@ def _failed(replies: Sequence[Reply]) -> bool:
 
 def _withdraw(memory: Memory, posted: list[Reply]) -> None:
     """Nobody waits for the reads any more, so the work before them need not run."""
-    if not memory.welcome.deduces:
-        return
-    link = memory.link
-    for reply in posted:
-        if reply.result is None:
-            link.submit_nowait(wire.command(cancel=reply.ticket))
-    link.submit_nowait(_POSTPONE)
+    if memory.welcome.deduces:
+        memory.link.withdraw([reply.ticket for reply in posted if reply.result is None])

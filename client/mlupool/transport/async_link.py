@@ -4,22 +4,32 @@ import asyncio
 import secrets
 from bisect import bisect
 from collections import deque
+from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate, repeat
-from time import monotonic
 
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier, Inbox, OnResult, Reply, ignore
-from mlupool.transport.link import BATCH_BYTES, BATCH_COMMANDS, COMMAND_BYTES, Link
+from mlupool.transport.link import BATCH_BYTES, BATCH_COMMANDS, PACE, Link, withdrawal
 from mlupool.transport.loop_reader import LoopReader
 from mlupool_proto.encoding import wire
+from mlupool_proto.host import interrupts
 from mlupool_proto.types.errors import Error, OutOfMemory, Refused
-from mlupool_proto.types.limits import MIB
+from mlupool_proto.types.limits import KIB, MIB
 from mlupool_proto.types.models import Model
-from mlupool_proto.v1.pool_pb2 import Result
+from mlupool_proto.v1.pool_pb2 import AttachRequest, Result
 
 MAX_BACKLOG_BYTES = 1024 * MIB
 """With this much queued that the device has not caught up with, further calls are refused."""
-_SHORT_BACKLOG_BYTES = 8 * MIB  # Up to here `drain` does not wait. It keeps a far server's network busy.
+
+# The most that is sent ahead of the device. It must stay below the backlog at which the device stops reading, or a
+# stream's receipts would be stuck behind its commands, and the server would stop sending results.
+_WINDOW_BYTES = 16 * MIB
+_DRAINED_BYTES = _WINDOW_BYTES // 2
+_COMMAND_BYTES = KIB  # About what the device counts for a command, on top of its bytes.
+_SHORT_ENTRY = (
+    256  # Only longer ones are counted by their bytes while pending, so a destructor need count nothing.
+)
 
 
 class _NoCarrier(Carrier):
@@ -39,7 +49,8 @@ class AsyncLink(Link):
     """A link that belongs to one event loop. It takes commands at once, and keeps them until it has a carrier.
 
     The commands of one turn of the loop leave as one batch. What is more than a batch, or finds no room, is left to
-    the flusher thread. A sender cannot be made to wait, so it awaits `drain`, or is refused at MAX_BACKLOG_BYTES.
+    the flusher thread, and what is past the window stays pending. A sender cannot be made to wait, so
+    it awaits `drain`, or is refused at MAX_BACKLOG_BYTES.
     Only a thread other than the loop's may `wait`.
     """
 
@@ -54,8 +65,16 @@ class AsyncLink(Link):
         """Those that tasks await, by ticket."""
         self._answered: deque[int] = deque()
         """Tickets whose futures are to be resolved. Any thread may deliver a result, but only the loop may do that."""
-        self._queued = self._flushed = self._caught_up = 0
-        """Bytes of commands since the start: all, as of the last flush, and before the last pace that was answered."""
+        self._queued = self._taken = 0
+        """The bytes of all the long entries that have ever been pending, and of those that have left."""
+        self._sent = self._caught_up = 0
+        """The bytes of all the commands that have left, and of those before the last pace that was answered."""
+        self._withdrawals: deque[Sequence[int]] = deque()
+        """The tickets of each `withdraw` that is still to be sent."""
+        self._overtaken = 0
+        """How many of the pending entries were queued before a withdrawal that has left."""
+        self._cancelled: set[int] = set()
+        """The tickets of those withdrawals."""
         super().__init__(_NoCarrier(), model, AddressSpace(0, secrets.randbits(64)))
         # Each step tries the lock. After a plain call, a signal handler could raise before the `try` that releases it.
         self._attempts = map(self._sending.acquire, repeat(False))
@@ -100,29 +119,31 @@ class AsyncLink(Link):
     async def drain(self) -> None:
         """Waits while the device is far behind. It always gives the loop a turn."""
         self.check()
-        if self._queued - self._caught_up > _SHORT_BACKLOG_BYTES:
-            await self.result(self._request_pace())
-        else:
-            await asyncio.sleep(0)
+        await (self.result(self.post(PACE)) if self._backlog() > _DRAINED_BYTES else asyncio.sleep(0))
 
     def admit(self) -> None:
         """Refuses new work while the backlog is at its limit."""
-        if self._queued - self._caught_up > MAX_BACKLOG_BYTES:
-            self.carrier.inbox.read_ready(monotonic())
-            self.carrier.inbox.tell_listener()
-            if self._queued - self._caught_up > MAX_BACKLOG_BYTES:
-                raise OutOfMemory(
-                    f"over {MAX_BACKLOG_BYTES // MIB} MiB of calls are waiting for the device; "
-                    "await their results, or pool.drain(), before making more"
-                )
+        if self._backlog() > MAX_BACKLOG_BYTES:
+            self.check()
+            raise OutOfMemory(
+                f"over {MAX_BACKLOG_BYTES // MIB} MiB of calls are waiting for the device; "
+                "await their results, or pool.drain(), before making more"
+            )
+
+    def withdraw(self, tickets: Sequence[int]) -> None:
+        if not self.lost:
+            self._withdrawals.append(tickets)
+            self._wake_flusher()
 
     def send(self, entry: bytes) -> None:
         self.check()
+        if (size := len(entry)) > _SHORT_ENTRY:
+            self._queued += size
         self._pending.append(entry)
-        self._queued += len(entry) + COMMAND_BYTES
-        if len(entry) > BATCH_BYTES:
+        self._submitted += size
+        if size > BATCH_BYTES:
             self._wakeups.put(None)
-        elif self._queued - self._flushed > BATCH_BYTES:
+        elif self._submitted > BATCH_BYTES:
             self.flush()
         elif not self._is_flush_due:
             self._wake_flusher()
@@ -134,7 +155,7 @@ class AsyncLink(Link):
         self.check()
 
     def flush(self, deadline: float | None = None) -> None:
-        self._flushed, is_sent = self._queued, False
+        self._submitted, is_sent = 0, False
         for acquired in self._attempts:
             if acquired:
                 try:
@@ -155,33 +176,79 @@ class AsyncLink(Link):
     def _send_large(self, entry: bytes) -> None:
         self.send(entry)
 
+    def _backlog(self) -> int:
+        """The bytes of the commands that the device has not caught up with, sent or not."""
+        unsent = self._queued - self._taken + len(self._pending) * _COMMAND_BYTES
+        return unsent + self._sent - self._caught_up
+
     def _push(self) -> bool:
         """Sends one batch at most, so that the flusher thread never keeps the lock or the GIL for long."""
-        pending, carrier = self._pending, self.carrier
         with self._sending:
             if not self.has_carrier:
                 return True
-            if self._is_blocked and not carrier.push():
+            if self._is_blocked and not self.carrier.push():
                 return False
-            if pending:
-                self._put_batch(
-                    bisect(list(accumulate(map(len, pending[:BATCH_COMMANDS]))), BATCH_BYTES) or 1
-                )
-            self._is_blocked = not carrier.push()
-            return not (self._is_blocked or pending)
+            if self._withdrawals:
+                self._put_withdrawals()
+            if self._may_put():
+                self._put_next()
+            self._is_blocked = not self.carrier.push()
+            return not (self._is_blocked or self._may_put())
+
+    def _may_put(self) -> bool:
+        return bool(self._pending) and self._sent - self._caught_up < _WINDOW_BYTES
+
+    def _put_next(self) -> None:
+        sizes = list(map(len, self._pending[: min(self._overtaken or BATCH_COMMANDS, BATCH_COMMANDS)]))
+        if sum(sizes) > BATCH_BYTES:
+            del sizes[bisect(list(accumulate(sizes)), BATCH_BYTES) or 1 :]
+        number = len(sizes)
+        self._taken += sum(filter(_SHORT_ENTRY.__lt__, sizes))
+        self._sent += sum(sizes) + number * _COMMAND_BYTES
+        self._put_batch(self._withdraw_in_batch(number) if self._overtaken else number)
+
+    def _put_withdrawals(self) -> None:
+        """They overtake what is pending, which may not leave until the device has run what they withdraw."""
+        tickets = [ticket for _ in range(len(self._withdrawals)) for ticket in self._withdrawals.popleft()]
+        for start in range(0, len(tickets) or 1, BATCH_COMMANDS):
+            self._put_now(withdrawal(tickets[start : start + BATCH_COMMANDS]))
+        if overtaken := len(self._pending):
+            self._overtaken = overtaken
+            self._cancelled.update(tickets)
+
+    def _withdraw_in_batch(self, number: int) -> int:
+        """Repeats the withdrawals behind the next pending entries, and gives the number of entries with those added.
+
+        A `hold` in front keeps an idle device from starting a call before it has read that far.
+        """
+        pending, hold = self._pending, next(self.ids)
+        short = b"".join(entry for entry in pending[:number] if len(entry) <= _SHORT_ENTRY)
+        tickets = self._cancelled.intersection(one.ticket for one in AttachRequest.FromString(short).commands)
+        pending.insert(number, withdrawal(tickets) + wire.entry(wire.command(release=hold)))
+        pending.insert(0, wire.entry(wire.command(ticket=hold, hold={})))
+        self._overtaken -= number
+        if not self._overtaken:
+            self._cancelled.clear()
+        return number + 2
+
+    def _put_now(self, entries: bytes) -> None:
+        self.carrier.put(self.carrier.wrap(entries))
+
+    def _pace(self) -> None:
+        """Follows the batch at once, ahead of what is pending."""
+        self._unpaced = 0
+        with interrupts.suppress(Error):
+            reply = self.expect(partial(self._catch_up, self._sent))
+            self._put_now(wire.entry_opening(len(PACE), reply.ticket) + PACE)
+
+    def _catch_up(self, sent: int, _: Result) -> None:
+        self._caught_up = max(self._caught_up, sent)
+        if self._pending:
+            self._wakeups.put(None)
 
     def _request(self, command: bytes, on_result: OnResult, ticket: int = 0) -> Reply:
-        self._queued += len(command) + COMMAND_BYTES
-        return super()._request(command, on_result, ticket)
-
-    def _request_pace(self, on_result: OnResult = None) -> Reply:
-        queued = self._queued
-
-        def catch_up(_: Result) -> None:
-            self._caught_up = max(self._caught_up, queued)
-
-        reply = super()._request_pace(catch_up)
-        self._wake_flusher()
+        reply = self.expect(on_result, ticket)
+        self.send(wire.entry_opening(len(command), reply.ticket) + command)
         return reply
 
     def _complete(self, result: Result) -> None:

@@ -4,7 +4,7 @@ import queue
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from functools import partial
 from itertools import count, repeat
@@ -33,9 +33,9 @@ _IDLE_PERIODS = 16
 # Flow control. A `pace` command follows each _PACE_BYTES, and the device answers it once it has caught up. Senders wait
 # while more than _PACES are unanswered, which is well below the backlog at which the device would stop reading.
 _PACE_BYTES = 128 * KIB
-COMMAND_BYTES = 64  # Counted on top of each command's own, as a short one takes far more room once queued.
+_COMMAND_BYTES = 64  # Counted on top of each command's own, as a short one takes far more room once queued.
 _PACES = 6
-_PACE = wire.command(at_once=True, pace={})
+PACE = wire.command(at_once=True, pace={})
 
 INSPECT = wire.command(at_once=True, inspect={})
 JOIN = wire.command(join={})  # Makes the default queue wait for all the others.
@@ -97,6 +97,10 @@ class Link:
         if not self.lost:
             self._pending.append(wire.entry(command))
             self._wake_flusher()
+
+    def withdraw(self, tickets: Sequence[int]) -> None:
+        """Cancels the commands with these tickets, and postpones the calls that are queued by now."""
+        self.send_together(withdrawal(tickets), now=False)
 
     def fail(self, reason: str) -> None:
         """Gives the context a sticky fault, for queued work that failed on the host."""
@@ -231,7 +235,7 @@ class Link:
         self._batches += 1
         del pending[:number]
         carrier.put(batch)
-        self._unpaced += len(batch) + number * COMMAND_BYTES
+        self._unpaced += len(batch) + number * _COMMAND_BYTES
         if self._unpaced > _PACE_BYTES:
             self._pace()
 
@@ -283,11 +287,8 @@ class Link:
         while self._paces and self._paces[0].result is not None:
             self._paces.popleft()
         with interrupts.suppress(Error):
-            self._paces.append(self._request_pace())
+            self._paces.append(self._request(PACE, None))
         self._behind = len(self._paces) > _PACES
-
-    def _request_pace(self, on_result: OnResult = None) -> Reply:
-        return self._request(_PACE, on_result)
 
     def _deliver(self, response: AttachResponse) -> None:
         for result in response.results[:]:  # A list, as a field's iterator is slow to end.
@@ -353,6 +354,12 @@ class InterceptedLink(Link):
                 "with MLUPOOL_RECORD or MLUPOOL_TRACE set, a signal handler cannot use a context in the midst of "
                 "another call; let the handler set a flag"
             )
+
+
+def withdrawal(tickets: Iterable[int]) -> bytes:
+    """The entries that cancel commands, and then postpone calls."""
+    commands = [*(wire.command(cancel=ticket) for ticket in tickets), wire.command(postpone={})]
+    return b"".join(map(wire.entry, commands))
 
 
 def has_failed() -> bool:

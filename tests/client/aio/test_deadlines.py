@@ -36,6 +36,39 @@ async def test_after_missed_deadlines_the_next_request_waits_for_one_kernel(free
         assert freezable.contexts()[0].launches == 5
 
 
+@pytest.mark.parametrize("size", [MIB // 2, 2 * MIB])
+@on_a_loop
+async def test_missed_deadlines_drop_calls_that_are_not_yet_sent(freezable, size):
+    def request():
+        return pool.ops.roi_align_forward(features, BOX, **{**ENDLESS, "sampling_ratio": 256}).output
+
+    features = np.ones((1, size // 4096, 1024, 1), np.float32)
+    async with mlupool.aio.connect() as pool:
+        assert await request() == 1
+        with frozen(*freezable.runners()):
+            late = [request() for _ in range(48)]
+            await asyncio.gather(*map(misses_deadline, late))
+            link = pool._memory.link
+            await asyncio.to_thread(eventually, lambda: not link._withdrawals)
+            await link.result(
+                link.post_chunk(INSPECT)
+            )  # It too overtakes, and shows that the device has heard.
+        assert await request() == 1
+        assert freezable.contexts()[0].launches == 3
+        assert await late[0] == await late[-1] == 1
+
+
+@on_a_loop
+async def test_more_traffic_both_ways_than_the_server_buffers(freezable):
+    x = -np.arange(MIB, dtype=np.float32)
+    async with mlupool.aio.connect() as pool:
+
+        async def request():
+            assert np.array_equal(await pool.ops.abs(x), -x)
+
+        await asyncio.gather(*(request() for _ in range(40)))
+
+
 @on_a_loop
 async def test_nothing_waits_for_a_frozen_server(freezable):
     x = -np.arange(4 * MIB, dtype=np.float32)
@@ -66,10 +99,11 @@ async def test_a_producer_that_outruns_the_device_is_refused_unless_it_drains(fr
     x = np.ones(MIB // 16, np.float32)
     async with mlupool.aio.connect() as pool:
         with frozen(freezable.device()):
-            for _ in range(64):
+            for _ in range(60):
                 pool.ops.abs(x)
             with pytest.raises(mlupool.OutOfMemory, match=r"over 16 MiB .* pool\.drain"):
-                pool.ops.abs(x)
+                for _ in range(6):
+                    pool.ops.abs(x)
         for _ in range(200):
             await pool.drain()
             last = pool.ops.abs(x)
