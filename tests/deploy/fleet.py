@@ -152,8 +152,9 @@ class Fleet(ExitStack):
         issued["key"].rename(f"{issued['certificate']}.key")
         proxy = Proxy(self, MLUPOOL_HOST=host, MLUPOOL_PEM=issued["certificate"], **variables)
         for listed, _ in enumerate(order, 1):
-            dns.list(order[:listed])
             proxy.await_servers(ready=listed, live=listed)
+            # Not before dnsmasq has answered: while it starts, the signal to reload would end it.
+            dns.list(order[: listed + 1])
         return proxy
 
     def connect(self, **options):
