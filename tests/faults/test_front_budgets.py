@@ -1,6 +1,6 @@
 """Fuzzes a real server's front with huge counts, extents and compression, and holds each message to a budget.
 
-The budget grows with the bytes that are moved, at about what copying them costs, and with nothing else.
+The budget grows with the bytes that are moved, at about what copying them costs, and with a stream's programs.
 """
 
 import random
@@ -16,6 +16,7 @@ from grpc_reflection.v1alpha.reflection_pb2 import ServerReflectionRequest
 
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.examples import Example
+from mlupool_proto.encoding import fields
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES, MAX_ONE_SHOT_BYTES, MIB
@@ -29,6 +30,7 @@ from tests.support.raw_programs import SERVICE, of
 from tests.support.tenants import Configured, bearer
 
 SECONDS, SECONDS_PER_BYTE = 0.15, 10e-9
+SECONDS_PER_PROGRAM = 0.005
 MEMORY, MEMORY_PER_BYTE = 32 * MIB, 6
 SIZES = [30 * KIB, MIB, MAX_BATCH_BYTES - KIB, MAX_BATCH_BYTES - KIB, MAX_ONE_SHOT_BYTES - MIB]
 
@@ -110,12 +112,20 @@ def front():
         rng = random.Random(0)
         for path, first, message in [
             *OTHERS,
+            (SERVICE + "Store", [], StoreRequest(tensor={"dtype": dtypes.BFLOAT16, "values": [1]})),
             *(one_shot(one, rng) for one in catalog.every_operator().values()),
         ]:
             exchange(
                 channel, path, [*first, message.SerializeToString()]
             )  # The first use of each loads code.
         yield server, channel
+
+
+def count_programs(request):
+    view, at, count = memoryview(request), 0, 0
+    while at < len(view):
+        at, count = fields.locate(view, at)[2], count + 1
+    return count
 
 
 def exchange(channel, path, requests):
@@ -139,10 +149,11 @@ def test_no_message_costs_the_front_much_more_than_its_bytes(front, seeds):
         with cost_to(server.front) as cost:
             code, answered = exchange(channel, path, [*first, sent])
         size = len(request) + answered + late
+        programs = count_programs(request) if path.endswith("RunStream") and code == StatusCode.OK else 0
         late = len(sent) if code == StatusCode.RESOURCE_EXHAUSTED else 0
         case = f"seed {seed}: {path}, {len(request)} bytes in and {answered} out, {code}, {cost}"
         assert code not in (StatusCode.UNKNOWN, StatusCode.INTERNAL, StatusCode.DEADLINE_EXCEEDED), case
-        assert cost.seconds < SECONDS + SECONDS_PER_BYTE * size, case
+        assert cost.seconds < SECONDS + SECONDS_PER_BYTE * size + SECONDS_PER_PROGRAM * programs, case
         assert cost.memory < MEMORY + MEMORY_PER_BYTE * size, case
     assert not server.complaints()
 
