@@ -19,11 +19,11 @@ from benchmarks.transport.detection import sweeps
 from benchmarks.transport.detection.frames import Frame, frame
 
 FRAMES, SWEEPS = 40, 10
+TARGETS = 2, 3, 2, 1.2
+"""For the detection chain on each link, the least ratio to torch's best form."""
 
 # Whether each link may use shared memory, and the seconds that it adds to a round trip.
 _LINKS = {"same host": (True, 0), "loopback": (False, 0), "1 ms": (False, 0.001), "20 ms": (False, 0.02)}
-# By table: what a cell times, and the least ratio to torch's best on each link.
-_TABLES = {"detection": ("a frame", (2, 3, 2, 1.2)), "SECOND": ("a sweep", None)}
 _SYSTEMS = {"mlupool": "ours", "torch RPC": "torch_rpc"}
 _PYTHON = [harness.ROOT / ".peers/operators/bin/python"]  # The one that has torchvision.
 _PING = "a small tensor there and back"
@@ -76,10 +76,14 @@ def run(options: Namespace) -> harness.Blocks:
                 np.testing.assert_allclose(found[1], wanted[1], rtol=1e-5, atol=1e-4, err_msg=form)
             samples.setdefault((table, system, form), {}).setdefault(link, []).append(seconds)
     setup = harness.in_child("benchmarks.harness:setup", "torch", "torchvision", python=_PYTHON)
-    for table, (unit, targets) in _TABLES.items():
+
+    def block(table: str, unit: str, targets: Sequence[float] | None) -> str:
         times = {key[1:]: list(map(median, row.values())) for key, row in samples.items() if key[0] == table}
         text = harness.table([f"{unit} (ms)", *_LINKS], _rows(times, targets))
-        yield table, f"{setup}. Rounds: {options.rounds}.\n\n{text}"
+        return f"{setup}. Rounds: {options.rounds}.\n\n{text}"
+
+    yield "detection", block("detection", "a frame", TARGETS)
+    yield "SECOND", block("SECOND", "a sweep", None)
 
 
 def _rows(times: dict[tuple[str, str], list[float]], targets: Sequence[float] | None) -> list[harness.Row]:
