@@ -11,12 +11,14 @@ from google.protobuf.message import DecodeError, Message
 
 from mlupool_proto.encoding import fields, wire
 from mlupool_proto.types.errors import Malformed
-from mlupool_proto.types.limits import MAX_FIELDS
+from mlupool_proto.types.limits import MAX_FIELDS, MIB
 from mlupool_proto.v1.tensor_pb2 import Tensor
 
 Span = tuple[int, int]
 """Where some bytes start and stop."""
 
+# More than the shapes and settings of any valid request take. A long string would be copied many times over.
+_MOST_BYTES = 2 * MIB
 # Where the elements start and stop in the request. They are doubles, so that they can stand in `values` too.
 _MARKER = struct.Struct("<dd")
 _DATA, _VALUES = Tensor.DATA_FIELD_NUMBER, Tensor.VALUES_FIELD_NUMBER
@@ -63,6 +65,8 @@ def outline(request: memoryview, tensor_tags: Container[int], name: str) -> tupl
         raise DecodeError(f"the bytes are not a valid {name}") from None
     if left < 0:
         raise Malformed(f"the {name} has more than {MAX_FIELDS} fields, which is the limit")
+    if len(request) > _MOST_BYTES and sum(map(len, parts)) > _MOST_BYTES:
+        raise Malformed(f"the {name} has more than {_MOST_BYTES} bytes beside its tensors' elements")
     return b"".join(parts), elements
 
 
