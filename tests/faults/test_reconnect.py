@@ -1,7 +1,8 @@
 """With `reconnect=True`, a pool of either kind outlives its context."""
 
 import asyncio
-import os
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
@@ -174,14 +175,22 @@ def test_work_that_loses_every_context_is_given_up(start):
         assert pool.run(work) == 1
 
 
+FORKING = """
+import os, sys
+import mlupool
+
+with mlupool.connect(sys.argv[1], reconnect=True) as pool:
+    if not os.fork():
+        try:
+            pool.ops.abs([-1])
+        except mlupool.Unavailable as error:
+            print(error.reason.split(",")[0], flush=True)
+        os._exit(0)
+    os.wait()
+    print(pool.ops.abs([-1]))
+"""
+
+
 def test_a_forked_child_does_not_take_its_parents_pool_over(server):
-    with mlupool.connect(server.address, reconnect=True) as pool:
-        if not (child := os.fork()):
-            try:
-                pool.ops.abs([-1])
-            except mlupool.Unavailable as error:
-                os._exit(0 if "forked" in error.reason else 2)
-            finally:
-                os._exit(1)
-        assert os.waitpid(child, 0)[1] == 0
-        assert pool.ops.abs([-1]) == 1
+    printed = subprocess.check_output([sys.executable, "-c", FORKING, server.address], text=True)
+    assert printed == "this process was forked\n[1]\n"

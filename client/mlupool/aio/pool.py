@@ -40,7 +40,7 @@ class Pool(BasePool[DeviceArray, DeviceArrays]):
 
     async def to_host(self, *arrays: DeviceArray) -> list[NDArray[Any]]:
         """As awaiting each array, but in one round trip for all."""
-        return await arrays[0].memory.fetch(arrays) if arrays else []
+        return await self._memory.fetch(arrays)
 
     async def shape(self, array: DeviceArray) -> tuple[int, ...]:
         """Waits for a shape that depends on data. From then on the array's own `shape` and `len` have it."""

@@ -70,7 +70,9 @@ class Pool(BasePool[NDArray[Any], list[NDArray[Any]]]):
 
     def to_host(self, *arrays: DeviceArray, timeout: float | None = None) -> list[NDArray[Any]]:
         """As each array's `numpy`, but in one round trip for all."""
-        return arrays[0].memory.download(arrays, timeout) if arrays else []
+        for array in arrays:  # A lost one need not wait for a new context.
+            array.memory.check_arrays()
+        return self._memory.download(arrays, timeout)
 
     def sync(self) -> None:
         """Waits for all queued work. A call that failed raises when its result is read, and not here."""

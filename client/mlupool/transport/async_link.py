@@ -27,9 +27,8 @@ MAX_BACKLOG_BYTES = 1024 * MIB
 _WINDOW_BYTES = 16 * MIB
 _DRAINED_BYTES = _WINDOW_BYTES // 2
 _COMMAND_BYTES = KIB  # About what the device counts for a command, on top of its bytes.
-_SHORT_ENTRY = (
-    256  # Only longer ones are counted by their bytes while pending, so a destructor need count nothing.
-)
+# Only longer entries are counted by their bytes while they are pending, so a destructor need count nothing.
+_SHORT_ENTRY = 256
 
 
 class _NoCarrier(Carrier):
@@ -49,9 +48,8 @@ class AsyncLink(Link):
     """A link that belongs to one event loop. It takes commands at once, and keeps them until it has a carrier.
 
     The commands of one turn of the loop leave as one batch. What is more than a batch, or finds no room, is left to
-    the flusher thread, and what is past the window stays pending. A sender cannot be made to wait, so
-    it awaits `drain`, or is refused at MAX_BACKLOG_BYTES.
-    Only a thread other than the loop's may `wait`.
+    the flusher thread, and what is past the window stays pending. A sender cannot be made to wait, so it awaits
+    `drain`, or is refused at MAX_BACKLOG_BYTES. Only a thread other than the loop's may `wait`.
     """
 
     def __init__(self, model: Model, loop: asyncio.AbstractEventLoop) -> None:

@@ -1,6 +1,7 @@
 """The loop goes on whatever the server does, and work that nobody waits for is dropped."""
 
 import asyncio
+import gc
 import time
 
 import numpy as np
@@ -112,8 +113,10 @@ async def test_a_producer_that_outruns_the_device_is_refused_unless_it_drains(fr
 
 @pytest.mark.wall_clock
 @on_a_loop
-async def test_the_loop_has_its_turns_during_large_copies(freezable):
+async def test_the_loop_has_its_turns_during_large_copies(freezable, request):
     """By the loop's own CPU time, which a busy machine does not stretch."""
+    gc.disable()  # A full collection of the tests' own objects would count.
+    request.addfinalizer(gc.enable)
     x, longest = np.ones(256 * MIB, np.uint8), 0
 
     async def copy():
