@@ -1,5 +1,6 @@
 """The commands that the front sends on its own contexts, encoded by hand, as a message costs more than a kernel."""
 
+from functools import lru_cache
 from struct import Struct
 
 from mlupool_proto.encoding import wire
@@ -13,6 +14,7 @@ QUEUE_ADDRESSES = 1 << 54
 """Each queue has a range of addresses of this size, from FIRST_ADDRESS up, for the outputs of its programs."""
 FIRST_STORED_ADDRESS = 1 << 63
 
+TICKET = Struct("<Q")
 _FIXED, _TWO_FIXED, _ADDRESS = Struct("<BQ"), Struct("<BQBQ"), Struct("<BBBQ")
 _TICKET, _QUEUE, _FREE, _ID, _AT = (
     number << 3 | 1
@@ -46,6 +48,23 @@ def call(id: int, operands: list[bytes], staged_at: int | None) -> bytes:
     return wire.field(_CALL, b"".join([_FIXED.pack(_ID, id), *operands]))
 
 
+@lru_cache(maxsize=1024)
+def call_format(queue: int, id: int, sizes: tuple[int, ...]) -> bytes:
+    """A `ticketed` call on operands of these sizes and no addresses, less its ticket and each operand's data."""
+    pieces = [_FIXED.pack(_ID, id)]
+    for size in sizes:
+        pieces[-1] += _operand_opening(size) if size else _NO_ADDRESS
+        pieces += [b""] * (size > 0)
+    opening = _FIXED.pack(_QUEUE, queue) + wire.opening(_CALL, size := sum(map(len, pieces)) + sum(sizes))
+    before_ticket = wire.entry_opening(len(opening) + size, 0)[: -TICKET.size]
+    return format_around([before_ticket, opening + pieces[0], *pieces[1:]])
+
+
+def format_around(pieces: list[bytes]) -> bytes:
+    """A format for the operator `%`, with a place for bytes between each two pieces."""
+    return b"%b".join([piece.replace(b"%", b"%%") for piece in pieces])
+
+
 def operand_at(address: int, base: int) -> bytes:
     if not address:
         return _NO_ADDRESS
@@ -53,8 +72,13 @@ def operand_at(address: int, base: int) -> bytes:
 
 
 def operand_of(data: memoryview) -> bytes:
-    opening = wire.opening(_DATA, len(data))
-    return wire.opening(_OPERANDS, len(opening) + len(data)) + opening + data
+    return _operand_opening(len(data)) + data
+
+
+@lru_cache(maxsize=1024)
+def _operand_opening(size: int) -> bytes:
+    opening = wire.opening(_DATA, size)
+    return wire.opening(_OPERANDS, len(opening) + size) + opening
 
 
 def free(queue: int, address: int) -> bytes:

@@ -36,6 +36,8 @@ class Queue:
         self.results: dict[int, Result] = {}
         """Those that have come, by their numbers."""
         self.has_failed = False
+        self.stops_at_failure = True
+        """Whether a failure cancels the commands after it."""
         self.ranges: list[tuple[int, int]] = []
         """What its user has claimed of the staging buffer."""
         self.asked = 0
@@ -50,6 +52,13 @@ class Queue:
         """Adds an encoded Command, whose result gets the number `asked`. It may run in another `queue`."""
         ticket, self.asked = self._first_ticket + self.asked, self.asked + 1
         self.context.put(commands.ticketed(ticket, self.id if queue is None else queue, action))
+
+    def ask_each(self, command: bytes, arguments: list[tuple[memoryview, ...]]) -> None:
+        """Adds a batch's entry for each of the arguments, which go into the format `command` after a ticket."""
+        put, pack = self.context.put, commands.TICKET.pack
+        for ticket, data in enumerate(arguments, self._first_ticket + self.asked):
+            put(command % (pack(ticket), *data))
+        self.asked += len(arguments)
 
     def free(self, address: int) -> None:
         """The address must have been an output of a call, or have been allocated."""
@@ -88,7 +97,8 @@ class Queue:
         self.results[number := ticket - self._first_ticket] = result
         if result.HasField("error") and not self.has_failed:
             self.has_failed = True
-            self.cancel(number + 1)
+            if self.stops_at_failure:
+                self.cancel(number + 1)
         if len(self.results) == self.asked:
             self.wake()
 
@@ -147,7 +157,7 @@ class DeviceContext:
     def give_back(self, queue: Queue) -> None:
         while queue.ranges:
             self.staging.give_back(queue.ranges.pop())
-        queue.results, queue.asked, queue.has_failed = {}, 0, False
+        queue.results, queue.asked, queue.has_failed, queue.stops_at_failure = {}, 0, False, True
         self._idle.append(queue)
         self._room.release()
         self.users -= 1

@@ -134,6 +134,4 @@ class Exchange:
         self._found.step = call.step.label
         for one in stage.calls:  # The device may have refused to prepare them.
             queue.context.forget(one.checked)
-        error = Error.from_message(queue.results[failed].error)
-        error.function = call.checked.plan.call.c_name  # The reason already starts with the name.
-        return error
+        return call.error(queue.results[failed])

@@ -79,6 +79,8 @@ class Program:
     """Whether later requests may find it, and so what is worked out for it."""
     schedules: dict[str, Any] = field(default_factory=dict)
     """By model, the schedule that all its runs share, if it has one."""
+    formats: dict[str, Any] = field(default_factory=dict)
+    """By model, what a series of it needs, or None if it cannot be in one."""
     id_field: slice | None = None
 
 
@@ -121,6 +123,14 @@ class Progress:
     """The encoded RunRequest.id."""
     step = ""
     """The label of the step that is being read, checked or run."""
+    program: Program | None = None
+    """Set once all of it has been read."""
+
+    @property
+    def operator_name(self) -> str:
+        """That of the step which `step` names, if the program has been read."""
+        steps = self.program.steps if self.program else ()
+        return next((one.request.form.operator.c_name for one in steps if one.label == self.step), "")
 
 
 @cache

@@ -142,12 +142,6 @@ class Run(Findings):
     def times(self) -> Times | None:
         return self._exchange.times if self._exchange else None
 
-    @property
-    def operator_name(self) -> str:
-        """That of the step which `step` names, if it has been read."""
-        steps = self.program.steps if hasattr(self, "program") else ()
-        return next((one.request.form.operator.c_name for one in steps if one.label == self.step), "")
-
     async def _stage_inputs(self, call: Call, staging: memoryview) -> None:
         tensors = [*call.checked.carried.values(), *call.checked.unused]
         size = sum([run.stop - run.start for one in tensors for run in one.runs])

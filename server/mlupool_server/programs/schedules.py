@@ -16,10 +16,11 @@ from mlupool_proto.protocol.plans import Returned
 from mlupool_proto.protocol.program_limits import MAX_PROGRAM_TENSORS
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.enums import Status
-from mlupool_proto.types.errors import Malformed, OutOfMemory, Refused
+from mlupool_proto.types.errors import Error, Malformed, OutOfMemory, Refused
 from mlupool_proto.types.limits import ALIGNMENT, MAX_HOST_ARRAY, MAX_ONE_SHOT_BYTES
 from mlupool_proto.types.models import Model
 from mlupool_proto.types.tensors import Shape
+from mlupool_proto.v1.pool_pb2 import Result
 from mlupool_server.flow_control.pacing import Pacer
 from mlupool_server.programs import responses
 from mlupool_server.programs.commands import INLINE_BYTES, QUEUE_ADDRESSES
@@ -76,6 +77,11 @@ class Call:
         self.allocates: list[int] = []
         self.frees: list[int] = []
         """The addresses that no later step needs."""
+
+    def error(self, result: Result) -> Error:
+        error = Error.from_message(result.error)
+        error.function = self.checked.plan.call.c_name  # The reason already starts with the name.
+        return error
 
 
 class Stage:

@@ -15,7 +15,7 @@ from mlupool_proto.types.errors import Error, Malformed, Unavailable
 from mlupool_proto.types.limits import MAX_ONE_SHOT_BYTES
 from mlupool_server.flow_control.one_shot_budget import Reservation
 from mlupool_server.programs import reading, requests
-from mlupool_server.programs.reading import Reader
+from mlupool_server.programs.reading import Progress, Reader
 from mlupool_server.programs.runs import Origin, Run
 from mlupool_server.rpcs import Refusal, Rpc, invalid_request, required
 from mlupool_server.state import State
@@ -35,7 +35,7 @@ def origin_of(state: State, tenant: Tenant, rpc: Rpc, *, is_stream: bool = False
     return Origin(state.placement, tenant.pacer, stock, stores, store, metadata.get(MODEL, ""), *options)
 
 
-def verdict(failure: Failure, run: Run, reader: Reader) -> tuple[Refusal | None, bytes]:
+def verdict(failure: Failure, run: Progress, reader: Reader) -> tuple[Refusal | None, bytes]:
     """A failed run's refusal, unless the failure is an operator's own, and its encoded response."""
     operator, refusal = reader.operator, None
     name = operator.c_name if operator else run.operator_name
@@ -44,11 +44,12 @@ def verdict(failure: Failure, run: Run, reader: Reader) -> tuple[Refusal | None,
         kind = requests.message_kind(operator, "Request") if operator else reading.messages().RunRequest
         failure, name = invalid_request(kind), ""
     if isinstance(failure, Refusal):
-        refusal, status = failure, _STATUSES.get(failure.code, Status.MLUOP_STATUS_BAD_PARAM)
+        status = _STATUSES.get(failure.code, Status.MLUOP_STATUS_BAD_PARAM)
         is_about_request = (
             failure.code in (StatusCode.NOT_FOUND, StatusCode.RESOURCE_EXHAUSTED) and not failure.limit
         )
-        refusal.reason = reason = step + (f"{name}: " if name and is_about_request else "") + failure.reason
+        reason = step + (f"{name}: " if name and is_about_request else "") + failure.reason
+        refusal = Refusal(failure.code, reason, try_elsewhere=failure.try_elsewhere, limit=failure.limit)
     else:
         status, reason = failure.status, step + (failure.within(name) if name else failure).reason
         if isinstance(failure, Malformed | Unavailable):

@@ -1,6 +1,8 @@
 """RunStream: starts the programs of each message as it comes, and sends together the responses that are ready."""
 
 import asyncio
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import inf
 from time import perf_counter
@@ -13,9 +15,11 @@ from mlupool_proto.protocol.program_limits import MAX_PROGRAMS_IN_MESSAGE
 from mlupool_proto.types.errors import Malformed
 from mlupool_proto.types.limits import KIB, MAX_ONE_SHOT_BYTES, MIB
 from mlupool_server.flow_control.intake import InboundStream
-from mlupool_server.programs import outlines, reading
+from mlupool_server.programs import outlines, reading, series
 from mlupool_server.programs.eager_tasks import EagerTask
+from mlupool_server.programs.reading import Progress
 from mlupool_server.programs.runs import Run
+from mlupool_server.programs.series import Series
 from mlupool_server.rpcs import Refusal, Rpc, invalid_request
 from mlupool_server.services.program_calls import FAILURES, PROGRAMS, Failure, late, origin_of, verdict
 from mlupool_server.state import State
@@ -57,8 +61,8 @@ class _Stream:
         self._budget = tenant.one_shot_budget
         self._reservation = self._budget.admit(0, 0, rpc)
         self._running: set[EagerTask] = set()
-        self._responses: list[tuple[bytes, int]] = []
-        """Those that are not yet written, each with the bytes that its program was charged."""
+        self._responses: deque[tuple[list[bytes], int, int]] = deque()
+        """What is not yet written: the parts of some responses, their number, and the bytes charged for them."""
         self._unanswered = self._output_bytes = self._message_bytes = 0
         self._has_responses, self._has_room, self._is_idle = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self._is_idle.set()
@@ -116,9 +120,13 @@ class _Stream:
                     self._is_idle.clear()
                 until = perf_counter() + _STARTING_SECONDS
                 while programs:
-                    self._unanswered += 1
                     self._running.add(task := EagerTask(self._note_crash))
-                    task.start(self._answer(task, programs.pop(), message))
+                    if alike := series.take(self._origin, PROGRAMS, programs):
+                        self._unanswered += alike.length
+                        task.start(self._answer_series(task, alike, message))
+                    else:
+                        self._unanswered += 1
+                        task.start(self._answer(task, programs.pop(), message))
                     if not self._may_start() or perf_counter() > until:
                         break
             if not programs:
@@ -137,9 +145,7 @@ class _Stream:
 
         def charge(size: int) -> None:
             nonlocal charged
-            self._budget.grow(self._reservation, size, charged + message.size)
-            self._output_bytes += size
-            charged += size
+            charged += self._charge(size, charged + message.size)
 
         try:
             await run.check(PROGRAMS)
@@ -158,15 +164,42 @@ class _Stream:
                 timer.cancel()
             run.end()
             self._running.remove(task)
-        message.users -= 1
+        self._finish([wire.opening(_ENTRY, len(response)), response], 1, charged, message)
+
+    async def _answer_series(self, task: EagerTask, alike: Series, message: _Message) -> None:
+        charged = 0
+        outcomes: Sequence[bytes | Failure]
+        try:
+            charged = self._charge(alike.held_bytes + _PROGRAM_BYTES, message.size)
+            outcomes = await alike.run()
+        except FAILURES as failure:
+            outcomes = [failure.with_traceback(None)] * alike.length
+        except asyncio.CancelledError:  # The stream has ended.
+            return
+        finally:
+            self._running.remove(task)
+        entries = [
+            one if isinstance(one, bytes) else wire.field(_ENTRY, self._failed(one, alike.progress(index)))
+            for index, one in enumerate(outcomes)
+        ]
+        self._finish(entries, alike.length, charged, message)
+
+    def _charge(self, size: int, own: int) -> int:
+        self._budget.grow(self._reservation, size, own)
+        self._output_bytes += size
+        return size
+
+    def _finish(self, parts: list[bytes], count: int, charged: int, message: _Message) -> None:
+        """Hands the writer the encoded entries of `count` programs."""
+        message.users -= count
         if not message.users:
             self._message_bytes -= message.size
             self._budget.shrink(self._reservation, message.size)
-        self._tenant.activity.time_one_shot(perf_counter() - message.read_at)
-        self._responses.append((response, charged))
+        self._tenant.activity.time_one_shot(perf_counter() - message.read_at, count)
+        self._responses.append((parts, count, charged))
         self._has_responses.set()
 
-    def _failed(self, failure: Failure, run: Run) -> bytes:
+    def _failed(self, failure: Failure, run: Progress) -> bytes:
         refusal, response = verdict(failure, run, PROGRAMS)
         if refusal:
             self._tenant.activity.refuse(refusal, self._rpc.peer())
@@ -188,15 +221,16 @@ class _Stream:
     async def _write_message(self) -> None:
         parts: list[bytes] = []
         size = charged = count = 0
-        for response, own in self._responses:
-            if count and size + len(response) > _MESSAGE_BYTES:
+        while self._responses:
+            if (size := size + sum(map(len, self._responses[0][0]))) >= _MESSAGE_BYTES and count:
                 break
-            parts += wire.opening(_ENTRY, len(response)), response
-            size, charged, count = size + len(parts[-2]) + len(response), charged + own, count + 1
-        del self._responses[:count], response
+            more, number, own = self._responses.popleft()
+            parts += more
+            more.clear()
+            charged, count = charged + own, count + number
         encoded = b"".join(parts)
         parts.clear()
-        self._tenant.pacer.spend_copying(2 * size)
+        self._tenant.pacer.spend_copying(2 * len(encoded))
         self._reservation.mark_answered()
         await self._rpc.write(encoded)
         self._reservation.answered_at = inf

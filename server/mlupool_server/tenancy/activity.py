@@ -75,9 +75,9 @@ class ActivityLog:
         message = f"a call from {peer} was refused: {refusal.reason[:_REASON_LENGTH]}"
         self._write(reason, _REFUSAL_LINES, "refused", message, reason=reason, peer=peer)
 
-    def time_one_shot(self, seconds: float) -> None:
-        self.one_shots[bisect_left(LATENCY_BOUNDS, seconds)] += 1
-        self.one_shot_seconds += seconds
+    def time_one_shot(self, seconds: float, count: int = 1) -> None:
+        self.one_shots[bisect_left(LATENCY_BOUNDS, seconds)] += count
+        self.one_shot_seconds += count * seconds
 
     def note(self, name: str, message: str, **fields: object) -> None:
         self._write(name, _OTHER_LINES, name, message, **fields)

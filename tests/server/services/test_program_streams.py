@@ -1,6 +1,7 @@
 """Many programs on one call, and what a deadline or a cancellation drops."""
 
 import signal
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -55,6 +56,31 @@ def test_every_program_gets_its_own_answer_and_then_the_call_ends(programs):
         assert stream.call.code() == StatusCode.OK
     assert sorted(id for id, _ in found) == list(lengths)
     assert all(np.array_equal(y, np.full(lengths[id], id)) for id, y in found)
+
+
+@pytest.mark.parametrize("length", [1, 37, 1000])
+def test_tiny_programs_that_are_alike_each_get_their_own_answer_or_failure(programs, length):
+    """From the second message on they run as series. 37 is the byte `%`, which a format must escape."""
+    x = np.arange(length, dtype=np.int8)
+
+    def lookup(id):
+        step = {
+            "x": tensor(x + np.int8(id % 5)),
+            "indices": [tensor(np.full(length, -1 if id % 7 else length))],
+        }
+        return {"steps": [{"name": "y", "array_index": step}], "outputs": ["y"], "id": id}
+
+    with programs.stream() as stream:
+        for _ in range(3):
+            stream.send(*map(lookup, range(100)))
+            found = {one.id: one for one in islice(stream, 100)}
+            for id in range(100):
+                if id % 7:
+                    assert array(found[id].outputs[0]).tolist() == [(x + np.int8(id % 5))[-1]] * length
+                else:
+                    assert found[id].failed_step == "y" and found[id].reason.startswith(
+                        "step y: array.Index: "
+                    )
 
 
 def test_a_failure_is_its_programs_alone(programs):
