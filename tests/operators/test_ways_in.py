@@ -9,11 +9,12 @@ import pytest
 import mlupool
 from mlupool_proto.declare import Ints, WideFloat
 from mlupool_proto.declare.values import short_names
-from mlupool_proto.types import dtypes
 from tests.operators import table
 from tests.operators.megdnn.test_large_integers import CASES
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs
+from tests.support import raw_programs
 from tests.support.commands import invoke
+from tests.support.raw_programs import Programs, tensor
 from tests.support.servers import Server
 
 
@@ -36,20 +37,21 @@ def scattered(array):
     return view
 
 
-def one_shot(channel, name, call, wide=False):
+def request_fields(name, call, send=tensor, wide=False):
+    """Of a one-shot request or a step. `send` makes the message of each input."""
     form = table.form_of(name)
-    fields = form.gather(
-        {
-            key: {"dtype": dtypes.from_numpy(array.dtype), "dims": array.shape, "data": array.tobytes()}
-            for key, array in table.inputs_of(name, call).items()
-        }
-    )
+    fields = form.gather({key: send(array) for key, array in table.inputs_of(name, call).items()})
     for setting in form.settings:
         if (value := call.get(setting.name)) is not None:
             if setting.type.enum:
                 value = short_names(setting.type.enum).get(str(value), value)
             field = setting.message_field() if wide and isinstance(setting, WideFloat) else setting
             fields[field.name] = np.ravel(value).tolist() if isinstance(setting, Ints) else value
+    return fields
+
+
+def one_shot(channel, name, call, wide=False):
+    form, fields = table.form_of(name), request_fields(name, call, wide=wide)
     rpc, library = form.operator.__name__, form.operator.library
     messages = library.one_shot_messages()
     request = getattr(messages, f"{rpc}Request")(**fields)
@@ -57,13 +59,7 @@ def one_shot(channel, name, call, wide=False):
     response = getattr(messages, f"{rpc}Response").FromString(reply)
     assert not response.status, response.reason
     tensors = form.response_tensors(response)
-    return {key: from_message(tensor).reshape(tensor.dims) for key, tensor in tensors.items()}
-
-
-def from_message(tensor):
-    """Results are packed if an input was, so those of an operator with no input are numbers."""
-    dtype = dtypes.to_numpy(tensor.dtype)
-    return np.array(tensor.values, dtype) if tensor.values else np.frombuffer(tensor.data, dtype)
+    return {key: raw_programs.array(one) for key, one in tensors.items()}
 
 
 def storable(arrays):
@@ -109,6 +105,30 @@ def test_arrays_anywhere(pool, name, large):
 def test_one_shot(pool, channel, name, large):
     for call in samples(name, large):
         assert_identical(one_shot(channel, name, call), run(pool, name, call))
+
+
+@every_operator
+def test_a_step_on_stored_tensors(pool, channel, name):
+    """Its outputs are kept as well as sent. A second run shows that the first has changed no input."""
+    programs, stored = Programs(channel), []
+
+    def store(array):
+        stored.append(programs.store(array))
+        return stored[-1]
+
+    for call in samples(name):
+        expected = run(pool, name, call)
+        step = {"name": "s", name.replace(".", "_"): request_fields(name, call, store)}
+        outputs = [f"s.{key}" for key in expected]
+        for keep in outputs, []:
+            response = programs.run(step, outputs=outputs, keep=keep, packed=True)
+            assert not response.status, response.reason
+            assert_identical(
+                dict(zip(expected, map(raw_programs.array, response.outputs), strict=True)), expected
+            )
+            assert [one.dims for one in response.kept] == [one.dims for one in response.outputs[: len(keep)]]
+            stored += response.kept
+    assert programs.release(*stored) == len(stored)
 
 
 @pytest.mark.parametrize("name", ["fill", "padding", "add_update", "cond_take"])
