@@ -43,7 +43,9 @@ class Launcher:
         self.notify = notify
         """Sends the client a notice for its user."""
         self.runner_lock = PriorityLock()
-        """Held while a launch is in the runner, so that none of the context's memory is freed under it."""
+        """Held while a launch is in the runner."""
+        self.in_runner: Sequence[int] = ()
+        """The arena offsets of that launch's tensors, which must not be freed under it."""
         self.status: FloatStatus | None = None
         """The float status, which begins with the first launch that uses it. Until then nothing is watched."""
         self.blocks_from = 0
@@ -82,8 +84,8 @@ class Launcher:
             launch.kernel = kernel
 
     def free(self, address: int) -> Awaitable[None] | None:
-        """Frees an allocation, once the runner holds none of this context's memory."""
-        if self.runner_lock.taken:
+        """Frees an allocation, once the runner has no tensor in it."""
+        if self.in_runner and self.memory.covers_any(address, self.in_runner):
             return self._free_later(address)
         self.memory.free(address)
         return None

@@ -94,7 +94,7 @@ class Launch:
             if launcher.is_cancelled and launcher.is_cancelled(self):
                 raise Cancelled("the command was cancelled before it began")
             await steps.take(self.make_room())
-            offsets = self.place()
+            launcher.in_runner = offsets = self.place()
             await steps.take(self.load())
             status = None if signature.isolated else launcher.status
             count = await launcher.runners.run(self.usage, signature, offsets, status, launcher.may_block())
@@ -105,6 +105,7 @@ class Launch:
             return None
         finally:
             self.release()
+            launcher.in_runner = ()
             launcher.runner_lock.release()
 
 

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from mlupool_devices.memory.arena import Arena
 from mlupool_devices.memory.blocks import HOST_IS_FULL, Block, Blocks
@@ -101,6 +101,11 @@ class Memory:
     def holds(self, address: int) -> bool:
         """Whether there is anything at the address to free."""
         return address in self._allocations.by_start or address in self._poisoned
+
+    def covers_any(self, address: int, offsets: Iterable[int]) -> bool:
+        """Whether any of these arena offsets is in the allocation that starts at the address, or at its end."""
+        block = self._allocations.by_start.get(address)
+        return block is not None and any(0 <= offset - block.offset <= block.size for offset in offsets)
 
     def move(self, old: int, new: int) -> None:
         """Gives what it `holds` at an address another, which must be vacant. The bytes stay where they are."""

@@ -125,6 +125,20 @@ def test_programs_are_answered_as_they_finish_and_the_last_kernel_ends_with_the_
     eventually(lambda: not runner.is_running())
 
 
+def test_a_long_kernel_holds_up_no_free_of_other_memory(server, programs):
+    """Each small program frees its first step's output, and the next takes its queue. An upload follows a release."""
+    steps = [*absolute(1)["steps"], {"name": "z", "abs": {"x": of("y")}}]
+    programs.run(pooling(256), *steps)
+    with programs.stream() as stream:
+        stream.send({"steps": [pooling(ENDLESS["sampling_ratio"])]})
+        runner = long_kernels.busy_runner(server)
+        for id in 1, 2, 3:
+            stream.send({"steps": steps, "id": id})
+            assert next(stream).id == id
+            assert programs.release(programs.store(MAP))
+        assert long_kernels.busy_runner(server) == runner
+
+
 @pytest.mark.parametrize("how", ["cancellation", "deadline", "timeout_seconds", "streamed timeout_seconds"])
 def test_the_steps_that_have_not_begun_are_dropped(server, programs, how):
     """One program's first kernel waits in the frozen runner, and nineteen more programs wait behind it."""
