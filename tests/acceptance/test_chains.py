@@ -1,4 +1,4 @@
-"""Memory stays flat over 200,000 chains whose shapes keep changing, in the client and in every process of the server."""
+"""Memory stays flat over 200,000 chains whose shapes keep changing, in the client and in all server processes."""
 
 import numpy as np
 import psutil

@@ -25,6 +25,7 @@ class AsyncCalls(Calls):
     """Copies that are too large for the queue take turns on one thread, which starts with the first of them."""
 
     link: AsyncLink
+    _may_wait = False
 
     def __init__(
         self, link: AsyncLink, welcome: Welcome, close: Callable[..., None], is_remote: bool

@@ -6,15 +6,13 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
-from numpy.typing import NDArray
-
 from mlupool.aio.threads import in_thread
 from mlupool.arrays import inputs
 from mlupool.arrays.contexts import Contexts
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.inputs import HostArray
 from mlupool.arrays.pool import INSPECT, MARK, BasePool
-from mlupool.arrays.results import DeviceArrays
+from mlupool.arrays.results import DeviceArrays, arrays_in, with_hosts
 from mlupool.transport import placement
 from mlupool.transport.connector import Connector
 from mlupool_proto.types import dtypes
@@ -38,9 +36,9 @@ class Pool(BasePool[DeviceArray, DeviceArrays]):
         host = inputs.to_ndarray("the array", array, inputs.plain_dtype)
         return await self._contexts.current().upload_in_place(host)
 
-    async def to_host(self, *arrays: DeviceArray) -> list[NDArray[Any]]:
-        """As awaiting each array, but in one round trip for all."""
-        return await self._memory.fetch(arrays)
+    async def to_host(self, *results: Any) -> list[Any]:
+        """As awaiting each array, but in one round trip for all. It takes what the NumPy API's `to_host` does."""
+        return list(with_hosts(results, iter(await self._memory.fetch(list(arrays_in(results))))))
 
     async def shape(self, array: DeviceArray) -> tuple[int, ...]:
         """Waits for a shape that depends on data. From then on the array's own `shape` and `len` have it."""

@@ -34,6 +34,9 @@ observers.start_capture_if_asked()
 class Calls(Memory):
     """A context of the NumPy API: its memory, and what the generated methods and the device arrays call."""
 
+    _may_wait = True
+    """Whether a call can wait for its inputs' shapes."""
+
     def __init__(self, link: Link, welcome: Welcome, close: Callable[..., None], is_remote: bool) -> None:
         super().__init__(link, welcome, close, is_remote)
         self._cache = self.link.prepared
@@ -96,10 +99,12 @@ class Calls(Memory):
             bound, sources = deduced.bind(form, settings)
             if sources or not all(one.is_sized for one in held):
                 bound, taken = list(map(_hashable, form.settings, bound)), arrays + sources
-                key = _key(name, bound, taken, on_device)
-                if template := self._cache.get(key) or self._keep(
-                    key, deduced.template(self.link, form, taken, bound)
-                ):
+                if not (template := self._cache.get(key := _key(name, bound, taken, on_device))):
+                    template = deduced.template(self.link, form, taken, bound, self._may_wait)
+                    # If another thread has sized an array meanwhile, the template suits that one shape alone.
+                    if key == _key(name, bound, taken, on_device):
+                        self._keep(key, template)
+                if template:
                     return template, taken
         settings = self._resolve(form, held, settings)
         key = _key(name, settings, arrays, on_device)

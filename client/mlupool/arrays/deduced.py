@@ -7,6 +7,7 @@ checks with *stand-ins* for the unknown numbers. The device then checks the real
 from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import chain
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ from mlupool_proto.types.tensors import Shape
 # A number with many divisors suits a reshape, and 1 suits a broadcast. A huge one reaches past the start
 # of a slice such as [1000:], whose length would otherwise seem to be always 0.
 _STAND_INS = 720, 1, 720 << 21, 2, 1440
-_MOST_TRIALS = 11
+_MOST_TRIALS = 13
+_ENOUGH_PLANS = 3
 
 
 class Bound(Enum):
@@ -49,6 +51,8 @@ def bind(form: ArrayForm, settings: Sequence[Any]) -> tuple[list[Any], list[Devi
             sources.append(value.array)
             return Bound.LENGTH
         if isinstance(value, DeviceArray) and value.dtype in (np.int32, np.int64) and can_bind(setting):
+            if isinstance(setting, Ints) and value.outline == (None,):
+                return value  # A list of unknown length, such as a shape, could decide an output's rank.
             sources.append(value)
             return Bound.ELEMENTS
         return value
@@ -57,20 +61,51 @@ def bind(form: ArrayForm, settings: Sequence[Any]) -> tuple[list[Any], list[Devi
 
 
 def template(
-    link: Link, form: ArrayForm, arrays: Sequence[Array | None], settings: Sequence[Any]
+    link: Link, form: ArrayForm, arrays: Sequence[Array | None], settings: Sequence[Any], may_wait: bool
 ) -> DeducedTemplate | None:
     """`arrays` has the inputs and then the sources from `bind`. None if only the real numbers can tell.
 
-    Raises Refused for a call that no numbers could mend.
+    Raises Refused for a call that no numbers could mend. Unless the caller `may_wait` for the real ones, it also
+    does for a call that suits no stand-in.
     """
     deduction, outlines = _deduction(form, arrays, settings)
+    present = [array for array in arrays if array is not None]
+    plans, refusals = _trials(link, deduction, present, outlines)
+    if not plans:
+        # An unsized array's extents came from stand-ins themselves, so a certain refusal cannot rest on them.
+        ranks = [
+            outline if argument.type else (None,) * len(outline)
+            for argument, outline in zip(
+                [*deduction.inputs, *(one.array for one in deduction.bindings)], outlines, strict=True
+            )
+        ]
+        plans, others = _trials(link, deduction, present, ranks)
+        if not plans and len({refusal.reason for refusal in others}) == 1:
+            raise others[0].again()
+        if may_wait:
+            return None
+        if not plans:
+            raise Refused(
+                f"{refusals[0].reason}. That is with a guess for each extent that depends on data; "
+                "to have the real ones checked, first `await pool.shape(array)`",
+                refusals[0].status,
+            )
+    trials = [list(map(outline_of, plan.returned)) for plan in plans]
+    if len({tuple(map(len, outlines)) for outlines in trials}) > 1:
+        return None
+    return DeducedTemplate(link, deduction, arrays, plans[0].returned, list(map(_common, *trials)))
+
+
+def _trials(
+    link: Link, deduction: Deduction, arrays: Sequence[Array], outlines: Sequence[Outline]
+) -> tuple[list[Plan], list[Error]]:
+    """Checks the call with one stand-in after another, until enough have passed to show which extents vary."""
     plans: list[Plan] = []
     refusals: list[Error] = []
-    for number in _stand_ins(outlines):
+    count = len(deduction.inputs)
+    for number in _stand_ins(deduction, outlines):
         shapes = [tuple(number if extent is None else extent for extent in one) for one in outlines]
-        present = [array for array in arrays if array is not None]
-        types = [(dtypes.from_numpy(one.dtype), shape) for one, shape in zip(present, shapes, strict=True)]
-        count = len(deduction.inputs)
+        types = [(dtypes.from_numpy(one.dtype), shape) for one, shape in zip(arrays, shapes, strict=True)]
         bound = [
             _stand_in_for(one, shape, number)
             for one, shape in zip(deduction.bindings, shapes[count:], strict=True)
@@ -80,16 +115,9 @@ def template(
         except Refused as refusal:
             interrupts.reraise()
             refusals.append(refusal.again())
-        if len(plans) == 3:
+        if len(plans) == _ENOUGH_PLANS:
             break
-    if not plans:
-        if len({refusal.reason for refusal in refusals}) == 1:
-            raise refusals[0].again()
-        return None
-    trials = [list(map(outline_of, plan.returned)) for plan in plans]
-    if len({tuple(map(len, outlines)) for outlines in trials}) > 1:
-        return None
-    return DeducedTemplate(link, deduction, arrays, plans[0].returned, list(map(_common, *trials)))
+    return plans, refusals
 
 
 def _deduction(
@@ -126,10 +154,12 @@ def _deduction(
     return Deduction(form, arguments[:count], accepted, bindings), outlines
 
 
-def _stand_ins(outlines: Sequence[Outline]) -> list[int]:
-    """An unknown extent may also have to equal a known one."""
+def _stand_ins(deduction: Deduction, outlines: Sequence[Outline]) -> list[int]:
+    """An unknown extent may also have to equal a known one, or to divide into a new shape such as (-1, 7)."""
     known = (extent for outline in outlines for extent in outline if extent is not None)
-    return list(dict.fromkeys(chain(_STAND_INS, known)))[:_MOST_TRIALS]
+    shape = deduction.settings.get("shape")
+    row = prod(extent for extent in shape if extent > 0) if isinstance(shape, tuple) else 1
+    return list(dict.fromkeys(chain(_STAND_INS, known, (row, 720 * row))))[:_MOST_TRIALS]
 
 
 def _stand_in_for(binding: Binding, shape: Shape, number: int) -> int | Shape:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from math import prod
+from operator import add, eq, floordiv, ge, gt, le, lt, mod, mul, ne, neg, sub, truediv
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
@@ -41,8 +42,20 @@ class Owner(Protocol):
     def measure(self, arrays: Sequence["DeviceArray"]) -> None: ...
 
 
+def _on_value(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A method of `Length`, which waits for the integer and gives that to the function."""
+    return lambda self, *others: function(len(self.array), *others)
+
+
+def _on_either_side(function: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    return _on_value(function), _on_value(lambda value, other: function(other, value))
+
+
 class Length:
-    """The first extent of an array whose length depends on data. An operator takes it as an integer, with no wait."""
+    """The first extent of an array whose length depends on data.
+
+    An operator takes it as an integer, with no wait. Any other use of it as one waits, as `len` does.
+    """
 
     __slots__ = ("array",)
 
@@ -51,6 +64,15 @@ class Length:
 
     def __index__(self) -> int:
         return len(self.array)
+
+    __bool__, __neg__, __format__ = _on_value(bool), _on_value(neg), _on_value(format)
+    __eq__, __ne__, __lt__, __le__, __gt__, __ge__ = map(_on_value, (eq, ne, lt, le, gt, ge))
+    __add__, __radd__ = _on_either_side(add)
+    __sub__, __rsub__ = _on_either_side(sub)
+    __mul__, __rmul__ = _on_either_side(mul)
+    __truediv__, __rtruediv__ = _on_either_side(truediv)
+    __floordiv__, __rfloordiv__ = _on_either_side(floordiv)
+    __mod__, __rmod__ = _on_either_side(mod)
 
     def __repr__(self) -> str:
         return f"Length({self.array!r})"

@@ -12,7 +12,7 @@ from mlupool.arrays.creation import Creation
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.generated.libraries import Libraries
 from mlupool.arrays.inputs import HostArray
-from mlupool.arrays.results import Array, Arrays
+from mlupool.arrays.results import Array, Arrays, arrays_in, with_hosts
 from mlupool.transport import placement
 from mlupool.transport.connection import Connection
 from mlupool.transport.connector import Connector
@@ -68,11 +68,14 @@ class Pool(BasePool[NDArray[Any], list[NDArray[Any]]]):
         result: T = self._contexts.run(lambda _: function(self, *args, **kwargs))
         return result
 
-    def to_host(self, *arrays: DeviceArray, timeout: float | None = None) -> list[NDArray[Any]]:
-        """As each array's `numpy`, but in one round trip for all."""
-        for array in arrays:  # A lost one need not wait for a new context.
+    def to_host(self, *results: Any, timeout: float | None = None) -> list[Any]:
+        """As each device array's `numpy`, but in one round trip for all, even those inside a list or a tuple.
+
+        Host arrays come back as they are.
+        """
+        for array in (arrays := list(arrays_in(results))):  # A lost one need not wait for a new context.
             array.memory.check_arrays()
-        return self._memory.download(arrays, timeout)
+        return list(with_hosts(results, iter(self._memory.download(arrays, timeout))))
 
     def sync(self) -> None:
         """Waits for all queued work. A call that failed raises when its result is read, and not here."""

@@ -1,4 +1,4 @@
-"""Several results of one call, which an asyncio program awaits together."""
+"""Several results, in lists and tuples, which come to the host together."""
 
 from collections.abc import Generator, Iterator
 from typing import Any, TypeVar
@@ -27,23 +27,23 @@ def as_list(arrays: list[Any]) -> list[Any]:
 
 
 async def to_host(results: Any) -> Any:
-    """The same lists and tuples, with a NumPy array in place of each device array."""
-    arrays = list(_arrays_in(results))
-    return _replace(results, iter(await arrays[0].memory.fetch(arrays) if arrays else ()))
+    arrays = list(arrays_in(results))
+    return with_hosts(results, iter(await arrays[0].memory.fetch(arrays) if arrays else ()))
 
 
-def _arrays_in(value: object) -> Iterator[DeviceArray]:
+def arrays_in(value: object) -> Iterator[DeviceArray]:
     if isinstance(value, DeviceArray):
         yield value
     elif isinstance(value, list | tuple):
         for part in value:
-            yield from _arrays_in(part)
+            yield from arrays_in(part)
 
 
-def _replace(value: Any, hosts: Iterator[NDArray[Any]]) -> Any:
+def with_hosts(value: Any, hosts: Iterator[NDArray[Any]]) -> Any:
+    """The same lists and tuples, with the next of `hosts` in place of each device array."""
     if isinstance(value, DeviceArray):
         return next(hosts)
     if not isinstance(value, list | tuple):
         return value
-    parts = [_replace(part, hosts) for part in value]
+    parts = [with_hosts(part, hosts) for part in value]
     return parts if isinstance(value, list) else getattr(value, "_make", tuple)(parts)

@@ -97,6 +97,16 @@ async def test_what_would_block_says_what_to_await(server, wait):
 
 
 @on_a_loop
+async def test_a_call_that_suits_no_stand_in_says_why(server):
+    async with mlupool.aio.connect(server.address) as pool:
+        kept = pool.to_device(BOXES)[pool.ops.nms(BOXES, SCORES)]
+        with pytest.raises(mlupool.Refused, match=r"mluOpRoiAlignForward_v2: boxes .*await pool.shape"):
+            pool.ops.roi_align_forward(np.ones((1, 8, 8, 2), np.float32), kept)
+        # The stand-ins make each row seem one wide.
+        assert (await kept.ravel().reshape(kept.length, -1)[:, 3]).tolist() == [2, 6]
+
+
+@on_a_loop
 async def test_a_shape_that_depends_on_data_is_awaited(carrier):
     async with mlupool.aio.connect() as pool:
         kept = pool.ops.nms(BOXES, SCORES)

@@ -5,6 +5,7 @@ import pytest
 
 import mlupool
 from benchmarks.transport.detection import frames, ours, sweeps
+from mlupool.arrays import deduced
 from mlupool.transport.link import Link
 from tests.support.servers import STREAM_CARRIERS, frozen, use_carrier
 
@@ -100,6 +101,7 @@ LIKE_NUMPY = {
     "a slice past the end": lambda kept: kept[5:],
     "flattened": lambda kept: kept.reshape(-1),
     "pairs": lambda kept: kept.reshape(-1).reshape(-1, 2),
+    "rows of seven": lambda kept: (kept[:, :1] * np.ones(7, np.float32)).ravel().reshape(-1, 7),
     "with a known length": lambda kept: kept + BOXES[:3],
     "outer": lambda kept: kept[:, None, 0] < kept[None, :, 1],
     "masked": lambda kept: kept[kept[:, 0] > 5],
@@ -129,6 +131,42 @@ def test_cond_take_does_not_wait(fresh, server):
 
 def test_a_call_that_suits_only_the_real_length_waits_for_it(fresh):
     assert fresh.to_device(BOXES)[keep_of(fresh)].reshape(2, 6).tolist() == BOXES[KEPT].reshape(2, 6).tolist()
+
+
+MISLEADING = {
+    "a slice that looks empty": lambda kept, n: (kept[:, None] * kept[None, :])[1500:][0],
+    "rows that look one wide": lambda kept, n: (
+        (kept[:, None] * np.float32([1, 2])).ravel().reshape(n, -1)[:, 1]
+    ),
+    "a slice that looks full": lambda kept, n: kept[kept < 0][:1].reshape(0, 3),
+}
+
+
+@pytest.mark.parametrize("name", MISLEADING)
+def test_a_wrong_guess_at_an_extent_refuses_nothing(fresh, name):
+    x = np.arange(1502, dtype=np.float32)
+    d = fresh.to_device(x)
+    kept = d[d > 0]
+    np.testing.assert_array_equal(MISLEADING[name](kept, kept.length).numpy(), MISLEADING[name](x[1:], 1501))
+
+
+def test_a_shape_of_unknown_length_gives_the_right_rank(fresh):
+    extents = fresh.to_device([2, 0, 3])
+    zeros = fresh.zeros(extents[extents > 0])
+    assert (zeros.ndim, zeros.T.shape) == (2, (3, 2))
+
+
+def test_a_length_that_arrives_during_a_call_is_not_taken_for_that_of_later_arrays(fresh, monkeypatch):
+    short, template = keep_of(fresh, max_output_size=2), deduced.template
+
+    def as_if_another_thread_read_it(*arguments):
+        len(short)
+        return template(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(deduced, "template", as_if_another_thread_read_it)
+        assert (short + 1).tolist() == [2, 3]
+    assert (keep_of(fresh) + 1).tolist() == [2, 3, 4]
 
 
 def test_a_chain_of_nothing_gives_empty_results(fresh):
@@ -164,6 +202,27 @@ def test_a_length_is_an_integer_where_it_has_to_be(fresh):
     assert list(range(length)) == [0, 1, 2]
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        bool,
+        "{}".format,
+        lambda n: n == 0,
+        lambda n: n != 3,
+        lambda n: n > 2,
+        lambda n: 10 - n,
+        lambda n: n * n / 2,
+    ],
+)
+@pytest.mark.parametrize(("threshold", "count"), [(0, 3), (2, 0)])
+def test_a_length_compares_and_computes_as_its_integer(fresh, use, threshold, count):
+    assert use(keep_of(fresh, confidence_threshold=threshold).length) == use(count)
+
+
+def test_an_array_divides_by_a_length(fresh):
+    assert (fresh.to_device([6.0]) / keep_of(fresh).length).tolist() == [2]
+
+
 def test_a_setting_from_an_array_is_checked_on_the_device(fresh):
     assert keep_of(fresh, max_output_size=fresh.to_device([2])).tolist() == KEPT[:2]
     for wrong, reason in (([-1], "max_output_size"), ([1, 2], "max_output_size .*integer")):
@@ -188,3 +247,13 @@ def test_a_result_that_has_grown_is_read_whole(remote):
 def test_to_host_takes_only_its_own_arrays(fresh, pool):
     with pytest.raises(mlupool.Refused, match="another connection"):
         fresh.to_host(pool.to_device([1]))
+
+
+def test_to_host_takes_whatever_operators_give(remote, round_trips):
+    taken = remote.megdnn.cond_take(remote.to_device(SCORES), SCORES, mode="gt", val=0.75)
+    (host, both, listed), count = round_trips(remote.to_host, SCORES, taken, [keep_of(remote)])
+    assert (host is SCORES, type(both), count) == (True, type(taken), 1)
+    assert [(type(one), one.tolist()) for one in (both[1], *listed)] == [
+        (np.ndarray, [0, 1]),
+        (np.ndarray, KEPT),
+    ]
