@@ -238,7 +238,7 @@ def test_a_call_that_the_device_refuses_spoils_only_its_results(fresh, monkeypat
     older, x = fresh.to_device([7]), np.float32([-1])
     x = fresh.to_device(x) if on_device else x
     with monkeypatch.context() as patch:
-        patch.setattr(wire, "prepare", lambda id, _, prepare=wire.prepare: prepare(id, b""))
+        patch.setattr(wire, "prepare", lambda id, *_, prepare=wire.prepare: prepare(id, b""))
         with pytest.raises(mlupool.Malformed):
             np.asarray(fresh.ops.abs(x))
     assert np.asarray(fresh.ops.abs(x)) == 1 and older.numpy() == 7
