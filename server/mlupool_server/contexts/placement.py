@@ -189,7 +189,13 @@ class Placement:
         if not grant.count:
             grant.slots = [slot for slot in free if slot not in awaited] or free
             return True
-        chosen = sorted(free, key=lambda slot: (slot in awaited, slot.load()))[: grant.count]
+
+        def cost(slot: Slot) -> tuple[bool, bool, int, float]:
+            """A store cannot be used while a context has its device to itself."""
+            is_down, load = slot.load()
+            return slot in awaited, is_down, slot.stores if grant.exclusive else 0, load
+
+        chosen = sorted(free, key=cost)[: grant.count]
         grant.slots = sorted(chosen, key=lambda slot: slot.device.ordinal)
         for slot in chosen:
             slot.holders.add(grant)

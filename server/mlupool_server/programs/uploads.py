@@ -42,7 +42,7 @@ class Upload:
             outline, _ = outlines.outline(request, outlines.tensor_tags(kind), kind.__name__)
             message = parsing.parse(kind, outline)
             tensor = message.tensor
-            if tensor.stored or tensor.result_of:
+            if tensor.stored or tensor.result_of or not (self._context or message.HasField("tensor")):
                 raise Malformed("a tensor to store must have values or data")
             dtype = self._array.dtype if self._context else tensor.dtype or dtypes.FLOAT
             piece, dims = elements.find("tensor", tensor, dtype), elements.dims_of("tensor", tensor)

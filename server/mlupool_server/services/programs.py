@@ -1,8 +1,10 @@
 """ProgramService: its table of RPCs, and those that store and release tensors."""
 
+import asyncio
 import time
 from functools import partial
 
+import grpc
 from google.protobuf.message import DecodeError
 from grpc import StatusCode
 
@@ -50,6 +52,7 @@ async def _store(state: State, rpc: Rpc) -> bytes:
         upload = Upload(program_calls.origin_of(state, tenant, rpc))
         try:
             await _take_pieces(tenant, rpc, upload)
+            await _check_alive(rpc)
             response: bytes = reading.messages().StoreResponse(tensor=upload.finish()).SerializeToString()
         except DecodeError:
             raise invalid_request(reading.messages().StoreRequest) from None
@@ -76,6 +79,14 @@ async def _take_pieces(tenant: Tenant, rpc: Rpc, upload: Upload) -> None:
             await upload.add(memoryview(piece))
             del piece
             budget.shrink(reservation, size)
+
+
+async def _check_alive(rpc: Rpc) -> None:
+    """To a reader, a call that was cancelled or cut off looks like one whose client has finished. A send fails."""
+    try:
+        await rpc.send_initial_metadata(())
+    except grpc.aio.InternalError:
+        raise asyncio.CancelledError from None
 
 
 async def _release(state: State, rpc: Rpc) -> bytes:

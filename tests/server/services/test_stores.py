@@ -18,7 +18,7 @@ from tests.support.servers import eventually, frozen
 from tests.support.tenants import Configured, bearer, token_of
 
 X = np.float32([[-1, 4], [-9, 16]])
-TENANTS = {"a": {"admin": True}, "b": {"memory": "8 MiB", "queues": 1}}
+TENANTS = {"a": {"admin": True, "exclusive_devices": 1}, "b": {"memory": "8 MiB", "queues": 1}}
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +110,7 @@ def test_a_tensor_above_a_messages_limit_comes_in_pieces_of_any_size(a):
         ([{"dims": [-1, -1], "values": [1]}], "negative"),
         ([{"dtype": "MLUOP_DTYPE_INT8", "values": [300]}], "does not fit"),
         ([{"stored": "abc"}], "values or data"),
+        ([None], "values or data"),
     ],
 )
 def test_a_malformed_upload_stores_nothing(a, tensors, sentence):
@@ -125,6 +126,27 @@ def test_a_slow_upload_holds_up_no_program_and_leaves_nothing_if_it_is_cancelled
     assert np.array_equal(absolute(a, stored), abs(X)) and a.release(stored, a.store(X)) == 2
     call.cancel()
     pieces.put(None)
+
+
+@pytest.mark.parametrize("how", ["cancellation", "closed connection"])
+def test_an_upload_that_is_cut_off_after_its_last_piece_stores_nothing(server, a, how):
+    pieces = SimpleQueue()
+    with raw.channel_to(server, ("grpc.use_local_subchannel_pool", 1)) as own:
+        call = Programs(own, bearer("a")).store_in_pieces(iter(pieces.get, None))
+        pieces.put({"tensor": tensor(X)})
+        eventually(lambda: used(server, "a"))
+        if how == "cancellation":
+            assert call.cancel()
+            eventually(lambda: not used(server, "a"))
+    pieces.put(None)
+    eventually(lambda: not used(server, "a"))
+
+
+def test_an_exclusive_context_takes_a_device_that_has_no_store(server, channel):
+    stored = (b := Programs(channel, bearer("b"))).store(X)
+    with server.connect("a", exclusive=True) as pool:
+        assert np.array_equal(pool.ops.abs(X), absolute(b, stored))
+    assert b.release(stored)
 
 
 def test_a_tensor_stays_valid_for_a_program_that_is_using_it(server, a):
