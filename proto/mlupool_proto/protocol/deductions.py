@@ -59,14 +59,7 @@ class Deduction(NamedTuple):
             else:
                 settings[name] = value
         inputs = {one.name: given for one, given in zip(self.inputs, types, strict=True)}
-        call = self.form.deduce(inputs, settings, model)
-        for name, spec in call.specs.items():
-            # Only an empty tensor passes the operator's checks with such an extent.
-            if not spec.count and max(spec.dims, default=0) > _LONGEST_EXTENT:
-                raise Refused(
-                    f"{name} would have an extent of {max(spec.dims)}, above the limit of {_LONGEST_EXTENT}"
-                )
-        return call
+        return deduce(self.form, inputs, settings, model)
 
     def to_message(self) -> pool_pb2.Deduce:
         message = pool_pb2.Deduce(operator=self.form.operator.full_name)
@@ -99,6 +92,20 @@ def from_message(message: pool_pb2.Deduce) -> Deduction:
             if one.entry is not None and one.array.name in replaced:
                 raise Malformed(f"{one.array.name} comes from arrays both whole and by its entries")
     return Deduction(form, inputs, settings, bindings)
+
+
+def deduce(
+    form: ArrayForm, inputs: Mapping[str, ArrayType | None], settings: Mapping[str, Any], model: Model
+) -> Operator:
+    """As `ArrayForm.deduce`, but also refuses a tensor whose shape no message could hold."""
+    call = form.deduce(inputs, settings, model)
+    for name, spec in call.specs.items():
+        # Only an empty tensor passes the operator's checks with such an extent.
+        if not spec.count and max(spec.dims, default=0) > _LONGEST_EXTENT:
+            raise Refused(
+                f"{name} would have an extent of {max(spec.dims)}, above the limit of {_LONGEST_EXTENT}"
+            )
+    return call
 
 
 def can_bind(setting: Setting[Any]) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from itertools import combinations
 from math import isfinite
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -244,6 +245,9 @@ def _add_step(
         if one.stored:
             program.stored.setdefault(one.stored, label)
     bound = [_binding(program, names, request, one) for one in bindings]
+    for one, other in combinations(bound, 2):
+        if one.setting == other.setting and (one.entry == other.entry or None in (one.entry, other.entry)):
+            raise Malformed(f"two bindings give {one.setting}, but must then name different entries")
     program.steps.append(Step(label, request, start, inputs, bound))
 
 

@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from mlupool_proto.declare import Ints, Operator, WideFloat
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.encoding import parsing
-from mlupool_proto.protocol.deductions import ArrayType
+from mlupool_proto.protocol.deductions import ArrayType, deduce
 from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.enums import DataType
 from mlupool_proto.types.errors import Malformed, Refused
@@ -113,7 +113,7 @@ class Request:
                 if found.size:
                     carried[name] = found
             types[name] = specs[name][0]
-        checked = Checked(Plan(self.form.deduce(specs, self._settings(bound), model)), carried)
+        checked = Checked(Plan(deduce(self.form, specs, self._settings(bound), model)), carried)
         if checked.is_small and self.size <= KEPT_BYTES:
             _checked.put((self, model.name, *arrays, *bound), checked)
         return checked

@@ -22,6 +22,7 @@ from tests.support.servers import Server, eventually
 
 X = np.float32([-1, 4, -9])
 ABS = {"name": "a", "abs": {"x": tensor(X)}}
+SHAPE = {"setting": "shape", "length_of": "a"}
 FEATURES = np.random.default_rng(0).random((1, 40, 50, 16), np.float32)
 
 
@@ -172,6 +173,7 @@ def test_any_graph_of_small_and_large_tensors_gives_numpys_results(channel, data
         ({"name": "r", "abs": {"x": of("a", 2, -1)}}, "r", "cannot become [2, -1]"),
         ({"name": "v", "abs": {"x": {"dtype": "MLUOP_DTYPE_INT32", "values": [0.5]}}}, "v", "0.5"),
         ({"megdnn_fill": {}, "bindings": [{"setting": "shape", "elements_of": "a"}]}, "steps[1]", "int32"),
+        ({"name": "t", "megdnn_tile": {"src": {"dims": [0, 2**62]}, "times": [1, 8]}}, "t", "an extent of"),
     ],
 )  # fmt: skip
 def test_a_failure_names_its_step_and_stores_nothing(programs, pool, step, name, sentence):
@@ -206,6 +208,8 @@ def test_a_failure_names_its_step_and_stores_nothing(programs, pool, step, name,
             {"steps": [ABS, {"abs": {}, "bindings": [{"setting": "x", "length_of": "a"}]}]},
             "no integer setting",
         ),
+        ({"steps": [ABS, {"megdnn_fill": {}, "bindings": [SHAPE, SHAPE]}]}, "two bindings"),
+        ({"steps": [ABS, {"megdnn_fill": {}, "bindings": [SHAPE, SHAPE | {"entry": 0}]}]}, "two bindings"),
         ({"steps": [{"abs": {"x": {"stored": "x" * MIB}}}]}, "65536 bytes"),
     ],
 )
