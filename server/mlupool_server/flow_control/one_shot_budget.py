@@ -41,6 +41,8 @@ class OneShotBudget:
         self._exceeded = exceeded
         self._sizes = self._peaks = 0
         self._running: set[Reservation] = set()
+        self._streams: set[Reservation] = set()
+        """Those of `_running` that are streams of programs, which may be idle and so hold no other RPC back."""
 
     def admit(self, request_bytes: int, response_bytes: int, rpc: Rpc) -> Reservation:
         size, limit = max(request_bytes, response_bytes), self._limits().queued_work
@@ -51,6 +53,12 @@ class OneShotBudget:
                 raise self._exceeded(f"would have {staying + size} bytes in one-shot calls", "queued_work")
         self._sizes += size
         rpc.add_done_callback(lambda _: self._release(new))  # type: ignore[arg-type]
+        return new
+
+    def admit_stream(self, rpc: Rpc) -> Reservation:
+        """An empty reservation that does not wait for room, and grows with the stream's programs."""
+        self._running.add(new := self.admit(0, 0, rpc))
+        self._streams.add(new)
         return new
 
     def grow(self, reservation: Reservation, size: int, own: int) -> None:
@@ -71,7 +79,7 @@ class OneShotBudget:
 
     async def wait_for_room(self, new: Reservation) -> None:
         deadline = time.monotonic() + LONGEST_SECONDS
-        while key := self._limit_passed(new, self._peaks, len(self._running)):
+        while key := self._limit_passed(new, self._peaks, len(self._running) - len(self._streams)):
             if evictable := self._evictable_for(new):
                 min(evictable, key=lambda one: one.answered_at).connection.hang_up()
             elif self._limit_passed(new, sum(one.peak for one in self.stalled()), len(self.stalled())):
@@ -102,4 +110,5 @@ class OneShotBudget:
         self._sizes -= reservation.size
         if reservation in self._running:
             self._running.remove(reservation)
+            self._streams.discard(reservation)
             self._peaks -= reservation.peak

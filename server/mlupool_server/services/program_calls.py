@@ -130,9 +130,8 @@ class _Call:
     async def finish(self) -> bytes:
         """Waits until the tenant's budget has room, runs the program, and gives the encoded response."""
         assert self.run and self._reservation
-        run, tenant, reservation = self.run, self._tenant, self._reservation
-        await tenant.one_shot_budget.wait_for_room(reservation)
-        running = run.run(lambda size: tenant.one_shot_budget.grow(reservation, size, reservation.size))
+        run, tenant = self.run, self._tenant
+        running = self._run_in_turn(run, self._reservation)
         if seconds := run.program.timeout_seconds:
             running = _within(seconds, self.started, running)
         response = await running
@@ -150,6 +149,11 @@ class _Call:
             self._reservation.mark_answered()
         if self._is_counted:
             self._tenant.remove_context()
+
+    async def _run_in_turn(self, run: Run, reservation: Reservation) -> bytes:
+        budget = self._tenant.one_shot_budget
+        await budget.wait_for_room(reservation)
+        return await run.run(lambda size: budget.grow(reservation, size, reservation.size))
 
 
 def late(seconds: float) -> Refusal:

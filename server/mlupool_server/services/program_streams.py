@@ -59,7 +59,7 @@ class _Stream:
         self._rpc = rpc
         self._origin = origin_of(state, tenant, rpc, is_stream=True)
         self._budget = tenant.one_shot_budget
-        self._reservation = self._budget.admit(0, 0, rpc)
+        self._reservation = self._budget.admit_stream(rpc)
         self._running: set[EagerTask] = set()
         self._responses: deque[tuple[list[bytes], int, int]] = deque()
         """What is not yet written: the parts of some responses, their number, and the bytes charged for them."""
@@ -69,7 +69,6 @@ class _Stream:
         self._crash: BaseException | None = None
 
     async def serve(self) -> None:
-        await self._budget.wait_for_room(self._reservation)
         await self._rpc.send_initial_metadata(())
         halves = [asyncio.create_task(self._read()), asyncio.create_task(self._write())]
         try:

@@ -1,6 +1,7 @@
 """Many programs on one call, and what a deadline or a cancellation drops."""
 
 import signal
+from contextlib import ExitStack
 from itertools import islice
 
 import numpy as np
@@ -30,7 +31,9 @@ def pooling(samples, features=None):
 
 @pytest.fixture(scope="module")
 def server():
-    with Configured(tenants={"a": {"admin": True}, "small": {"queued_work": "4 MiB"}}) as running:
+    with Configured(
+        tenants={"a": {"admin": True}, "small": {"queued_work": "4 MiB", "contexts": 2}}
+    ) as running:
         yield running
         assert not running.complaints()
 
@@ -173,6 +176,26 @@ def test_a_client_that_does_not_read_holds_no_more_than_its_limit(channel):
         assert 1 <= sum(not one.status for one in found) <= 4
         assert all("queued_work" in one.reason for one in found if one.status)
         eventually(lambda: stream.send(fill) or not next(stream).status)
+
+
+def test_idle_streams_hold_no_call_back(channel):
+    small = Programs(channel, bearer("small"))
+    with ExitStack() as stack:
+        for stream in [stack.enter_context(small.stream()) for _ in range(5)]:
+            stream.call.initial_metadata()
+        assert not small.run(**absolute(1)).status
+
+
+def test_a_timeout_covers_the_wait_for_room(server, channel):
+    """Each call fits in the tenant's `queued_work`, but not beside the other and gRPC's copy of its response."""
+    small, fill = Programs(channel, bearer("small")), {"name": "y", "megdnn_fill": {"shape": [3 * MIB // 8]}}
+    assert not small.run(pooling(256)).status
+    with frozen(*server.runners()):
+        first = small.start(pooling(256), fill, outputs=["y"], packed=True)
+        eventually(lambda: status(server).devices[0].one_shots)
+        code, reason = raw.refusal(lambda: small.run(fill, outputs=["y"], packed=True, timeout_seconds=0.1))
+    assert code == StatusCode.DEADLINE_EXCEEDED and "its timeout of 0.1 s" in reason
+    assert not first.result().status
 
 
 def test_a_draining_server_ends_a_stream_at_its_next_message():
