@@ -104,7 +104,7 @@ def measure(memory: Memory, arrays: Sequence[DeviceArray]) -> Reading[None]:
 def _request(
     memory: Memory, arrays: Sequence[DeviceArray], most: int, posted: list[Reply]
 ) -> list[Sequence[Reply]]:
-    """The replies that will bring each array, if it has at most `most` bytes. Adds the new ones to `posted`."""
+    """The replies that will bring each array, if it has at most `most` bytes. Adds them to `posted`."""
     memory.check_arrays()
     requests = []
     for array in arrays:
@@ -113,6 +113,7 @@ def _request(
                 array, "a device array of another connection can be read only by its own .numpy()"
             )
         replies, array.reads = array.reads, ()
+        posted += replies
         requests.append(replies or _post(memory, array, most, posted))
     while memory.unread:
         with interrupts.suppress(IndexError):  # Another thread took the last one.

@@ -16,8 +16,8 @@ from tests.support.loops import misses_deadline, on_a_loop
 from tests.support.servers import eventually, frozen
 
 
-def in_the_runner(pool):
-    return pool.ops.roi_align_forward(MAP, BOX, **{**ENDLESS, "sampling_ratio": 256})
+def in_the_runner(pool, boxes=BOX):
+    return pool.ops.roi_align_forward(MAP, boxes, **{**ENDLESS, "sampling_ratio": 256})
 
 
 @on_a_loop
@@ -35,6 +35,22 @@ async def test_after_missed_deadlines_the_next_request_waits_for_one_kernel(free
         assert freezable.contexts()[0].launches == 4
         assert (await late).output == expected
         assert freezable.contexts()[0].launches == 5
+
+
+@on_a_loop
+async def test_missed_deadlines_drop_results_that_another_task_read_ahead(freezable):
+    async with mlupool.aio.connect() as pool:
+        boxes = pool.to_device(BOX)[[True]]
+        expected = await in_the_runner(pool, boxes).output
+        before = freezable.contexts()[0].launches
+        with frozen(*freezable.runners()):
+            first, *late = (in_the_runner(pool, boxes).output for _ in range(6))
+            patient = asyncio.ensure_future(first)
+            await asyncio.gather(*map(misses_deadline, late))
+            await pool._memory.ask(INSPECT)
+        assert await patient == expected
+        await pool.sync()
+        assert freezable.contexts()[0].launches == before + 1
 
 
 @pytest.mark.parametrize("size", [MIB // 2, 2 * MIB])
