@@ -28,7 +28,6 @@ func main() {
 	pool := program.NewProgramServiceClient(must(grpc.Dial(os.Args[1], grpc.WithInsecure())))
 	// A proxy finds the tensor's server by this name.
 	store := metadata.AppendToOutgoingContext(context.Background(), "mlupool-store", "camera-1")
-
 	upload := &pb.Tensor{Dims: []int64{1, 32, 32, 2}}
 	for index := 0; index < 32*32*2; index++ {
 		upload.Values = append(upload.Values, float64(index%251))
@@ -39,22 +38,19 @@ func main() {
 	boxes := &pb.Tensor{Dims: []int64{3, 4}, Values: []float64{0, 0, 10, 10, 1, 1, 10, 10, 20, 20, 30, 30}}
 	regions := &pb.Tensor{Dims: []int64{3, 5}, Values: []float64{0, 0, 0, 10, 10, 0, 1, 1, 10, 10, 0, 20, 20, 30, 30}}
 	for _, scores := range [][]float64{{0.8, 0.9, 0.7}, {0.6, 0.5, 0.7}} {
-		nms := &pb.NmsRequest{Boxes: boxes, Confidence: &pb.Tensor{Values: scores}}
-		gather := &array.IndexRequest{X: regions, Indices: []*pb.Tensor{{ResultOf: "keep"}}}
-		align := &pb.RoiAlignForwardRequest{Input: features, Boxes: &pb.Tensor{ResultOf: "rois"}}
-		mean := &array.ReduceRequest{
-			X: &pb.Tensor{ResultOf: "bins"}, Mode: array.Reduction_REDUCTION_MEAN.Enum(), Axes: []int32{1, 2},
-		}
 		response := must(pool.Run(store, &program.RunRequest{Outputs: []string{"keep", "means"}, Steps: []*program.Step{
-			{Name: "keep", Operator: &program.Step_Nms{Nms: nms}},
-			{Name: "rois", Operator: &program.Step_ArrayIndex{ArrayIndex: gather}},
-			{Name: "bins", Operator: &program.Step_RoiAlignForward{RoiAlignForward: align}},
-			{Name: "means", Operator: &program.Step_ArrayReduce{ArrayReduce: mean}},
+			{Name: "keep", Operator: &program.Step_Nms{Nms: &pb.NmsRequest{
+				Boxes: boxes, Confidence: &pb.Tensor{Values: scores}}}},
+			{Name: "rois", Operator: &program.Step_ArrayIndex{ArrayIndex: &array.IndexRequest{
+				X: regions, Indices: []*pb.Tensor{{ResultOf: "keep"}}}}},
+			{Name: "bins", Operator: &program.Step_RoiAlignForward{RoiAlignForward: &pb.RoiAlignForwardRequest{
+				Input: features, Boxes: &pb.Tensor{ResultOf: "rois"}}}},
+			{Name: "means", Operator: &program.Step_ArrayReduce{ArrayReduce: &array.ReduceRequest{
+				X: &pb.Tensor{ResultOf: "bins"}, Mode: array.Reduction_REDUCTION_MEAN.Enum(), Axes: []int32{1, 2}}}},
 		}}))
 		if response.Status != pb.Status_MLUOP_STATUS_SUCCESS {
-			log.Fatal(response.FailedStep, ": ", response.Reason)
+			log.Fatal(response.Reason)
 		}
-		keep, means := response.Outputs[0].Values, response.Outputs[1].Values
-		json.NewEncoder(os.Stdout).Encode(map[string][]float64{"keep": keep, "means": means})
+		json.NewEncoder(os.Stdout).Encode(map[string]any{"keep": response.Outputs[0].Values, "means": response.Outputs[1].Values})
 	}
 }
