@@ -16,7 +16,7 @@ from mlupool_proto.declare.examples import Example
 from mlupool_proto.libraries import catalog
 from mlupool_proto.types import dtypes
 from tests.operators.checks import refused
-from tests.operators.table import every_operator, form_of, run
+from tests.operators.table import assert_identical, every_operator, form_of, run
 
 
 def example_of(name, **changed):
@@ -30,6 +30,29 @@ def test_example_runs(pool, random, name):
     results = run(pool, name, form_of(name).gather(example.arrays(random)) | example.settings).values()
     assert all(array.size and np.isfinite(array).all() for array in results)
     assert any(array.any() for array in results) or example.operator.uses_float_status
+
+
+@every_operator
+def test_it_gives_the_same_when_only_the_device_knows_a_length(pool, random, name):
+    def results(arrays):
+        form = form_of(name)
+        return form.name_results(pool.operator(name)(**form.gather(arrays), **example.settings))
+
+    example = example_of(name)
+    arrays = example.arrays(random)
+    expected = results(arrays)
+    for extent in {array.shape[0] for array in arrays.values() if array.ndim}:
+        masked = {
+            key: pool.to_device(array)[np.ones(extent, bool)]
+            for key, array in arrays.items()
+            if array.shape[:1] == (extent,)
+        }
+        found = results(arrays | masked)
+        # The client has only its stand-ins for these, until it reads the results.
+        assert [(one.ndim, one.dtype) for one in found.values()] == [
+            (one.ndim, one.dtype) for one in expected.values()
+        ]
+        assert_identical({key: one.numpy() for key, one in found.items()}, expected)
 
 
 @every_operator
