@@ -1,6 +1,6 @@
 """Every way to call an operator gives the same bits."""
 
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 
 import grpc
 import numpy as np
@@ -12,6 +12,7 @@ from mlupool_proto.declare.values import short_names
 from tests.operators import table
 from tests.operators.megdnn.test_large_integers import CASES
 from tests.operators.table import assert_identical, both_sizes, every_operator, run, samples, with_inputs
+from tests.operators.test_empty import emptied
 from tests.support import raw_programs
 from tests.support.commands import invoke
 from tests.support.raw_programs import Programs, tensor
@@ -107,28 +108,42 @@ def test_one_shot(pool, channel, name, large):
         assert_identical(one_shot(channel, name, call), run(pool, name, call))
 
 
-@every_operator
-def test_a_step_on_stored_tensors(pool, channel, name):
-    """Its outputs are kept as well as sent. A second run shows that the first has changed no input."""
-    programs, stored = Programs(channel), []
+def check_as_step(programs, name, call, expected):
+    """Its inputs are stored, and its outputs kept as well as sent. A second run shows that no input was changed."""
+    stored = []
 
     def store(array):
         stored.append(programs.store(array))
         return stored[-1]
 
-    for call in samples(name):
-        expected = run(pool, name, call)
-        step = {"name": "s", name.replace(".", "_"): request_fields(name, call, store)}
-        outputs = [f"s.{key}" for key in expected]
-        for keep in outputs, []:
-            response = programs.run(step, outputs=outputs, keep=keep, packed=True)
-            assert not response.status, response.reason
-            assert_identical(
-                dict(zip(expected, map(raw_programs.array, response.outputs), strict=True)), expected
-            )
-            assert [one.dims for one in response.kept] == [one.dims for one in response.outputs[: len(keep)]]
-            stored += response.kept
+    step = {"name": "s", name.replace(".", "_"): request_fields(name, call, store)}
+    outputs = [f"s.{key}" for key in expected]
+    for keep in outputs, []:
+        response = programs.run(step, outputs=outputs, keep=keep, packed=True)
+        assert not response.status, response.reason
+        arrays = map(raw_programs.array, response.outputs)
+        assert_identical(dict(zip(expected, arrays, strict=True)), expected)
+        assert [one.dims for one in response.kept] == [one.dims for one in response.outputs[: len(keep)]]
+        stored += response.kept
     assert programs.release(*stored) == len(stored)
+
+
+@every_operator
+def test_a_step_of_a_program(pool, channel, name):
+    for call in samples(name):
+        check_as_step(Programs(channel), name, call, run(pool, name, call))
+
+
+@every_operator
+def test_empty_inputs_on_the_device(pool, channel, name):
+    """Any call in a chain may follow one that found nothing."""
+    for call in islice(emptied(name, samples(name)[0]), 4):
+        try:
+            expected = run(pool, name, call)
+        except mlupool.Error:
+            continue
+        assert_identical(run(pool, name, with_inputs(name, call, pool.to_device)), expected)
+        check_as_step(Programs(channel), name, call, expected)
 
 
 @pytest.mark.parametrize("name", ["fill", "padding", "add_update", "cond_take"])

@@ -1,7 +1,7 @@
 """A signature is a launch that has passed its checks, less its pointers: an operator, its settings and its shapes."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +17,7 @@ from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.limits import KIB
 from mlupool_proto.types.models import Model
+from mlupool_proto.types.tensors import TensorSpec
 from mlupool_proto.v1.launch_pb2 import Launch
 
 K = TypeVar("K")
@@ -46,9 +47,22 @@ def decode(launch: Launch, model: Model, on_arrays: bool = False) -> "Signature"
         values = operator.decode(message)
         if on_arrays:
             values["on_arrays"] = True
-        return Signature(operator.checked(values, model), launch.ByteSize())
+        call = operator.checked(values, model)
+        if on_arrays and call.idle:
+            call = operator.checked(values | _undescribed(call, values), model)
+        return Signature(call, launch.ByteSize())
     except Error as error:
         raise error.within(operator.c_name) from None
+
+
+def _undescribed(call: Operator, values: Container[str]) -> dict[str, TensorSpec | None]:
+    """The tensors that have a pointer but no descriptor. Checks that end early drop them, but arrays need them all."""
+    scope = vars(call)
+    return {
+        name: call._implied_spec(tensor, scope)
+        for name, tensor in call.tensors.items()
+        if name not in values and scope[name] is None and scope[f"{tensor.pointer}_ptr"]
+    }
 
 
 class Signature:

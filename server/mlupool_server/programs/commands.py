@@ -87,4 +87,5 @@ def free(queue: int, address: int) -> bytes:
 
 def prepare(id: int, launch: bytes) -> bytes:
     """The launch is `isolated`, as the context serves unrelated programs."""
-    return wire.entry(wire.prepare(id, launch) + wire.field(Command.PREPARE_FIELD_NUMBER, _ISOLATED))
+    command = wire.prepare(id, launch, on_arrays=True)
+    return wire.entry(command + wire.field(Command.PREPARE_FIELD_NUMBER, _ISOLATED))
