@@ -1,7 +1,7 @@
 """What something costs a server's front."""
 
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,3 +23,18 @@ def cost_to(process):
     memory, started = peak(), seconds()
     yield cost
     cost.memory, cost.seconds = peak() - memory, seconds() - started
+
+
+def staging_buffers(server):
+    """The bytes of each that are in RAM, by its inode."""
+    found = {}
+    for link in Path(f"/proc/{server.front.pid}/fd").iterdir():
+        with suppress(FileNotFoundError):
+            if "mlupool-staging" in link.readlink().name:
+                status = link.stat()
+                found[status.st_ino] = 512 * status.st_blocks
+    return found
+
+
+def staged_bytes(server):
+    return sum(staging_buffers(server).values())

@@ -151,14 +151,19 @@ class DeviceContext:
             raise
         if self._idle:
             return self._idle.pop()
-        self._queues.append(queue := Queue(self, len(self._queues)))
+        queue = Queue(self, len(self._queues))
+        if not self.loss:
+            self._queues.append(queue)
         return queue
 
     def give_back(self, queue: Queue) -> None:
         while queue.ranges:
             self.staging.give_back(queue.ranges.pop())
         queue.results, queue.asked, queue.has_failed, queue.stops_at_failure = {}, 0, False, True
-        self._idle.append(queue)
+        if self.loss:
+            self.staging.release()
+        else:
+            self._idle.append(queue)
         self._room.release()
         self.users -= 1
         self.used_at = time.monotonic()

@@ -2,8 +2,6 @@
 
 import asyncio
 import mmap
-from contextlib import suppress
-from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -16,6 +14,7 @@ from mlupool_server.programs import staging
 from mlupool_server.programs.borrowed_contexts import Stock
 from mlupool_server.tenancy.tenants import Tenant
 from tests.support import raw
+from tests.support.costs import staged_bytes, staging_buffers
 from tests.support.servers import eventually, resident
 from tests.support.tenants import Configured, bearer
 
@@ -33,21 +32,6 @@ def server():
 def call(server):
     with raw.channel_to(server) as channel:
         yield raw.one_shot(channel, "Abs")
-
-
-def staging_buffers(server):
-    """The bytes of each that are in RAM, by its inode."""
-    found = {}
-    for link in Path(f"/proc/{server.front.pid}/fd").iterdir():
-        with suppress(FileNotFoundError):
-            if "mlupool-staging" in link.readlink().name:
-                status = link.stat()
-                found[status.st_ino] = 512 * status.st_blocks
-    return found
-
-
-def staged_bytes(server):
-    return sum(staging_buffers(server).values())
 
 
 @pytest.mark.parametrize("goes_on", [False, True], ids=["idle", "with small calls"])
