@@ -245,9 +245,9 @@ def _add_step(
         if one.stored:
             program.stored.setdefault(one.stored, label)
     bound = [_binding(program, names, request, one) for one in bindings]
-    for one, other in combinations(bound, 2):
-        if one.setting == other.setting and (one.entry == other.entry or None in (one.entry, other.entry)):
-            raise Malformed(f"two bindings give {one.setting}, but must then name different entries")
+    for (setting, entry, *_), other in combinations(bound, 2):
+        if setting == other.setting and (entry == other.entry or None in (entry, other.entry)):
+            raise Malformed(f"two bindings give {setting}, but must then name different entries")
     program.steps.append(Step(label, request, start, inputs, bound))
 
 

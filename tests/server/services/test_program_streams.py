@@ -168,13 +168,17 @@ def test_the_steps_that_have_not_begun_are_dropped(server, programs, how):
     programs.release(features)
 
 
-def test_a_client_that_does_not_read_holds_no_more_than_its_limit(channel):
+def test_the_programs_that_pass_the_tenants_limit_are_refused_one_by_one(server, channel):
+    """Three outputs of 1 MiB fit. They wait in the frozen runner, and so make no room for the others."""
     fill = {"steps": [{"name": "y", "megdnn_fill": {"shape": [MIB // 4]}}], "outputs": ["y"], "packed": True}
     with Programs(channel, bearer("small")).stream() as stream:
-        stream.send(*[fill] * 20)
-        found = [next(stream) for _ in range(20)]
-        assert 1 <= sum(not one.status for one in found) <= 4
-        assert all("queued_work" in one.reason for one in found if one.status)
+        stream.send(fill)
+        assert not next(stream).status
+        eventually(lambda: not status(server).tenants[1].contexts.used)
+        with frozen(*server.runners()):
+            stream.send(*[fill] * 20)
+            assert all("queued_work" in next(stream).reason for _ in range(17))
+        assert not any(next(stream).status for _ in range(3))
         eventually(lambda: stream.send(fill) or not next(stream).status)
 
 

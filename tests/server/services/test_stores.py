@@ -156,7 +156,7 @@ def test_a_tensor_stays_valid_for_a_program_that_is_using_it(server, a):
     slow = {
         "roi_align_forward": {"input": tensor(MAP), "boxes": tensor(BOX), **ENDLESS, "sampling_ratio": 256}
     }
-    a.run(slow)
+    a.run(slow, {"abs": {"x": stored}})
     with frozen(*server.runners()):
         call = a.start(
             slow, first, {"name": "y", "array_index": {"x": stored, "indices": [of("m")]}}, outputs=["y"]
@@ -199,8 +199,10 @@ def test_stored_tensors_count_in_the_quota(server, channel):
     assert code == StatusCode.RESOURCE_EXHAUSTED and "quota" in reason
     response = b.run({"name": "y", "abs": {"x": stored}}, keep=["y"])
     assert response.failed_step == "y" and "quota" in response.reason
+    # This keeps the store on its device, where an upload follows an earlier release.
+    small = b.store(X)
     b.release(stored)
-    b.release(b.store(large))
+    b.release(b.store(large), small)
     eventually(lambda: not used(server, "b"))
 
 
