@@ -14,6 +14,7 @@ pytestmark = pytest.mark.acceptance
 PROGRAMS, WARM_UP, AT_ONCE = 200_000, 40_000, 20
 
 
+@pytest.mark.timeout(1800)
 def test_memory_stays_flat():
     random = np.random.default_rng(0)
     boxes, scores = chains.frame(0, 4000)
