@@ -1,7 +1,7 @@
 """A signature is a launch that has passed its checks, less its pointers: an operator, its settings and its shapes."""
 
 import math
-from collections.abc import Callable, Container, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
@@ -13,11 +13,10 @@ from mlupool_devices.memory.temporaries import guess_for
 from mlupool_proto.declare import Operator, roofline
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.libraries import catalog
-from mlupool_proto.protocol.plans import Plan
+from mlupool_proto.protocol.plans import Plan, checked_call
 from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.limits import KIB
 from mlupool_proto.types.models import Model
-from mlupool_proto.types.tensors import TensorSpec
 from mlupool_proto.v1.launch_pb2 import Launch
 
 K = TypeVar("K")
@@ -44,25 +43,11 @@ def decode(launch: Launch, model: Model, on_arrays: bool = False) -> "Signature"
     """Runs the same checks as a client, which the device cannot trust to have run them."""
     operator, message = catalog.open_launch(launch)
     try:
-        values = operator.decode(message)
-        if on_arrays:
-            values["on_arrays"] = True
-        call = operator.checked(values, model)
-        if on_arrays and call.idle:
-            call = operator.checked(values | _undescribed(call, values), model)
-        return Signature(call, launch.ByteSize())
+        return Signature(
+            checked_call(operator, operator.decode(message), model, on_arrays), launch.ByteSize()
+        )
     except Error as error:
         raise error.within(operator.c_name) from None
-
-
-def _undescribed(call: Operator, values: Container[str]) -> dict[str, TensorSpec | None]:
-    """The tensors that have a pointer but no descriptor. Checks that end early drop them, but arrays need them all."""
-    scope = vars(call)
-    return {
-        name: call._implied_spec(tensor, scope)
-        for name, tensor in call.tensors.items()
-        if name not in values and scope[name] is None and scope[f"{tensor.pointer}_ptr"]
-    }
 
 
 class Signature:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from mlupool_proto.declare import Operator
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries import catalog
+from mlupool_proto.protocol.plans import checked_call
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import MAX_PREPARED
@@ -72,8 +73,7 @@ class CheckedLaunch:
         """None for a launch that the device would refuse. `on_arrays` is as in Prepare."""
         try:
             operator, message = catalog.open_launch(launch)
-            values = operator.decode(message) | ({"on_arrays": True} if on_arrays else {})
-            return cls(operator.checked(values, model))
+            return cls(checked_call(operator, operator.decode(message), model, on_arrays))
         except Error:
             interrupts.reraise()
             return None
