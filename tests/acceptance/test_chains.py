@@ -13,6 +13,7 @@ pytestmark = pytest.mark.acceptance
 CHAINS, WARM_UP = 200_000, 40_000
 
 
+@pytest.mark.timeout(1500)
 def test_memory_stays_flat():
     random = np.random.default_rng(0)
     corners = random.uniform(0, 200, (4000, 2))
