@@ -153,4 +153,6 @@ def test_any_upload(channel, pieces, is_plain, damage):
     call = channel.stream_unary(SERVICE + "StoreInPieces").future(iter(encoded), timeout=60)
     assert call.code() in {StatusCode.OK, *REFUSALS}, call.details()
     if call.code() == StatusCode.OK:
-        assert Programs(channel).release(StoreResponse.FromString(call.result()).tensor) == 1
+        released = Programs(channel).release(StoreResponse.FromString(call.result()).tensor)
+        may_have_expired = 0 < StoreRequest.FromString(encoded[0]).ttl_seconds < 60
+        assert released == 1 or may_have_expired

@@ -23,7 +23,7 @@ NO_DIRECT_SOCKET = Unavailable(
     f"but its parent was offered none at this address, or MLUPOOL_DIRECT is 0; {_REMEDY}"
 )
 
-_SETTLE_SECONDS = 0.5
+_SETTLE_SECONDS = 2
 
 
 class Inherited(Protocol):

@@ -122,6 +122,14 @@ def gather(
 
 
 @inlined
+def _fetch(pixels: F2, first: int, width: int, rows: Shares, i: int, columns: Shares, j: int, c: int) -> None:
+    """Prefetches what `gather` would read."""
+    for m in range(rows[2][i]):
+        for n in range(columns[2][j]):
+            lanes.fetch(pixels, first + rows[0][i, m] * width + columns[0][j, n], c)
+
+
+@inlined
 def _scatter(
     pixels: F2, first: int, width: int, rows: Shares, i: int, columns: Shares, j: int, grads: F2, k: int
 ) -> None:
@@ -174,6 +182,11 @@ def _visit(
                 if backward:
                     _scatter(pixels, first, width, rows, i, columns, j, values, k)
                 else:
+                    looks_ahead = not moved and j + 1 < bins_across
+                    if looks_ahead and not has_columns:
+                        _weigh(across, r, j + 1, 0.0, width, columns)
                     for c in range(0, channels, lanes.WIDTH):
+                        if looks_ahead:
+                            _fetch(pixels, first, width, rows, i, columns, j + 1, c)
                         lanes.store(values, k, c, gather(pixels, first, width, rows, i, columns, j, c))
             has_columns |= has_row
