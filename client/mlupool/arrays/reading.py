@@ -148,12 +148,11 @@ def _post(memory: Memory, array: DeviceArray, most: int, posted: list[Reply]) ->
 
 def _receive(memory: Memory, array: DeviceArray, replies: Sequence[Reply]) -> Reading[bytearray | None]:
     """Sizes the array, and gives its bytes if the replies have them all."""
-    data = bytearray()
+    parts: list[bytes] = []
     try:
         for reply in replies:
             result = yield reply
-            for part in result.data[:]:
-                data += part
+            parts += result.data[:]
     except Cancelled:  # It was read ahead for somebody who gave up.
         interrupts.reraise()
         return None
@@ -168,7 +167,7 @@ def _receive(memory: Memory, array: DeviceArray, replies: Sequence[Reply]) -> Re
             memory.were_small.discard(outline)
         elif len(memory.were_small) < _MOST_OUTLINES:
             memory.were_small.add(outline)
-    return data if len(data) == array.nbytes else None
+    return bytearray().join(parts) if sum(map(len, parts)) == array.nbytes else None
 
 
 def _failed(replies: Sequence[Reply]) -> bool:

@@ -46,6 +46,8 @@ class CallTemplate:
 
     call: Operator | None = None
     """The checked call, unless the device deduces it."""
+    _is_urgent = False
+    """True if a chain starts here with new shapes. The device then works while the client checks the rest."""
 
     def __init__(
         self, form: ArrayForm, names: list[str], returned: Sequence[Returned], on_device: bool
@@ -114,6 +116,9 @@ class CallTemplate:
                 outputs = reading.download(memory, outputs)
             elif self.has_unsized_outputs:
                 memory.unread += map(weakref.ref, outputs)
+                if self._is_urgent:
+                    self._is_urgent = False
+                    memory.link.flush()
         else:
             outputs = self._results(memory.link.ask(b"".join(parts)))
         return outputs if self._in_order else self._arrange(outputs)
@@ -142,6 +147,7 @@ class PreparedTemplate(CallTemplate):
         names = [tensor.name for tensor in form.flat_inputs(len(arrays))]
         super().__init__(form, names, plan.returned, on_device)
         self.call = plan.call
+        self._is_urgent = True
         self._plan = plan
         self._shapes = None if any(one.valid for one in plan.returned) else plan.shapes([])
         self._dtypes = [output.dtype for output in plan.returned]
