@@ -13,7 +13,7 @@ from mlupool_devices.memory.temporaries import guess_for
 from mlupool_proto.declare import Operator, roofline
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.libraries import catalog
-from mlupool_proto.protocol.plans import Plan, checked_call
+from mlupool_proto.protocol.plans import Plan
 from mlupool_proto.types.errors import Error, Fault
 from mlupool_proto.types.limits import KIB
 from mlupool_proto.types.models import Model
@@ -43,9 +43,7 @@ def decode(launch: Launch, model: Model, on_arrays: bool = False) -> "Signature"
     """Runs the same checks as a client, which the device cannot trust to have run them."""
     operator, message = catalog.open_launch(launch)
     try:
-        return Signature(
-            checked_call(operator, operator.decode(message), model, on_arrays), launch.ByteSize()
-        )
+        return Signature(operator.checked(operator.decode(message), model, on_arrays), launch.ByteSize())
     except Error as error:
         raise error.within(operator.c_name) from None
 

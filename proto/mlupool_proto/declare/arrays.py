@@ -128,7 +128,7 @@ class ArrayForm:
                 scope[name] = operator.declared_spec(output, scope) if wanted else None
         operator.complete(scope)
         self._add_descriptors(scope)
-        return operator.checked(self._arguments(scope), device)
+        return operator.checked(self._arguments(scope), device, on_arrays=True)
 
     def _add_descriptors(self, scope: Scope) -> None:
         """Checks each descriptor as soon as its values are known, which for a plan is after the outputs."""
@@ -149,7 +149,7 @@ class ArrayForm:
                 arguments[field.key] = (_NOT_NULL,) * len(scope[field.name])
             else:
                 arguments[field.key] = scope[field.key]
-        return {**arguments, "on_arrays": True}
+        return arguments
 
 
 array_form = cast(Callable[[type[Operator]], ArrayForm], cache(ArrayForm))

@@ -288,15 +288,17 @@ class Operator(Declaration):
         )
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], device: Model) -> Self:
-        """Makes the library's checks, in its order. Raises Refused."""
+    def checked(cls, values: Mapping[str, Any], device: Model, on_arrays: bool = False) -> Self:
+        """Makes the library's checks, in its order, or with `on_arrays` the array interfaces'. Raises Refused."""
         scope = {**values, "__builtins__": VOCABULARY, "device": device}
+        if on_arrays:
+            scope["on_arrays"] = True
         if cls._has_extras:
             cls._unpack(scope)
             if cls.lists:
                 cls._spread_lists(scope)
         clears: tuple[str, ...] = ()
-        if (ended := (cls._table or cls._make_table()).run(scope)) and "on_arrays" not in scope:
+        if (ended := (cls._table or cls._make_table()).run(scope)) and not on_arrays:
             clears = tuple(name for name in ended.clears if scope[f"{name}_ptr"])
         scope["clears"] = clears
         scope["idle"] = idle = ended is not None and not clears
@@ -304,12 +306,14 @@ class Operator(Declaration):
         call = cls(scope)
         for name, tensor in call.tensors.items():
             if name not in scope:
-                scope[name] = None if ended and name not in clears else cls._implied_spec(tensor, scope)
+                # On arrays, even a call with nothing to run has each output that its caller sees.
+                is_needed = not ended or name in clears or (on_arrays and scope[f"{tensor.pointer}_ptr"])
+                scope[name] = cls._implied_spec(tensor, scope) if is_needed else None
             elif tensor.optional and not (ended or scope[f"{name}_ptr"]):
                 scope[name] = None
             if (spec := scope[name]) is not None and (not clears or name in clears):
                 specs[name] = spec
-                if not spec.is_sound and ("on_arrays" in scope or not idle):
+                if not spec.is_sound and (on_arrays or not idle):
                     raise _unsound(name, spec)
         return call
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.types import dtypes
-from mlupool_proto.types.models import Model
 from mlupool_proto.types.tensors import Shape, TensorSpec
 
 
@@ -63,18 +62,3 @@ class Plan:
             np.broadcast_to(self.blank(one), shape)
             for one, shape in zip(self.returned, self.shapes([]), strict=True)
         ]
-
-
-def checked_call(operator: type[Operator], values: dict[str, Any], model: Model, on_arrays: bool) -> Operator:
-    """The call of a decoded launch. `on_arrays` is as in Prepare, and gives it the operands that its caller sees."""
-    if not on_arrays:
-        return operator.checked(values, model)
-    call = operator.checked(values := values | {"on_arrays": True}, model)
-    if not call.idle:
-        return call
-    # Checks that end early drop the tensors that have a pointer but no descriptor.
-    scope = vars(call)
-    for name, tensor in call.tensors.items():
-        if name not in values and scope[name] is None and scope[f"{tensor.pointer}_ptr"]:
-            values[name] = call._implied_spec(tensor, scope)
-    return operator.checked(values, model)

@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 from mlupool_proto.declare import Operator
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries import catalog
-from mlupool_proto.protocol.plans import checked_call
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Error
 from mlupool_proto.types.limits import MAX_PREPARED
@@ -73,7 +72,7 @@ class CheckedLaunch:
         """None for a launch that the device would refuse. `on_arrays` is as in Prepare."""
         try:
             operator, message = catalog.open_launch(launch)
-            return cls(checked_call(operator, operator.decode(message), model, on_arrays))
+            return cls(operator.checked(operator.decode(message), model, on_arrays))
         except Error:
             interrupts.reraise()
             return None
