@@ -160,9 +160,9 @@ class ExecFFT(Operator):
     )
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], device: Model) -> Self:
+    def checked(cls, values: Mapping[str, Any], device: Model, on_arrays: bool = False) -> Self:
         """Cuts the input to the transformed length, as overlapping signals can be far longer than their memory."""
-        call = super().checked(values, device)
+        call = super().checked(values, device, on_arrays)
         if not call.idle and (spec := call.input).crowded:
             dims = (*spec.dims[:-1], min(spec.dims[-1], call.fft_plan.n[-1]))
             cut = tensor_spec(spec.layout, spec.dtype, dims, spec.strides, spec.onchip_dtype)

@@ -41,11 +41,11 @@ class Logspace(Operator):
     )
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], device: Model) -> Self:
+    def checked(cls, values: Mapping[str, Any], device: Model, on_arrays: bool = False) -> Self:
         res, steps = values["res"], values["steps"]
         if res is not None and 0 < steps <= res.count:
             values = {**values, "res": tensor_spec(ARRAY, res.dtype, (steps,), None, 0)}
-        return super().checked(values, device)
+        return super().checked(values, device, on_arrays)
 
     @classmethod
     def complete(cls, scope: Scope) -> None:
