@@ -25,6 +25,8 @@ SERVICE = "/inference.GRPCInferenceService"
 
 _START_SECONDS = 120
 _OPTIONS = ["--allow-http=false", "--allow-metrics=false", "--grpc-address=127.0.0.1"]
+# Go's client pings to size its window, and by default a server hangs up on a few too many.
+_OPTIONS += ["--grpc-http2-max-ping-strikes=0"]
 _ENV = harness.KEEP_PAGES
 
 
