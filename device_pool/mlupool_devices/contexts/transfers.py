@@ -47,8 +47,7 @@ class Transfers:
         )
 
     def read(self, region: Region, staged_at: int | None) -> Awaitable[memoryview | None] | memoryview | None:
-        if region.bytes > MAX_READ_BYTES:
-            raise Malformed(f"a read of {region.bytes} bytes is above the limit of {MAX_READ_BYTES}")
+        _check_read(region.bytes)
         if steps.is_long(region):
             return self._read_in_steps(region, staged_at)
         source = self._view(_SOURCE, region)
@@ -65,8 +64,7 @@ class Transfers:
 
     def array_part(self, address: int, offset: int, size: int, most: int) -> tuple[Shape, int]:
         """The array's shape, and how many bytes `read_array` gives."""
-        if size > MAX_READ_BYTES:
-            raise Malformed(f"a read of {size} bytes is above the limit of {MAX_READ_BYTES}")
+        _check_read(size)
         dtype, shape = self._memory.array_at(_ARRAY, address)
         total = prod(shape) * dtypes.size_of(dtype)
         return shape, 0 if total > most else max(0, min(size, total - offset))
@@ -128,6 +126,11 @@ class Transfers:
         if self.staging is None or offset + region.bytes > len(self.staging):
             raise Malformed(f"{region.bytes} bytes at {offset} are not in a staging buffer")
         return _rows(region, self.staging, offset)
+
+
+def _check_read(size: int) -> None:
+    if size > MAX_READ_BYTES:
+        raise Malformed(f"a read of {size} bytes is above the limit of {MAX_READ_BYTES}")
 
 
 def _rows(region: Region, buffer: bytes | memoryview | mmap.mmap, offset: int = 0) -> NDArray[np.uint8]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from math import prod
+from typing import NamedTuple
 
 from mlupool_devices.launching.calls import Call, poison_outputs
 from mlupool_devices.launching.launcher import Launcher
@@ -20,21 +21,14 @@ _ABSENT = 0, b""
 _ARGUMENT_BYTES = 256
 
 
-class Deducer:
+class Deducer(NamedTuple):
     """What the deduced calls of one context share."""
 
-    def __init__(
-        self,
-        launcher: Launcher,
-        model: Model,
-        cached: SignatureCache[Hashable],
-        call_kind: Callable[..., Call],
-    ) -> None:
-        self.launcher = launcher
-        self.model = model
-        self.cached = cached
-        """By a Deduce message, the types of its inputs and the values of its bindings."""
-        self.call_kind = call_kind
+    launcher: Launcher
+    model: Model
+    cached: SignatureCache[Hashable]
+    """By a Deduce message, the types of its inputs and the values of its bindings."""
+    call_kind: Callable[..., Call]
 
 
 class DeducedCall:

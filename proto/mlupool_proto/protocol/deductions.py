@@ -51,9 +51,8 @@ class Deduction(NamedTuple):
 
     def checked(self, types: Iterable[ArrayType], bound: Iterable[int | Shape], model: Model) -> Operator:
         """The call, given the type of each input and the value of each binding. Raises Refused."""
-        settings = dict(self.settings) if self.bindings else self.settings
+        settings = dict(self.settings)
         for ((name, _), _, entry), value in zip(self.bindings, bound, strict=True):
-            assert isinstance(settings, dict)
             if entry is not None:
                 settings[name] = (*settings[name][:entry], value, *settings[name][entry + 1 :])
             else:
