@@ -43,9 +43,11 @@ def download(
     ]
 
 
-def copy_large(memory: Memory, array: DeviceArray, deadline: float | None = None) -> NDArray[Any]:
-    """Copies an array that `read` has waited for, and left out. This thread waits."""
-    host = np.empty(array.shape, array.dtype)
+def copy_large(
+    memory: Memory, array: DeviceArray, deadline: float | None = None, into: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    """Copies an array that `read` has waited for, and left out, to a new or a contiguous one. This thread waits."""
+    host = np.empty(array.shape, array.dtype) if into is None else into
     transfers.download(memory.link, Region(array.address, host.nbytes), transfers.rows_of(host), deadline)
     return host
 

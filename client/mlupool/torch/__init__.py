@@ -1,0 +1,6 @@
+"""The pool's operators for PyTorch, and `install`, which runs torchvision's and mmcv's there. See docs/pytorch.md."""
+
+from mlupool.torch.connection import connect
+from mlupool.torch.installing import install, uninstall
+
+__all__ = ["connect", "install", "uninstall"]

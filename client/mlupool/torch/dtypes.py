@@ -1,0 +1,25 @@
+"""The element types that PyTorch and the pool share."""
+
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+import torch
+
+_NAMES = [
+    "bool",
+    "uint8",
+    "int8",
+    "int16",
+    "int32",
+    "uint32",
+    "int64",
+    "float16",
+    "float32",
+    "float64",
+    "complex64",
+]
+
+NUMPY_DTYPES: dict[torch.dtype, np.dtype[Any]] = {getattr(torch, name): np.dtype(name) for name in _NAMES}
+NUMPY_DTYPES[torch.bfloat16] = np.dtype(ml_dtypes.bfloat16)
+TORCH_DTYPES = {theirs: ours for ours, theirs in NUMPY_DTYPES.items()}

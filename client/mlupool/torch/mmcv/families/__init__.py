@@ -1,0 +1,1 @@
+"""Each module here adds its adapters to `entry_points.py`."""

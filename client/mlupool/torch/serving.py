@@ -1,0 +1,69 @@
+"""Runs a call on the pool, or hands it to the function that it replaces."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor
+
+from mlupool import logs
+from mlupool.torch import connection
+from mlupool_proto.host import interrupts
+from mlupool_proto.types.errors import OutOfMemory, Refused
+
+T = TypeVar("T")
+
+Adapter = Callable[..., Any]
+"""Takes a Device, and then the arguments of the function that it stands for.
+
+It raises Refused for a call that it cannot serve, and writes to no argument before that is settled.
+"""
+
+log = logs.logger("mlupool.torch")
+
+_NO_CPU_FORM = ("implementation for device cpu not found", "not implemented", "must be a CUDA tensor")
+
+
+def run(adapter: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    device = connection.current()
+    try:
+        return adapter(device, *arguments, **keywords)
+    except OutOfMemory:
+        interrupts.reraise()
+        if not (device.residents and device.residents.clear()):
+            raise
+    return adapter(device, *arguments, **keywords)
+
+
+def serve(
+    name: str, adapter: Adapter, original: Callable[..., Any] | None, /, *arguments: Any, **keywords: Any
+) -> Any:
+    """The adapter's result. A call that it refuses goes to the original, which may have its own error for it."""
+    tensors = [one for one in (*arguments, *keywords.values()) if isinstance(one, Tensor)]
+    if original and not all(one.is_cpu for one in tensors):
+        return original(*arguments, **keywords)
+    try:
+        for tensor in tensors:
+            _check(tensor)
+        return run(adapter, *arguments, **keywords)
+    except Refused as error:
+        interrupts.reraise()
+        refusal = f"the pool cannot run this call of {name}: {error.reason}"
+    if original is None:
+        raise NotImplementedError(f"{refusal}; nor is there a compiled form to run instead")
+    log.info("%s; running the original", refusal)
+    try:
+        return original(*arguments, **keywords)
+    except RuntimeError as error:
+        interrupts.reraise()
+        if any(words in str(error) for words in _NO_CPU_FORM):
+            raise NotImplementedError(f"{refusal}; nor can the original on a CPU") from error
+        raise
+
+
+def _check(tensor: Tensor) -> None:
+    """Refuses what no adapter serves, before any of it is uploaded."""
+    if not tensor.is_cpu:
+        raise Refused(f"it takes CPU tensors, and one is on {tensor.device}")
+    if tensor.dtype is torch.float64:
+        raise Refused("it has no float64 kernel")
