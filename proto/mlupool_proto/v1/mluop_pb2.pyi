@@ -513,7 +513,7 @@ class DCNForward(_message.Message):
     def __init__(self, dcn_desc: _Optional[_Union[DCNDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offset: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., filter_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filter: _Optional[int] = ..., bias_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bias: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ...) -> None: ...
 
 class DCNBackwardData(_message.Message):
-    __slots__ = ("dcn_desc", "input_desc", "input", "offset_desc", "offset", "mask_desc", "mask", "filter_desc", "filter", "grad_output_desc", "grad_output", "workspace", "workspace_size", "grad_input_desc", "grad_input", "grad_offset_desc", "grad_offset", "grad_mask_desc", "grad_mask")
+    __slots__ = ("dcn_desc", "input_desc", "input", "offset_desc", "offset", "mask_desc", "mask", "filter_desc", "filter", "grad_output_desc", "grad_output", "workspace", "workspace_size", "grad_input_desc", "grad_input", "grad_offset_desc", "grad_offset", "grad_mask_desc", "grad_mask", "slope_at_edge")
     DCN_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
@@ -533,6 +533,7 @@ class DCNBackwardData(_message.Message):
     GRAD_OFFSET_FIELD_NUMBER: _ClassVar[int]
     GRAD_MASK_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_MASK_FIELD_NUMBER: _ClassVar[int]
+    SLOPE_AT_EDGE_FIELD_NUMBER: _ClassVar[int]
     dcn_desc: DCNDescriptor
     input_desc: _tensor_pb2.TensorDescriptor
     input: int
@@ -552,7 +553,8 @@ class DCNBackwardData(_message.Message):
     grad_offset: int
     grad_mask_desc: _tensor_pb2.TensorDescriptor
     grad_mask: int
-    def __init__(self, dcn_desc: _Optional[_Union[DCNDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offset: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., filter_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filter: _Optional[int] = ..., grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ..., grad_offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_offset: _Optional[int] = ..., grad_mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_mask: _Optional[int] = ...) -> None: ...
+    slope_at_edge: bool
+    def __init__(self, dcn_desc: _Optional[_Union[DCNDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., offset: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., filter_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filter: _Optional[int] = ..., grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ..., grad_offset_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_offset: _Optional[int] = ..., grad_mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_mask: _Optional[int] = ..., slope_at_edge: _Optional[bool] = ...) -> None: ...
 
 class DCNBackwardWeight(_message.Message):
     __slots__ = ("dcn_desc", "input_desc", "input", "offset_desc", "offset", "mask_desc", "mask", "grad_output_desc", "grad_output", "workspace", "workspace_size", "grad_filter_desc", "grad_filter", "grad_bias_desc", "grad_bias")

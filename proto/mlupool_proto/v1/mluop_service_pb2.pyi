@@ -377,7 +377,7 @@ class DCNForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class DCNBackwardDataRequest(_message.Message):
-    __slots__ = ("input", "offset", "mask", "filter", "grad_output", "pad", "stride", "dilation", "deformable_group", "conv_group")
+    __slots__ = ("input", "offset", "mask", "filter", "grad_output", "pad", "stride", "dilation", "deformable_group", "conv_group", "slope_at_edge")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     OFFSET_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
@@ -388,6 +388,7 @@ class DCNBackwardDataRequest(_message.Message):
     DILATION_FIELD_NUMBER: _ClassVar[int]
     DEFORMABLE_GROUP_FIELD_NUMBER: _ClassVar[int]
     CONV_GROUP_FIELD_NUMBER: _ClassVar[int]
+    SLOPE_AT_EDGE_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     offset: _tensor_pb2.Tensor
     mask: _tensor_pb2.Tensor
@@ -398,7 +399,8 @@ class DCNBackwardDataRequest(_message.Message):
     dilation: _containers.RepeatedScalarFieldContainer[int]
     deformable_group: int
     conv_group: int
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., offset: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., filter: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pad: _Optional[_Iterable[int]] = ..., stride: _Optional[_Iterable[int]] = ..., dilation: _Optional[_Iterable[int]] = ..., deformable_group: _Optional[int] = ..., conv_group: _Optional[int] = ...) -> None: ...
+    slope_at_edge: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., offset: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., filter: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pad: _Optional[_Iterable[int]] = ..., stride: _Optional[_Iterable[int]] = ..., dilation: _Optional[_Iterable[int]] = ..., deformable_group: _Optional[int] = ..., conv_group: _Optional[int] = ..., slope_at_edge: _Optional[bool] = ...) -> None: ...
 
 class DCNBackwardDataResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_input", "grad_offset", "grad_mask")

@@ -82,11 +82,14 @@ def test_a_tap_outside_is_as_if_masked(pool, random, far):
     np.testing.assert_array_equal(result.grad_offset, expected.grad_offset)
 
 
-def test_slopes_at_whole_coordinates(pool):
+@pytest.mark.parametrize("slope_at_edge", [False, True])
+def test_slopes_at_whole_coordinates(pool, slope_at_edge):
     ramp, one = np.float32([1, 3, 7]).reshape(1, 3, 1, 1), np.ones((1, 1, 1, 1), np.float32)
     offset, grads = np.zeros((1, 5, 1, 2), np.float32), np.ones((1, 5, 1, 1), np.float32)
-    result = pool.ops.dcn_backward_data(ramp, offset, filter=one, grad_output=grads, pad=[1, 1, 0, 0])
-    assert result.grad_offset[0, :, 0, 0].tolist() == [0, 2, 4, -7, 0]
+    result = pool.ops.dcn_backward_data(
+        ramp, offset, filter=one, grad_output=grads, pad=[1, 1, 0, 0], slope_at_edge=slope_at_edge
+    )
+    assert result.grad_offset[0, :, 0, 0].tolist() == [int(slope_at_edge), 2, 4, -7, 0]
 
 
 def test_nothing(pool, random):

@@ -1169,6 +1169,7 @@ class Ops(Generic[Array, Arrays]):
         dilation: int | Sequence[int] | NDArray[Any] | DeviceArray = 1,
         deformable_group: int = 1,
         conv_group: int = 1,
+        slope_at_edge: bool = False,
     ) -> DCNBackwardDataResult[Array]: ...
     @overload
     def dcn_backward_data(
@@ -1184,6 +1185,7 @@ class Ops(Generic[Array, Arrays]):
         dilation: int | Sequence[int] | NDArray[Any] | DeviceArray = 1,
         deformable_group: int = 1,
         conv_group: int = 1,
+        slope_at_edge: bool = False,
     ) -> DCNBackwardDataResult[DeviceArray]: ...
     def dcn_backward_data(
         self,
@@ -1198,6 +1200,7 @@ class Ops(Generic[Array, Arrays]):
         dilation: int | Sequence[int] | NDArray[Any] | DeviceArray = 1,
         deformable_group: int = 1,
         conv_group: int = 1,
+        slope_at_edge: bool = False,
     ) -> Any:
         """Gives the gradients of DCNForward's maps, offsets and mask.
 
@@ -1220,6 +1223,7 @@ class Ops(Generic[Array, Arrays]):
             dilation: The spacing of the filter's taps down and across.
             deformable_group: The number of channel groups, each with offsets of its own.
             conv_group: The number of channel groups that are convolved apart.
+            slope_at_edge: Whether a coordinate of -1 also has its derivative from above.
 
         Returns:
             grad_input: The gradient of input. Shape (N, H, W, C). Type as input. Layout NHWC.
@@ -1232,7 +1236,7 @@ class Ops(Generic[Array, Arrays]):
             *self._call(
                 "dcn_backward_data",
                 [input, offset, mask, filter, grad_output],
-                [pad, stride, dilation, deformable_group, conv_group],
+                [pad, stride, dilation, deformable_group, conv_group, slope_at_edge],
             )
         )
 

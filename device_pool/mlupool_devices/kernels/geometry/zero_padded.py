@@ -13,6 +13,7 @@ from mlupool_devices.kernels.simd.lanes import Lanes
 
 _OUTSIDE = -1
 _ZERO, _ONE = np.float32(0), np.float32(1)
+_JUST_INSIDE = np.nextafter(-_ONE, _ZERO)
 
 
 class Cell(NamedTuple):
@@ -27,12 +28,16 @@ class Cell(NamedTuple):
 
 
 @inlined
-def cell_at(y: np.float32, x: np.float32, height: int, width: int, first: int, step: int) -> Cell:
+def cell_at(
+    y: np.float32, x: np.float32, height: int, width: int, first: int, step: int, slope_at_edge: bool = False
+) -> Cell:
     """The pixels around a point, for an image whose pixel (i, j) is row `first + (i * width + j) * step`.
 
-    A point that is a whole pixel outside, or NaN, touches no pixel: its sample and its slopes are 0.
+    A point that is a whole pixel outside, or NaN, touches no pixel: its sample and its slopes are 0. With
+    `slope_at_edge`, one at exactly -1 has the slope of the way in.
     """
-    if not (-1 < y < height and -1 < x < width):
+    least = -_ONE if slope_at_edge else _JUST_INSIDE
+    if not (least <= y < height and least <= x < width):
         return Cell(_OUTSIDE, _OUTSIDE, _OUTSIDE, _OUTSIDE, _ZERO, _ZERO)
     floor_y, floor_x = np.floor(y), np.floor(x)
     top, left = int(floor_y), int(floor_x)

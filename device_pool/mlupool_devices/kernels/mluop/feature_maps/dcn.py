@@ -173,7 +173,15 @@ def dcn_backward_data(
                 own = grads[:, taps.outputs(band // taps.bands_in_group)]
                 for block in taps.blocks(image * taps.places, (image + 1) * taps.places, 1):
                     grad_samples = (own[block] @ weights).reshape(-1, taps.band)
-                    _scatter_band(block.start, block.stop, band, taps.sampling(), grad_samples, targets)
+                    _scatter_band(
+                        block.start,
+                        block.stop,
+                        band,
+                        taps.sampling(),
+                        call.slope_at_edge,
+                        grad_samples,
+                        targets,
+                    )
 
     clear(grad_maps)
     spread(send_back, len(maps) * parts, taps.cost)
@@ -216,7 +224,13 @@ def _sample_bands(
 
 @compiled
 def _scatter_band(
-    start: int, stop: int, band: int, sampling: Sampling, grads: F2, targets: tuple[F2, F4, F3]
+    start: int,
+    stop: int,
+    band: int,
+    sampling: Sampling,
+    slope_at_edge: bool,
+    grads: F2,
+    targets: tuple[F2, F4, F3],
 ) -> None:
     """Adds to the three gradients what the samples of one band of one image contribute."""
     height, width, places, bands, points, factors, pixels = sampling
@@ -226,8 +240,8 @@ def _scatter_band(
     for place in range(start, stop):
         for tap in range(taps):
             y, x = points[place, group, tap, 0], points[place, group, tap, 1]
-            cell, factor = zero_padded.cell_at(y, x, height, width, first, bands), factors[place, group, tap]
-            row = (place - start) * taps + tap
+            cell = zero_padded.cell_at(y, x, height, width, first, bands, slope_at_edge)
+            row, factor = (place - start) * taps + tap, factors[place, group, tap]
             by_factor, by_y, by_x = zero_padded.project(pixels, cell, grads, row)
             grad_factors[place, group, tap] += by_factor
             grad_points[place, group, tap, 0] += by_y * factor

@@ -22,6 +22,7 @@ from mlupool_proto.declare import (
     Uses,
     Workspace,
 )
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOAT, FLOATS
 from mlupool_proto.types.enums import DataType
 from mlupool_proto.types.layouts import ARRAY, NHWC
@@ -152,6 +153,7 @@ class DCNBackwardData(_DCN):
     grad_input = Output("input", "N H W C", "The gradient of input.", layout=NHWC)
     grad_offset = Output("input", _OFFSET, "The gradient of offset.", layout=NHWC)
     grad_mask = Output("input", _MASK, "The gradient of mask.", layout=NHWC, optional=True, wanted="mask")
+    slope_at_edge = Switch("Whether a coordinate of -1 also has its derivative from above.")
 
     checks = (
         _MASKS_PAIR_UP,
