@@ -47,6 +47,14 @@ class Device:
         array = self.residents.find(dense, host, upload) if self.residents else upload(host)
         return array if order is None else array.transpose(*map(order.index, range(len(order))))
 
+    def upload_float32(self, tensor: Tensor) -> DeviceArray:
+        """As `upload`, and the device widens 16-bit floats. `fill` narrows a result again."""
+        if tensor.dtype is torch.float32:
+            return self.upload(tensor)
+        if tensor.dtype not in (torch.float16, torch.bfloat16):
+            raise Refused(f"it takes floats of 16 or 32 bits, and a tensor is {tensor.dtype}")
+        return self.upload(tensor).astype(np.float32)
+
     def download(self, *arrays: DeviceArray) -> tuple[Tensor, ...]:
         """New contiguous tensors, in one round trip."""
         return self._fetch(arrays, [None] * len(arrays))
