@@ -11,7 +11,7 @@ from mlupool.torch import connection
 from mlupool.torch.patches import Patches
 
 _PATCHED_BY = {
-    "torchvision": "mlupool.torch.vision",
+    "torchvision": "mlupool.torch.vision.dispatch",
     "mmcv": "mlupool.torch.mmcv.extension",
     "mmcv.ops": "mlupool.torch.mmcv.python_code",
 }

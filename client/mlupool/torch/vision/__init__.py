@@ -1,0 +1,1 @@
+"""Adapters for torchvision's operators, which `dispatch` puts in place."""
