@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from codegen import array_api, modules, protoc, protos, reference
+from codegen import array_api, modules, protoc, protos, reference, torch_api
 
 ROOT = Path(__file__).parents[1]
 
@@ -15,6 +15,7 @@ def main() -> None:
         **protoc.render(ROOT, sources),
         **modules.render(),
         **array_api.render(),
+        **torch_api.render(),
         **reference.render(),
     }
     stale = [

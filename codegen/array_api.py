@@ -2,13 +2,11 @@
 
 import textwrap
 from itertools import product
-from typing import Any
 
-from codegen import python
-from mlupool_proto.declare import Deduced, Ints, Operator, Output, libraries, prose
+from codegen import python, signatures
+from mlupool_proto.declare import Output, libraries, prose
 from mlupool_proto.declare.arrays import ArrayForm, array_form
 from mlupool_proto.declare.libraries import MLUOP, Library
-from mlupool_proto.declare.parameters import Setting, Tensor
 from mlupool_proto.libraries import catalog
 
 _HEAD = """\
@@ -95,100 +93,48 @@ def _operators(library: Library) -> dict[str, str]:
     return python.module("arrays", _module(library), summary, head, *results, _CLASS, methods)
 
 
-def _of(tensor: Tensor, array: str) -> str:
-    if not tensor.many:
-        return array
-    return f"list[{array}]" if isinstance(tensor, Output) else f"Sequence[{array}]"
-
-
-def _result_name(operator: type[Operator]) -> str:
-    return f"{operator.__name__}Result"
-
-
-def _switch(form: ArrayForm) -> tuple[str, str] | None:
-    """The setting and its value, if one value of it adds all the results after the first."""
-    conditions = {str(output.wanted) for output in form.results[1:]}
-    name, equals, value = conditions.pop().partition(" == ") if len(conditions) == 1 else ("", "", "")
-    return (name, value) if equals and form.results[0].wanted is None else None
-
-
 def _result_class(form: ArrayForm) -> str:
     def field(output: Output) -> str:
-        kind = "Array | None" if output.wanted and not _switch(form) else _of(output, "Array")
+        kind = (
+            "Array | None"
+            if output.wanted and not signatures.switch(form)
+            else signatures.type_of(output, "Array")
+        )
         return f"{output.name}: {kind}\n{python.docstring([prose.array(output)])}\n"
 
     body = f'"""The results of `{form.operator.python_name}`."""\n\n' + "".join(map(field, form.results))
-    body += _AWAIT.format(name=_result_name(form.operator))
-    return f"class {_result_name(form.operator)}(NamedTuple, Generic[Array]):\n" + textwrap.indent(
+    body += _AWAIT.format(name=signatures.result_name(form.operator))
+    return f"class {signatures.result_name(form.operator)}(NamedTuple, Generic[Array]):\n" + textwrap.indent(
         body, "    "
     )
 
 
-def _setting(setting: Setting[Any]) -> str:
-    kind = python.setting_type(setting)
-    if isinstance(setting, Ints):
-        kind = "int | Sequence[int] | NDArray[Any] | DeviceArray"
-    match setting.default:
-        case None:
-            return f"{setting.name}: {kind}"
-        case Deduced():
-            return f"{setting.name}: {kind} | None = None"
-    return f"{setting.name}: {kind} = {python.literal(setting.default)}"
-
-
-def _signature(form: ArrayForm, array: str, result: str, pinned: tuple[str, str] | None = None) -> str:
-    inputs: list[str] = []
-    keywords: list[str] = []
-    for index, tensor in enumerate(form.inputs):
-        if tensor.required:
-            inputs.append(f"{tensor.name}: {_of(tensor, array)}")
-        else:
-            is_last = not any(later.required for later in form.inputs[index:])
-            (inputs if is_last else keywords).append(f"{tensor.name}: {array} | None = None")
-    for setting in form.settings:
-        if pinned and setting.name == pinned[0]:
-            default = " = ..." if str(setting.default) == pinned[1] else ""
-            keywords.append(f"{setting.name}: Literal[{pinned[1]}]{default}")
-        else:
-            keywords.append(_setting(setting))
-    parameters = ", ".join(["self", *inputs, *(["*", *keywords] if keywords else [])])
-    return f"{form.operator.python_name}({parameters}) -> {result}"
-
-
 def _method(form: ArrayForm) -> str:
-    operator, switch = form.operator, _switch(form)
-    several = f"{_result_name(operator)}[{{0}}]"
+    operator, switch = form.operator, signatures.switch(form)
+    several = f"{signatures.result_name(operator)}[{{0}}]"
     one = "{1}" if form.results[0].many else "{0}"
     shapes = (
         [(switch, several), (None, one)] if switch else [(None, several if len(form.results) > 1 else one)]
     )
     overloads = [
-        f"@overload\ndef {_signature(form, array, shape.format(*results), pinned)}: ...\n"
+        f"@overload\ndef {signatures.signature(form, array, shape.format(*results), pinned)}: ...\n"
         for (pinned, shape), (array, *results) in product(shapes, _PLACES)
     ]
-    arguments = {tensor.name: prose.array(tensor) for tensor in form.inputs}
-    for setting in form.settings:
-        deduced = prose.default(setting) if isinstance(setting.default, Deduced) else ""
-        arguments[setting.name] = " ".join(filter(None, [setting.doc, prose.choices(setting), deduced]))
-    doc = python.docstring(
-        prose.paragraphs(operator),
-        Args=arguments,
-        Returns={one.name: prose.array(one) for one in form.results},
-    )
+    doc = signatures.docstring(form)
     inputs = ", ".join(
         f"*listed({operator.c_name!r}, {tensor.name!r}, {tensor.name})" if tensor.many else tensor.name
         for tensor in form.inputs
     )
     settings = ", ".join(setting.name for setting in form.settings)
     call = f"self._call({operator.full_name!r}, [{inputs}], [{settings}])"
-    if switch:
-        body = f"results = {call}\nreturn results[0] if results[1] is None else {_result_name(operator)}(*results)"
-    elif len(form.results) > 1:
-        body = f"return {_result_name(operator)}(*{call})"
+    if len(form.results) > 1:
+        body = signatures.returning_several(form, call)
     else:
         body = f"return as_list({call}[0])" if form.results[0].many else f"return {call}[0]"
     if not form.inputs:
         return python.function(
-            _signature(form, "", _PLACES[0][1]), doc, f"result: {_PLACES[0][1]} = {call}[0]\nreturn result"
+            signatures.signature(form, "", _PLACES[0][1]),
+            doc,
+            f"result: {_PLACES[0][1]} = {call}[0]\nreturn result",
         )
-    return "".join(overloads) + python.function(_signature(form, _PLACES[1][0], "Any"), doc, body)
+    return "".join(overloads) + python.function(signatures.signature(form, _PLACES[1][0], "Any"), doc, body)

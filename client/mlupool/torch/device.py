@@ -10,7 +10,7 @@ from torch import Tensor
 from mlupool.arrays import reading
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.pool import Pool
-from mlupool.torch.dtypes import NUMPY_DTYPES, TORCH_DTYPES
+from mlupool.torch.dtypes import TORCH_DTYPES, numpy_dtype
 from mlupool.torch.residents import Residents
 from mlupool_proto.types.errors import Refused
 
@@ -29,6 +29,7 @@ class Device:
         self.pool = pool
         self.ops = pool.ops
         self._memory = pool._memory
+        self.call = self._memory.call_on_device
         # On the server's host, a copy costs no more than finding out that it is not needed.
         self.residents = Residents(pool.memory_info()[0]) if self._memory.is_remote else None
 
@@ -102,8 +103,7 @@ def _memory_order(tensor: Tensor) -> list[int] | None:
 
 def _host_view(tensor: Tensor) -> NDArray[Any]:
     """A NumPy array over a contiguous tensor's memory."""
-    if (dtype := NUMPY_DTYPES.get(tensor.dtype)) is None:
-        raise Refused(f"the pool has no {tensor.dtype}")
+    dtype = numpy_dtype(tensor.dtype)
     if tensor.dtype is torch.bfloat16:
         return tensor.detach().view(torch.int16).numpy().view(dtype)
     return tensor.detach().numpy()

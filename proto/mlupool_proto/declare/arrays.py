@@ -32,8 +32,8 @@ class ArrayForm:
         flat: list[Parameter[Any]] = []
         for parameter in operator.parameters.values():
             flat += parameter.declared.parameters.values() if isinstance(parameter, Uses) else [parameter]
-        self._all_settings = [parameter for parameter in flat if isinstance(parameter, Setting)]
-        self.settings = [setting for setting in self._all_settings if setting.offered]
+        self.all_settings = [parameter for parameter in flat if isinstance(parameter, Setting)]
+        self.settings = [setting for setting in self.all_settings if setting.offered]
         self._extended = [(one.message_field().key, one) for one in flat if isinstance(one, Extended)]
         self.inputs = [parameter for parameter in flat if isinstance(parameter, Input)]
         counts = {output.valid for output in operator.outputs.values()}
@@ -98,7 +98,7 @@ class ArrayForm:
         """
         operator = self.operator
         scope = new_scope({"device": device})
-        for setting in self._all_settings:
+        for setting in self.all_settings:
             if (value := settings.get(setting.name)) is None and (value := setting.default) is None:
                 raise Refused(f"{setting.name} is missing, but is required")
             if not isinstance(value, Deduced):
@@ -110,7 +110,7 @@ class ArrayForm:
 
         self._shapes.run(scope)
         # What was given comes first, so that a deduced default can use any of it.
-        for setting in sorted(self._all_settings, key=lambda setting: setting.name not in scope):
+        for setting in sorted(self.all_settings, key=lambda setting: setting.name not in scope):
             if isinstance(setting.default, Deduced) and setting.name not in scope:
                 scope[setting.name] = accept_setting(setting, setting.default(scope))
             if isinstance(setting, Ints):

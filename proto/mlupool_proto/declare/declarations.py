@@ -213,6 +213,12 @@ class Operator(Declaration):
     spellings: ClassVar[Sequence[Spelling]] = ()
     deduce: ClassVar[Mapping[str, str]] = {}
     """For the array interfaces, the named dimensions that only outputs have."""
+    gradients: ClassVar[Mapping[str, str]] = {}
+    """For automatic differentiation: the names of one or more inputs, and an expression for their gradients.
+
+    It calls backward operators by their Python names, and can use `torch`. Tensors are PyTorch's, and `grad_y` is the
+    gradient of the output `y`. A setting that a call leaves out gets this operator's setting or dimension of that name.
+    """
     flops: ClassVar[str]
     worst_flops: ClassVar[str | None] = None
     """A bound on the kernel's cost from the shapes and settings alone, whatever the data.

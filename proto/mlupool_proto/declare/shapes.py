@@ -31,13 +31,13 @@ class Pattern:
 
     def binds(self, tensor: str) -> str:
         """The condition that the rank and the known names match. Evaluating it defines the new names."""
-        extents = self._extents(tensor)
+        extents = self.extents(tensor)
         names = [f"define({key!r}, {at}) == {at}" for key, at in extents if key.isidentifier() and key != "_"]
         return " and ".join([self.has_rank(tensor), *names]).removeprefix(f"{tensor}.rank >= 0 and ")
 
     def formulas_hold(self, tensor: str) -> str:
         """The condition that the words which are expressions match. Every tensor must have been bound first."""
-        formulas = [f"({key}) == {at}" for key, at in self._extents(tensor) if not key.isidentifier()]
+        formulas = [f"({key}) == {at}" for key, at in self.extents(tensor) if not key.isidentifier()]
         return " and ".join(formulas) or "True"
 
     def shape(self, scope: Scope) -> Shape:
@@ -58,7 +58,7 @@ class Pattern:
         known = "" if wanted == self.words else f", which here is ({', '.join(wanted)})"
         return f"has shape {dims}, but must have shape {self}{known}"
 
-    def _extents(self, tensor: str) -> list[tuple[str, str]]:
+    def extents(self, tensor: str) -> list[tuple[str, str]]:
         """Each word, and the expression for its axes."""
         places = [str(axis) for axis in range(len(self.words))]
         if self._star is not None:

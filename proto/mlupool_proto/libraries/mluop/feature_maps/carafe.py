@@ -68,6 +68,7 @@ class CarafeForward(Operator):
         Pointers(),
         Countable(),
     )
+    gradients = {"input mask": "carafe_backward(input, mask, grad_output)"}
     example = {"N": 1, "H": 16, "W": 16, "C": 64}
     flops = "mask.count * (2 * C // group_size + 16)"
     worst_flops = flops

@@ -133,6 +133,10 @@ class DCNForward(_DCN):
     queries = (
         Query("mluOpGetDCNForwardWorkspaceSize", "dcn_desc input offset mask filter bias output", checks),
     )
+    gradients = {
+        "input offset mask": "dcn_backward_data(input, offset, mask, filter, grad_output)",
+        "filter bias": "dcn_backward_weight(input, offset, mask, grad_output, with_bias=bias is not None)",
+    }
 
 
 class DCNBackwardData(_DCN):

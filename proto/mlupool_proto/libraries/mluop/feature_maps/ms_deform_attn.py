@@ -57,6 +57,10 @@ class MsDeformAttnForward(Operator):
         Pointers(),
         ClearIf("Keys == 0", "data_col"),
     )
+    gradients = {
+        "data_value data_sampling_loc data_attn_weight": "ms_deform_attn_backward(data_value, "
+        "data_spatial_shapes, data_level_start_index, data_sampling_loc, data_attn_weight, grad_data_col)"
+    }
     example = {**_SIZES, "data_spatial_shapes": "side", "data_level_start_index": "np.arange(L) * side**2"}
     flops = "data_attn_weight.count * (10 * C + 40)"
     worst_flops = flops

@@ -66,6 +66,7 @@ class PsamaskForward(Operator):
     y = Output(FLOAT, _PAIRS, "The value of each pair.", layout=NHWC)
 
     checks = _checks("x")
+    gradients = {"x": "psamask_backward(grad_y)"}
     example = {"N": 1, "H": 12, "W": 12, "h_mask": "2 * H - 1", "w_mask": "2 * W - 1"}
     only_moves = True
     flops = "y.count"

@@ -34,6 +34,7 @@ class TinShiftForward(Operator):
         DoneIf("T == 0"),
         Pointers(),
     )
+    gradients = {"input": "tin_shift_backward(grad_output, -shifts.clamp(min=-T))"}
     example = {"N": 2, "C": 64, "HW": 196, "G": 4, "shifts": "random.integers(-2, 3, shape)"}
     only_moves = True
     flops = "8 * T * shifts.count"

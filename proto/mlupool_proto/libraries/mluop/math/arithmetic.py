@@ -47,6 +47,7 @@ class Sqrt(Operator):
         DoneIfEmpty(),
     )
     in_place = ("x",)
+    gradients = {"x": "sqrt_backward(y, grad_y)"}
     flops = "2 * x.count"
     worst_flops = flops
 

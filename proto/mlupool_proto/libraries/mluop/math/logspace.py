@@ -3,7 +3,18 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from mlupool_proto.declare import DoneIf, Dtypes, Int64, Need, Operator, Option, Output, Scalar, Scope, Vendor
+from mlupool_proto.declare import (
+    Deduced,
+    DoneIf,
+    Dtypes,
+    Int64,
+    Need,
+    Operator,
+    Option,
+    Output,
+    Scalar,
+    Vendor,
+)
 from mlupool_proto.types.dtypes import FLOAT, FLOATS, INT32
 from mlupool_proto.types.enums import DataType
 from mlupool_proto.types.layouts import ARRAY
@@ -27,6 +38,7 @@ class Logspace(Operator):
     )
     res = Output((*FLOATS, INT32), "*S", "The powers, in its first `steps` elements. Integers are truncated.")
     dtype = Option(DataType, "The type of the result: float, half or int32.", default=FLOAT)
+    res_dtype = Option(DataType, "The same as dtype.", fixed=Deduced("dtype"))
 
     checks = (Need("steps >= 0"), Need("steps <= res.count"), Dtypes(), DoneIf("steps == 0"))
     example = {"start": -2, "end": 3, "steps": 4096}
@@ -46,7 +58,3 @@ class Logspace(Operator):
         if res is not None and 0 < steps <= res.count:
             values = {**values, "res": tensor_spec(ARRAY, res.dtype, (steps,), None, 0)}
         return super().checked(values, device, on_arrays)
-
-    @classmethod
-    def complete(cls, scope: Scope) -> None:
-        scope["res"] = tensor_spec(ARRAY, scope["dtype"], scope["S"], None, 0)

@@ -59,6 +59,11 @@ class DynamicPointToVoxelForward(Operator):
         DoneIf("N == 0 or (vendor and C == 0)"),
         Pointers(),
     )
+    gradients = {
+        "feats": "dynamic_point_to_voxel_backward(grad_voxel_feats, feats, voxel_feats, point2voxel_map, "
+        "voxel_points_count, point2voxel_map.new_full((1,), M)) if reduce_type == MLUOP_REDUCE_DMAX "
+        "else torch.cat([grad_voxel_feats / voxel_points_count[:, None], feats.new_zeros(1, C)])[point2voxel_map]"
+    }
     example = {"N": 10_000, "C": 4, "coors": "random.integers(16, size=shape)"}
     queries = (Query("mluOpGetDynamicPointToVoxelForwardWorkspaceSize", "feats coors"),)
     deduce = {"M": "N"}

@@ -96,6 +96,7 @@ class RoiAwarePool3dForward(Operator):
         Dtypes("argmax", when="pool_method == 0"),
         Pointers("argmax", when="pool_method == 0"),
     )
+    gradients = {"pts_feature": "roi_aware_pool3d_backward(pts_idx_of_voxels, argmax, grad_pooled_features)"}
     example = {
         "boxes_num": 16,
         "pts_num": 4096,

@@ -31,6 +31,7 @@ class ThreeInterpolateForward(Operator):
     vendor = Vendor(real="The term of an index out of range counts as 0.", right="Such an index is a fault.")
 
     checks = (*_CHECKS, NotEmpty("output"), DoneIfEmpty("features"), Pointers())
+    gradients = {"features": "three_interpolate_backward(grad_output, indices, weights, known_points=M)"}
     example = {"B": 1, "C": 64, "M": 256, "N": 1024, "indices": "random.integers(M, size=shape)"}
     flops = "6 * output.count"
     worst_flops = "6 * B * (C + 32) * (N + M)"

@@ -42,6 +42,7 @@ class BorderAlignForward(Operator):
     argmax_idx = Output(INT32, "N H*W 4 D//4", _ARGMAX, layout=NHWC)
 
     checks = (*_WELL_FORMED, Need("D % 4 == 0", "there are four borders"), *_RUNNABLE)
+    gradients = {"input": "border_align_backward(grad_output, boxes, argmax_idx, height=H, width=W)"}
     example = {"N": 1, "H": 19, "W": 25, "D": 128, "boxes": "box_of_each_pixel(random, (N, H, W))"}
     flops = "10 * N * H * W * (D + 16) * (max(pool_size, 0) + 1)"
     worst_flops = flops

@@ -73,6 +73,7 @@ class DeformRoiPoolForward(Operator):
     output = Output("input", _BINS, "The bins.", layout=NHWC)
 
     checks = (*_WELL_FORMED, Countable(), _paired("offset"), *_unless_empty("output"))
+    gradients = {"input offset": "deform_roi_pool_backward(grad_output, input, rois, offset)"}
     example = {
         **FORWARD_SIZES,
         "pooled_height": 7,

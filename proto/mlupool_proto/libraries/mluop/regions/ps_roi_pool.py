@@ -77,6 +77,9 @@ class PsRoiPoolForward(Operator):
         DoneIf("B == 0 or not (input.count or (rois_ptr and output_ptr and mapping_channel_ptr))"),
         Pointers(when="input.count"),
     )
+    gradients = {
+        "input": "ps_roi_pool_backward(grad_output, rois, mapping_channel, batch=B, height=H, width=W)"
+    }
     example = {
         **FORWARD_SIZES,
         "C": "4 * group_size**2",

@@ -89,6 +89,9 @@ class RoiAlignForward(Operator):
         Need("B > 0", "a box needs an image"),
         NotEmpty("input"),
     )
+    gradients = {
+        "input": "roi_align_backward(grad_output, boxes, argmax_x, argmax_y, batch=B, height=H, width=W)"
+    }
     example = {**FORWARD_SIZES, "boxes": "regions(random, R, (B, H, W), spatial_scale)"}
     flops = "8 * output.count * max(sampling_ratio, 2) ** 2"
     worst_flops = (

@@ -59,6 +59,7 @@ class RoiAlignRotatedForward(Operator):
     output = Output("features", "R pooled_height pooled_width C", "The bins.", layout=NHWC)
 
     checks = _checks("features", "output")
+    gradients = {"features": "roi_align_rotated_backward(grad_output, rois, batch=B, height=H, width=W)"}
     example = {**FORWARD_SIZES, "rois": "rotated_regions(random, R, (B, H, W), spatial_scale)"}
     flops = "8 * output.count * max(sample_ratio, 2) ** 2"
     worst_flops = "8 * R * pooled_height * pooled_width * (C + 16) * max(4 * (H + W + 8), sample_ratio) ** 2"

@@ -45,6 +45,7 @@ class RoiCropForward(Operator):
     output = Output(FLOAT, "R P Q C", "The samples.", layout=NHWC)
 
     checks = _checks("B")
+    gradients = {"input": "roi_crop_backward(grad_output, grid, batch=B, height=H, width=W)"}
     example = {**FORWARD_SIZES, "P": 7, "Q": 7, "grid": "random.uniform(-1, 1, shape)"}
     flops = "8 * R * P * Q * (C + 16)"
     worst_flops = flops

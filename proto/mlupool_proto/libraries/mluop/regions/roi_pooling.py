@@ -72,6 +72,7 @@ class RoiPoolingForward(Operator):
         Need("B > 0", "a region needs an image"),
         NotEmpty("input"),
     )
+    gradients = {"input": "roi_pooling_backward(grad_output, rois, argmax, batch=B, height=H, width=W)"}
     example = {**FORWARD_SIZES, "rois": "regions(random, R, (B, H, W), spatial_scale)"}
     flops = "16 * output.count"
     worst_flops = "4 * R * (C + 16) * (H + 2 * pooled_height) * (W + 2 * pooled_width)"

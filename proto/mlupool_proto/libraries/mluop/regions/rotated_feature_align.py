@@ -37,6 +37,7 @@ class RotatedFeatureAlignForward(Operator):
     output = Output("input", "B H W C", "The refined maps.", layout=NHWC)
 
     checks = (*_WELL_FORMED, Countable(), NotEmpty(), *_SETTINGS, Pointers())
+    gradients = {"input": "rotated_feature_align_backward(grad_output, bboxes)"}
     example = {
         "B": 1,
         "H": 38,

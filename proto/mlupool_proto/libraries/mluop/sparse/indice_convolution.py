@@ -90,6 +90,12 @@ class IndiceConvolutionForward(Operator):
         DoneIfEmpty(),
         Pointers(),
     )
+    gradients = {
+        "features": "indice_convolution_backward_data(grad_features_out, filters, indice_pairs)",
+        "filters": "indice_convolution_backward_filter(features, grad_features_out, indice_pairs, "
+        "filter_space=(D, H, W)).permute("
+        "{NDHWC: (4, 0, 1, 2, 3), NCDHW: (4, 3, 0, 1, 2), ARRAY: (0, 1, 2, 3, 4)}[filters_layout])",
+    }
     example = {
         **_SIZES,
         "D": 3,

@@ -64,6 +64,7 @@ class FocalLossSigmoidForward(Operator):
         Pointers(),
         Contiguous(),
     )
+    gradients = {"input": "grad_output * focal_loss_sigmoid_backward(input, target, weight)"}
     example = {
         "N": 1000,
         "C": 80,

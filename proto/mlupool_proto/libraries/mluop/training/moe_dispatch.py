@@ -52,6 +52,10 @@ class MoeDispatchForward(Operator):
         DoneIfEmpty(),
         Pointers(),
     )
+    gradients = {
+        "gates": "moe_dispatch_backward_gate(indices, locations, input, grad_dispatch)",
+        "input": "moe_dispatch_backward_data(gates, indices, locations, grad_dispatch)",
+    }
     example = {
         "samples": 512,
         "hidden": 256,

@@ -64,6 +64,7 @@ class MutualInformationForward(Operator):
         Pointers("workspace p ans opt_boundary"),
         _BOUNDARY_IS_DESCRIBED,
     )
+    gradients = {"px py": "mutual_information_backward(px, py, opt_boundary, p, grad_ans)"}
     example = {"B": 4, "S": 30, "T": 100, "px": "-random.random(shape)", "py": "-random.random(shape)"}
     queries = (Query("mluOpGetMutualInformationForwardWorkspaceSize", "px py opt_boundary p ans"),)
     flops = "40 * B * (S + 16) * (T + 16)"

@@ -74,6 +74,7 @@ class SyncBatchNormStats(_OnActivations):
     checks = (Pointers(), *_BATCH, ClearIf("x.count == 0", "mean invstd"))
     queries = (Query("mluOpGetSyncBatchNormStatsWorkspaceSize", "x"),)
     spellings = (Spelling("mluOpSyncBatchNormStats", "x eps mean invstd", deprecated=False),)
+    gradients = {"x": "(grad_mean - grad_invstd * invstd**3 * (x - mean)) / prod(S)"}
     flops = "4 * x.count"
     worst_flops = f"{flops} + {_FOR_ROWS}"
 
@@ -114,6 +115,12 @@ class SyncBatchNormGatherStatsWithCounts(Operator):
         DoneIfEmpty("mean"),
         Need("D > 0", "a batch needs a device"),
     )
+    gradients = {
+        "mean_all": "(grad_mean - grad_invstd * invstd**3 * (mean_all - mean)) "
+        "* count_all[:, None] / count_all.float().sum().clamp(min=1)",
+        "invstd_all": "grad_invstd * torch.where(invstd_all != 0, invstd / invstd_all, 0) ** 3 "
+        "* count_all[:, None] / count_all.float().sum().clamp(min=1)",
+    }
     example = {"C": 64, "count_all": "3136"}
     flops = "16 * mean_all.count"
     worst_flops = flops
@@ -137,6 +144,11 @@ class SyncBatchNormElemt(_OnActivations):
         Need("y.layout == x.layout"),
         DoneIfEmpty("x"),
     )
+    gradients = {
+        "x": "sync_batch_norm_backward_elemt(grad_y, x, mean, invstd, filter, 0 * mean, 0 * mean)",
+        "filter bias mean invstd": "(*(sums := sync_batch_norm_backward_reduce(grad_y, x, mean, invstd))[:2], "
+        "-sums[2] * invstd * (scale := 1 if filter is None else filter), sums[3] * scale)",
+    }
     flops = "3 * x.count"
     worst_flops = f"{flops} + {_FOR_ROWS}"
 
