@@ -10,12 +10,17 @@ from torch import Tensor
 from mlupool.arrays import reading
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.arrays.pool import Pool
+from mlupool.torch import openmp, pages
 from mlupool.torch.dtypes import TORCH_DTYPES, numpy_dtype
 from mlupool.torch.residents import Residents
 from mlupool_proto.types.errors import Refused
+from mlupool_proto.types.limits import KIB
 
 NHWC, NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
 """The axes that permute NCHW maps to channels-last ones, and back."""
+
+# A call with a tensor of this size takes longer than PyTorch's threads take to sleep and wake.
+_WORTH_THE_CORES = 16 * KIB
 
 
 class Device:
@@ -44,6 +49,8 @@ class Device:
         order = _memory_order(tensor)
         dense = tensor if order is None else tensor.permute(order)
         host = _host_view(dense := dense.resolve_conj().resolve_neg().contiguous())
+        if host.nbytes >= _WORTH_THE_CORES and not self._memory.is_remote:
+            openmp.stop_spinning()
         upload = self._memory.upload
         array = self.residents.find(dense, host, upload) if self.residents else upload(host)
         return array if order is None else array.transpose(*map(order.index, range(len(order))))
@@ -83,6 +90,7 @@ class Device:
             host = _host_view(
                 tensor := target if fits else torch.empty(array.shape, dtype=dtype, device="cpu")
             )
+            pages.advise_huge(host)
             if data is None:
                 reading.copy_large(memory, array, into=host)
             else:

@@ -4,8 +4,10 @@ import asyncio
 from collections import defaultdict
 from dataclasses import dataclass
 from math import inf
+from time import monotonic
 
 from mlupool_devices.memory.arena import Arena, block_size, charge_for
+from mlupool_devices.memory.host_memory import FRESH_SECONDS
 from mlupool_devices.sharing.ledger import MEMORY, SPARE
 from mlupool_devices.sharing.usage import ContextUsage
 from mlupool_proto.protocol.deductions import ArrayType
@@ -19,6 +21,9 @@ _MOST_SPARE_BYTES = 2048 * MIB
 _BESIDE_FRESH_BYTES = 256 * MIB
 _MOST_OF_A_SIZE = 512  # They are all given back in one go.
 _SPARE_SECONDS = 0.5
+# A context that comes back for a large block within this time is in a loop, such as that of training steps.
+_LOOP_SECONDS = 30
+_LARGE_SPAN = 4 * MIB
 
 
 @dataclass(slots=True)
@@ -40,6 +45,7 @@ class Blocks:
     """A caching allocator. Freed blocks stay as *spares* for a moment, as a fresh page costs more than most kernels.
 
     Spares use only what the tenant's quota leaves, and go as soon as the tenant or the host needs the room.
+    A context that has had to replace a large spare is *in a loop*. Its spares then stay through longer pauses.
     """
 
     def __init__(self, arena: Arena, usage: ContextUsage) -> None:
@@ -50,6 +56,11 @@ class Blocks:
         self._spare_bytes = 0
         self._in_use = False
         self._timer: asyncio.TimerHandle | None = None
+        self._dropped_at: dict[int, float] = {}
+        """By span, when a large spare last went."""
+        self._used_at = -inf
+        """When a large block was last freed."""
+        self._is_in_loop = False
 
     def take(self, size: int, backed: int = 0, zeroed: bool = False) -> Block:
         """A block with RAM reserved for all its bytes, or for as many as are `backed`. Raises OutOfMemory."""
@@ -93,12 +104,16 @@ class Blocks:
         spares.append(block)
         self._spare_bytes, self._in_use = total, True
         tenant.row[SPARE] += span
+        if span >= _LARGE_SPAN:
+            self._used_at = monotonic()
         if not self._timer:
             self._arena.reclaimers[self.drop_spares] = tenant
             self._timer = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._expire)
 
     def drop_spares(self) -> None:
         for span, spares in self._spares.items():
+            if spares and span >= _LARGE_SPAN:
+                self._dropped_at[span] = monotonic()
             while spares:
                 self._arena.free_block(spares.pop().offset, span)
         self._tenant.row[SPARE] -= self._spare_bytes
@@ -109,9 +124,10 @@ class Blocks:
             del self._arena.reclaimers[self.drop_spares]
 
     def _fresh(self, span: int) -> Block:
+        self._is_in_loop |= monotonic() - self._dropped_at.get(span, -inf) < _LOOP_SECONDS
         if self._crowd_the_quota():
             self._arena.reclaim(self._tenant)
-        elif self._spare_bytes > _BESIDE_FRESH_BYTES:
+        elif self._spare_bytes > _BESIDE_FRESH_BYTES and not self._awaits_next_round():
             self.drop_spares()
         return Block(self._arena.take(span), span)
 
@@ -136,8 +152,12 @@ class Blocks:
         tenant = self._tenant
         return (left := tenant.left(MEMORY)) < inf and left < tenant.rows.total(SPARE) + more
 
+    def _awaits_next_round(self) -> bool:
+        self._is_in_loop &= monotonic() - self._used_at < _LOOP_SECONDS
+        return self._is_in_loop and self._arena.host.is_plentiful(FRESH_SECONDS)
+
     def _expire(self) -> None:
-        if self._in_use and not self._crowd_the_quota():
+        if (self._in_use or self._awaits_next_round()) and not self._crowd_the_quota():
             self._in_use = False
             self._timer = asyncio.get_running_loop().call_later(_SPARE_SECONDS, self._expire)
         else:

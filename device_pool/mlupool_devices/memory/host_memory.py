@@ -52,8 +52,8 @@ class HostMemory:
     def release(self, size: int) -> None:
         self._own[MEMORY] -= size
 
-    def is_plentiful(self) -> bool:
-        return 2 * self._reserved() <= self._allowed(math.inf)
+    def is_plentiful(self, max_age: float = math.inf) -> bool:
+        return 2 * self._reserved() <= self._allowed(max_age)
 
     def temporaries(self) -> float:
         """What all the runners of the pool have reserved."""
