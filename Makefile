@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/.ready
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-operators bench-pool tools constraints
+.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-operators bench-pytorch bench-pool tools constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-16s %s\n", $$1, $$2}' Makefile
@@ -42,13 +42,16 @@ generate: $(READY) ## Write all that follows from the declarations
 	$(BIN)/python -m codegen
 
 # ARGS chooses parts and rows, and ARGS=--write puts the tables into docs/. See docs/benchmarks.md.
-bench: bench-transport bench-operators bench-pool ## Install the peers, and run the three benchmarks
+bench: bench-transport bench-operators bench-pytorch bench-pool ## Install the peers, and run the four benchmarks
 
 bench-transport: .peers/transport/.ready .peers/operators/.ready .peers/triton/.ready ## Time launches and calls beside torch RPC and Triton; needs micromamba and Go
 	.peers/transport/bin/python -m benchmarks.transport $(ARGS)
 
 bench-operators: .peers/operators/.ready ## Time operators beside torchvision and mmcv; needs micromamba
 	.peers/operators/bin/python -m benchmarks.operators $(ARGS)
+
+bench-pytorch: .peers/operators/.ready ## Time torchvision and mmcv on the pool, beside their own CPU operators; needs micromamba
+	.peers/operators/bin/python -m benchmarks.pytorch $(ARGS)
 
 bench-pool: .peers/pool/.ready ## Measure scaling, fair shares and the load generator; needs Node.js
 	.peers/pool/bin/python -m benchmarks.pool $(ARGS)

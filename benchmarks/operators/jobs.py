@@ -85,6 +85,18 @@ def every_benchmark() -> Iterator[Benchmark]:
     return iter(_benchmarks)
 
 
+def check(name: str, theirs: Any, ours: np.ndarray, mismatch: float) -> None:
+    """Raises if a peer's result differs from mlupool's by more than this share of it."""
+    theirs = theirs.detach().numpy() if isinstance(theirs, torch.Tensor) else np.asarray(theirs)
+    if theirs.shape != ours.shape:
+        raise RuntimeError(f"{name} gave shape {theirs.shape}, and mlupool {ours.shape}")
+    ours = ours.astype(np.float32) if ours.dtype.name in ("float16", "bfloat16") else ours
+    exact = ours.dtype.kind in "biu"
+    error = np.mean(theirs != ours) if exact else np.abs(theirs - ours).sum() / np.abs(ours).sum()
+    if not error <= mismatch:
+        raise RuntimeError(f"{name} differs from mlupool by {error:.2g}")
+
+
 def planar(array: np.ndarray) -> torch.Tensor:
     """A channel-last array as a contiguous NCHW tensor."""
     return torch.from_numpy(array).permute(0, 3, 1, 2).contiguous()

@@ -15,7 +15,7 @@ import mlupool
 from benchmarks import harness
 from benchmarks.harness import Row, table, verdict
 from benchmarks.operators import targets
-from benchmarks.operators.jobs import OURS, Benchmark, Job, every_benchmark
+from benchmarks.operators.jobs import OURS, Benchmark, Job, check, every_benchmark
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.libraries import catalog
 
@@ -75,17 +75,6 @@ def _burst(run: Callable[[], Any]) -> float:
     return median(times)
 
 
-def _check(name: str, theirs: Any, ours: np.ndarray, mismatch: float) -> None:
-    theirs = theirs.detach().numpy() if isinstance(theirs, torch.Tensor) else np.asarray(theirs)
-    if theirs.shape != ours.shape:
-        raise RuntimeError(f"{name} gave shape {theirs.shape}, and mlupool {ours.shape}")
-    ours = ours.astype(np.float32) if ours.dtype.name in ("float16", "bfloat16") else ours
-    exact = ours.dtype.kind in "biu"
-    error = np.mean(theirs != ours) if exact else np.abs(theirs - ours).sum() / np.abs(ours).sum()
-    if not error <= mismatch:
-        raise RuntimeError(f"{name} differs from mlupool by {error:.2g}")
-
-
 def _measure(pool: mlupool.Pool, operator: str, job: Job, rounds: int) -> Timing:
     """From launch to sync, with the data on the device. Each side allocates its outputs."""
     method, form = pool.operator(operator), array_form(catalog.find(operator))
@@ -101,7 +90,7 @@ def _measure(pool: mlupool.Pool, operator: str, job: Job, rounds: int) -> Timing
     results = list(form.name_results(ours()).values())
     size = sum(array.nbytes for array in (*results, *job.inputs.values()))
     for name, peer in job.peers.items():
-        _check(f"{name}'s {operator}", peer.as_ours(peer.run()), np.asarray(results[0]), job.mismatch)
+        check(f"{name}'s {operator}", peer.as_ours(peer.run()), np.asarray(results[0]), job.mismatch)
     del results
 
     runs = {"mlupool": job.on_device or ours, **{name: peer.run for name, peer in job.peers.items()}}

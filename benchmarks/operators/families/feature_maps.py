@@ -26,9 +26,13 @@ def backward_of(forward: Callable[..., torch.Tensor], grad: np.ndarray, *inputs:
     )
 
 
-def attention(full: bool) -> tuple[dict[str, np.ndarray], Callable[..., torch.Tensor]]:
+LEVELS = {True: [(75, 100), (38, 50), (19, 25), (10, 13)], False: [(4, 4), (2, 2)]}
+"""The sizes of the maps that attention samples, for the full job and the small one."""
+
+
+def attention(levels: list[tuple[int, int]]) -> tuple[dict[str, np.ndarray], Callable[..., torch.Tensor]]:
     """An encoder layer, where each pixel is a query that looks a few pixels around itself; and mmcv's way."""
-    shapes = np.int32([(75, 100), (38, 50), (19, 25), (10, 13)] if full else [(4, 4), (2, 2)])
+    shapes = np.int32(levels)
     areas = shapes.prod(1, np.int32)
     centres = np.vstack([(np.indices(shape).reshape(2, -1).T + 0.5) / shape for shape in shapes])
     weights = uniform(0, 1 / 8, 1, len(centres), 8, len(shapes), 4)
@@ -49,7 +53,7 @@ DIFFERENTIABLE = "value", "sampling_loc", "attn_weight"
 
 @benchmark
 def ms_deform_attn_forward(full: bool) -> Job:
-    inputs, attend = attention(full)
+    inputs, attend = attention(LEVELS[full])
     tensors = [torch.from_numpy(inputs[name]) for name in DIFFERENTIABLE]
     peer = Peer(partial(attend, *tensors), lambda result: result.unflatten(2, (8, 32)))
     return Job(DETR, {f"data_{name}": array for name, array in inputs.items()}, {"mmcv": peer})
@@ -57,7 +61,7 @@ def ms_deform_attn_forward(full: bool) -> Job:
 
 @benchmark
 def ms_deform_attn_backward(full: bool) -> Job:
-    inputs, attend = attention(full)
+    inputs, attend = attention(LEVELS[full])
     grad = normal(*inputs["value"].shape, seed=1)
     peer = backward_of(attend, grad, *(inputs[name] for name in DIFFERENTIABLE))
     return Job(DETR, {**inputs, "grad_output": grad}, {"mmcv": peer})
@@ -247,12 +251,17 @@ def masked_col2im_forward(full: bool) -> Job:
     return Job(ANCHORING, inputs, {OUR_TORCH: Peer(run)}, {"height": height, "width": width})
 
 
-@benchmark
-def active_rotated_filter_forward(full: bool) -> Job:
-    filters = normal(*((32, 256) if full else (4, 4)), 1, 3, 3)
+def filter_turns() -> np.ndarray:
+    """Where each tap of a 3 x 3 filter goes in each of eight turns."""
     ring = np.int32([1, 2, 3, 6, 9, 8, 7, 4])
     table = np.full((9, 8), 5, np.int32)
     table[ring - 1] = np.stack([np.roll(ring, -turn) for turn in range(8)], 1)
-    inputs = {"input": filters, "indices": table.reshape(1, 3, 3, 8)}
+    return table.reshape(1, 3, 3, 8)
+
+
+@benchmark
+def active_rotated_filter_forward(full: bool) -> Job:
+    filters = normal(*((32, 256) if full else (4, 4)), 1, 3, 3)
+    inputs = {"input": filters, "indices": filter_turns()}
     peer = Peer(partial(mmcv.ops.active_rotated_filter, *map(torch.from_numpy, inputs.values())))
     return Job("S2ANet, 32 x 256 filters, 8 turns", inputs, {"mmcv": peer})

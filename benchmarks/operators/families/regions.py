@@ -100,7 +100,7 @@ def roi_align_backward(full: bool) -> Job:
 _ROTATED = {"spatial_scale": 1 / 8, "sample_ratio": 2}
 
 
-def _turned(boxes: np.ndarray) -> np.ndarray:
+def turned(boxes: np.ndarray) -> np.ndarray:
     images, near, far = np.split(boxes, [1, 3], axis=1)
     return np.hstack([images, (near + far) / 2, far - near, uniform(-1.5, 1.5, len(boxes), 1)])
 
@@ -108,7 +108,7 @@ def _turned(boxes: np.ndarray) -> np.ndarray:
 @benchmark
 def roi_align_rotated_forward(full: bool) -> Job:
     maps, boxes, bins = _pyramid_scene(full)
-    rois = _turned(boxes)
+    rois = turned(boxes)
     inputs = planar(maps), torch.from_numpy(rois)
     peer = _filling(
         planar(bins),
@@ -121,7 +121,7 @@ def roi_align_rotated_forward(full: bool) -> Job:
 @benchmark
 def roi_align_rotated_backward(full: bool) -> Job:
     maps, boxes, grads = _pyramid_scene(full)
-    rois = _turned(boxes)
+    rois = turned(boxes)
     inputs = planar(grads), torch.from_numpy(rois)
     peer = _filling(
         planar(maps),
@@ -306,15 +306,18 @@ def border_align_backward(full: bool) -> Job:
     return Job("BorderDet, 50 x 84 boxes", inputs, {OUR_TORCH: peer}, {"height": maps.shape[1]})
 
 
+def refined_anchors(side: int) -> np.ndarray:
+    """A rotated box near each pixel of a square map with a stride of 16."""
+    boxes = uniform([-32, -32, 32, 32, -1.5], [32, 32, 256, 256, 1.5], 1, side, side, 5)
+    boxes[..., :2] += 16 * np.indices((side, side)).transpose(1, 2, 0)
+    return boxes
+
+
 def _refinement(
     full: bool, maps_name: str, function: Callable[..., None], make: Callable[..., torch.Tensor]
 ) -> Job:
     side, channels = (64, 256) if full else (8, 8)
-    maps, boxes = (
-        normal(1, side, side, channels),
-        uniform([-32, -32, 32, 32, -1.5], [32, 32, 256, 256, 1.5], 1, side, side, 5),
-    )
-    boxes[..., :2] += 16 * np.indices((side, side)).transpose(1, 2, 0)
+    maps, boxes = normal(1, side, side, channels), refined_anchors(side)
     tensors = planar(maps), torch.from_numpy(boxes)
     peer = _filling(tensors[0], make, lambda result: function(*tensors, result, 1 / 16, 5))
     settings = {"spatial_scale": 1 / 16, "points": 5}

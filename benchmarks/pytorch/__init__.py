@@ -1,0 +1,1 @@
+"""torchvision and mmcv with `mlupool.torch.install()`, beside their stock CPU operators."""
