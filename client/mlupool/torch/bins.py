@@ -13,6 +13,7 @@ from torch import Tensor
 
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.torch.device import NCHW, NHWC, Device
+from mlupool.torch.dtypes import NUMPY_DTYPES
 
 Edges = NDArray[np.floating[Any]]
 """For each region, where its bins start along one axis, and then where the last one ends."""
@@ -40,11 +41,11 @@ def maxima(device: Device, maps: Tensor, rois: Tensor, down: Edges, across: Edge
     """The first greatest pixel of each bin, and its index. A bin without pixels gives 0 and -1."""
     _, channels, height, width = maps.shape
     regions = as_regions(rois.detach()[:, 0, None, None].float().numpy(), down, across, height, width)
-    pixels = device.upload(maps.permute(NHWC))
+    # The regions stay in float32, as half does not hold the index of every pixel.
     values, places = device.ops.roi_pooling_forward(
-        widened(pixels), regions.reshape(-1, 5), pooled_height=1, pooled_width=1
+        device.upload_float32(maps.permute(NHWC)), regions.reshape(-1, 5), pooled_height=1, pooled_width=1
     )
-    values = values if values.dtype == pixels.dtype else values.astype(pixels.dtype)
+    values = values if maps.dtype is torch.float32 else values.astype(NUMPY_DTYPES[maps.dtype])
     output, argmax = device.download(
         *(one.reshape(*regions.shape[:3], channels).transpose(*NCHW) for one in (values, places))
     )
@@ -68,8 +69,3 @@ def maxima_backward(
         height=height,
         width=width,
     ).transpose(*NCHW)
-
-
-def widened(array: DeviceArray) -> DeviceArray:
-    """In float32, as the regions are, since half does not hold the index of every pixel."""
-    return array if array.dtype == np.float32 else array.astype(np.float32)

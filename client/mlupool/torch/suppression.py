@@ -72,8 +72,7 @@ def _prepare(boxes: Tensor, scores: Tensor, threshold: float, offset: int) -> tu
     x1, y1, x2, y2 = corners.T
     if (inverted := (x2 < x1) | (y2 < y1)).any():
         # The pool would swap the corners. Such a box overlaps nothing, unless the offset gives it an area.
-        sides = corners[inverted, 2:] - corners[inverted, :2] + offset
-        if (sides > 0).all(axis=1).any():
+        if offset and (corners[inverted, 2:] + offset > corners[inverted, :2]).all(axis=1).any():
             raise Refused("a box's corners are out of order by less than the offset")
         corners = np.where(inverted[:, None], np.float32("nan"), corners)
     if np.isnan(ranking).any():

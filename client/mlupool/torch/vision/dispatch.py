@@ -12,7 +12,7 @@ import torch
 
 from mlupool.torch.patches import Patches
 from mlupool.torch.serving import Adapter, serve
-from mlupool.torch.vision import boxes, regions  # noqa: F401
+from mlupool.torch.vision import boxes, convolution, regions  # noqa: F401
 from mlupool.torch.vision.kernels import ADAPTERS
 
 

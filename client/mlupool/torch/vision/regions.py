@@ -117,7 +117,7 @@ def ps_roi_pool(
         return input.new_zeros(shape), mapping
     # torchvision's forward never reads the last row or column, though its backward writes there.
     regions = _bins_as_regions(rois, spatial_scale, pooled_height, pooled_width, height - 1, width - 1)
-    maps = bins.widened(device.upload(input.unflatten(1, (shape[1], count)).permute(0, 2, 3, 4, 1)))
+    maps = device.upload_float32(input.unflatten(1, (shape[1], count)).permute(0, 2, 3, 4, 1))
     means, _ = device.ops.ps_roi_pool_forward(
         maps.reshape(batch * count, height, width, shape[1]), regions, group_size=1
     )
@@ -147,7 +147,7 @@ def _ps_roi_pool_backward(
     depth, count = grad.shape[1], pooled_height * pooled_width
     regions = _bins_as_regions(rois, spatial_scale, pooled_height, pooled_width, height, width)
     gradient = device.ops.ps_roi_pool_backward(
-        bins.widened(device.upload(grad.permute(NHWC))).reshape(len(regions), 1, 1, depth),
+        device.upload_float32(grad.permute(NHWC)).reshape(len(regions), 1, 1, depth),
         regions,
         device.pool.zeros((len(regions), 1, 1, 1), np.int32) + np.arange(depth, dtype=np.int32),
         batch=batch_size * count,

@@ -62,13 +62,20 @@ def _axis(boxes: F2, column: int, bins: int, scale: np.float32, ratio: int, alig
 
 
 @inlined
-def samples(axis: D2, r: int, index: int, move: float, size: int) -> tuple[float, float, int, int]:
-    """A bin's first sample, their spacing, and the range of them that can matter."""
+def samples(axis: D2, r: int, index: int, move: float, size: int) -> tuple[int, int]:
+    """The range of a bin's samples that can matter."""
     count = int(axis[r, SAMPLES]) if math.isfinite(move) else 0
     step = axis[r, BIN] / max(count, 1)
     first = axis[r, START] + index * axis[r, BIN] + move + step / 2
-    start, stop = bilinear.near_samples(first, step, count, size)
-    return first, step, start, stop
+    return bilinear.near_samples(first, step, count, size)
+
+
+@inlined
+def position_of(axis: D2, r: int, index: int, move: float, sample: int) -> float:
+    """Rounds each step to float32, as torchvision and mmcv do, which decides if a sample on the map's edge counts."""
+    size = np.float32(axis[r, BIN])
+    start = np.float32(axis[r, START] + move) + np.float32(index) * size
+    return np.float64(start + np.float32(sample + 0.5) * size / np.float32(axis[r, SAMPLES]))
 
 
 @inlined
@@ -89,17 +96,17 @@ def add_share(shares: Shares, index: int, pixel: int, share: float) -> None:
 
 
 @inlined
-def rising(first: float, step: float, start: int, stop: int, k: int) -> float:
+def rising(axis: D2, r: int, index: int, move: float, start: int, stop: int, k: int) -> float:
     """The position of the k-th lowest of a range of `samples`."""
-    return first + (start + k if step >= 0 else stop - 1 - k) * step
+    return position_of(axis, r, index, move, start + k if axis[r, BIN] >= 0 else stop - 1 - k)
 
 
 @inlined
 def _weigh(axis: D2, r: int, index: int, move: float, size: int, shares: Shares) -> None:
-    first, step, start, stop = samples(axis, r, index, move, size)
+    start, stop = samples(axis, r, index, move, size)
     shares[2][index], each = 0, 1 / axis[r, SAMPLES]
     for k in range(stop - start):
-        position = rising(first, step, start, stop, k)
+        position = rising(axis, r, index, move, start, stop, k)
         if bilinear.is_near(position, size):
             low, high, part = bilinear.clamped(position, size)
             add_share(shares, index, low, (1 - part) * each)

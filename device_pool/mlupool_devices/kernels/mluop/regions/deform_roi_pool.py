@@ -61,10 +61,10 @@ def _units(call: DeformRoiPoolForward | DeformRoiPoolBackward, axes: upright.Axe
 def _weigh(
     axis: D2, r: int, index: int, move: float, size: int, vendor: bool, shares: upright.Shares
 ) -> None:
-    first, step, start, stop = upright.samples(axis, r, index, move, size)
+    start, stop = upright.samples(axis, r, index, move, size)
     shares[2][_SLOPE], shares[2][_LEVEL], each = 0, 0, 1 / axis[r, upright.SAMPLES]
     for k in range(stop - start):
-        position = upright.rising(first, step, start, stop, k)
+        position = upright.rising(axis, r, index, move, start, stop, k)
         if bilinear.is_near(position, size):
             low, high, part = bilinear.clamped(position, size)
             # A clamped sample is flat along this axis. The vendor extrapolates before the first pixel instead,

@@ -55,18 +55,18 @@ def _maxima(
     pixels, values = maps.reshape(-1, channels), np.empty((1, channels), np.float32)
     for r in range(start, stop):
         for i in range(output.shape[1]):
-            top, step_y, first_y, stop_y = upright.samples(down, r, i, 0.0, height)
+            first_y, stop_y = upright.samples(down, r, i, 0.0, height)
             for j in range(output.shape[2]):
-                left, step_x, first_x, stop_x = upright.samples(across, r, j, 0.0, width)
+                first_x, stop_x = upright.samples(across, r, j, 0.0, width)
                 best, best_x, best_y = output[r, i, j], argmax_x[r, i, j], argmax_y[r, i, j]
                 is_empty = first_y == stop_y or first_x == stop_x
                 best[:], best_x[:], best_y[:] = _LOWEST if vendor else 0 if is_empty else np.nan, -1, -1
                 # Every sample outside the map is 0, and of those only the very first can win.
                 for m in range(first_y - (first_y > 0), stop_y):
-                    y = top + (m if m >= first_y else 0) * step_y
+                    y = upright.position_of(down, r, i, 0.0, m if m >= first_y else 0)
                     y = 0.0 if not vendor and -1 <= y < _ROUNDS_TO_MINUS_ONE else y
                     for n in range(first_x - (first_x > 0), stop_x):
-                        x = left + (n if n >= first_x else 0) * step_x
+                        x = upright.position_of(across, r, j, 0.0, n if n >= first_x else 0)
                         cell = bilinear.cell_at(y, x, height, width, images[r] * height * width, 1)
                         for c in range(0, channels, lanes.WIDTH):
                             lanes.store(values, 0, c, bilinear.sample(pixels, cell, c))
