@@ -99,7 +99,7 @@ class RoiAlignForwardDescriptor(_message.Message):
     def __init__(self, pooled_height: _Optional[int] = ..., pooled_width: _Optional[int] = ..., sampling_ratio: _Optional[int] = ..., spatial_scale: _Optional[float] = ..., pool_mode: _Optional[int] = ..., aligned: _Optional[bool] = ...) -> None: ...
 
 class SparseConvolutionDescriptor(_message.Message):
-    __slots__ = ("dimNb", "batch_size", "pad", "stride", "dilation", "input_space", "filter_space", "output_space", "sub_m", "transpose", "inverse")
+    __slots__ = ("dimNb", "batch_size", "pad", "stride", "dilation", "input_space", "filter_space", "output_space", "sub_m", "transpose", "inverse", "corrected")
     DIMNB_FIELD_NUMBER: _ClassVar[int]
     BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAD_FIELD_NUMBER: _ClassVar[int]
@@ -111,6 +111,7 @@ class SparseConvolutionDescriptor(_message.Message):
     SUB_M_FIELD_NUMBER: _ClassVar[int]
     TRANSPOSE_FIELD_NUMBER: _ClassVar[int]
     INVERSE_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     dimNb: int
     batch_size: int
     pad: _containers.RepeatedScalarFieldContainer[int]
@@ -122,7 +123,8 @@ class SparseConvolutionDescriptor(_message.Message):
     sub_m: int
     transpose: int
     inverse: int
-    def __init__(self, dimNb: _Optional[int] = ..., batch_size: _Optional[int] = ..., pad: _Optional[_Iterable[int]] = ..., stride: _Optional[_Iterable[int]] = ..., dilation: _Optional[_Iterable[int]] = ..., input_space: _Optional[_Iterable[int]] = ..., filter_space: _Optional[_Iterable[int]] = ..., output_space: _Optional[_Iterable[int]] = ..., sub_m: _Optional[int] = ..., transpose: _Optional[int] = ..., inverse: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, dimNb: _Optional[int] = ..., batch_size: _Optional[int] = ..., pad: _Optional[_Iterable[int]] = ..., stride: _Optional[_Iterable[int]] = ..., dilation: _Optional[_Iterable[int]] = ..., input_space: _Optional[_Iterable[int]] = ..., filter_space: _Optional[_Iterable[int]] = ..., output_space: _Optional[_Iterable[int]] = ..., sub_m: _Optional[int] = ..., transpose: _Optional[int] = ..., inverse: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class AdamWDescriptor(_message.Message):
     __slots__ = ("weight_decay", "grad_scale", "use_nesterov")
@@ -949,7 +951,7 @@ class DynamicPointToVoxelForward(_message.Message):
     def __init__(self, reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., feats: _Optional[int] = ..., coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., coors: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_feats: _Optional[int] = ..., voxel_coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_coors: _Optional[int] = ..., point2voxel_map_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point2voxel_map: _Optional[int] = ..., voxel_points_count_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_points_count: _Optional[int] = ..., voxel_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_num: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class DynamicPointToVoxelBackward(_message.Message):
-    __slots__ = ("reduce_type", "grad_voxel_feats_desc", "grad_voxel_feats", "feats_desc", "feats", "voxel_feats_desc", "voxel_feats", "point2voxel_map_desc", "point2voxel_map", "voxel_points_count_desc", "voxel_points_count", "voxel_num_desc", "voxel_num", "workspace", "workspace_size", "grad_feats_desc", "grad_feats")
+    __slots__ = ("reduce_type", "grad_voxel_feats_desc", "grad_voxel_feats", "feats_desc", "feats", "voxel_feats_desc", "voxel_feats", "point2voxel_map_desc", "point2voxel_map", "voxel_points_count_desc", "voxel_points_count", "voxel_num_desc", "voxel_num", "workspace", "workspace_size", "grad_feats_desc", "grad_feats", "corrected")
     REDUCE_TYPE_FIELD_NUMBER: _ClassVar[int]
     GRAD_VOXEL_FEATS_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_VOXEL_FEATS_FIELD_NUMBER: _ClassVar[int]
@@ -967,6 +969,7 @@ class DynamicPointToVoxelBackward(_message.Message):
     WORKSPACE_SIZE_FIELD_NUMBER: _ClassVar[int]
     GRAD_FEATS_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_FEATS_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     reduce_type: _enums_pb2.ReduceMode
     grad_voxel_feats_desc: _tensor_pb2.TensorDescriptor
     grad_voxel_feats: int
@@ -984,7 +987,8 @@ class DynamicPointToVoxelBackward(_message.Message):
     workspace_size: int
     grad_feats_desc: _tensor_pb2.TensorDescriptor
     grad_feats: int
-    def __init__(self, reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., grad_voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_voxel_feats: _Optional[int] = ..., feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., feats: _Optional[int] = ..., voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_feats: _Optional[int] = ..., point2voxel_map_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point2voxel_map: _Optional[int] = ..., voxel_points_count_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_points_count: _Optional[int] = ..., voxel_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_num: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., grad_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_feats: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., grad_voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_voxel_feats: _Optional[int] = ..., feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., feats: _Optional[int] = ..., voxel_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_feats: _Optional[int] = ..., point2voxel_map_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., point2voxel_map: _Optional[int] = ..., voxel_points_count_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_points_count: _Optional[int] = ..., voxel_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_num: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., grad_feats_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_feats: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class BallQuery(_message.Message):
     __slots__ = ("new_xyz_desc", "new_xyz", "xyz_desc", "xyz", "min_radius", "max_radius", "nsample", "idx_desc", "idx")
@@ -1033,7 +1037,7 @@ class ThreeNNForward(_message.Message):
     def __init__(self, unknown_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., unknown: _Optional[int] = ..., known_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., known: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., dist2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dist2: _Optional[int] = ..., idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., idx: _Optional[int] = ...) -> None: ...
 
 class PointsInBoxes(_message.Message):
-    __slots__ = ("points_desc", "points", "boxes_desc", "boxes", "points_indices_desc", "points_indices", "corrected")
+    __slots__ = ("points_desc", "points", "boxes_desc", "boxes", "points_indices_desc", "points_indices", "corrected", "from_bottom", "every_box")
     POINTS_DESC_FIELD_NUMBER: _ClassVar[int]
     POINTS_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1041,6 +1045,8 @@ class PointsInBoxes(_message.Message):
     POINTS_INDICES_DESC_FIELD_NUMBER: _ClassVar[int]
     POINTS_INDICES_FIELD_NUMBER: _ClassVar[int]
     CORRECTED_FIELD_NUMBER: _ClassVar[int]
+    FROM_BOTTOM_FIELD_NUMBER: _ClassVar[int]
+    EVERY_BOX_FIELD_NUMBER: _ClassVar[int]
     points_desc: _tensor_pb2.TensorDescriptor
     points: int
     boxes_desc: _tensor_pb2.TensorDescriptor
@@ -1048,7 +1054,9 @@ class PointsInBoxes(_message.Message):
     points_indices_desc: _tensor_pb2.TensorDescriptor
     points_indices: int
     corrected: bool
-    def __init__(self, points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., points_indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points_indices: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
+    from_bottom: bool
+    every_box: bool
+    def __init__(self, points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., points_indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points_indices: _Optional[int] = ..., corrected: _Optional[bool] = ..., from_bottom: _Optional[bool] = ..., every_box: _Optional[bool] = ...) -> None: ...
 
 class RoiAwarePool3dForward(_message.Message):
     __slots__ = ("pool_method", "boxes_num", "pts_num", "channels", "rois_desc", "rois", "pts_desc", "pts", "pts_feature_desc", "pts_feature", "workspace", "workspace_size", "max_pts_each_voxel", "out_x", "out_y", "out_z", "argmax_desc", "argmax", "pts_idx_of_voxels_desc", "pts_idx_of_voxels", "pooled_features_desc", "pooled_features", "corrected")
@@ -1735,7 +1743,7 @@ class GetIndicePairs(_message.Message):
     def __init__(self, sparse_conv_desc: _Optional[_Union[SparseConvolutionDescriptor, _Mapping]] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., out_indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., out_indices: _Optional[int] = ..., indice_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_num: _Optional[int] = ...) -> None: ...
 
 class IndiceConvolutionForward(_message.Message):
-    __slots__ = ("features_desc", "features", "filters_desc", "filters", "indice_pairs_desc", "indice_pairs", "indice_num", "num_act_out", "inverse", "sub_m", "workspace", "workspace_size", "features_out_desc", "features_out")
+    __slots__ = ("features_desc", "features", "filters_desc", "filters", "indice_pairs_desc", "indice_pairs", "indice_num", "num_act_out", "inverse", "sub_m", "workspace", "workspace_size", "features_out_desc", "features_out", "corrected")
     FEATURES_DESC_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     FILTERS_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1750,6 +1758,7 @@ class IndiceConvolutionForward(_message.Message):
     WORKSPACE_SIZE_FIELD_NUMBER: _ClassVar[int]
     FEATURES_OUT_DESC_FIELD_NUMBER: _ClassVar[int]
     FEATURES_OUT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     features_desc: _tensor_pb2.TensorDescriptor
     features: int
     filters_desc: _tensor_pb2.TensorDescriptor
@@ -1764,10 +1773,11 @@ class IndiceConvolutionForward(_message.Message):
     workspace_size: int
     features_out_desc: _tensor_pb2.TensorDescriptor
     features_out: int
-    def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., filters_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., num_act_out: _Optional[int] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., features_out_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features_out: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., filters_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., num_act_out: _Optional[int] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., features_out_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features_out: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class IndiceConvolutionBackwardData(_message.Message):
-    __slots__ = ("output_grad_desc", "output_grad", "filters_desc", "filters", "indice_pairs_desc", "indice_pairs", "indice_num", "inverse", "sub_m", "workspace", "workspace_size", "input_grad_desc", "input_grad")
+    __slots__ = ("output_grad_desc", "output_grad", "filters_desc", "filters", "indice_pairs_desc", "indice_pairs", "indice_num", "inverse", "sub_m", "workspace", "workspace_size", "input_grad_desc", "input_grad", "corrected")
     OUTPUT_GRAD_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_GRAD_FIELD_NUMBER: _ClassVar[int]
     FILTERS_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1781,6 +1791,7 @@ class IndiceConvolutionBackwardData(_message.Message):
     WORKSPACE_SIZE_FIELD_NUMBER: _ClassVar[int]
     INPUT_GRAD_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_GRAD_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     output_grad_desc: _tensor_pb2.TensorDescriptor
     output_grad: int
     filters_desc: _tensor_pb2.TensorDescriptor
@@ -1794,10 +1805,11 @@ class IndiceConvolutionBackwardData(_message.Message):
     workspace_size: int
     input_grad_desc: _tensor_pb2.TensorDescriptor
     input_grad: int
-    def __init__(self, output_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output_grad: _Optional[int] = ..., filters_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., input_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input_grad: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, output_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output_grad: _Optional[int] = ..., filters_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., input_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input_grad: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class IndiceConvolutionBackwardFilter(_message.Message):
-    __slots__ = ("features_desc", "features", "output_grad_desc", "output_grad", "indice_pairs_desc", "indice_pairs", "indice_num", "inverse", "sub_m", "workspace", "workspace_size", "filters_grad_desc", "filters_grad")
+    __slots__ = ("features_desc", "features", "output_grad_desc", "output_grad", "indice_pairs_desc", "indice_pairs", "indice_num", "inverse", "sub_m", "workspace", "workspace_size", "filters_grad_desc", "filters_grad", "corrected")
     FEATURES_DESC_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_GRAD_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1811,6 +1823,7 @@ class IndiceConvolutionBackwardFilter(_message.Message):
     WORKSPACE_SIZE_FIELD_NUMBER: _ClassVar[int]
     FILTERS_GRAD_DESC_FIELD_NUMBER: _ClassVar[int]
     FILTERS_GRAD_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     features_desc: _tensor_pb2.TensorDescriptor
     features: int
     output_grad_desc: _tensor_pb2.TensorDescriptor
@@ -1824,7 +1837,8 @@ class IndiceConvolutionBackwardFilter(_message.Message):
     workspace_size: int
     filters_grad_desc: _tensor_pb2.TensorDescriptor
     filters_grad: int
-    def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., output_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output_grad: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., filters_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters_grad: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, features_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., features: _Optional[int] = ..., output_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output_grad: _Optional[int] = ..., indice_pairs_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indice_pairs: _Optional[int] = ..., indice_num: _Optional[_Iterable[int]] = ..., inverse: _Optional[int] = ..., sub_m: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., filters_grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., filters_grad: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class AdamW(_message.Message):
     __slots__ = ("adamw_desc", "param_desc", "param", "paramh_desc", "param_h", "momentum_desc", "momentum", "velocity_desc", "velocity", "grad_desc", "grad", "lr", "beta1", "beta2", "bias1", "bias2", "epsilon", "corrected")

@@ -825,20 +825,24 @@ class DynamicPointToVoxelForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., voxel_feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_coors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., point2voxel_map: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_points_count: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class DynamicPointToVoxelBackwardRequest(_message.Message):
-    __slots__ = ("grad_voxel_feats", "feats", "voxel_feats", "point2voxel_map", "voxel_points_count", "voxel_num")
+    __slots__ = ("grad_voxel_feats", "feats", "voxel_feats", "point2voxel_map", "voxel_points_count", "voxel_num", "reduce_type", "vendor")
     GRAD_VOXEL_FEATS_FIELD_NUMBER: _ClassVar[int]
     FEATS_FIELD_NUMBER: _ClassVar[int]
     VOXEL_FEATS_FIELD_NUMBER: _ClassVar[int]
     POINT2VOXEL_MAP_FIELD_NUMBER: _ClassVar[int]
     VOXEL_POINTS_COUNT_FIELD_NUMBER: _ClassVar[int]
     VOXEL_NUM_FIELD_NUMBER: _ClassVar[int]
+    REDUCE_TYPE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     grad_voxel_feats: _tensor_pb2.Tensor
     feats: _tensor_pb2.Tensor
     voxel_feats: _tensor_pb2.Tensor
     point2voxel_map: _tensor_pb2.Tensor
     voxel_points_count: _tensor_pb2.Tensor
     voxel_num: _tensor_pb2.Tensor
-    def __init__(self, grad_voxel_feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., point2voxel_map: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_points_count: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_num: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    reduce_type: _enums_pb2.ReduceMode
+    vendor: bool
+    def __init__(self, grad_voxel_feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_feats: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., point2voxel_map: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_points_count: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., voxel_num: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., reduce_type: _Optional[_Union[_enums_pb2.ReduceMode, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class DynamicPointToVoxelBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_feats")
@@ -895,14 +899,18 @@ class ThreeNNForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., dist2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., idx: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PointsInBoxesRequest(_message.Message):
-    __slots__ = ("points", "boxes", "vendor")
+    __slots__ = ("points", "boxes", "vendor", "from_bottom", "every_box")
     POINTS_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     VENDOR_FIELD_NUMBER: _ClassVar[int]
+    FROM_BOTTOM_FIELD_NUMBER: _ClassVar[int]
+    EVERY_BOX_FIELD_NUMBER: _ClassVar[int]
     points: _tensor_pb2.Tensor
     boxes: _tensor_pb2.Tensor
     vendor: bool
-    def __init__(self, points: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
+    from_bottom: bool
+    every_box: bool
+    def __init__(self, points: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ..., from_bottom: _Optional[bool] = ..., every_box: _Optional[bool] = ...) -> None: ...
 
 class PointsInBoxesResponse(_message.Message):
     __slots__ = ("status", "reason", "points_indices")
@@ -1543,7 +1551,7 @@ class RotatedFeatureAlignBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., bottom_input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class GetIndicePairsRequest(_message.Message):
-    __slots__ = ("indices", "batch_size", "pad", "stride", "dilation", "input_space", "filter_space", "output_space", "sub_m")
+    __slots__ = ("indices", "batch_size", "pad", "stride", "dilation", "input_space", "filter_space", "output_space", "sub_m", "transpose", "vendor")
     INDICES_FIELD_NUMBER: _ClassVar[int]
     BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAD_FIELD_NUMBER: _ClassVar[int]
@@ -1553,6 +1561,8 @@ class GetIndicePairsRequest(_message.Message):
     FILTER_SPACE_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_SPACE_FIELD_NUMBER: _ClassVar[int]
     SUB_M_FIELD_NUMBER: _ClassVar[int]
+    TRANSPOSE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     indices: _tensor_pb2.Tensor
     batch_size: int
     pad: _containers.RepeatedScalarFieldContainer[int]
@@ -1562,7 +1572,9 @@ class GetIndicePairsRequest(_message.Message):
     filter_space: _containers.RepeatedScalarFieldContainer[int]
     output_space: _containers.RepeatedScalarFieldContainer[int]
     sub_m: int
-    def __init__(self, indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., batch_size: _Optional[int] = ..., pad: _Optional[_Iterable[int]] = ..., stride: _Optional[_Iterable[int]] = ..., dilation: _Optional[_Iterable[int]] = ..., input_space: _Optional[_Iterable[int]] = ..., filter_space: _Optional[_Iterable[int]] = ..., output_space: _Optional[_Iterable[int]] = ..., sub_m: _Optional[int] = ...) -> None: ...
+    transpose: int
+    vendor: bool
+    def __init__(self, indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., batch_size: _Optional[int] = ..., pad: _Optional[_Iterable[int]] = ..., stride: _Optional[_Iterable[int]] = ..., dilation: _Optional[_Iterable[int]] = ..., input_space: _Optional[_Iterable[int]] = ..., filter_space: _Optional[_Iterable[int]] = ..., output_space: _Optional[_Iterable[int]] = ..., sub_m: _Optional[int] = ..., transpose: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class GetIndicePairsResponse(_message.Message):
     __slots__ = ("status", "reason", "indice_pairs", "out_indices", "indice_num")
@@ -1579,20 +1591,22 @@ class GetIndicePairsResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., out_indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class IndiceConvolutionForwardRequest(_message.Message):
-    __slots__ = ("features", "filters", "indice_pairs", "indice_num", "num_act_out", "filters_layout")
+    __slots__ = ("features", "filters", "indice_pairs", "indice_num", "num_act_out", "filters_layout", "vendor")
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     FILTERS_FIELD_NUMBER: _ClassVar[int]
     INDICE_PAIRS_FIELD_NUMBER: _ClassVar[int]
     INDICE_NUM_FIELD_NUMBER: _ClassVar[int]
     NUM_ACT_OUT_FIELD_NUMBER: _ClassVar[int]
     FILTERS_LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     features: _tensor_pb2.Tensor
     filters: _tensor_pb2.Tensor
     indice_pairs: _tensor_pb2.Tensor
     indice_num: _containers.RepeatedScalarFieldContainer[int]
     num_act_out: int
     filters_layout: _enums_pb2.TensorLayout
-    def __init__(self, features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., filters: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Iterable[int]] = ..., num_act_out: _Optional[int] = ..., filters_layout: _Optional[_Union[_enums_pb2.TensorLayout, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., filters: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Iterable[int]] = ..., num_act_out: _Optional[int] = ..., filters_layout: _Optional[_Union[_enums_pb2.TensorLayout, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class IndiceConvolutionForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "features_out")
@@ -1605,18 +1619,20 @@ class IndiceConvolutionForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., features_out: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class IndiceConvolutionBackwardDataRequest(_message.Message):
-    __slots__ = ("output_grad", "filters", "indice_pairs", "indice_num", "filters_layout")
+    __slots__ = ("output_grad", "filters", "indice_pairs", "indice_num", "filters_layout", "vendor")
     OUTPUT_GRAD_FIELD_NUMBER: _ClassVar[int]
     FILTERS_FIELD_NUMBER: _ClassVar[int]
     INDICE_PAIRS_FIELD_NUMBER: _ClassVar[int]
     INDICE_NUM_FIELD_NUMBER: _ClassVar[int]
     FILTERS_LAYOUT_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     output_grad: _tensor_pb2.Tensor
     filters: _tensor_pb2.Tensor
     indice_pairs: _tensor_pb2.Tensor
     indice_num: _containers.RepeatedScalarFieldContainer[int]
     filters_layout: _enums_pb2.TensorLayout
-    def __init__(self, output_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., filters: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Iterable[int]] = ..., filters_layout: _Optional[_Union[_enums_pb2.TensorLayout, str]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, output_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., filters: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Iterable[int]] = ..., filters_layout: _Optional[_Union[_enums_pb2.TensorLayout, str]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class IndiceConvolutionBackwardDataResponse(_message.Message):
     __slots__ = ("status", "reason", "input_grad")
@@ -1629,18 +1645,20 @@ class IndiceConvolutionBackwardDataResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., input_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class IndiceConvolutionBackwardFilterRequest(_message.Message):
-    __slots__ = ("features", "output_grad", "indice_pairs", "indice_num", "filter_space")
+    __slots__ = ("features", "output_grad", "indice_pairs", "indice_num", "filter_space", "vendor")
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_GRAD_FIELD_NUMBER: _ClassVar[int]
     INDICE_PAIRS_FIELD_NUMBER: _ClassVar[int]
     INDICE_NUM_FIELD_NUMBER: _ClassVar[int]
     FILTER_SPACE_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     features: _tensor_pb2.Tensor
     output_grad: _tensor_pb2.Tensor
     indice_pairs: _tensor_pb2.Tensor
     indice_num: _containers.RepeatedScalarFieldContainer[int]
     filter_space: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., output_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Iterable[int]] = ..., filter_space: _Optional[_Iterable[int]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, features: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., output_grad: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_pairs: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indice_num: _Optional[_Iterable[int]] = ..., filter_space: _Optional[_Iterable[int]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class IndiceConvolutionBackwardFilterResponse(_message.Message):
     __slots__ = ("status", "reason", "filters_grad")

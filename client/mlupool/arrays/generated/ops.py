@@ -1822,10 +1822,11 @@ class Ops(Generic[Array, Arrays]):
         Args:
             feats: The features of the points. Shape (N, C). Type FLOAT.
             coors: The voxel of each point. Shape (N, 3). Type INT32.
-            reduce_type: Takes the maximum or the mean; not the sum. A member of ReduceMode, or one of: dsum
+            reduce_type: Takes the maximum, the mean or the sum. A member of ReduceMode, or one of: dsum
                 (0), dmean (1), dmax (2).
             vendor: Whether to follow the real library, as the C interfaces do. If true: Points that have no
-                features make no voxels. If false: They are grouped like any others.
+                features make no voxels, and a sum is refused. If false: They are grouped like any others,
+                and a sum works.
 
         Returns:
             voxel_feats: The features of each voxel. Shape (M, C). Type FLOAT. Cut to its valid length.
@@ -1847,6 +1848,9 @@ class Ops(Generic[Array, Arrays]):
         point2voxel_map: HostArray,
         voxel_points_count: HostArray,
         voxel_num: HostArray,
+        *,
+        reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+        vendor: bool = False,
     ) -> Array: ...
     @overload
     def dynamic_point_to_voxel_backward(
@@ -1857,6 +1861,9 @@ class Ops(Generic[Array, Arrays]):
         point2voxel_map: HostArray | DeviceArray,
         voxel_points_count: HostArray | DeviceArray,
         voxel_num: HostArray | DeviceArray,
+        *,
+        reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def dynamic_point_to_voxel_backward(
         self,
@@ -1866,17 +1873,26 @@ class Ops(Generic[Array, Arrays]):
         point2voxel_map: HostArray | DeviceArray,
         voxel_points_count: HostArray | DeviceArray,
         voxel_num: HostArray | DeviceArray,
+        *,
+        reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+        vendor: bool = False,
     ) -> Any:
         """Gives the gradient of each voxel's maximum to the earliest point that holds that maximum.
+
+        That of a mean or a sum goes to all the voxel's points.
 
         Args:
             grad_voxel_feats: The gradient of voxel_feats. Shape (M, C). Type FLOAT.
             feats: The features of the points. Shape (N, C). Type FLOAT.
             voxel_feats: The maxima of each voxel. Shape (M, C). Type FLOAT.
             point2voxel_map: The number of each point's voxel, or -1. Shape (N). Type INT32.
-            voxel_points_count: The number of points in each voxel. Only its shape matters. Shape (M). Type
-                INT32.
+            voxel_points_count: The number of points in each voxel. Read for means. Shape (M). Type INT32.
             voxel_num: The number of voxels. If it is 0, so is the result. Shape (1). Type INT32.
+            reduce_type: What the voxels hold. A member of ReduceMode, or one of: dsum (0), dmean (1), dmax
+                (2).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: It takes only
+                maxima, and only so many points that their map fits in a core's memory. If false: It takes
+                means and sums too, and any number of points.
 
         Returns:
             grad_feats: The gradient of feats. Shape (N, C). Type FLOAT.
@@ -1884,7 +1900,7 @@ class Ops(Generic[Array, Arrays]):
         return self._call(
             "dynamic_point_to_voxel_backward",
             [grad_voxel_feats, feats, voxel_feats, point2voxel_map, voxel_points_count, voxel_num],
-            [],
+            [reduce_type, vendor],
         )[0]
 
     @overload
@@ -1957,13 +1973,33 @@ class Ops(Generic[Array, Arrays]):
         return ThreeNNForwardResult(*self._call("three_nn_forward", [unknown, known], []))
 
     @overload
-    def points_in_boxes(self, points: HostArray, boxes: HostArray, *, vendor: bool = False) -> Array: ...
+    def points_in_boxes(
+        self,
+        points: HostArray,
+        boxes: HostArray,
+        *,
+        vendor: bool = False,
+        from_bottom: bool = False,
+        every_box: bool = False,
+    ) -> Array: ...
     @overload
     def points_in_boxes(
-        self, points: HostArray | DeviceArray, boxes: HostArray | DeviceArray, *, vendor: bool = False
+        self,
+        points: HostArray | DeviceArray,
+        boxes: HostArray | DeviceArray,
+        *,
+        vendor: bool = False,
+        from_bottom: bool = False,
+        every_box: bool = False,
     ) -> DeviceArray: ...
     def points_in_boxes(
-        self, points: HostArray | DeviceArray, boxes: HostArray | DeviceArray, *, vendor: bool = False
+        self,
+        points: HostArray | DeviceArray,
+        boxes: HostArray | DeviceArray,
+        *,
+        vendor: bool = False,
+        from_bottom: bool = False,
+        every_box: bool = False,
     ) -> Any:
         """Finds the first box that holds each point. Top and bottom are inside, and the sides lie 1e-5 further
         out.
@@ -1975,11 +2011,16 @@ class Ops(Generic[Array, Arrays]):
             vendor: Whether to follow the real library, as the C interfaces do. If true: If the z of a point
                 or a box, or a box's height, is NaN, only x and y are tested. If false: Then the point is
                 not in the box.
+            from_bottom: Whether boxes are as in RoiPointPool3d: z is the bottom's, and the sides have no
+                margin.
+            every_box: Whether the result tells of each box if it holds the point, in place of the first
+                one's index.
 
         Returns:
-            points_indices: The index of each point's box, or -1. Shape (B, N). Type INT32. Layout ARRAY.
+            points_indices: The index of each point's box, or -1. Shape (B, N, M) if every_box; else (B, N).
+                Type BOOL if every_box; else INT32. Layout ARRAY.
         """
-        return self._call("points_in_boxes", [points, boxes], [vendor])[0]
+        return self._call("points_in_boxes", [points, boxes], [vendor, from_bottom, every_box])[0]
 
     @overload
     def roi_aware_pool3d_forward(
@@ -3247,6 +3288,8 @@ class Ops(Generic[Array, Arrays]):
         filter_space: int | Sequence[int] | NDArray[Any] | DeviceArray = 3,
         output_space: int | Sequence[int] | NDArray[Any] | DeviceArray | None = None,
         sub_m: int = 0,
+        transpose: int = 0,
+        vendor: bool = False,
     ) -> GetIndicePairsResult[Array]: ...
     @overload
     def get_indice_pairs(
@@ -3261,6 +3304,8 @@ class Ops(Generic[Array, Arrays]):
         filter_space: int | Sequence[int] | NDArray[Any] | DeviceArray = 3,
         output_space: int | Sequence[int] | NDArray[Any] | DeviceArray | None = None,
         sub_m: int = 0,
+        transpose: int = 0,
+        vendor: bool = False,
     ) -> GetIndicePairsResult[DeviceArray]: ...
     def get_indice_pairs(
         self,
@@ -3274,24 +3319,30 @@ class Ops(Generic[Array, Arrays]):
         filter_space: int | Sequence[int] | NDArray[Any] | DeviceArray = 3,
         output_space: int | Sequence[int] | NDArray[Any] | DeviceArray | None = None,
         sub_m: int = 0,
+        transpose: int = 0,
+        vendor: bool = False,
     ) -> Any:
         """Lists, for each tap of a filter, the input sites and the output sites that it connects.
 
-        A tap connects them if input = output * stride - pad + tap * dilation. Memory follows the number of
-        sites and not the volume of the grid.
+        A tap connects them if input = output * stride - pad + tap * dilation. In a transposed convolution
+        the two change places. Memory follows the number of sites and not the volume of the grid.
 
         Args:
             indices: The input sites, as (batch, depth, height, width). Shape (L, 4). Type INT32.
             batch_size: The number of grids.
-            pad: The padding at both ends of each axis. Default: [taps // 2 for taps in filter_space] if
-                sub_m else 0.
+            pad: The padding at both ends of each axis. Default: [taps // 2 * gap for taps, gap in
+                zip(filter_space, dilation)] if sub_m else 0.
             stride: The step of the filter.
             dilation: The spacing of the filter's taps.
             input_space: The size of the input grid.
             filter_space: The size of the filter.
             output_space: The size of the output grid. Default: input_space if sub_m else
-                convolved(input_space, filter_space, pad, stride, dilation).
+                convolved(transpose, input_space, filter_space, pad, stride, dilation).
             sub_m: Not 0 for a submanifold convolution, whose output sites are its input sites.
+            transpose: Not 0 for a transposed convolution.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses a
+                transposed convolution, a dilated submanifold one, and more than a million sites. If false:
+                Those work.
 
         Returns:
             indice_pairs: For each tap, a row of rising inputs and a row of their outputs; then -1. Shape
@@ -3304,7 +3355,18 @@ class Ops(Generic[Array, Arrays]):
             *self._call(
                 "get_indice_pairs",
                 [indices],
-                [batch_size, pad, stride, dilation, input_space, filter_space, output_space, sub_m],
+                [
+                    batch_size,
+                    pad,
+                    stride,
+                    dilation,
+                    input_space,
+                    filter_space,
+                    output_space,
+                    sub_m,
+                    transpose,
+                    vendor,
+                ],
             )
         )
 
@@ -3318,6 +3380,7 @@ class Ops(Generic[Array, Arrays]):
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         num_act_out: int,
         filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+        vendor: bool = False,
     ) -> Array: ...
     @overload
     def indice_convolution_forward(
@@ -3329,6 +3392,7 @@ class Ops(Generic[Array, Arrays]):
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         num_act_out: int,
         filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def indice_convolution_forward(
         self,
@@ -3339,6 +3403,7 @@ class Ops(Generic[Array, Arrays]):
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         num_act_out: int,
         filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+        vendor: bool = False,
     ) -> Any:
         """Convolves the features of sparse sites, along the pairs that GetIndicePairs listed.
 
@@ -3354,6 +3419,8 @@ class Ops(Generic[Array, Arrays]):
             filters_layout: The order of the axes of filters. A member of TensorLayout, or one of: nchw (0),
                 nhwc (1), hwcn (2), ndhwc (3), array (4), ncdhw (5), tnc (6), ntc (7), nc (8), nlc (9), ncl
                 (10).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses more
+                than a million input sites. If false: It takes them.
 
         Returns:
             features_out: The features of the output sites. Shape (num_act_out, Co). Type as features.
@@ -3361,7 +3428,7 @@ class Ops(Generic[Array, Arrays]):
         return self._call(
             "indice_convolution_forward",
             [features, filters, indice_pairs],
-            [indice_num, num_act_out, filters_layout],
+            [indice_num, num_act_out, filters_layout, vendor],
         )[0]
 
     @overload
@@ -3373,6 +3440,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+        vendor: bool = False,
     ) -> Array: ...
     @overload
     def indice_convolution_backward_data(
@@ -3383,6 +3451,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def indice_convolution_backward_data(
         self,
@@ -3392,6 +3461,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+        vendor: bool = False,
     ) -> Any:
         """Gives the gradient of a sparse convolution's features.
 
@@ -3406,6 +3476,8 @@ class Ops(Generic[Array, Arrays]):
             filters_layout: The order of the axes of filters. A member of TensorLayout, or one of: nchw (0),
                 nhwc (1), hwcn (2), ndhwc (3), array (4), ncdhw (5), tnc (6), ntc (7), nc (8), nlc (9), ncl
                 (10).
+            vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses more
+                than a million input sites. If false: It takes them.
 
         Returns:
             input_grad: The gradient of the input sites' features. Shape (L, Ci). Type as output_grad.
@@ -3413,7 +3485,7 @@ class Ops(Generic[Array, Arrays]):
         return self._call(
             "indice_convolution_backward_data",
             [output_grad, filters, indice_pairs],
-            [indice_num, filters_layout],
+            [indice_num, filters_layout, vendor],
         )[0]
 
     @overload
@@ -3425,6 +3497,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         filter_space: int | Sequence[int] | NDArray[Any] | DeviceArray = 3,
+        vendor: bool = False,
     ) -> Array: ...
     @overload
     def indice_convolution_backward_filter(
@@ -3435,6 +3508,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         filter_space: int | Sequence[int] | NDArray[Any] | DeviceArray = 3,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def indice_convolution_backward_filter(
         self,
@@ -3444,6 +3518,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         indice_num: int | Sequence[int] | NDArray[Any] | DeviceArray,
         filter_space: int | Sequence[int] | NDArray[Any] | DeviceArray = 3,
+        vendor: bool = False,
     ) -> Any:
         """Gives the gradient of a sparse convolution's filters.
 
@@ -3454,6 +3529,8 @@ class Ops(Generic[Array, Arrays]):
                 Type INT32.
             indice_num: The number of pairs of each tap, on the host.
             filter_space: The depth, height and width of the filter.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses more
+                than a million input sites. If false: It takes them.
 
         Returns:
             filters_grad: The gradient of the weights, where F is (D, H, W) or (H, W). Shape (*F, Ci, Co).
@@ -3462,7 +3539,7 @@ class Ops(Generic[Array, Arrays]):
         return self._call(
             "indice_convolution_backward_filter",
             [features, output_grad, indice_pairs],
-            [indice_num, filter_space],
+            [indice_num, filter_space, vendor],
         )[0]
 
     @overload

@@ -424,7 +424,7 @@ def mluOpSetSparseConvolutionDescriptor(
         filter_space: The size of the filter.
         output_space: The size of the output grid.
         sub_m: Not 0 for a submanifold convolution, whose output sites are its input sites.
-        transpose: Must be 0.
+        transpose: Not 0 for a transposed convolution.
         inverse: Must be 0.
     """
     return set_descriptor(
@@ -2859,10 +2859,10 @@ def mluOpDynamicPointToVoxelForward(
 
     A point with a negative coordinate is in no voxel. A maximum passes over NaN.
 
-    As in the real library: Points that have no features make no voxels.
+    As in the real library: Points that have no features make no voxels, and a sum is refused.
 
     Args:
-        reduce_type: Takes the maximum or the mean; not the sum.
+        reduce_type: Takes the maximum, the mean or the sum.
         feats_desc: Shape (N, C). Type FLOAT.
         feats: The features of the points.
         coors_desc: Shape (N, 3). Type INT32.
@@ -2983,8 +2983,13 @@ def mluOpDynamicPointToVoxelBackward(
 ) -> Status:
     """Gives the gradient of each voxel's maximum to the earliest point that holds that maximum.
 
+    That of a mean or a sum goes to all the voxel's points.
+
+    As in the real library: It takes only maxima, and only so many points that their map fits in a
+    core's memory.
+
     Args:
-        reduce_type: Must be the maximum.
+        reduce_type: What the voxels hold.
         grad_voxel_feats_desc: Shape (M, C). Type FLOAT.
         grad_voxel_feats: The gradient of voxel_feats.
         feats_desc: Shape (N, C). Type FLOAT.
@@ -2994,7 +2999,7 @@ def mluOpDynamicPointToVoxelBackward(
         point2voxel_map_desc: Shape (N). Type INT32.
         point2voxel_map: The number of each point's voxel, or -1.
         voxel_points_count_desc: Shape (M). Type INT32.
-        voxel_points_count: The number of points in each voxel. Only its shape matters.
+        voxel_points_count: The number of points in each voxel. Read for means.
         voxel_num_desc: Shape (1). Type INT32.
         voxel_num: The number of voxels. If it is 0, so is the result.
         workspace: Scratch memory of the size that the workspace query gives.
@@ -3078,7 +3083,7 @@ def mluOpGetDynamicPointToVoxelBackwardWorkspaceSize(
     """Gives the bytes of workspace that mluOpDynamicPointToVoxelBackward needs.
 
     Args:
-        reduce_type: Must be the maximum.
+        reduce_type: What the voxels hold.
         grad_voxel_feats_desc: Shape (M, C). Type FLOAT.
         feats_desc: Shape (N, C). Type FLOAT.
         voxel_feats_desc: Shape (M, C). Type FLOAT.
@@ -3278,7 +3283,8 @@ def mluOpPointsInBoxes(
         points: The points.
         boxes_desc: Shape (B, M, 7). Type FLOAT. Layout ARRAY.
         boxes: The boxes, as the centre's x, y and z, three sides, and radians about z.
-        points_indices_desc: Shape (B, N). Type INT32. Layout ARRAY.
+        points_indices_desc: Shape (B, N, M) if every_box; else (B, N). Type BOOL if every_box; else
+            INT32. Layout ARRAY.
         points_indices: The index of each point's box, or -1.
     """
     key = None
@@ -5469,8 +5475,11 @@ def mluOpGetIndicePairs(
 ) -> Status:
     """Lists, for each tap of a filter, the input sites and the output sites that it connects.
 
-    A tap connects them if input = output * stride - pad + tap * dilation. Memory follows the number of
-    sites and not the volume of the grid.
+    A tap connects them if input = output * stride - pad + tap * dilation. In a transposed convolution
+    the two change places. Memory follows the number of sites and not the volume of the grid.
+
+    As in the real library: It refuses a transposed convolution, a dilated submanifold one, and more
+    than a million sites.
 
     Args:
         sparse_conv_desc: The operator's settings.
@@ -5581,6 +5590,8 @@ def mluOpIndiceConvolutionForward(
     features_out: int | None,
 ) -> Status:
     """Convolves the features of sparse sites, along the pairs that GetIndicePairs listed.
+
+    As in the real library: It refuses more than a million input sites.
 
     Args:
         features_desc: Shape (L, Ci). Type FLOAT or HALF.
@@ -5709,6 +5720,8 @@ def mluOpIndiceConvolutionBackwardData(
 ) -> Status:
     """Gives the gradient of a sparse convolution's features.
 
+    As in the real library: It refuses more than a million input sites.
+
     Args:
         output_grad_desc: Shape (O, Co). Type FLOAT or HALF.
         output_grad: The gradient of the output sites' features.
@@ -5827,6 +5840,8 @@ def mluOpIndiceConvolutionBackwardFilter(
     filters_grad: int | None,
 ) -> Status:
     """Gives the gradient of a sparse convolution's filters.
+
+    As in the real library: It refuses more than a million input sites.
 
     Args:
         features_desc: Shape (L, Ci). Type FLOAT or HALF.

@@ -43,7 +43,7 @@ def forward(
         raise Fault(f"coors has {count} different voxels, but voxel_feats has only {len(voxel_feats)} rows")
     voxel_num[0], voxel_points_count[:count] = count, sizes
     groups.combine(feats, voxel_of, voxel_feats, largest=largest)
-    if not largest:
+    if call.reduce_type == ReduceMode.MLUOP_REDUCE_DMEAN:
         voxel_feats[:count] /= sizes.astype(np.float32)[:, None]
 
 
@@ -129,11 +129,16 @@ def backward(
     if (wrong := (voxel_of < -1) | (voxel_of >= voxels)).any():
         point = wrong.argmax()
         raise Fault(f"point2voxel_map[{point}] is {voxel_of[point]}, but must be from -1 to {voxels - 1}")
+    if call.reduce_type == ReduceMode.MLUOP_REDUCE_DMEAN:
+        grad_voxel_feats = grad_voxel_feats / voxel_points_count.astype(np.float32)[:, None]
+    if call.reduce_type == ReduceMode.MLUOP_REDUCE_DMAX:
+        cost = 2 * feats.nbytes + 50 * len(feats)
+        groups.spread_groups(
+            _to_earliest, voxel_of, cost, feats, voxel_feats.copy(), grad_voxel_feats, grad_feats
+        )
+    else:
+        grad_voxel_feats.take(voxel_of, 0, grad_feats, "clip")
     grad_feats[voxel_of < 0] = 0
-    cost = 2 * feats.nbytes + 50 * len(feats)
-    groups.spread_groups(
-        _to_earliest, voxel_of, cost, feats, voxel_feats.copy(), grad_voxel_feats, grad_feats
-    )
 
 
 @compiled

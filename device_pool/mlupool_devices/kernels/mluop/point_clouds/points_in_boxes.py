@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, kernel
 from mlupool_devices.kernels.geometry import box_tree, cuboids, point_tree
 from mlupool_devices.kernels.geometry.point_tree import LEAF, Trees
-from mlupool_devices.kernels.jit import F2, I1, compiled, inlined
+from mlupool_devices.kernels.jit import F2, I1, U2, compiled, inlined
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.point_clouds.points_in_boxes import PointsInBoxes
 
@@ -14,23 +15,29 @@ _NO_BOX = np.uint32(2**32 - 1)
 """Above every box's number, and -1 as an int32."""
 _BOXES_IN_A_SEARCH = 6
 """So many tests of every point take as long as one search of an unsorted tree."""
+_NO_INDICES, _NO_FLAGS = np.empty(0, np.int32), np.empty((0, 0), np.uint8)
 
 
 @kernel(PointsInBoxes)
 def points_in_boxes(call: PointsInBoxes, points: Array, boxes: Array, points_indices: Array) -> None:
     trees = point_tree.build(points, boxes.shape[1] // _BOXES_IN_A_SEARCH)
     leaves, cost = trees.points.shape[1], points.shape[1] * (20 + 2 * min(boxes.shape[1], 100))
-    for cloud, indices in enumerate(points_indices):
-        tree = box_tree.build(_planes(boxes[cloud]))
-        spread(_find_boxes, leaves, cost, trees, cloud, tree, call.vendor, indices)
+    if call.every_box:
+        clear(points_indices)
+    for cloud, result in enumerate(points_indices):
+        tree = box_tree.build(_planes(boxes[cloud], call.from_bottom))
+        results = (_NO_INDICES, result.view(np.uint8)) if call.every_box else (result, _NO_FLAGS)
+        spread(_find_boxes, leaves, cost, trees, cloud, tree, call.vendor, *results)
 
 
 @compiled
-def _planes(boxes: F2) -> F2:
+def _planes(boxes: F2, from_bottom: bool) -> F2:
     """Each box's outline, and then its cuboid."""
     planes = np.empty((14, len(boxes)), np.float32)
     for m in range(len(boxes)):
-        centre, half, cos, sin, reach, _ = cuboids.cuboid(boxes[m], False, _MARGIN, False)
+        centre, half, cos, sin, reach, _ = cuboids.cuboid(
+            boxes[m], from_bottom, 0.0 if from_bottom else _MARGIN, False
+        )
         outline = centre[0] - reach[0], centre[1] - reach[1], centre[0] + reach[0], centre[1] + reach[1]
         for plane, value in enumerate((*outline, *centre, *half, cos, sin, *reach)):
             planes[plane, m] = value
@@ -49,8 +56,16 @@ def _cuboid_at(planes: F2, at: np.uint64, vendor: bool) -> cuboids.Cuboid:
 
 @compiled
 def _find_boxes(
-    start: int, stop: int, trees: Trees, cloud: int, boxes: box_tree.BoxTree, vendor: bool, result: I1
+    start: int,
+    stop: int,
+    trees: Trees,
+    cloud: int,
+    boxes: box_tree.BoxTree,
+    vendor: bool,
+    result: I1,
+    flags: U2,
 ) -> None:
+    """Writes each point's first box to `result`, and marks all its boxes in `flags`. Either may be empty."""
     order, _, planes, leaves, branches = boxes
     points, indices, bounds, _ = trees
     near, firsts = box_tree.new_list(planes), np.empty(LEAF, np.uint32)
@@ -64,6 +79,10 @@ def _find_boxes(
             for k in range(LEAF):
                 inside = cuboids.holds(box, point_tree.point_at(points, cloud, np.uint32(leaf), k))
                 firsts[k] = min(firsts[k], number if inside else _NO_BOX)
+            for k in range(LEAF if len(flags) else 0):
+                if indices[cloud, leaf, k] < len(flags):
+                    point = point_tree.point_at(points, cloud, np.uint32(leaf), k)
+                    flags[indices[cloud, leaf, k], number] = cuboids.holds(box, point)
         for k in range(LEAF):
             if indices[cloud, leaf, k] < len(result):
                 result[indices[cloud, leaf, k]] = firsts[k]

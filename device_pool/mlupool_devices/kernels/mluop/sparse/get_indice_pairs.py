@@ -65,8 +65,13 @@ def _reach(sites: I2, settings: SparseConvolutionDescriptor, steps: L1) -> tuple
         steps[1:],
         strict=True,
     )
-    for axis, geometry in enumerate(axes, 1):
-        more_shifts, more_masks = _reach_along(sites, axis, origins, *geometry)
+    for axis, (taps, pad, stride, dilation, size, step) in enumerate(axes, 1):
+        places, order = sites[:, axis].astype(np.int64), 1
+        if settings.transpose:
+            # The same as a plain convolution of the sites, spread out by the stride, with the filter mirrored.
+            places, pad, stride, order = places * stride, (taps - 1) * dilation - pad, 1, -1
+        reach = _reach_along(places + pad, origins, taps, stride, dilation, size, step)
+        more_shifts, more_masks = (one[::order] for one in reach)
         shifts = (shifts[:, None] + more_shifts).ravel()
         masks = (masks[:, None] & more_masks).reshape(len(shifts), -1)
     return origins, shifts, masks
@@ -83,23 +88,22 @@ def _first_outside(sites: I2, grid: L1) -> int:
 
 @compiled
 def _reach_along(
-    sites: I2, axis: int, origins: L1, taps: int, pad: int, stride: int, dilation: int, size: int, step: int
+    positions: L1, origins: L1, taps: int, stride: int, dilation: int, size: int, step: int
 ) -> tuple[L1, L2]:
-    """Adds one axis's share to the origins, and gives its shifts and masks."""
-    positions = np.empty(len(sites), np.int64)
-    rests = np.zeros(len(sites), np.int64)
-    for i in range(len(sites)):
-        positions[i] = cell = sites[i, axis] + pad
+    """Adds one axis's share to the origins, and gives its shifts and masks. `positions` include the padding."""
+    rests = np.zeros(len(positions), np.int64)
+    for i in range(len(positions)):
+        cell = positions[i]
         if stride > 1:
             cell, rests[i] = divmod(cell, stride)
         origins[i] += cell * step
-    shifts, masks = np.empty(taps, np.int64), np.empty((taps, -(-len(sites) // 64)), np.int64)
+    shifts, masks = np.empty(taps, np.int64), np.empty((taps, -(-len(positions) // 64)), np.int64)
     for tap in range(taps):
         offset = tap * dilation
         shifts[tap], rest = offset // stride * step, offset % stride
         for word in range(masks.shape[1]):
             mask = 0
-            for bit in range(min(len(sites) - 64 * word, 64)):
+            for bit in range(min(len(positions) - 64 * word, 64)):
                 at = np.uint64(64 * word + bit)
                 inside = (positions[at] >= offset) & (positions[at] - offset < size * stride)
                 mask |= (inside & (rests[at] == rest)) << bit

@@ -7,6 +7,7 @@ from mlupool_proto.declare import (
     DoneIf,
     DoneIfEmpty,
     Dtypes,
+    InEnum,
     Input,
     Need,
     Operator,
@@ -31,7 +32,7 @@ class DynamicPointToVoxelForward(Operator):
     """
 
     reduce_type = Scalar(
-        ReduceMode, "Takes the maximum or the mean; not the sum.", default=ReduceMode.MLUOP_REDUCE_DMAX
+        ReduceMode, "Takes the maximum, the mean or the sum.", default=ReduceMode.MLUOP_REDUCE_DMAX
     )
     feats = Input(FLOAT, "N C", "The features of the points.")
     coors = Input(INT32, "N 3", "The voxel of each point.")
@@ -45,14 +46,16 @@ class DynamicPointToVoxelForward(Operator):
         "coors", "The coordinates, with all three -1 for a point in no voxel.", hidden=True
     )
     vendor = Vendor(
-        real="Points that have no features make no voxels.", right="They are grouped like any others."
+        real="Points that have no features make no voxels, and a sum is refused.",
+        right="They are grouped like any others, and a sum works.",
     )
 
     checks = (
         Ranks(),
         Contiguous(),
         Dtypes(),
-        Need("reduce_type in (MLUOP_REDUCE_DMAX, MLUOP_REDUCE_DMEAN)"),
+        Need("reduce_type in (MLUOP_REDUCE_DMAX, MLUOP_REDUCE_DMEAN)", when="vendor"),
+        InEnum(),
         Shapes(),
         Need("M <= N"),
         Countable(),
@@ -78,26 +81,34 @@ class DynamicPointToVoxelForward(Operator):
 
 
 class DynamicPointToVoxelBackward(Operator):
-    """Gives the gradient of each voxel's maximum to the earliest point that holds that maximum."""
+    """Gives the gradient of each voxel's maximum to the earliest point that holds that maximum.
 
-    reduce_type = Scalar(ReduceMode, "Must be the maximum.", fixed=ReduceMode.MLUOP_REDUCE_DMAX)
+    That of a mean or a sum goes to all the voxel's points.
+    """
+
+    reduce_type = Scalar(ReduceMode, "What the voxels hold.", default=ReduceMode.MLUOP_REDUCE_DMAX)
     grad_voxel_feats = Input(FLOAT, "M C", "The gradient of voxel_feats.")
     feats = Input(FLOAT, "N C", "The features of the points.")
     voxel_feats = Input(FLOAT, "M C", "The maxima of each voxel.")
     point2voxel_map = Input(INT32, "N", "The number of each point's voxel, or -1.")
-    voxel_points_count = Input(INT32, "M", "The number of points in each voxel. Only its shape matters.")
+    voxel_points_count = Input(INT32, "M", "The number of points in each voxel. Read for means.")
     voxel_num = Input(INT32, "1", "The number of voxels. If it is 0, so is the result.")
     workspace = Workspace("4 * feats.count")
     grad_feats = Output(FLOAT, "N C", "The gradient of feats.")
+    vendor = Vendor(
+        real="It takes only maxima, and only so many points that their map fits in a core's memory.",
+        right="It takes means and sums too, and any number of points.",
+    )
 
     checks = (
         Contiguous(),
         Dtypes(),
         Shapes(),
         Need("M <= N"),
-        Need("reduce_type == MLUOP_REDUCE_DMAX"),
+        Need("reduce_type == MLUOP_REDUCE_DMAX", when="vendor"),
+        InEnum(),
         Countable("feats"),
-        Need("5 * N + 20 * C + 4 <= device.nram", "the map must fit in a core's memory"),
+        Need("5 * N + 20 * C + 4 <= device.nram", "the map must fit in a core's memory", when="vendor"),
         DoneIfEmpty("grad_feats"),
         Pointers("grad_voxel_feats voxel_feats voxel_points_count", when="M > 0"),
         Pointers("feats point2voxel_map voxel_num grad_feats workspace"),

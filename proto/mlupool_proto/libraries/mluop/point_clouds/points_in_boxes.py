@@ -14,7 +14,8 @@ from mlupool_proto.declare import (
     Shapes,
     Vendor,
 )
-from mlupool_proto.types.dtypes import FLOAT, INT32
+from mlupool_proto.libraries.mluop.switch import Switch
+from mlupool_proto.types.dtypes import BOOL, FLOAT, INT32
 from mlupool_proto.types.layouts import ARRAY
 
 
@@ -28,10 +29,22 @@ class PointsInBoxes(Operator):
         "The boxes, as the centre's x, y and z, three sides, and radians about z.",
         layout=ARRAY,
     )
-    points_indices = Output(INT32, "B N", "The index of each point's box, or -1.", layout=ARRAY, blank="-1")
+    points_indices = Output(
+        {"every_box": BOOL, "else": INT32},
+        {"every_box": "B N M", "else": "B N"},
+        "The index of each point's box, or -1.",
+        layout=ARRAY,
+        blank="0 if every_box else -1",
+    )
     vendor = Vendor(
         real="If the z of a point or a box, or a box's height, is NaN, only x and y are tested.",
         right="Then the point is not in the box.",
+    )
+    from_bottom = Switch(
+        "Whether boxes are as in RoiPointPool3d: z is the bottom's, and the sides have no margin."
+    )
+    every_box = Switch(
+        "Whether the result tells of each box if it holds the point, in place of the first one's index."
     )
 
     checks = (

@@ -22,6 +22,7 @@ from mlupool_proto.declare import (
     Shapes,
     Supported,
     Uses,
+    Vendor,
     Workspace,
     term,
 )
@@ -42,7 +43,7 @@ class SparseConvolutionDescriptor(Descriptor):
     pad = Ints(
         "The padding at both ends of each axis.",
         "3",
-        default=Deduced("[taps // 2 for taps in filter_space] if sub_m else 0"),
+        default=Deduced("[taps // 2 * gap for taps, gap in zip(filter_space, dilation)] if sub_m else 0"),
     )
     stride = Ints("The step of the filter.", "3", default=1)
     dilation = Ints("The spacing of the filter's taps.", "3", default=1)
@@ -52,19 +53,23 @@ class SparseConvolutionDescriptor(Descriptor):
         "The size of the output grid.",
         "3",
         default=Deduced(
-            "input_space if sub_m else convolved(input_space, filter_space, pad, stride, dilation)"
+            "input_space if sub_m else convolved(transpose, input_space, filter_space, pad, stride, dilation)"
         ),
     )
     sub_m = Scalar(
         int, "Not 0 for a submanifold convolution, whose output sites are its input sites.", default=0
     )
-    transpose = Scalar(int, "Must be 0.", fixed=0)
+    transpose = Scalar(int, "Not 0 for a transposed convolution.", default=0)
     inverse = Scalar(int, "Must be 0.", fixed=0)
+    vendor = Vendor(
+        real="It refuses a transposed convolution, a dilated submanifold one, and more than a million sites.",
+        right="Those work.",
+    )
 
     checks = (
         Need("dimNb == 5"),
         Need("batch_size >= 1"),
-        Need("transpose == 0"),
+        Need("transpose == 0", when="vendor or sub_m"),
         Need("inverse == 0"),
         Lengths(),
         Need("min(pad) >= 0"),
@@ -76,10 +81,12 @@ class SparseConvolutionDescriptor(Descriptor):
 
 
 @term
-def convolved(*geometry: Shape) -> Shape:
+def convolved(transpose: int, *geometry: Shape) -> Shape:
     """The size of a convolution's output, from its input's and its filter's, padding, stride and dilation."""
     return tuple(
-        (size + 2 * pad - dilation * (taps - 1) - 1) // stride + 1
+        (size - 1) * stride - 2 * pad + dilation * (taps - 1) + 1
+        if transpose
+        else (size + 2 * pad - dilation * (taps - 1) - 1) // stride + 1
         for size, taps, pad, stride, dilation in zip(*geometry, strict=True)
     )
 
@@ -87,8 +94,8 @@ def convolved(*geometry: Shape) -> Shape:
 class GetIndicePairs(Operator):
     """Lists, for each tap of a filter, the input sites and the output sites that it connects.
 
-    A tap connects them if input = output * stride - pad + tap * dilation. Memory follows the number of
-    sites and not the volume of the grid.
+    A tap connects them if input = output * stride - pad + tap * dilation. In a transposed convolution the two
+    change places. Memory follows the number of sites and not the volume of the grid.
     """
 
     sparse_conv_desc = Uses(SparseConvolutionDescriptor)
@@ -116,10 +123,11 @@ class GetIndicePairs(Operator):
         Need("K <= 4096"),
         Need("O <= batch_size * prod(output_space)"),
         Contiguous(),
-        Need("L <= 1_000_000"),
+        Need("L <= 1_000_000", when="vendor"),
         Countable(),
         Dtypes(),
-        Need("input_space == output_space and max(stride) == max(dilation) == 1", when="sub_m"),
+        Need("input_space == output_space and max(stride) == 1", when="sub_m"),
+        Need("max(dilation) == 1", when="sub_m and vendor"),
         DoneIfEmpty(),
         Pointers(),
         Supported("batch_size * max(prod(input_space), prod(output_space)) < 2**63"),
@@ -139,7 +147,7 @@ class GetIndicePairs(Operator):
     )
     deduce = {
         "K": "prod(filter_space)",
-        "O": "L if sub_m else min(L * taps_reached(filter_space, stride), batch_size * prod(output_space))",
+        "O": "L if sub_m else min(L * (K if transpose else taps_reached(filter_space, stride)), batch_size * prod(output_space))",
     }
     flops = "40 * K * L"
     # All the output sites may collide in the hash table.

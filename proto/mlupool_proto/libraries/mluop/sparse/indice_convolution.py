@@ -23,6 +23,7 @@ from mlupool_proto.declare import (
     Scope,
     Shapes,
     Supported,
+    Vendor,
     Workspace,
     term,
 )
@@ -71,6 +72,7 @@ class IndiceConvolutionForward(Operator):
     workspace = Workspace("features.bytes + features_out.bytes")
     features_out = Output("features", "num_act_out Co", "The features of the output sites.")
     filters_layout = Option(TensorLayout, "The order of the axes of filters.", default=ARRAY)
+    vendor = Vendor(real="It refuses more than a million input sites.", right="It takes them.")
 
     checks = (
         Dtypes(),
@@ -79,7 +81,7 @@ class IndiceConvolutionForward(Operator):
         Supported("inverse == 0"),
         Layouts(status=NOT_SUPPORTED),
         Ranks("features indice_pairs features_out"),
-        Supported("indice_pairs.dims[2] <= 1_000_000"),
+        Supported("indice_pairs.dims[2] <= 1_000_000", when="vendor"),
         Ranks("filters", status=NOT_SUPPORTED),
         Contiguous(),
         Countable(),
@@ -139,12 +141,13 @@ class IndiceConvolutionBackwardData(Operator):
     workspace = Workspace("output_grad.bytes + input_grad.bytes")
     input_grad = Output("output_grad", "L Ci", "The gradient of the input sites' features.")
     filters_layout = Option(TensorLayout, "The order of the axes of filters.", default=ARRAY)
+    vendor = IndiceConvolutionForward.vendor
 
     _each_tensor = (
         Ranks(),
         Need("filters.rank in (4, 5)"),
         Need("indice_pairs.dims[1] == 2"),
-        Supported("indice_pairs.dims[2] <= 1_000_000"),
+        Supported("indice_pairs.dims[2] <= 1_000_000", when="vendor"),
         Dtypes("output_grad indice_pairs"),
         Need("filters.dtype in (FLOAT, HALF) and input_grad.dtype in (FLOAT, HALF)"),
         Layouts(),
@@ -200,6 +203,7 @@ class IndiceConvolutionBackwardFilter(Operator):
         "features", "*F Ci Co", "The gradient of the weights, where F is (D, H, W) or (H, W)."
     )
     filter_space = IntsOption("The depth, height and width of the filter.", "3", default=3)
+    vendor = IndiceConvolutionForward.vendor
 
     checks = (
         Need("inverse == 0"),
@@ -214,7 +218,7 @@ class IndiceConvolutionBackwardFilter(Operator):
         Shapes(),
         Need("filters_grad.rank in (4, 5)"),
         Need("K == prod(F)", "F is the filter's size"),
-        Need("L <= 1_000_000"),
+        Need("L <= 1_000_000", when="vendor"),
         Lengths(),
         DoneIfEmpty(),
         Pointers(),
