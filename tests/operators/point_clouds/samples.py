@@ -29,7 +29,7 @@ def dynamic_point_to_voxel_forward(random, large):
 
 def dynamic_point_to_voxel_backward(random, large):
     count, voxels, channels = (20_000, 3000, 17) if large else (60, 14, 5)
-    yield {
+    call = {
         "grad_voxel_feats": features(random, voxels, channels),
         "feats": random.integers(0, 3, (count, channels)).astype(np.float32),
         "voxel_feats": np.full((voxels, channels), 2, np.float32),
@@ -37,6 +37,8 @@ def dynamic_point_to_voxel_backward(random, large):
         "voxel_points_count": np.ones(voxels, np.int32),
         "voxel_num": np.int32([voxels]),
     }
+    yield call
+    yield {**call, "reduce_type": "dmean"}
 
 
 def voxel_pooling_forward(random, large):
@@ -86,7 +88,9 @@ def three_interpolate_backward(random, large):
 
 def points_in_boxes(random, large):
     count, boxes = (12_000, 80) if large else (50, 6)
-    yield {"points": clouds.uniform(random, 2, count), "boxes": clouds.boxes(random, 2, boxes)}
+    call = {"points": clouds.uniform(random, 2, count), "boxes": clouds.boxes(random, 2, boxes)}
+    yield call
+    yield {**call, "from_bottom": True, "every_box": True}
 
 
 def roi_point_pool3d(random, large):

@@ -22,14 +22,20 @@ def reference(feats, coors, reduce):
     return reduced, cells, voxel_of, [len(members[cell]) for cell in cells]
 
 
-def backward(pool, grad, feats, forward, voxel_num=None):
+def backward(pool, grad, feats, forward, voxel_num=None, **settings):
     count = len(grad) if voxel_num is None else voxel_num
     return pool.ops.dynamic_point_to_voxel_backward(
-        grad, feats, forward.voxel_feats, forward.point2voxel_map, forward.voxel_points_count, [count]
+        grad,
+        feats,
+        forward.voxel_feats,
+        forward.point2voxel_map,
+        forward.voxel_points_count,
+        [count],
+        **settings,
     )
 
 
-@pytest.mark.parametrize(("reduce_type", "reduce"), [("dmax", np.max), ("dmean", np.mean)])
+@pytest.mark.parametrize(("reduce_type", "reduce"), [("dmax", np.max), ("dmean", np.mean), ("dsum", np.sum)])
 @pytest.mark.parametrize(
     ("count", "values"),
     [
@@ -68,9 +74,9 @@ def test_no_voxel(pool, count):
     np.testing.assert_array_equal(backward(pool, result.voxel_feats, feats, result), 0 * feats)
 
 
-def test_a_sum_is_refused(pool):
+def test_the_real_library_refuses_a_sum(pool):
     with refused("reduce_type is 0"):
-        pool.ops.dynamic_point_to_voxel_forward([[1]], [[0, 0, 0]], reduce_type="dsum")
+        pool.ops.dynamic_point_to_voxel_forward([[1]], [[0, 0, 0]], reduce_type="dsum", vendor=True)
 
 
 def test_the_array_interfaces_leave_coors_alone(pool):
@@ -109,19 +115,31 @@ def test_more_voxels_than_rows(runtime):
     assert "coors has 2 different voxels, but voxel_feats has only 1 rows" in mlupool.last_error()
 
 
-def test_backward_against_finite_differences(pool, random):
+@pytest.mark.parametrize("reduce_type", ["dmax", "dmean", "dsum"])
+def test_backward_against_finite_differences(pool, random, reduce_type):
     """The features differ by at least 1, so that a step of 1/4 changes no winner."""
     feats = random.permutation(120).reshape(40, 3).astype(np.float32)
     coors = random.integers(-1, 2, (40, 3), np.int32)
-    forward = pool.ops.dynamic_point_to_voxel_forward(feats, coors)
+    forward = pool.ops.dynamic_point_to_voxel_forward(feats, coors, reduce_type=reduce_type)
     grad = random.standard_normal(forward.voxel_feats.shape, np.float32)
     slopes = np.zeros(feats.shape)
     for place in np.ndindex(feats.shape):
         moved = feats.copy()
         moved[place] += 0.25
-        change = pool.ops.dynamic_point_to_voxel_forward(moved, coors).voxel_feats - forward.voxel_feats
+        after = pool.ops.dynamic_point_to_voxel_forward(moved, coors, reduce_type=reduce_type)
+        change = after.voxel_feats - forward.voxel_feats
         slopes[place] = (grad * change).sum() / 0.25
-    assert_close(backward(pool, grad, feats, forward), slopes)
+    np.testing.assert_allclose(
+        backward(pool, grad, feats, forward, reduce_type=reduce_type), slopes, atol=1e-4
+    )
+
+
+def test_only_the_real_library_limits_the_points_of_a_gradient(pool):
+    feats = np.ones((200_000, 1), np.float32)
+    forward = pool.ops.dynamic_point_to_voxel_forward(feats, np.zeros((len(feats), 3), np.int32))
+    assert backward(pool, [[7]], feats, forward).sum() == 7
+    with refused("the map must fit"):
+        backward(pool, [[7]], feats, forward, vendor=True)
 
 
 def test_the_earliest_maximum_takes_the_gradient(pool):

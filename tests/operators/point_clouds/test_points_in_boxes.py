@@ -16,6 +16,20 @@ def test_against_float64(pool, random, cloud, count, scale):
     np.testing.assert_array_equal(pool.ops.points_in_boxes(points, boxes), expected, strict=True)
 
 
+@clouds.every_kind
+def test_every_box(pool, random, cloud):
+    points, boxes = cloud(random, 2, 300), clouds.boxes(random, 2, 40)
+    expected = np.stack([references.points_in_boxes(points, boxes[:, [m]]) == 0 for m in range(40)], 2)
+    np.testing.assert_array_equal(
+        pool.ops.points_in_boxes(points, boxes, every_box=True), expected, strict=True
+    )
+
+
+def test_boxes_from_the_bottom_have_no_margin(pool):
+    points = [[[0, 0, 0], [0, 0, 2], [0, 0, -0.5], [1, 0, 1], [0.99999, 0, 1]]]
+    assert pool.ops.points_in_boxes(points, [[CUBE]], from_bottom=True).tolist() == [[0, 0, -1, -1, 0]]
+
+
 @pytest.mark.parametrize(
     ("point", "box"),
     [

@@ -5,12 +5,18 @@ from mlupool_proto.declare.contents import sites
 from tests.operators.checks import faults, refused
 
 
-def reference(indices, input_space, filter_space=3, pad=0, stride=1, dilation=1, sub_m=0):
+def reference(indices, input_space, filter_space=3, pad=0, stride=1, dilation=1, sub_m=0, transpose=0):
     taps = np.broadcast_to(filter_space, 3)
     space = (np.add(input_space, np.multiply(2, pad)) - np.multiply(dilation, taps - 1) - 1) // stride + 1
+    if transpose:
+        space = (
+            np.subtract(input_space, 1) * stride - np.multiply(2, pad) + np.multiply(dilation, taps - 1) + 1
+        )
     reached = []
     for tap in np.ndindex(*taps):
         cells, rest = np.divmod(indices[:, 1:] + np.int64(pad) - np.multiply(tap, dilation), stride)
+        if transpose:
+            cells, rest = indices[:, 1:] * np.int64(stride) - pad + np.multiply(tap, dilation), 0
         hits = ((rest == 0) & (cells >= 0) & (cells < space)).all(1).nonzero()[0]
         reached.append(
             dict(zip(hits, map(tuple, np.c_[indices[hits, 0], cells[hits]].tolist()), strict=True))
@@ -41,6 +47,8 @@ each_geometry = pytest.mark.parametrize(
         {"filter_space": [3, 1, 2], "pad": [2, 0, 1], "stride": [1, 2, 3], "dilation": [2, 1, 1]},
         {"sub_m": 1, "pad": 1},
         {"sub_m": 1, "filter_space": [1, 3, 5], "pad": [0, 1, 2]},
+        {"sub_m": 1, "dilation": [1, 2, 3], "pad": [1, 2, 3]},
+        {"transpose": 1, "dilation": [2, 1, 1]},
     ],
     ids=str,
 )
@@ -50,6 +58,12 @@ each_geometry = pytest.mark.parametrize(
 @pytest.mark.parametrize(("count", "grid"), [(1, (1, 3, 3, 3)), (120, (2, 3, 4, 5)), (2500, (2, 9, 30, 40))])
 def test_against_the_definition(pool, random, count, grid, settings):
     compare(pool, sites(random, count, grid), grid[0], grid[1:], settings)
+
+
+@pytest.mark.parametrize("pad", [0, 1, 3])
+def test_a_strided_transposed_convolution(pool, random, pad):
+    settings = {"transpose": 1, "stride": [2, 3, 1], "filter_space": [3, 2, 3], "pad": pad}
+    compare(pool, sites(random, 200, (2, 7, 8, 9)), 2, (7, 8, 9), settings)
 
 
 @each_geometry
@@ -84,6 +98,8 @@ def test_nothing(pool):
     ("settings", "reason"),
     [
         ({"stride": 2, "dilation": 2, "input_space": 9}, "stride is (2, 2, 2) and dilation is (2, 2, 2)"),
+        ({"transpose": 1, "vendor": True}, "transpose is 1"),
+        ({"sub_m": 1, "dilation": 2, "vendor": True}, "dilation is (2, 2, 2)"),
         ({"stride": 0}, "stride is (0, 0, 0)"),
         ({"filter_space": 5}, "output_space is (0, 0, 0)"),
         ({"pad": [1, 1]}, "pad has 2 entries, but must have 3"),

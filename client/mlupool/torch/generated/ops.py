@@ -1010,10 +1010,11 @@ def dynamic_point_to_voxel_forward(
     Args:
         feats: The features of the points. Shape (N, C). Type FLOAT.
         coors: The voxel of each point. Shape (N, 3). Type INT32.
-        reduce_type: Takes the maximum or the mean; not the sum. A member of ReduceMode, or one of: dsum
+        reduce_type: Takes the maximum, the mean or the sum. A member of ReduceMode, or one of: dsum
             (0), dmean (1), dmax (2).
         vendor: Whether to follow the real library, as the C interfaces do. If true: Points that have no
-            features make no voxels. If false: They are grouped like any others.
+            features make no voxels, and a sum is refused. If false: They are grouped like any others,
+            and a sum works.
 
     Returns:
         voxel_feats: The features of each voxel. Shape (M, C). Type FLOAT. Cut to its valid length.
@@ -1039,23 +1040,39 @@ def dynamic_point_to_voxel_backward(
     point2voxel_map: Tensor,
     voxel_points_count: Tensor,
     voxel_num: Tensor,
+    *,
+    reduce_type: ReduceMode | int | str = ReduceMode.MLUOP_REDUCE_DMAX,
+    vendor: bool = False,
 ) -> Tensor:
     """Gives the gradient of each voxel's maximum to the earliest point that holds that maximum.
+
+    That of a mean or a sum goes to all the voxel's points.
 
     Args:
         grad_voxel_feats: The gradient of voxel_feats. Shape (M, C). Type FLOAT.
         feats: The features of the points. Shape (N, C). Type FLOAT.
         voxel_feats: The maxima of each voxel. Shape (M, C). Type FLOAT.
         point2voxel_map: The number of each point's voxel, or -1. Shape (N). Type INT32.
-        voxel_points_count: The number of points in each voxel. Only its shape matters. Shape (M). Type
-            INT32.
+        voxel_points_count: The number of points in each voxel. Read for means. Shape (M). Type INT32.
         voxel_num: The number of voxels. If it is 0, so is the result. Shape (1). Type INT32.
+        reduce_type: What the voxels hold. A member of ReduceMode, or one of: dsum (0), dmean (1), dmax
+            (2).
+        vendor: Whether to follow the real library, as the C interfaces do. If true: It takes only
+            maxima, and only so many points that their map fits in a core's memory. If false: It takes
+            means and sums too, and any number of points.
 
     Returns:
         grad_feats: The gradient of feats. Shape (N, C). Type FLOAT.
     """
     result: Tensor = torch.ops.mlupool.dynamic_point_to_voxel_backward(
-        grad_voxel_feats, feats, voxel_feats, point2voxel_map, voxel_points_count, voxel_num
+        grad_voxel_feats,
+        feats,
+        voxel_feats,
+        point2voxel_map,
+        voxel_points_count,
+        voxel_num,
+        reduce_type=member("dynamic_point_to_voxel_backward", "reduce_type", reduce_type),
+        vendor=vendor,
     )
     return result
 
@@ -1102,7 +1119,9 @@ def three_nn_forward(unknown: Tensor, known: Tensor) -> ThreeNNForwardResult[Ten
     return ThreeNNForwardResult(*torch.ops.mlupool.three_nn_forward(unknown, known))
 
 
-def points_in_boxes(points: Tensor, boxes: Tensor, *, vendor: bool = False) -> Tensor:
+def points_in_boxes(
+    points: Tensor, boxes: Tensor, *, vendor: bool = False, from_bottom: bool = False, every_box: bool = False
+) -> Tensor:
     """Finds the first box that holds each point. Top and bottom are inside, and the sides lie 1e-5 further
     out.
 
@@ -1113,11 +1132,18 @@ def points_in_boxes(points: Tensor, boxes: Tensor, *, vendor: bool = False) -> T
         vendor: Whether to follow the real library, as the C interfaces do. If true: If the z of a point
             or a box, or a box's height, is NaN, only x and y are tested. If false: Then the point is
             not in the box.
+        from_bottom: Whether boxes are as in RoiPointPool3d: z is the bottom's, and the sides have no
+            margin.
+        every_box: Whether the result tells of each box if it holds the point, in place of the first
+            one's index.
 
     Returns:
-        points_indices: The index of each point's box, or -1. Shape (B, N). Type INT32. Layout ARRAY.
+        points_indices: The index of each point's box, or -1. Shape (B, N, M) if every_box; else (B, N).
+            Type BOOL if every_box; else INT32. Layout ARRAY.
     """
-    result: Tensor = torch.ops.mlupool.points_in_boxes(points, boxes, vendor=vendor)
+    result: Tensor = torch.ops.mlupool.points_in_boxes(
+        points, boxes, vendor=vendor, from_bottom=from_bottom, every_box=every_box
+    )
     return result
 
 
@@ -1955,24 +1981,30 @@ def get_indice_pairs(
     filter_space: int | Sequence[int] | Tensor = 3,
     output_space: int | Sequence[int] | Tensor | None = None,
     sub_m: int = 0,
+    transpose: int = 0,
+    vendor: bool = False,
 ) -> GetIndicePairsResult[Tensor]:
     """Lists, for each tap of a filter, the input sites and the output sites that it connects.
 
-    A tap connects them if input = output * stride - pad + tap * dilation. Memory follows the number of
-    sites and not the volume of the grid.
+    A tap connects them if input = output * stride - pad + tap * dilation. In a transposed convolution
+    the two change places. Memory follows the number of sites and not the volume of the grid.
 
     Args:
         indices: The input sites, as (batch, depth, height, width). Shape (L, 4). Type INT32.
         batch_size: The number of grids.
-        pad: The padding at both ends of each axis. Default: [taps // 2 for taps in filter_space] if
-            sub_m else 0.
+        pad: The padding at both ends of each axis. Default: [taps // 2 * gap for taps, gap in
+            zip(filter_space, dilation)] if sub_m else 0.
         stride: The step of the filter.
         dilation: The spacing of the filter's taps.
         input_space: The size of the input grid.
         filter_space: The size of the filter.
         output_space: The size of the output grid. Default: input_space if sub_m else
-            convolved(input_space, filter_space, pad, stride, dilation).
+            convolved(transpose, input_space, filter_space, pad, stride, dilation).
         sub_m: Not 0 for a submanifold convolution, whose output sites are its input sites.
+        transpose: Not 0 for a transposed convolution.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses a
+            transposed convolution, a dilated submanifold one, and more than a million sites. If false:
+            Those work.
 
     Returns:
         indice_pairs: For each tap, a row of rising inputs and a row of their outputs; then -1. Shape
@@ -1992,6 +2024,8 @@ def get_indice_pairs(
             filter_space=integers(filter_space),
             output_space=integers(output_space),
             sub_m=sub_m,
+            transpose=transpose,
+            vendor=vendor,
         )
     )
 
@@ -2004,6 +2038,7 @@ def indice_convolution_forward(
     indice_num: int | Sequence[int] | Tensor,
     num_act_out: int,
     filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+    vendor: bool = False,
 ) -> Tensor:
     """Convolves the features of sparse sites, along the pairs that GetIndicePairs listed.
 
@@ -2019,6 +2054,8 @@ def indice_convolution_forward(
         filters_layout: The order of the axes of filters. A member of TensorLayout, or one of: nchw (0),
             nhwc (1), hwcn (2), ndhwc (3), array (4), ncdhw (5), tnc (6), ntc (7), nc (8), nlc (9), ncl
             (10).
+        vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses more
+            than a million input sites. If false: It takes them.
 
     Returns:
         features_out: The features of the output sites. Shape (num_act_out, Co). Type as features.
@@ -2030,6 +2067,7 @@ def indice_convolution_forward(
         indice_num=integers(indice_num),
         num_act_out=num_act_out,
         filters_layout=member("indice_convolution_forward", "filters_layout", filters_layout),
+        vendor=vendor,
     )
     return result
 
@@ -2041,6 +2079,7 @@ def indice_convolution_backward_data(
     *,
     indice_num: int | Sequence[int] | Tensor,
     filters_layout: TensorLayout | int | str = TensorLayout.MLUOP_LAYOUT_ARRAY,
+    vendor: bool = False,
 ) -> Tensor:
     """Gives the gradient of a sparse convolution's features.
 
@@ -2055,6 +2094,8 @@ def indice_convolution_backward_data(
         filters_layout: The order of the axes of filters. A member of TensorLayout, or one of: nchw (0),
             nhwc (1), hwcn (2), ndhwc (3), array (4), ncdhw (5), tnc (6), ntc (7), nc (8), nlc (9), ncl
             (10).
+        vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses more
+            than a million input sites. If false: It takes them.
 
     Returns:
         input_grad: The gradient of the input sites' features. Shape (L, Ci). Type as output_grad.
@@ -2065,6 +2106,7 @@ def indice_convolution_backward_data(
         indice_pairs,
         indice_num=integers(indice_num),
         filters_layout=member("indice_convolution_backward_data", "filters_layout", filters_layout),
+        vendor=vendor,
     )
     return result
 
@@ -2076,6 +2118,7 @@ def indice_convolution_backward_filter(
     *,
     indice_num: int | Sequence[int] | Tensor,
     filter_space: int | Sequence[int] | Tensor = 3,
+    vendor: bool = False,
 ) -> Tensor:
     """Gives the gradient of a sparse convolution's filters.
 
@@ -2086,6 +2129,8 @@ def indice_convolution_backward_filter(
             Type INT32.
         indice_num: The number of pairs of each tap, on the host.
         filter_space: The depth, height and width of the filter.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: It refuses more
+            than a million input sites. If false: It takes them.
 
     Returns:
         filters_grad: The gradient of the weights, where F is (D, H, W) or (H, W). Shape (*F, Ci, Co).
@@ -2097,6 +2142,7 @@ def indice_convolution_backward_filter(
         indice_pairs,
         indice_num=integers(indice_num),
         filter_space=integers(filter_space),
+        vendor=vendor,
     )
     return result
 

@@ -64,8 +64,7 @@ class DynamicPointToVoxelForward(Operator):
     )
     gradients = {
         "feats": "dynamic_point_to_voxel_backward(grad_voxel_feats, feats, voxel_feats, point2voxel_map, "
-        "voxel_points_count, point2voxel_map.new_full((1,), M)) if reduce_type == MLUOP_REDUCE_DMAX "
-        "else torch.cat([grad_voxel_feats / voxel_points_count[:, None], feats.new_zeros(1, C)])[point2voxel_map]"
+        "voxel_points_count, point2voxel_map.new_full((1,), M), vendor=False)"
     }
     example = {"N": 10_000, "C": 4, "coors": "random.integers(16, size=shape)"}
     queries = (Query("mluOpGetDynamicPointToVoxelForwardWorkspaceSize", "feats coors"),)

@@ -147,7 +147,8 @@ class GetIndicePairs(Operator):
     )
     deduce = {
         "K": "prod(filter_space)",
-        "O": "L if sub_m else min(L * (K if transpose else taps_reached(filter_space, stride)), batch_size * prod(output_space))",
+        "O": "L if sub_m else min(L * (K if transpose else taps_reached(filter_space, stride)), "
+        "batch_size * prod(output_space))",
     }
     flops = "40 * K * L"
     # All the output sites may collide in the hash table.
