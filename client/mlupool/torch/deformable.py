@@ -83,8 +83,8 @@ class DeformableConvolution:
             raise Refused(f"a tensor has shape {tuple(tensor.shape)}, but must have {len(axes)} axes")
         if tensor.dtype != self._dtype:
             raise Refused(f"the maps are {self._dtype}, but another tensor is {tensor.dtype}")
-        array = self._device.upload(tensor.permute(axes))
-        return array.astype("float32") if self._dtype is torch.bfloat16 else array
+        upload = self._device.upload_float32 if self._dtype is torch.bfloat16 else self._device.upload
+        return upload(tensor.permute(axes))
 
     def _upload_gradient(self, gradient: Tensor) -> DeviceArray:
         """Both halves of a backward pass share one copy."""

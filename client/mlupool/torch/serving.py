@@ -61,6 +61,19 @@ def serve(
         raise
 
 
+def is_traced() -> bool:
+    """Whether PyTorch is recording or transforming the caller, which should then run a library's own Python code.
+
+    Tensors being traced have no data to send, and the graph should also run without the pool.
+    """
+    return bool(
+        torch.compiler.is_compiling()
+        or torch.jit.is_tracing()
+        or torch._C._len_torch_dispatch_stack()
+        or torch._C._are_functorch_transforms_active()
+    )
+
+
 def _check(tensor: Tensor) -> None:
     """Refuses what no adapter serves, before any of it is uploaded."""
     if not tensor.is_cpu:

@@ -417,7 +417,7 @@ class YoloBox(_message.Message):
     def __init__(self, x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., img_size_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., img_size: _Optional[int] = ..., anchors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., anchors: _Optional[int] = ..., class_num: _Optional[int] = ..., conf_thresh: _Optional[float] = ..., downsample_ratio: _Optional[int] = ..., clip_bbox: _Optional[bool] = ..., scale: _Optional[float] = ..., iou_aware: _Optional[bool] = ..., iou_aware_factor: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class ActiveRotatedFilterForward(_message.Message):
-    __slots__ = ("input_desc", "input", "indices_desc", "indices", "workspace", "workspace_size", "output_desc", "output")
+    __slots__ = ("input_desc", "input", "indices_desc", "indices", "workspace", "workspace_size", "output_desc", "output", "corrected")
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
     INDICES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -426,6 +426,7 @@ class ActiveRotatedFilterForward(_message.Message):
     WORKSPACE_SIZE_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     input_desc: _tensor_pb2.TensorDescriptor
     input: int
     indices_desc: _tensor_pb2.TensorDescriptor
@@ -434,10 +435,11 @@ class ActiveRotatedFilterForward(_message.Message):
     workspace_size: int
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
-    def __init__(self, input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., indices_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., indices: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class CarafeForward(_message.Message):
-    __slots__ = ("carafe_desc", "input_desc", "input", "mask_desc", "mask", "output_desc", "output")
+    __slots__ = ("carafe_desc", "input_desc", "input", "mask_desc", "mask", "output_desc", "output", "corrected")
     CARAFE_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
@@ -445,6 +447,7 @@ class CarafeForward(_message.Message):
     MASK_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     carafe_desc: CarafeDescriptor
     input_desc: _tensor_pb2.TensorDescriptor
     input: int
@@ -452,7 +455,8 @@ class CarafeForward(_message.Message):
     mask: int
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
-    def __init__(self, carafe_desc: _Optional[_Union[CarafeDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, carafe_desc: _Optional[_Union[CarafeDescriptor, _Mapping]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., mask_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., mask: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class CarafeBackward(_message.Message):
     __slots__ = ("carafe_desc", "input_desc", "input", "mask_desc", "mask", "grad_output_desc", "grad_output", "grad_input_desc", "grad_input", "grad_mask_desc", "grad_mask")
@@ -679,7 +683,7 @@ class MsDeformAttnForward(_message.Message):
     def __init__(self, data_value_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data_value: _Optional[int] = ..., data_spatial_shapes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data_spatial_shapes: _Optional[int] = ..., data_level_start_index_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data_level_start_index: _Optional[int] = ..., data_sampling_loc_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data_sampling_loc: _Optional[int] = ..., data_attn_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data_attn_weight: _Optional[int] = ..., im2col_step: _Optional[int] = ..., data_col_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., data_col: _Optional[int] = ...) -> None: ...
 
 class MsDeformAttnBackward(_message.Message):
-    __slots__ = ("value_desc", "value", "spatial_shapes_desc", "spatial_shapes", "level_start_index_desc", "level_start_index", "sampling_loc_desc", "sampling_loc", "attn_weight_desc", "attn_weight", "grad_output_desc", "grad_output", "im2col_step", "grad_value_desc", "grad_value", "grad_sampling_loc_desc", "grad_sampling_loc", "grad_attn_weight_desc", "grad_attn_weight")
+    __slots__ = ("value_desc", "value", "spatial_shapes_desc", "spatial_shapes", "level_start_index_desc", "level_start_index", "sampling_loc_desc", "sampling_loc", "attn_weight_desc", "attn_weight", "grad_output_desc", "grad_output", "im2col_step", "grad_value_desc", "grad_value", "grad_sampling_loc_desc", "grad_sampling_loc", "grad_attn_weight_desc", "grad_attn_weight", "as_sampling_grid")
     VALUE_DESC_FIELD_NUMBER: _ClassVar[int]
     VALUE_FIELD_NUMBER: _ClassVar[int]
     SPATIAL_SHAPES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -699,6 +703,7 @@ class MsDeformAttnBackward(_message.Message):
     GRAD_SAMPLING_LOC_FIELD_NUMBER: _ClassVar[int]
     GRAD_ATTN_WEIGHT_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_ATTN_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    AS_SAMPLING_GRID_FIELD_NUMBER: _ClassVar[int]
     value_desc: _tensor_pb2.TensorDescriptor
     value: int
     spatial_shapes_desc: _tensor_pb2.TensorDescriptor
@@ -718,10 +723,11 @@ class MsDeformAttnBackward(_message.Message):
     grad_sampling_loc: int
     grad_attn_weight_desc: _tensor_pb2.TensorDescriptor
     grad_attn_weight: int
-    def __init__(self, value_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., value: _Optional[int] = ..., spatial_shapes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., spatial_shapes: _Optional[int] = ..., level_start_index_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., level_start_index: _Optional[int] = ..., sampling_loc_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., sampling_loc: _Optional[int] = ..., attn_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., attn_weight: _Optional[int] = ..., grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., im2col_step: _Optional[int] = ..., grad_value_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_value: _Optional[int] = ..., grad_sampling_loc_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_sampling_loc: _Optional[int] = ..., grad_attn_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_attn_weight: _Optional[int] = ...) -> None: ...
+    as_sampling_grid: bool
+    def __init__(self, value_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., value: _Optional[int] = ..., spatial_shapes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., spatial_shapes: _Optional[int] = ..., level_start_index_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., level_start_index: _Optional[int] = ..., sampling_loc_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., sampling_loc: _Optional[int] = ..., attn_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., attn_weight: _Optional[int] = ..., grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., im2col_step: _Optional[int] = ..., grad_value_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_value: _Optional[int] = ..., grad_sampling_loc_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_sampling_loc: _Optional[int] = ..., grad_attn_weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_attn_weight: _Optional[int] = ..., as_sampling_grid: _Optional[bool] = ...) -> None: ...
 
 class PsamaskForward(_message.Message):
-    __slots__ = ("psa_type", "x_desc", "x", "h_mask", "w_mask", "y_desc", "y")
+    __slots__ = ("psa_type", "x_desc", "x", "h_mask", "w_mask", "y_desc", "y", "corrected")
     PSA_TYPE_FIELD_NUMBER: _ClassVar[int]
     X_DESC_FIELD_NUMBER: _ClassVar[int]
     X_FIELD_NUMBER: _ClassVar[int]
@@ -729,6 +735,7 @@ class PsamaskForward(_message.Message):
     W_MASK_FIELD_NUMBER: _ClassVar[int]
     Y_DESC_FIELD_NUMBER: _ClassVar[int]
     Y_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     psa_type: int
     x_desc: _tensor_pb2.TensorDescriptor
     x: int
@@ -736,10 +743,11 @@ class PsamaskForward(_message.Message):
     w_mask: int
     y_desc: _tensor_pb2.TensorDescriptor
     y: int
-    def __init__(self, psa_type: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ..., y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, psa_type: _Optional[int] = ..., x_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., x: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ..., y_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., y: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class PsamaskBackward(_message.Message):
-    __slots__ = ("psa_type", "dy_desc", "dy", "h_mask", "w_mask", "dx_desc", "dx")
+    __slots__ = ("psa_type", "dy_desc", "dy", "h_mask", "w_mask", "dx_desc", "dx", "corrected")
     PSA_TYPE_FIELD_NUMBER: _ClassVar[int]
     DY_DESC_FIELD_NUMBER: _ClassVar[int]
     DY_FIELD_NUMBER: _ClassVar[int]
@@ -747,6 +755,7 @@ class PsamaskBackward(_message.Message):
     W_MASK_FIELD_NUMBER: _ClassVar[int]
     DX_DESC_FIELD_NUMBER: _ClassVar[int]
     DX_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     psa_type: int
     dy_desc: _tensor_pb2.TensorDescriptor
     dy: int
@@ -754,7 +763,8 @@ class PsamaskBackward(_message.Message):
     w_mask: int
     dx_desc: _tensor_pb2.TensorDescriptor
     dx: int
-    def __init__(self, psa_type: _Optional[int] = ..., dy_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dy: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ..., dx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dx: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, psa_type: _Optional[int] = ..., dy_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dy: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ..., dx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., dx: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class TinShiftForward(_message.Message):
     __slots__ = ("input_desc", "input", "shifts_desc", "shifts", "output_desc", "output")
@@ -1881,7 +1891,7 @@ class AdamW(_message.Message):
     def __init__(self, adamw_desc: _Optional[_Union[AdamWDescriptor, _Mapping]] = ..., param_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., param: _Optional[int] = ..., paramh_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., param_h: _Optional[int] = ..., momentum_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., momentum: _Optional[int] = ..., velocity_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., velocity: _Optional[int] = ..., grad_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad: _Optional[int] = ..., lr: _Optional[float] = ..., beta1: _Optional[float] = ..., beta2: _Optional[float] = ..., bias1: _Optional[float] = ..., bias2: _Optional[float] = ..., epsilon: _Optional[float] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class FocalLossSigmoidForward(_message.Message):
-    __slots__ = ("prefer", "reduction", "input_desc", "input", "target_desc", "target", "weight_desc", "weight", "alpha", "gamma", "output_desc", "output")
+    __slots__ = ("prefer", "reduction", "input_desc", "input", "target_desc", "target", "weight_desc", "weight", "alpha", "gamma", "output_desc", "output", "saturate")
     PREFER_FIELD_NUMBER: _ClassVar[int]
     REDUCTION_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1894,6 +1904,7 @@ class FocalLossSigmoidForward(_message.Message):
     GAMMA_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    SATURATE_FIELD_NUMBER: _ClassVar[int]
     prefer: _enums_pb2.ComputationPreference
     reduction: _enums_pb2.LossReduction
     input_desc: _tensor_pb2.TensorDescriptor
@@ -1906,10 +1917,11 @@ class FocalLossSigmoidForward(_message.Message):
     gamma: float
     output_desc: _tensor_pb2.TensorDescriptor
     output: int
-    def __init__(self, prefer: _Optional[_Union[_enums_pb2.ComputationPreference, str]] = ..., reduction: _Optional[_Union[_enums_pb2.LossReduction, str]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., target_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., target: _Optional[int] = ..., weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weight: _Optional[int] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ...) -> None: ...
+    saturate: bool
+    def __init__(self, prefer: _Optional[_Union[_enums_pb2.ComputationPreference, str]] = ..., reduction: _Optional[_Union[_enums_pb2.LossReduction, str]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., target_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., target: _Optional[int] = ..., weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weight: _Optional[int] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., saturate: _Optional[bool] = ...) -> None: ...
 
 class FocalLossSigmoidBackward(_message.Message):
-    __slots__ = ("prefer", "reduction", "input_desc", "input", "target_desc", "target", "weight_desc", "weight", "alpha", "gamma", "grad_input_desc", "grad_input")
+    __slots__ = ("prefer", "reduction", "input_desc", "input", "target_desc", "target", "weight_desc", "weight", "alpha", "gamma", "grad_input_desc", "grad_input", "corrected")
     PREFER_FIELD_NUMBER: _ClassVar[int]
     REDUCTION_FIELD_NUMBER: _ClassVar[int]
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1922,6 +1934,7 @@ class FocalLossSigmoidBackward(_message.Message):
     GAMMA_FIELD_NUMBER: _ClassVar[int]
     GRAD_INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_INPUT_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
     prefer: _enums_pb2.ComputationPreference
     reduction: _enums_pb2.LossReduction
     input_desc: _tensor_pb2.TensorDescriptor
@@ -1934,7 +1947,8 @@ class FocalLossSigmoidBackward(_message.Message):
     gamma: float
     grad_input_desc: _tensor_pb2.TensorDescriptor
     grad_input: int
-    def __init__(self, prefer: _Optional[_Union[_enums_pb2.ComputationPreference, str]] = ..., reduction: _Optional[_Union[_enums_pb2.LossReduction, str]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., target_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., target: _Optional[int] = ..., weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weight: _Optional[int] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ...) -> None: ...
+    corrected: bool
+    def __init__(self, prefer: _Optional[_Union[_enums_pb2.ComputationPreference, str]] = ..., reduction: _Optional[_Union[_enums_pb2.LossReduction, str]] = ..., input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., target_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., target: _Optional[int] = ..., weight_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., weight: _Optional[int] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class MoeDispatchForward(_message.Message):
     __slots__ = ("gates_desc", "gates", "indices_desc", "indices", "locations_desc", "locations", "input_desc", "input", "samples", "capacity", "hidden", "num_experts", "dispatch_desc", "dispatch")

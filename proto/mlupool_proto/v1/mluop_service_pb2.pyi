@@ -273,12 +273,14 @@ class YoloBoxResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class ActiveRotatedFilterForwardRequest(_message.Message):
-    __slots__ = ("input", "indices")
+    __slots__ = ("input", "indices", "vendor")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     INDICES_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     indices: _tensor_pb2.Tensor
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., indices: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class ActiveRotatedFilterForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -291,18 +293,20 @@ class ActiveRotatedFilterForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class CarafeForwardRequest(_message.Message):
-    __slots__ = ("input", "mask", "kernel_size", "group_size", "scale_factor")
+    __slots__ = ("input", "mask", "kernel_size", "group_size", "scale_factor", "vendor")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     MASK_FIELD_NUMBER: _ClassVar[int]
     KERNEL_SIZE_FIELD_NUMBER: _ClassVar[int]
     GROUP_SIZE_FIELD_NUMBER: _ClassVar[int]
     SCALE_FACTOR_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     mask: _tensor_pb2.Tensor
     kernel_size: int
     group_size: int
     scale_factor: int
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., kernel_size: _Optional[int] = ..., group_size: _Optional[int] = ..., scale_factor: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mask: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., kernel_size: _Optional[int] = ..., group_size: _Optional[int] = ..., scale_factor: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class CarafeForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -533,20 +537,22 @@ class MsDeformAttnForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., data_col: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class MsDeformAttnBackwardRequest(_message.Message):
-    __slots__ = ("value", "spatial_shapes", "level_start_index", "sampling_loc", "attn_weight", "grad_output")
+    __slots__ = ("value", "spatial_shapes", "level_start_index", "sampling_loc", "attn_weight", "grad_output", "as_sampling_grid")
     VALUE_FIELD_NUMBER: _ClassVar[int]
     SPATIAL_SHAPES_FIELD_NUMBER: _ClassVar[int]
     LEVEL_START_INDEX_FIELD_NUMBER: _ClassVar[int]
     SAMPLING_LOC_FIELD_NUMBER: _ClassVar[int]
     ATTN_WEIGHT_FIELD_NUMBER: _ClassVar[int]
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    AS_SAMPLING_GRID_FIELD_NUMBER: _ClassVar[int]
     value: _tensor_pb2.Tensor
     spatial_shapes: _tensor_pb2.Tensor
     level_start_index: _tensor_pb2.Tensor
     sampling_loc: _tensor_pb2.Tensor
     attn_weight: _tensor_pb2.Tensor
     grad_output: _tensor_pb2.Tensor
-    def __init__(self, value: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_shapes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., level_start_index: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., sampling_loc: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., attn_weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
+    as_sampling_grid: bool
+    def __init__(self, value: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., spatial_shapes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., level_start_index: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., sampling_loc: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., attn_weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., as_sampling_grid: _Optional[bool] = ...) -> None: ...
 
 class MsDeformAttnBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_value", "grad_sampling_loc", "grad_attn_weight")
@@ -563,16 +569,18 @@ class MsDeformAttnBackwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., grad_value: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_sampling_loc: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., grad_attn_weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PsamaskForwardRequest(_message.Message):
-    __slots__ = ("x", "psa_type", "h_mask", "w_mask")
+    __slots__ = ("x", "psa_type", "h_mask", "w_mask", "vendor")
     X_FIELD_NUMBER: _ClassVar[int]
     PSA_TYPE_FIELD_NUMBER: _ClassVar[int]
     H_MASK_FIELD_NUMBER: _ClassVar[int]
     W_MASK_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     x: _tensor_pb2.Tensor
     psa_type: int
     h_mask: int
     w_mask: int
-    def __init__(self, x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., psa_type: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, x: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., psa_type: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PsamaskForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "y")
@@ -585,16 +593,18 @@ class PsamaskForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., y: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class PsamaskBackwardRequest(_message.Message):
-    __slots__ = ("dy", "psa_type", "h_mask", "w_mask")
+    __slots__ = ("dy", "psa_type", "h_mask", "w_mask", "vendor")
     DY_FIELD_NUMBER: _ClassVar[int]
     PSA_TYPE_FIELD_NUMBER: _ClassVar[int]
     H_MASK_FIELD_NUMBER: _ClassVar[int]
     W_MASK_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     dy: _tensor_pb2.Tensor
     psa_type: int
     h_mask: int
     w_mask: int
-    def __init__(self, dy: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., psa_type: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, dy: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., psa_type: _Optional[int] = ..., h_mask: _Optional[int] = ..., w_mask: _Optional[int] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class PsamaskBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "dx")
@@ -1721,18 +1731,20 @@ class AdamWResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., new_param: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., new_param_h: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., new_momentum: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., new_velocity: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class FocalLossSigmoidForwardRequest(_message.Message):
-    __slots__ = ("input", "target", "weight", "alpha", "gamma")
+    __slots__ = ("input", "target", "weight", "alpha", "gamma", "saturate")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_FIELD_NUMBER: _ClassVar[int]
     ALPHA_FIELD_NUMBER: _ClassVar[int]
     GAMMA_FIELD_NUMBER: _ClassVar[int]
+    SATURATE_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     target: _tensor_pb2.Tensor
     weight: _tensor_pb2.Tensor
     alpha: float
     gamma: float
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., target: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ...) -> None: ...
+    saturate: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., target: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ..., saturate: _Optional[bool] = ...) -> None: ...
 
 class FocalLossSigmoidForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -1745,18 +1757,20 @@ class FocalLossSigmoidForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class FocalLossSigmoidBackwardRequest(_message.Message):
-    __slots__ = ("input", "target", "weight", "alpha", "gamma")
+    __slots__ = ("input", "target", "weight", "alpha", "gamma", "vendor")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     WEIGHT_FIELD_NUMBER: _ClassVar[int]
     ALPHA_FIELD_NUMBER: _ClassVar[int]
     GAMMA_FIELD_NUMBER: _ClassVar[int]
+    VENDOR_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     target: _tensor_pb2.Tensor
     weight: _tensor_pb2.Tensor
     alpha: float
     gamma: float
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., target: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ...) -> None: ...
+    vendor: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., target: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., weight: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., alpha: _Optional[float] = ..., gamma: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
 
 class FocalLossSigmoidBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_input")

@@ -56,7 +56,7 @@ def test_the_weight_of_a_tap_outside_is_not_read(pool, random):
 def test_backward_takes_more_than_forward(pool, random, side, scale, rule):
     call = upsampling(random, (1, 2, 2, 3), side, 1, scale)
     with refused(rule):
-        forward(pool, call)
+        forward(pool, call | {"vendor": True})
     assert_gradients(reference, call, {"input": pool.ops.carafe_backward(**call).grad_input}, random)
 
 

@@ -60,7 +60,7 @@ def test_settings_that_mean_nothing(pool, random):
 )
 def test_a_mask_must_fit_the_devices_cores(device, psa_type, most):
     def check(size):
-        settings = {"psa_type": psa_type, "h_mask": 1, "w_mask": size}
+        settings = {"psa_type": psa_type, "h_mask": 1, "w_mask": size, "vendor": True}
         array_form(PsamaskForward).deduce({"x": (FLOAT, (1, 32, 32, size))}, settings, device)
 
     check(most)

@@ -79,7 +79,7 @@ def test_backward_limits_the_classes(model, dtype, weighed, most):
             "target": (INT32, (2,)),
             "weight": (dtype, (classes,)) if weighed else None,
         }
-        form_of("focal_loss_sigmoid_backward").deduce(inputs, {}, model)
+        form_of("focal_loss_sigmoid_backward").deduce(inputs, {"vendor": True}, model)
 
     check(most)
     with refused("a row must fit a core's memory"):

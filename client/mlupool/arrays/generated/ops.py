@@ -958,13 +958,15 @@ class Ops(Generic[Array, Arrays]):
         )
 
     @overload
-    def active_rotated_filter_forward(self, input: HostArray, indices: HostArray) -> Array: ...
+    def active_rotated_filter_forward(
+        self, input: HostArray, indices: HostArray, *, vendor: bool = False
+    ) -> Array: ...
     @overload
     def active_rotated_filter_forward(
-        self, input: HostArray | DeviceArray, indices: HostArray | DeviceArray
+        self, input: HostArray | DeviceArray, indices: HostArray | DeviceArray, *, vendor: bool = False
     ) -> DeviceArray: ...
     def active_rotated_filter_forward(
-        self, input: HostArray | DeviceArray, indices: HostArray | DeviceArray
+        self, input: HostArray | DeviceArray, indices: HostArray | DeviceArray, *, vendor: bool = False
     ) -> Any:
         """Makes turned copies of each filter, by moving its weights among orientations and taps.
 
@@ -973,11 +975,13 @@ class Ops(Generic[Array, Arrays]):
                 FLOAT or HALF.
             indices: Where each weight goes in each copy, from 1 to R * K * K. Shape (R, K, K, Turns). Type
                 INT32.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: R, K and Turns have
+                only a few values each. If false: They may have any.
 
         Returns:
             output: The copies, by filter and then turn. Shape (O*Turns, I*R, K, K). Type as input.
         """
-        return self._call("active_rotated_filter_forward", [input, indices], [])[0]
+        return self._call("active_rotated_filter_forward", [input, indices], [vendor])[0]
 
     @overload
     def carafe_forward(
@@ -988,6 +992,7 @@ class Ops(Generic[Array, Arrays]):
         kernel_size: int = 5,
         group_size: int = 1,
         scale_factor: int = 2,
+        vendor: bool = False,
     ) -> Array: ...
     @overload
     def carafe_forward(
@@ -998,6 +1003,7 @@ class Ops(Generic[Array, Arrays]):
         kernel_size: int = 5,
         group_size: int = 1,
         scale_factor: int = 2,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def carafe_forward(
         self,
@@ -1007,6 +1013,7 @@ class Ops(Generic[Array, Arrays]):
         kernel_size: int = 5,
         group_size: int = 1,
         scale_factor: int = 2,
+        vendor: bool = False,
     ) -> Any:
         """Upsamples feature maps, each new pixel being its own weighted sum of a window of the old ones.
 
@@ -1019,12 +1026,14 @@ class Ops(Generic[Array, Arrays]):
             kernel_size: The side of the window, which is odd.
             group_size: The number of channel groups, each with a mask of its own.
             scale_factor: How many times higher and wider the output is.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: The scale factor is
+                at most 5. If false: It has no limit.
 
         Returns:
             output: The upsampled maps. Shape (N, H*scale_factor, W*scale_factor, C). Type as input. Layout
                 NHWC.
         """
-        return self._call("carafe_forward", [input, mask], [kernel_size, group_size, scale_factor])[0]
+        return self._call("carafe_forward", [input, mask], [kernel_size, group_size, scale_factor, vendor])[0]
 
     @overload
     def carafe_backward(
@@ -1470,6 +1479,8 @@ class Ops(Generic[Array, Arrays]):
         sampling_loc: HostArray,
         attn_weight: HostArray,
         grad_output: HostArray,
+        *,
+        as_sampling_grid: bool = False,
     ) -> MsDeformAttnBackwardResult[Array]: ...
     @overload
     def ms_deform_attn_backward(
@@ -1480,6 +1491,8 @@ class Ops(Generic[Array, Arrays]):
         sampling_loc: HostArray | DeviceArray,
         attn_weight: HostArray | DeviceArray,
         grad_output: HostArray | DeviceArray,
+        *,
+        as_sampling_grid: bool = False,
     ) -> MsDeformAttnBackwardResult[DeviceArray]: ...
     def ms_deform_attn_backward(
         self,
@@ -1489,6 +1502,8 @@ class Ops(Generic[Array, Arrays]):
         sampling_loc: HostArray | DeviceArray,
         attn_weight: HostArray | DeviceArray,
         grad_output: HostArray | DeviceArray,
+        *,
+        as_sampling_grid: bool = False,
     ) -> Any:
         """Gives the gradients of MsDeformAttnForward's values, points and weights.
 
@@ -1500,6 +1515,9 @@ class Ops(Generic[Array, Arrays]):
                 P, 2). Type FLOAT.
             attn_weight: The weight of each point. Shape (B, Q, Heads, L, P). Type FLOAT.
             grad_output: The gradient of the sums. Shape (B, Q, Heads, C). Type FLOAT.
+            as_sampling_grid: Whether a point on a pixel's centre takes the slope that a sampler of grids
+                from -1 to 1 gives it: points are rounded as on such a grid, and row and column -1 have the
+                slope from above.
 
         Returns:
             grad_value: The gradient of value. Shape (B, Keys, Heads, C). Type FLOAT.
@@ -1510,18 +1528,20 @@ class Ops(Generic[Array, Arrays]):
             *self._call(
                 "ms_deform_attn_backward",
                 [value, spatial_shapes, level_start_index, sampling_loc, attn_weight, grad_output],
-                [],
+                [as_sampling_grid],
             )
         )
 
     @overload
-    def psamask_forward(self, x: HostArray, *, psa_type: int = 0, h_mask: int, w_mask: int) -> Array: ...
+    def psamask_forward(
+        self, x: HostArray, *, psa_type: int = 0, h_mask: int, w_mask: int, vendor: bool = False
+    ) -> Array: ...
     @overload
     def psamask_forward(
-        self, x: HostArray | DeviceArray, *, psa_type: int = 0, h_mask: int, w_mask: int
+        self, x: HostArray | DeviceArray, *, psa_type: int = 0, h_mask: int, w_mask: int, vendor: bool = False
     ) -> DeviceArray: ...
     def psamask_forward(
-        self, x: HostArray | DeviceArray, *, psa_type: int = 0, h_mask: int, w_mask: int
+        self, x: HostArray | DeviceArray, *, psa_type: int = 0, h_mask: int, w_mask: int, vendor: bool = False
     ) -> Any:
         """Lays each pixel's mask over the map, centred on that pixel, which gives a value for each pair of
         pixels.
@@ -1534,20 +1554,36 @@ class Ops(Generic[Array, Arrays]):
                 says of it.
             h_mask: The rows of a mask.
             w_mask: The columns of a mask.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A few masks and
+                their pairs must fit a core's memory. If false: They may have any size.
 
         Returns:
             y: The value of each pair. Shape (N, H, W, H*W). Type FLOAT. Layout NHWC.
         """
-        return self._call("psamask_forward", [x], [psa_type, h_mask, w_mask])[0]
+        return self._call("psamask_forward", [x], [psa_type, h_mask, w_mask, vendor])[0]
 
     @overload
-    def psamask_backward(self, dy: HostArray, *, psa_type: int = 0, h_mask: int, w_mask: int) -> Array: ...
+    def psamask_backward(
+        self, dy: HostArray, *, psa_type: int = 0, h_mask: int, w_mask: int, vendor: bool = False
+    ) -> Array: ...
     @overload
     def psamask_backward(
-        self, dy: HostArray | DeviceArray, *, psa_type: int = 0, h_mask: int, w_mask: int
+        self,
+        dy: HostArray | DeviceArray,
+        *,
+        psa_type: int = 0,
+        h_mask: int,
+        w_mask: int,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def psamask_backward(
-        self, dy: HostArray | DeviceArray, *, psa_type: int = 0, h_mask: int, w_mask: int
+        self,
+        dy: HostArray | DeviceArray,
+        *,
+        psa_type: int = 0,
+        h_mask: int,
+        w_mask: int,
+        vendor: bool = False,
     ) -> Any:
         """Gives the gradient of PsamaskForward's masks, which is 0 where they lie outside the map.
 
@@ -1557,11 +1593,13 @@ class Ops(Generic[Array, Arrays]):
                 says of it.
             h_mask: The rows of a mask.
             w_mask: The columns of a mask.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A few masks and
+                their pairs must fit a core's memory. If false: They may have any size.
 
         Returns:
             dx: The gradient of the masks. Shape (N, H, W, h_mask*w_mask). Type FLOAT. Layout NHWC.
         """
-        return self._call("psamask_backward", [dy], [psa_type, h_mask, w_mask])[0]
+        return self._call("psamask_backward", [dy], [psa_type, h_mask, w_mask, vendor])[0]
 
     @overload
     def tin_shift_forward(self, input: HostArray, shifts: HostArray) -> Array: ...
@@ -3653,6 +3691,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         alpha: float = 0.25,
         gamma: float = 2.0,
+        saturate: bool = False,
     ) -> Array: ...
     @overload
     def focal_loss_sigmoid_forward(
@@ -3663,6 +3702,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         alpha: float = 0.25,
         gamma: float = 2.0,
+        saturate: bool = False,
     ) -> DeviceArray: ...
     def focal_loss_sigmoid_forward(
         self,
@@ -3672,6 +3712,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         alpha: float = 0.25,
         gamma: float = 2.0,
+        saturate: bool = False,
     ) -> Any:
         """Gives the focal loss of each logit.
 
@@ -3686,11 +3727,13 @@ class Ops(Generic[Array, Arrays]):
                 is not None and weight.count > 0.
             alpha: The weight of a sample's own class. The others have 1 - alpha.
             gamma: The power of the error that scales the cross entropy.
+            saturate: Whether to limit the cross entropy to 87.3, as log(max(q, FLT_MIN)) does in float.
+                Where q is 1 - p, it rounds to 0 for logits above 16.6.
 
         Returns:
             output: The losses. Shape (N, C). Type as input.
         """
-        return self._call("focal_loss_sigmoid_forward", [input, target, weight], [alpha, gamma])[0]
+        return self._call("focal_loss_sigmoid_forward", [input, target, weight], [alpha, gamma, saturate])[0]
 
     @overload
     def focal_loss_sigmoid_backward(
@@ -3701,6 +3744,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         alpha: float = 0.25,
         gamma: float = 2.0,
+        vendor: bool = False,
     ) -> Array: ...
     @overload
     def focal_loss_sigmoid_backward(
@@ -3711,6 +3755,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         alpha: float = 0.25,
         gamma: float = 2.0,
+        vendor: bool = False,
     ) -> DeviceArray: ...
     def focal_loss_sigmoid_backward(
         self,
@@ -3720,6 +3765,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         alpha: float = 0.25,
         gamma: float = 2.0,
+        vendor: bool = False,
     ) -> Any:
         """Gives the derivative of each focal loss by its logit. It takes no incoming gradient.
 
@@ -3730,11 +3776,13 @@ class Ops(Generic[Array, Arrays]):
                 is not None and weight.count > 0.
             alpha: The weight of a sample's own class. The others have 1 - alpha.
             gamma: The power of the error that scales the cross entropy.
+            vendor: Whether to follow the real library, as the C interfaces do. If true: A row must fit a
+                core's memory. If false: There may be any number of classes.
 
         Returns:
             grad_input: The derivatives. Shape (N, C). Type as input.
         """
-        return self._call("focal_loss_sigmoid_backward", [input, target, weight], [alpha, gamma])[0]
+        return self._call("focal_loss_sigmoid_backward", [input, target, weight], [alpha, gamma, vendor])[0]
 
     @overload
     def moe_dispatch_forward(

@@ -1325,6 +1325,8 @@ def mluOpActiveRotatedFilterForward(
 ) -> Status:
     """Makes turned copies of each filter, by moving its weights among orientations and taps.
 
+    As in the real library: R, K and Turns have only a few values each.
+
     Args:
         input_desc: Shape (O, I, R, K, K). Type FLOAT or HALF.
         input: The filters, by output plane, input plane and orientation.
@@ -1403,6 +1405,8 @@ def mluOpCarafeForward(
     """Upsamples feature maps, each new pixel being its own weighted sum of a window of the old ones.
 
     The window is centred on the pixel that the new one lies in. Pixels outside the map are left out.
+
+    As in the real library: The scale factor is at most 5.
 
     Args:
         carafe_desc: The operator's settings.
@@ -2402,6 +2406,8 @@ def mluOpPsamaskForward(
 
     A mask's centre is at `(size - 1) // 2`. Pairs that no mask reaches are 0.
 
+    As in the real library: A few masks and their pairs must fit a core's memory.
+
     Args:
         psa_type: 0 collects: a pixel's row holds its own mask. 1 distributes: it holds what every mask
             says of it.
@@ -2435,6 +2441,8 @@ def mluOpPsamaskBackward(
     dx: int | None,
 ) -> Status:
     """Gives the gradient of PsamaskForward's masks, which is 0 where they lie outside the map.
+
+    As in the real library: A few masks and their pairs must fit a core's memory.
 
     Args:
         psa_type: 0 collects: a pixel's row holds its own mask. 1 distributes: it holds what every mask
@@ -6144,6 +6152,8 @@ def mluOpFocalLossSigmoidBackward(
     grad_input: int | None,
 ) -> Status:
     """Gives the derivative of each focal loss by its logit. It takes no incoming gradient.
+
+    As in the real library: A row must fit a core's memory.
 
     Args:
         prefer: The trade of speed for precision, which changes nothing here.

@@ -408,7 +408,7 @@ def yolo_box(
     )
 
 
-def active_rotated_filter_forward(input: Tensor, indices: Tensor) -> Tensor:
+def active_rotated_filter_forward(input: Tensor, indices: Tensor, *, vendor: bool = False) -> Tensor:
     """Makes turned copies of each filter, by moving its weights among orientations and taps.
 
     Args:
@@ -416,16 +416,24 @@ def active_rotated_filter_forward(input: Tensor, indices: Tensor) -> Tensor:
             FLOAT or HALF.
         indices: Where each weight goes in each copy, from 1 to R * K * K. Shape (R, K, K, Turns). Type
             INT32.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: R, K and Turns have
+            only a few values each. If false: They may have any.
 
     Returns:
         output: The copies, by filter and then turn. Shape (O*Turns, I*R, K, K). Type as input.
     """
-    result: Tensor = torch.ops.mlupool.active_rotated_filter_forward(input, indices)
+    result: Tensor = torch.ops.mlupool.active_rotated_filter_forward(input, indices, vendor=vendor)
     return result
 
 
 def carafe_forward(
-    input: Tensor, mask: Tensor, *, kernel_size: int = 5, group_size: int = 1, scale_factor: int = 2
+    input: Tensor,
+    mask: Tensor,
+    *,
+    kernel_size: int = 5,
+    group_size: int = 1,
+    scale_factor: int = 2,
+    vendor: bool = False,
 ) -> Tensor:
     """Upsamples feature maps, each new pixel being its own weighted sum of a window of the old ones.
 
@@ -438,13 +446,15 @@ def carafe_forward(
         kernel_size: The side of the window, which is odd.
         group_size: The number of channel groups, each with a mask of its own.
         scale_factor: How many times higher and wider the output is.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: The scale factor is
+            at most 5. If false: It has no limit.
 
     Returns:
         output: The upsampled maps. Shape (N, H*scale_factor, W*scale_factor, C). Type as input. Layout
             NHWC.
     """
     result: Tensor = torch.ops.mlupool.carafe_forward(
-        input, mask, kernel_size=kernel_size, group_size=group_size, scale_factor=scale_factor
+        input, mask, kernel_size=kernel_size, group_size=group_size, scale_factor=scale_factor, vendor=vendor
     )
     return result
 
@@ -745,6 +755,8 @@ def ms_deform_attn_backward(
     sampling_loc: Tensor,
     attn_weight: Tensor,
     grad_output: Tensor,
+    *,
+    as_sampling_grid: bool = False,
 ) -> MsDeformAttnBackwardResult[Tensor]:
     """Gives the gradients of MsDeformAttnForward's values, points and weights.
 
@@ -756,6 +768,9 @@ def ms_deform_attn_backward(
             P, 2). Type FLOAT.
         attn_weight: The weight of each point. Shape (B, Q, Heads, L, P). Type FLOAT.
         grad_output: The gradient of the sums. Shape (B, Q, Heads, C). Type FLOAT.
+        as_sampling_grid: Whether a point on a pixel's centre takes the slope that a sampler of grids
+            from -1 to 1 gives it: points are rounded as on such a grid, and row and column -1 have the
+            slope from above.
 
     Returns:
         grad_value: The gradient of value. Shape (B, Keys, Heads, C). Type FLOAT.
@@ -764,12 +779,20 @@ def ms_deform_attn_backward(
     """
     return MsDeformAttnBackwardResult(
         *torch.ops.mlupool.ms_deform_attn_backward(
-            value, spatial_shapes, level_start_index, sampling_loc, attn_weight, grad_output
+            value,
+            spatial_shapes,
+            level_start_index,
+            sampling_loc,
+            attn_weight,
+            grad_output,
+            as_sampling_grid=as_sampling_grid,
         )
     )
 
 
-def psamask_forward(x: Tensor, *, psa_type: int = 0, h_mask: int, w_mask: int) -> Tensor:
+def psamask_forward(
+    x: Tensor, *, psa_type: int = 0, h_mask: int, w_mask: int, vendor: bool = False
+) -> Tensor:
     """Lays each pixel's mask over the map, centred on that pixel, which gives a value for each pair of
     pixels.
 
@@ -781,15 +804,21 @@ def psamask_forward(x: Tensor, *, psa_type: int = 0, h_mask: int, w_mask: int) -
             says of it.
         h_mask: The rows of a mask.
         w_mask: The columns of a mask.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: A few masks and
+            their pairs must fit a core's memory. If false: They may have any size.
 
     Returns:
         y: The value of each pair. Shape (N, H, W, H*W). Type FLOAT. Layout NHWC.
     """
-    result: Tensor = torch.ops.mlupool.psamask_forward(x, psa_type=psa_type, h_mask=h_mask, w_mask=w_mask)
+    result: Tensor = torch.ops.mlupool.psamask_forward(
+        x, psa_type=psa_type, h_mask=h_mask, w_mask=w_mask, vendor=vendor
+    )
     return result
 
 
-def psamask_backward(dy: Tensor, *, psa_type: int = 0, h_mask: int, w_mask: int) -> Tensor:
+def psamask_backward(
+    dy: Tensor, *, psa_type: int = 0, h_mask: int, w_mask: int, vendor: bool = False
+) -> Tensor:
     """Gives the gradient of PsamaskForward's masks, which is 0 where they lie outside the map.
 
     Args:
@@ -798,11 +827,15 @@ def psamask_backward(dy: Tensor, *, psa_type: int = 0, h_mask: int, w_mask: int)
             says of it.
         h_mask: The rows of a mask.
         w_mask: The columns of a mask.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: A few masks and
+            their pairs must fit a core's memory. If false: They may have any size.
 
     Returns:
         dx: The gradient of the masks. Shape (N, H, W, h_mask*w_mask). Type FLOAT. Layout NHWC.
     """
-    result: Tensor = torch.ops.mlupool.psamask_backward(dy, psa_type=psa_type, h_mask=h_mask, w_mask=w_mask)
+    result: Tensor = torch.ops.mlupool.psamask_backward(
+        dy, psa_type=psa_type, h_mask=h_mask, w_mask=w_mask, vendor=vendor
+    )
     return result
 
 
@@ -2222,7 +2255,13 @@ def adam_w(
 
 
 def focal_loss_sigmoid_forward(
-    input: Tensor, target: Tensor, weight: Tensor | None = None, *, alpha: float = 0.25, gamma: float = 2.0
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    alpha: float = 0.25,
+    gamma: float = 2.0,
+    saturate: bool = False,
 ) -> Tensor:
     """Gives the focal loss of each logit.
 
@@ -2237,18 +2276,26 @@ def focal_loss_sigmoid_forward(
             is not None and weight.count > 0.
         alpha: The weight of a sample's own class. The others have 1 - alpha.
         gamma: The power of the error that scales the cross entropy.
+        saturate: Whether to limit the cross entropy to 87.3, as log(max(q, FLT_MIN)) does in float.
+            Where q is 1 - p, it rounds to 0 for logits above 16.6.
 
     Returns:
         output: The losses. Shape (N, C). Type as input.
     """
     result: Tensor = torch.ops.mlupool.focal_loss_sigmoid_forward(
-        input, target, weight, alpha=alpha, gamma=gamma
+        input, target, weight, alpha=alpha, gamma=gamma, saturate=saturate
     )
     return result
 
 
 def focal_loss_sigmoid_backward(
-    input: Tensor, target: Tensor, weight: Tensor | None = None, *, alpha: float = 0.25, gamma: float = 2.0
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    alpha: float = 0.25,
+    gamma: float = 2.0,
+    vendor: bool = False,
 ) -> Tensor:
     """Gives the derivative of each focal loss by its logit. It takes no incoming gradient.
 
@@ -2259,12 +2306,14 @@ def focal_loss_sigmoid_backward(
             is not None and weight.count > 0.
         alpha: The weight of a sample's own class. The others have 1 - alpha.
         gamma: The power of the error that scales the cross entropy.
+        vendor: Whether to follow the real library, as the C interfaces do. If true: A row must fit a
+            core's memory. If false: There may be any number of classes.
 
     Returns:
         grad_input: The derivatives. Shape (N, C). Type as input.
     """
     result: Tensor = torch.ops.mlupool.focal_loss_sigmoid_backward(
-        input, target, weight, alpha=alpha, gamma=gamma
+        input, target, weight, alpha=alpha, gamma=gamma, vendor=vendor
     )
     return result
 

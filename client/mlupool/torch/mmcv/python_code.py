@@ -2,14 +2,19 @@
 
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
+from typing import Any
 
 import torch
+from torch import Tensor
 
+from mlupool.torch.mmcv import plain_attention
 from mlupool.torch.patches import Patches
 
 
 def patch(patches: Patches) -> None:
     _skip_choosing_a_gpu(patches)
+    _serve_plain_attention(patches)
+    _allow_naive_carafe_backward(patches)
 
 
 def _skip_choosing_a_gpu(patches: Patches) -> None:
@@ -19,3 +24,25 @@ def _skip_choosing_a_gpu(patches: Patches) -> None:
         vars(without_gpu).update(vars(torch), cuda=SimpleNamespace(current_device=lambda: -1))
         for name in ("knn", "points_in_boxes"):
             patches.set(import_module(f"mmcv.ops.{name}"), "torch", without_gpu)
+
+
+def _serve_plain_attention(patches: Patches) -> None:
+    function = import_module("mmcv.ops.multi_scale_deform_attn").multi_scale_deformable_attn_pytorch
+    patches.wrap_in_place(function, plain_attention.attend)
+
+
+class _SaysCuda(Tensor):
+    """A CPU tensor that passes `assert tensor.is_cuda`. Operations on it give ordinary tensors."""
+
+    is_cuda = True
+    __torch_function__ = torch._C._disabled_torch_function_impl  # type: ignore[assignment]
+
+
+def _allow_naive_carafe_backward(patches: Patches) -> None:
+    function = import_module("mmcv.ops.carafe").CARAFENaiveFunction
+    original = function.backward
+
+    def backward(context: Any, gradient: Tensor) -> Any:
+        return original(context, gradient.as_subclass(_SaysCuda) if gradient.is_cpu else gradient)
+
+    patches.set(function, "backward", staticmethod(backward))

@@ -9,7 +9,7 @@ from torchvision.ops import boxes as theirs
 from mlupool.torch import suppression
 from mlupool.torch.device import Device
 from mlupool.torch.patches import Patches
-from mlupool.torch.serving import serve
+from mlupool.torch.serving import is_traced, serve
 from mlupool.torch.vision.kernels import check_dtypes, cpu_kernel
 
 
@@ -35,14 +35,7 @@ def patch(patches: Patches) -> None:
     served = partial(serve, "torchvision's batched_nms", _nms_in_classes, loop)
 
     def in_one_call(boxes: Tensor, scores: Tensor, idxs: Tensor, iou_threshold: float) -> Tensor:
-        # A graph records the loop, so that it also runs without the pool. Tensors being traced have no data to send.
-        is_traced = (
-            torch.compiler.is_compiling()
-            or torch.jit.is_tracing()
-            or torch._C._len_torch_dispatch_stack()
-            or torch._C._are_functorch_transforms_active()
-        )
-        kept: Tensor = (loop if is_traced else served)(boxes, scores, idxs, iou_threshold)
+        kept: Tensor = (loop if is_traced() else served)(boxes, scores, idxs, iou_threshold)
         return kept
 
     vars(in_one_call)["__prepare_scriptable__"] = lambda: loop

@@ -53,7 +53,7 @@ def ms_deform_attn_backward(
     batch, keys, heads, channels = value.shape
     inputs = (keys, grads.shape[1], heads), _levels(shapes, starts, keys), _rows(value, points, weights)
     cost = 17 * weights.size * channels
-    spread(_backward, batch * heads, cost, *inputs, *_rows(grads), _rows(*outputs))
+    spread(_backward, batch * heads, cost, *inputs, call.as_sampling_grid, *_rows(grads), _rows(*outputs))
 
 
 def _rows(*tensors: Array) -> tuple[Array, ...]:
@@ -83,11 +83,23 @@ def _first_misfit(levels: L2, keys: int) -> int:
 
 
 @inlined
-def _cell(levels: L2, level: int, x: np.float32, y: np.float32, first: int, step: int) -> zero_padded.Cell:
+def _on_grid(place: np.float32, size: int) -> np.float32:
+    """A coordinate in pixels, by way of the range from -1 to 1, and with a fused multiply-add."""
+    one = np.float32(1)
+    return np.float32(np.float64(place + place - one + one) * (size / 2) - 0.5)
+
+
+@inlined
+def _cell(
+    levels: L2, level: int, x: np.float32, y: np.float32, first: int, step: int, as_grid: bool
+) -> zero_padded.Cell:
     """The pixels around a sampling point. Key `k` of this image and head is row `first + k * step`."""
     height, width, half = levels[level, _HEIGHT], levels[level, _WIDTH], np.float32(0.5)
-    y, x = y * np.float32(height) - half, x * np.float32(width) - half
-    return zero_padded.cell_at(y, x, height, width, first + levels[level, _START] * step, step)
+    if as_grid:
+        y, x = _on_grid(y, height), _on_grid(x, width)
+    else:
+        y, x = y * np.float32(height) - half, x * np.float32(width) - half
+    return zero_padded.cell_at(y, x, height, width, first + levels[level, _START] * step, step, as_grid)
 
 
 @compiled
@@ -101,7 +113,7 @@ def _forward(start: int, stop: int, counts: Counts, levels: L2, inputs: Inputs, 
             for level in range(len(levels)):
                 for p in range(points.shape[2]):
                     cell = _cell(
-                        levels, level, points[row, level, p, 0], points[row, level, p, 1], first, heads
+                        levels, level, points[row, level, p, 0], points[row, level, p, 1], first, heads, False
                     )
                     total = total + zero_padded.sample(value, cell, channel) * weights[row, level, p]
             lanes.store(output, row, channel, total)
@@ -109,7 +121,14 @@ def _forward(start: int, stop: int, counts: Counts, levels: L2, inputs: Inputs, 
 
 @compiled
 def _backward(
-    start: int, stop: int, counts: Counts, levels: L2, inputs: Inputs, grads: F2, outputs: Inputs
+    start: int,
+    stop: int,
+    counts: Counts,
+    levels: L2,
+    inputs: Inputs,
+    as_grid: bool,
+    grads: F2,
+    outputs: Inputs,
 ) -> None:
     """Takes whole heads of whole images, as no other writes to their part of `grad_value`.
 
@@ -137,7 +156,9 @@ def _backward(
             fetch_row(grad_weights, later)
             for level in range(len(levels)):
                 for p in range(points.shape[2]):
-                    cell = _cell(levels, level, points[row, level, p, 0], points[row, level, p, 1], 0, 1)
+                    cell = _cell(
+                        levels, level, points[row, level, p, 0], points[row, level, p, 1], 0, 1, as_grid
+                    )
                     weight = weights[row, level, p]
                     grad_weights[row, level, p], by_y, by_x = zero_padded.project(pixels, cell, grads, row)
                     grad_points[row, level, p, 0] = by_x * weight * np.float32(levels[level, _WIDTH])

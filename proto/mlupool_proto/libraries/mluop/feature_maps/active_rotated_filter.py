@@ -12,6 +12,7 @@ from mlupool_proto.declare import (
     Pointers,
     Query,
     Shapes,
+    Vendor,
     Workspace,
 )
 from mlupool_proto.types.dtypes import FLOATS, INT32
@@ -24,12 +25,13 @@ class ActiveRotatedFilterForward(Operator):
     indices = Input(INT32, "R K K Turns", "Where each weight goes in each copy, from 1 to R * K * K.")
     workspace = Workspace("input.bytes")
     output = Output("input", "O*Turns I*R K K", "The copies, by filter and then turn.")
+    vendor = Vendor(real="R, K and Turns have only a few values each.", right="They may have any.")
 
     checks = (
         Shapes(),
-        Need("R in (1, 2, 4, 8, 16, 32, 64, 128)"),
-        Need("K in (1, 3)"),
-        Need("Turns in (2, 4, 8)"),
+        Need("R in (1, 2, 4, 8, 16, 32, 64, 128)", when="vendor"),
+        Need("K in (1, 3)", when="vendor"),
+        Need("Turns in (2, 4, 8)", when="vendor"),
         Contiguous(),
         Dtypes(),
         Countable(),

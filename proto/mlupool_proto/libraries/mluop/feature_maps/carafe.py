@@ -15,6 +15,7 @@ from mlupool_proto.declare import (
     Shapes,
     Supported,
     Uses,
+    Vendor,
 )
 from mlupool_proto.types.dtypes import FLOATS
 from mlupool_proto.types.layouts import NHWC
@@ -55,10 +56,11 @@ class CarafeForward(Operator):
     input = Input(FLOATS, "N H W C", "The feature maps.", layout=NHWC)
     mask = Input("input", _MASK, _WEIGHTS, layout=NHWC)
     output = Output("input", _UPSAMPLED, "The upsampled maps.", layout=NHWC)
+    vendor = Vendor(real="The scale factor is at most 5.", right="It has no limit.")
 
     checks = (
         Supported("kernel_size <= 45"),
-        Supported("scale_factor <= 5"),
+        Supported("scale_factor <= 5", when="vendor"),
         Shapes(),
         Layouts(),
         Need("input.contiguous and mask.contiguous and output.contiguous"),

@@ -16,6 +16,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
 )
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOAT, INT32
 
 _VALUE = FLOAT, "B Keys Heads C", "The pixels of every level, row by row."
@@ -80,6 +81,10 @@ class MsDeformAttnBackward(Operator):
     grad_value = Output(FLOAT, "B Keys Heads C", "The gradient of value.")
     grad_sampling_loc = Output(FLOAT, "B Q Heads L P 2", "The gradient of sampling_loc.")
     grad_attn_weight = Output(FLOAT, "B Q Heads L P", "The gradient of attn_weight.")
+    as_sampling_grid = Switch(
+        "Whether a point on a pixel's centre takes the slope that a sampler of grids from -1 to 1 gives it: points "
+        "are rounded as on such a grid, and row and column -1 have the slope from above."
+    )
 
     checks = (
         Ranks(),

@@ -15,6 +15,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Vendor,
     term,
 )
 from mlupool_proto.declare.rules import Rule
@@ -47,7 +48,9 @@ def _checks(input: str) -> tuple[Rule, ...]:
         Countable(status=BAD_PARAM),
         DoneIfEmpty(input),
         Pointers(),
-        Supported("psamask_bytes(H, W, h_mask * w_mask, psa_type) <= device.nram", "a core's memory"),
+        Supported(
+            "psamask_bytes(H, W, h_mask * w_mask, psa_type) <= device.nram", "a core's memory", when="vendor"
+        ),
         DoneIfEmpty(),
         Need("h_mask > 0 and w_mask > 0"),
     )
@@ -64,6 +67,9 @@ class PsamaskForward(Operator):
     h_mask = Scalar(int, "The rows of a mask.")
     w_mask = Scalar(int, "The columns of a mask.")
     y = Output(FLOAT, _PAIRS, "The value of each pair.", layout=NHWC)
+    vendor = Vendor(
+        real="A few masks and their pairs must fit a core's memory.", right="They may have any size."
+    )
 
     checks = _checks("x")
     gradients = {"x": "psamask_backward(grad_y)"}
@@ -85,6 +91,7 @@ class PsamaskBackward(Operator):
     h_mask = PsamaskForward.h_mask
     w_mask = PsamaskForward.w_mask
     dx = Output(FLOAT, _MASKS, "The gradient of the masks.", layout=NHWC)
+    vendor = PsamaskForward.vendor
 
     checks = _checks("dy")
     example = PsamaskForward.example

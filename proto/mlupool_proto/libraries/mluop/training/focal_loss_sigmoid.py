@@ -13,9 +13,11 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Vendor,
     term,
 )
 from mlupool_proto.libraries.mluop.math.elementwise import PRECISE, PREFER
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOATS, HALF, INT32
 from mlupool_proto.types.enums import ComputationPreference, LossReduction
 
@@ -50,6 +52,10 @@ class FocalLossSigmoidForward(Operator):
     alpha = Scalar(float, "The weight of a sample's own class. The others have 1 - alpha.", default=0.25)
     gamma = Scalar(float, "The power of the error that scales the cross entropy.", default=2.0)
     output = Output("input", "N C", "The losses.")
+    saturate = Switch(
+        "Whether to limit the cross entropy to 87.3, as log(max(q, FLT_MIN)) does in float. Where q is 1 - p, it "
+        "rounds to 0 for logits above 16.6."
+    )
 
     checks = (
         Supported("prefer != MLUOP_COMPUTATION_ULTRAHIGH_PRECISION"),
@@ -87,6 +93,7 @@ class FocalLossSigmoidBackward(Operator):
     alpha = FocalLossSigmoidForward.alpha
     gamma = FocalLossSigmoidForward.gamma
     grad_input = Output("input", "N C", "The derivatives.")
+    vendor = Vendor(real="A row must fit a core's memory.", right="There may be any number of classes.")
 
     checks = (
         Shapes(),
@@ -99,6 +106,7 @@ class FocalLossSigmoidBackward(Operator):
         Supported(
             "C <= most_focal_classes(device.nram, input.dtype, weight is not None)",
             "a row must fit a core's memory",
+            when="vendor",
         ),
         DoneIfEmpty("input"),
         Pointers(),
