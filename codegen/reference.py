@@ -53,6 +53,11 @@ def _entry(operator: type[Operator]) -> str:
         f"Checks: {'; '.join(map(_check, checks))}.",
         *(f"Workspace: `{workspace.size}` bytes." for workspace in operator.workspaces),
     ]
+    if operator.gradients:
+        inputs = " ".join(operator.gradients).split()
+        blocks.append(
+            f"In [PyTorch](pytorch.md) it has gradients for {', '.join(f'`{name}`' for name in inputs)}."
+        )
     if operator.in_place:
         blocks.append(f"Works in place of {' or '.join(f'`{name}`' for name in operator.in_place)}.")
     notes = {

@@ -6,6 +6,7 @@ from codegen import python, signatures
 from codegen.signatures import TENSOR
 from mlupool_proto.declare import Ints
 from mlupool_proto.declare.arrays import ArrayForm, array_form
+from mlupool_proto.declare.gradients import derivative
 from mlupool_proto.declare.libraries import MLUOP
 from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.libraries import catalog
@@ -46,7 +47,11 @@ def _function(form: ArrayForm) -> str:
         for result, pinned in ([(several, switch), (TENSOR, None)] if switch else [])
     ]
     head = signatures.signature(form, TENSOR, "Any" if switch else several)
-    return "".join(overloads) + python.function(head, doc, signatures.returning_several(form, call))
+    body = signatures.returning_several(form, call)
+    if (returned := derivative(form.operator).results) != form.results:
+        ours, theirs = (", ".join(one.name for one in order) for order in (form.results, returned))
+        body = f"{theirs} = {call}\nreturn {signatures.result_name(form.operator)}({ours})"
+    return "".join(overloads) + python.function(head, doc, body)
 
 
 def _value(operator: str, setting: Setting[Any]) -> str:

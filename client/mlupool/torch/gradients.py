@@ -1,26 +1,19 @@
 """Autograd for the custom operators, from the `gradients` of their declarations."""
 
-import ast
+import builtins
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from mlupool.torch.symbolic import SymbolicScope
 from mlupool_proto.declare.arrays import ArrayForm, array_form
-from mlupool_proto.declare.expressions import Expression
+from mlupool_proto.declare.expressions import VOCABULARY
+from mlupool_proto.declare.gradients import derivative
 from mlupool_proto.declare.libraries import MLUOP
 from mlupool_proto.libraries import catalog
-
-
-class _Formula(NamedTuple):
-    inputs: list[str]
-    """Those whose gradients it gives, in order."""
-    expression: Expression
-    names: set[str]
-    """All that it reads."""
 
 
 class Gradients:
@@ -32,7 +25,9 @@ class Gradients:
     def __init__(self, form: ArrayForm) -> None:
         self._form = form
         self._inputs = [tensor.name for tensor in form.inputs]
-        self._outputs = [tensor.name for tensor in form.results]
+        declared = derivative(form.operator)
+        self._outputs = [tensor.name for tensor in declared.results]
+        self._formulas, self._differentiable = declared.formulas, declared.differentiable
 
     def save(
         self, ctx: Any, inputs: tuple[Any, ...], output: Any, keyword_only_inputs: Mapping[str, Any] = {}
@@ -63,10 +58,11 @@ class Gradients:
                 f"mlupool's {self._form.operator.python_name} has no gradient for {' or '.join(lacking)}; "
                 "pass such a tensor's .detach()"
             )
-        scope = {**ctx.scope, **dict(zip(ctx.saved_names, ctx.saved_tensors, strict=True)), "torch": torch}
-        for output, grad in zip(self._form.results, grads, strict=True):
-            if output.name in self._differentiable:
-                scope[f"grad_{output.name}"] = ctx.scope.zeros(output.name) if grad is None else grad
+        # PyTorch's C++ imports modules through its caller's builtins.
+        scope = {**ctx.scope, "torch": torch, "__builtins__": vars(builtins) | VOCABULARY}
+        scope |= zip(ctx.saved_names, ctx.saved_tensors, strict=True)
+        for name, grad in zip(self._differentiable, grads, strict=False):
+            scope[f"grad_{name}"] = ctx.scope.zeros(name) if grad is None else grad
         found: dict[str, Tensor | None] = {}
         for formula in ctx.formulas:
             backwards = formula.names & catalog.operators(MLUOP).keys()
@@ -74,21 +70,6 @@ class Gradients:
             found |= zip(formula.inputs, value if len(formula.inputs) > 1 else [value], strict=True)
         gradients = [found[name] if name in ctx.needed else None for name in self._inputs]
         return tuple(gradients[: len(ctx.needs_input_grad)])
-
-    @cached_property
-    def _formulas(self) -> list[_Formula]:
-        return [
-            _Formula(
-                inputs.split(),
-                Expression(text),
-                {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)},
-            )
-            for inputs, text in self._form.operator.gradients.items()
-        ]
-
-    @cached_property
-    def _differentiable(self) -> set[str]:
-        return {name for name in self._outputs if any(f"grad_{name}" in one.names for one in self._formulas)}
 
 
 def _with_settings(name: str, forward: SymbolicScope) -> Callable[..., Any]:

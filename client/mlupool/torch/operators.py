@@ -13,6 +13,7 @@ from mlupool.torch.gradients import Gradients
 from mlupool.torch.symbolic import SymbolicScope, plain_setting
 from mlupool_proto.declare import Deduced, Ints, Operator
 from mlupool_proto.declare.arrays import ArrayForm, accept_setting, array_form
+from mlupool_proto.declare.gradients import derivative
 from mlupool_proto.declare.libraries import MLUOP
 from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.libraries import catalog
@@ -57,7 +58,7 @@ def _schema(form: ArrayForm) -> str:
         parameters.append(f"{kind} {tensor.name}" + ("" if is_needed else "=None"))
     if form.settings:
         parameters += ["*", *map(_schema_setting, form.settings)]
-    results = ", ".join(f"Tensor {output.name}" for output in form.results)
+    results = ", ".join(f"Tensor {output.name}" for output in derivative(form.operator).results)
     return f"({', '.join(parameters)}) -> ({results})"
 
 
@@ -76,7 +77,8 @@ def _schema_setting(setting: Setting[Any]) -> str:
 def _compute(form: ArrayForm, device: Device, /, *tensors: Tensor | None, **settings: Any) -> Any:
     arrays = [None if tensor is None else device.upload(tensor) for tensor in _padded(form, tensors)]
     chosen = [plain_setting(one, settings.get(one.name)) for one in form.settings]
-    results = device.call(form.operator.full_name, arrays, chosen)
+    computed = device.call(form.operator.full_name, arrays, chosen)
+    results = [computed[form.results.index(output)] for output in derivative(form.operator).results]
     arrived = iter(device.download(*(array for array in results if array is not None)))
     return _returned([None if array is None else next(arrived) for array in results])
 
@@ -85,7 +87,7 @@ def _fake(form: ArrayForm, /, *tensors: Tensor | None, **settings: Any) -> Any:
     named = dict(zip((one.name for one in form.inputs), _padded(form, tensors), strict=True))
     scope = SymbolicScope(form, named, settings)
     place = next((tensor.device for tensor in tensors if tensor is not None), "cpu")
-    return _returned([scope.empty(output, place) for output in form.results])
+    return _returned([scope.empty(output, place) for output in derivative(form.operator).results])
 
 
 def _autocast(

@@ -24,6 +24,8 @@ log = logs.logger("mlupool.torch")
 _NO_CPU_FORM = ("implementation for device cpu not found", "not implemented", "must be a CUDA tensor")
 
 
+# torch.compile must not trace the client.
+@torch.compiler.disable
 def run(adapter: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     device = connection.current()
     try:

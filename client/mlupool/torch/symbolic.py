@@ -11,6 +11,7 @@ from mlupool_proto.declare import Deduced, Ints, Output
 from mlupool_proto.declare.arrays import ArrayForm, to_length
 from mlupool_proto.declare.expressions import VOCABULARY, Expression
 from mlupool_proto.declare.parameters import Setting, Tensor
+from mlupool_proto.declare.shapes import Pattern
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.errors import Refused
 from mlupool_proto.types.models import MLU590
@@ -86,7 +87,9 @@ class SymbolicScope(dict[str, Any]):
         if output.valid:  # The data decides its length, which all outputs with this count share.
             if output.valid not in self:
                 self[output.valid] = torch.library.get_ctx().new_dynamic_size()
-            self[pattern.words[output.cut_axis(self)]] = self[output.valid]
+            words = pattern.words.copy()
+            words[output.cut_axis(self)] = output.valid
+            pattern = Pattern(" ".join(words))
         chosen = f"{output.name}_dtype"
         dtype = self[chosen] if chosen in self._deduced else output.allowed_dtypes(self)[0]
         return torch.empty(pattern.shape(self), dtype=torch_dtype(dtype), device=place)

@@ -89,7 +89,7 @@ def test_autocast_changes_no_call_in_float32(name):
         lambda x: x.permute(2, 0, 1),
         lambda x: x[::2, 1:, ::3],
         lambda x: x[:1].expand(3, -1, -1),
-        lambda x: x[1, 2, 3],
+        lambda x: x[1, :, 3],
         lambda x: x[:0].mT,
         lambda x: torch.complex(x, x).conj(),
         lambda x: x.bfloat16().mT,

@@ -1219,19 +1219,18 @@ def roi_aware_pool3d_forward(
         pooled_features: The features of each voxel. Shape (boxes_num, out_x, out_y, out_z, channels).
             Type as rois.
     """
-    return RoiAwarePool3dForwardResult(
-        *torch.ops.mlupool.roi_aware_pool3d_forward(
-            rois,
-            pts,
-            pts_feature,
-            pool_method=pool_method,
-            max_pts_each_voxel=max_pts_each_voxel,
-            out_x=out_x,
-            out_y=out_y,
-            out_z=out_z,
-            vendor=vendor,
-        )
+    pooled_features, argmax, pts_idx_of_voxels = torch.ops.mlupool.roi_aware_pool3d_forward(
+        rois,
+        pts,
+        pts_feature,
+        pool_method=pool_method,
+        max_pts_each_voxel=max_pts_each_voxel,
+        out_x=out_x,
+        out_y=out_y,
+        out_z=out_z,
+        vendor=vendor,
     )
+    return RoiAwarePool3dForwardResult(argmax, pts_idx_of_voxels, pooled_features)
 
 
 def roi_aware_pool3d_backward(
@@ -2408,9 +2407,8 @@ def mutual_information_forward(
             T+1). Type FLOAT.
         ans: The value of p at each last cell. Shape (B). Type FLOAT.
     """
-    return MutualInformationForwardResult(
-        *torch.ops.mlupool.mutual_information_forward(px, py, opt_boundary, vendor=vendor)
-    )
+    ans, p = torch.ops.mlupool.mutual_information_forward(px, py, opt_boundary, vendor=vendor)
+    return MutualInformationForwardResult(p, ans)
 
 
 def mutual_information_backward(

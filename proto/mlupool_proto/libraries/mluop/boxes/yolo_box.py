@@ -29,7 +29,9 @@ class YoloBox(Operator):
     x = Input(FLOAT, "N C H W", "The head's output.")
     img_size = Input(INT32, "N 2", "The height and width of each image.", columns="height width")
     anchors = Input(INT32, "L", "The width and height of each anchor, end to end.")
-    class_num = Scalar(int, "The number of classes.", fixed=Deduced("C // max(L // 2, 1) - 5 - iou_aware"))
+    class_num = Scalar(
+        int, "The number of classes.", fixed=Deduced("C // max(L // 2, 1) - (6 if iou_aware else 5)")
+    )
     conf_thresh = Scalar(float, "The least confidence of a cell that is decoded.", default=0.01)
     downsample_ratio = Scalar(int, "The network's input pixels for each cell along a side.", default=32)
     clip_bbox = Scalar(bool, "Whether to cut the boxes to the image.", default=True)

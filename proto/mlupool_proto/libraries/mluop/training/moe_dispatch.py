@@ -1,5 +1,7 @@
 """Sends each sample of a batch to a slot of one expert in a mixture of experts."""
 
+from typing import Any
+
 from mlupool_proto.declare import (
     ClearIf,
     Contiguous,
@@ -16,6 +18,7 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Workspace,
+    term,
 )
 from mlupool_proto.types.dtypes import FLOAT, INT32
 
@@ -25,6 +28,16 @@ _HIDDEN = "The length of a sample."
 _SIZES = (Need("min(samples, capacity, hidden, num_experts) >= 0"), Dtypes(), Shapes())
 _BACKWARD = (*_SIZES, Need("R == num_experts * capacity"), Contiguous(), Countable())
 _CORES = "device.clusters * device.cores_per_cluster"
+
+
+@term
+def surviving(indices: Any, locations: Any, experts: int, capacity: int) -> Any:
+    """On PyTorch's tensors: the indices, with -1 for each sample that a later one overwrites in its slot."""
+    placed = (indices >= 0) & (indices < experts) & (locations >= 0) & (locations < capacity)
+    slots = (indices.long() * capacity + locations).where(placed, experts * capacity)
+    numbers = slots.new_ones(slots.shape).cumsum(0)
+    last = slots.new_zeros(experts * capacity + 1).scatter_reduce(0, slots, numbers, "amax")
+    return indices.where(last[slots] == numbers, -1)
 
 
 class MoeDispatchForward(Operator):
@@ -53,8 +66,10 @@ class MoeDispatchForward(Operator):
         Pointers(),
     )
     gradients = {
-        "gates": "moe_dispatch_backward_gate(indices, locations, input, grad_dispatch)",
-        "input": "moe_dispatch_backward_data(gates, indices, locations, grad_dispatch)",
+        "gates": "moe_dispatch_backward_gate("
+        "surviving(indices, locations, num_experts, capacity), locations, input, grad_dispatch)",
+        "input": "moe_dispatch_backward_data("
+        "gates, surviving(indices, locations, num_experts, capacity), locations, grad_dispatch)",
     }
     example = {
         "samples": 512,
