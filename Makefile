@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+# A second environment, with torch, torchvision and a compiled mmcv, which only conda-forge has for a CPU.
+TORCH := .peers/operators
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: help demo test vectors acceptance fuzz lint generate bench bench-transport bench-operators bench-pytorch bench-pool tools constraints
+.PHONY: help demo test test-torch vectors acceptance fuzz lint generate bench bench-transport bench-operators bench-pytorch bench-pool tools constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "make %-16s %s\n", $$1, $$2}' Makefile
@@ -12,27 +14,35 @@ demo: $(READY) ## Run NMS and RoiAlign through both Python APIs
 	@$(BIN)/mlupool demo
 
 # A test can outlive its timeout in a clean-up. Then its worker shows each thread's stack, and ends.
-PYTEST := $(BIN)/pytest -o faulthandler_timeout=240 -o faulthandler_exit_on_timeout=true
+PYTEST := pytest -o faulthandler_timeout=240 -o faulthandler_exit_on_timeout=true
+NO_TORCH := --ignore tests/client/torch
 
 # Tests that measure time run alone. Status 5 means that ARGS chose no test of that kind.
 test: $(READY) ## Run the tests
-	$(PYTEST) -m 'not acceptance and not wall_clock' -n 2 --dist loadfile $(ARGS) || [ $$? = 5 -a -n '$(ARGS)' ]
-	$(PYTEST) -m 'not acceptance and wall_clock' $(ARGS) || [ $$? = 5 -a -n '$(ARGS)' ]
+	$(BIN)/$(PYTEST) $(NO_TORCH) -m 'not acceptance and not wall_clock' -n 2 --dist loadfile $(ARGS) || [ $$? = 5 -a -n '$(ARGS)' ]
+	$(BIN)/$(PYTEST) $(NO_TORCH) -m 'not acceptance and wall_clock' $(ARGS) || [ $$? = 5 -a -n '$(ARGS)' ]
+	@if [ -n '$(ARGS)' ]; then :; elif [ -n "$$CI" ] || command -v micromamba >/dev/null; then \
+		$(MAKE) --no-print-directory test-torch; else echo 'skipped test-torch, which needs micromamba'; fi
+
+# Its servers run in .venv, whose kernels the other tests have compiled.
+test-torch: $(READY) $(TORCH)/.ready ## Run the tests of mlupool.torch alone; needs micromamba
+	SERVER_PYTHON=$(CURDIR)/$(BIN)/python OMP_NUM_THREADS=1 \
+		$(TORCH)/bin/$(PYTEST) -o testpaths=tests/client/torch -n 2 --dist loadfile $(ARGS)
 
 vectors: $(READY) ## Run the recorded calls alone, from MLUPOOL_VECTORS if it is set
 	$(BIN)/pytest tests/vectors $(ARGS)
 
 acceptance: $(READY) .peers/deploy/.ready ## Run the slow tests of packaging, deployment and scale
-	PATH="$(CURDIR)/.peers/deploy/bin:$$PATH:/usr/sbin" $(BIN)/pytest -m acceptance --timeout 1500 $(ARGS)
+	PATH="$(CURDIR)/.peers/deploy/bin:$$PATH:/usr/sbin" $(BIN)/pytest $(NO_TORCH) -m acceptance --timeout 1500 $(ARGS)
 
 fuzz: $(READY) ## Fuzz the command stream, one-shot messages and programs with atheris, for ten minutes
 	$(BIN)/pip install -q atheris
 	$(BIN)/python -m tests.faults.fuzz .fuzz -artifact_prefix=.fuzz/ -max_total_time=600 $(ARGS)
 
-lint: $(READY) tools ## Check style, types, imports, the protos and the generated code
+lint: $(READY) $(TORCH)/.ready tools ## Check style, types, imports, the protos and the generated code
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/mypy
+	$(TORCH)/bin/mypy
 	$(BIN)/lint-imports
 	buf lint proto
 	! git cat-file -e main:proto/buf.yaml || buf breaking proto --against '.git#branch=main,subdir=proto'
@@ -44,14 +54,14 @@ generate: $(READY) ## Write all that follows from the declarations
 # ARGS chooses parts and rows, and ARGS=--write puts the tables into docs/. See docs/benchmarks.md.
 bench: bench-transport bench-operators bench-pytorch bench-pool ## Install the peers, and run the four benchmarks
 
-bench-transport: .peers/transport/.ready .peers/operators/.ready .peers/triton/.ready ## Time launches and calls beside torch RPC and Triton; needs micromamba and Go
+bench-transport: .peers/transport/.ready $(TORCH)/.ready .peers/triton/.ready ## Time launches and calls beside torch RPC and Triton; needs micromamba and Go
 	.peers/transport/bin/python -m benchmarks.transport $(ARGS)
 
-bench-operators: .peers/operators/.ready ## Time operators beside torchvision and mmcv; needs micromamba
-	.peers/operators/bin/python -m benchmarks.operators $(ARGS)
+bench-operators: $(TORCH)/.ready ## Time operators beside torchvision and mmcv; needs micromamba
+	$(TORCH)/bin/python -m benchmarks.operators $(ARGS)
 
-bench-pytorch: .peers/operators/.ready ## Time torchvision and mmcv on the pool, beside their own CPU operators; needs micromamba
-	.peers/operators/bin/python -m benchmarks.pytorch $(ARGS)
+bench-pytorch: $(TORCH)/.ready ## Time torchvision and mmcv on the pool, beside their own CPU operators; needs micromamba
+	$(TORCH)/bin/python -m benchmarks.pytorch $(ARGS)
 
 bench-pool: .peers/pool/.ready ## Measure scaling, fair shares and the load generator; needs Node.js
 	.peers/pool/bin/python -m benchmarks.pool $(ARGS)
@@ -83,10 +93,13 @@ $(READY): pyproject.toml constraints.txt
 		docker-compose etcd kubernetes-client kubernetes-helm kubernetes-server
 	@touch $@
 
-.peers/operators/.ready: pyproject.toml
-	rm -rf $(@D)
+$(TORCH)/conda-meta:
 	micromamba create -q -y -p $(CURDIR)/$(@D) -c conda-forge python=3.11 pip 'mmcv=2.2.0=cpu*' 'torchvision=*=cpu*'
-	$(@D)/bin/pip install -q -e . opencv-python-headless psutil trustme
+
+# mmcv-lite has mmcv's name, so it lies apart, for the tests that put it on their path.
+$(TORCH)/.ready: pyproject.toml constraints.txt | $(TORCH)/conda-meta
+	$(@D)/bin/pip install -q -c constraints.txt -e '.[dev]' opencv-python-headless
+	$(@D)/bin/pip install -q --no-deps --upgrade --target $(@D)/mmcv-lite mmcv-lite==2.2.0
 	@touch $@
 
 # Triton's Python back end returns empty outputs with NumPy 2, and needs the stub that was built for its Python.

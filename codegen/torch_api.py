@@ -12,6 +12,9 @@ from mlupool_proto.declare.parameters import Setting
 from mlupool_proto.libraries import catalog
 
 _HEAD = """\
+# A literal setting fits the first overload; any other value, only the second.
+# mypy: disable-error-code="overload-overlap"
+
 from collections.abc import Sequence
 from typing import Any, Literal, overload
 

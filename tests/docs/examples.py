@@ -47,6 +47,11 @@ def file_named(source):
     return (found := re.match(r"# (\S+\.py)\n", source)) and found[1]
 
 
+def needs_torch(source):
+    """tests/client/torch runs such an example."""
+    return "mlupool.torch" in source
+
+
 def run(command, folder, **options):
     done = subprocess.run(command, cwd=folder, text=True, capture_output=True, **options)
     assert done.returncode == 0, done.stderr

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.docs.examples import PAGES, blocks, broken_links, file_named, run_console, run_program
+from tests.docs.examples import PAGES, blocks, broken_links, file_named, needs_torch, run_console, run_program
 from tests.support.outside import ROOT
 
 pytestmark = pytest.mark.usefixtures("no_address")
@@ -16,6 +16,7 @@ def examples(language):
         for page in PAGES
         if not any(file_named(source) for source, _ in blocks(page, "python"))
         for number, block in enumerate(blocks(page, language), 1)
+        if not needs_torch(block[0])
     ]
     assert found
     return pytest.mark.parametrize(("text", "output"), found)

@@ -18,7 +18,7 @@ from mlupool import admin
 from mlupool.runtime import context as runtime
 from mlupool.transport.channels import Target
 
-SERVE = (sys.executable, "-m", "mlupool", "serve")
+SERVE = (os.getenv("SERVER_PYTHON", sys.executable), "-m", "mlupool", "serve")
 CARRIERS = {
     "local": {"MLUPOOL_LOCAL": "1", "MLUPOOL_DIRECT": "1"},
     "direct": {"MLUPOOL_LOCAL": "0", "MLUPOOL_DIRECT": "1"},

@@ -24,7 +24,7 @@ _SCHEMA_TYPES = {"int": "SymInt", "float": "float", "bool": "bool"}
 _AUTOCAST = torch.library.Library("mlupool", "IMPL", "AutocastCPU")
 
 
-@torch.compiler.assume_constant_result
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
 def member(operator: str, name: str, value: Any) -> int | None:
     """The number of an enum's member, which may be given by name. A schema has no enums."""
     setting = next(one for one in array_form(catalog.find(operator)).settings if one.name == name)

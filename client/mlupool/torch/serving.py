@@ -24,8 +24,6 @@ log = logs.logger("mlupool.torch")
 _NO_CPU_FORM = ("implementation for device cpu not found", "not implemented", "must be a CUDA tensor")
 
 
-# torch.compile must not trace the client.
-@torch.compiler.disable
 def run(adapter: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     device = connection.current()
     try:
@@ -37,6 +35,8 @@ def run(adapter: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     return adapter(device, *arguments, **keywords)
 
 
+# torch.compile must not trace the client.
+@torch.compiler.disable  # type: ignore[untyped-decorator]
 def serve(
     name: str, adapter: Adapter, original: Callable[..., Any] | None, /, *arguments: Any, **keywords: Any
 ) -> Any:

@@ -33,7 +33,7 @@ class _Spec(NamedTuple):
     dtype: int
     dims: tuple[Any, ...]
     rank: int
-    count: Any  # type: ignore[assignment]
+    count: Any
 
 
 class SymbolicScope(dict[str, Any]):

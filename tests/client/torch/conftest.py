@@ -1,8 +1,10 @@
-"""These tests run in the environment that has torch, torchvision and mmcv. See `make test`."""
+"""These tests run in the environment that has torch, torchvision and mmcv."""
 
 import logging
 
 import pytest
+
+pytest.importorskip("torch", reason="needs the environment of `make test-torch`")
 
 import mlupool.torch
 
