@@ -161,7 +161,7 @@ class BboxOverlaps(_message.Message):
     def __init__(self, mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., offset: _Optional[int] = ..., bbox1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox1: _Optional[int] = ..., bbox2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox2: _Optional[int] = ..., ious_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ious: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
 
 class BoxIouRotated(_message.Message):
-    __slots__ = ("mode", "aligned", "bbox1_desc", "bbox1", "bbox2_desc", "bbox2", "ious_desc", "ious")
+    __slots__ = ("mode", "aligned", "bbox1_desc", "bbox1", "bbox2_desc", "bbox2", "ious_desc", "ious", "loose_corners")
     MODE_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
     BBOX1_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -170,6 +170,7 @@ class BoxIouRotated(_message.Message):
     BBOX2_FIELD_NUMBER: _ClassVar[int]
     IOUS_DESC_FIELD_NUMBER: _ClassVar[int]
     IOUS_FIELD_NUMBER: _ClassVar[int]
+    LOOSE_CORNERS_FIELD_NUMBER: _ClassVar[int]
     mode: int
     aligned: bool
     bbox1_desc: _tensor_pb2.TensorDescriptor
@@ -178,7 +179,8 @@ class BoxIouRotated(_message.Message):
     bbox2: int
     ious_desc: _tensor_pb2.TensorDescriptor
     ious: int
-    def __init__(self, mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., bbox1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox1: _Optional[int] = ..., bbox2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox2: _Optional[int] = ..., ious_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ious: _Optional[int] = ...) -> None: ...
+    loose_corners: bool
+    def __init__(self, mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., bbox1_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox1: _Optional[int] = ..., bbox2_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., bbox2: _Optional[int] = ..., ious_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., ious: _Optional[int] = ..., loose_corners: _Optional[bool] = ...) -> None: ...
 
 class DiffIouRotatedSortVerticesForward(_message.Message):
     __slots__ = ("vertices_desc", "vertices", "mask_desc", "mask", "num_valid_desc", "num_valid", "idx_desc", "idx", "corrected")
@@ -283,7 +285,7 @@ class Nms(_message.Message):
     def __init__(self, nms_desc: _Optional[_Union[NmsDescriptor, _Mapping]] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., confidence_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., confidence: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., output_size: _Optional[int] = ...) -> None: ...
 
 class NmsRotated(_message.Message):
-    __slots__ = ("iou_threshold", "boxes_desc", "boxes", "scores_desc", "scores", "workspace", "workspace_size", "output_desc", "output", "result_num", "corrected")
+    __slots__ = ("iou_threshold", "boxes_desc", "boxes", "scores_desc", "scores", "workspace", "workspace_size", "output_desc", "output", "result_num", "corrected", "loose_corners")
     IOU_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
@@ -295,6 +297,7 @@ class NmsRotated(_message.Message):
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     RESULT_NUM_FIELD_NUMBER: _ClassVar[int]
     CORRECTED_FIELD_NUMBER: _ClassVar[int]
+    LOOSE_CORNERS_FIELD_NUMBER: _ClassVar[int]
     iou_threshold: float
     boxes_desc: _tensor_pb2.TensorDescriptor
     boxes: int
@@ -306,7 +309,8 @@ class NmsRotated(_message.Message):
     output: int
     result_num: int
     corrected: bool
-    def __init__(self, iou_threshold: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., result_num: _Optional[int] = ..., corrected: _Optional[bool] = ...) -> None: ...
+    loose_corners: bool
+    def __init__(self, iou_threshold: _Optional[float] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., scores_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., scores: _Optional[int] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., result_num: _Optional[int] = ..., corrected: _Optional[bool] = ..., loose_corners: _Optional[bool] = ...) -> None: ...
 
 class PolyNms(_message.Message):
     __slots__ = ("boxes_desc", "boxes", "iou_threshold", "workspace", "workspace_size", "output_desc", "output", "output_size", "corrected")
@@ -1313,7 +1317,7 @@ class Voxelization(_message.Message):
     def __init__(self, points_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., points: _Optional[int] = ..., voxel_size_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_size: _Optional[int] = ..., coors_range_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., coors_range: _Optional[int] = ..., max_points: _Optional[int] = ..., max_voxels: _Optional[int] = ..., NDim: _Optional[int] = ..., deterministic: _Optional[bool] = ..., workspace: _Optional[int] = ..., workspace_size: _Optional[int] = ..., voxels_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxels: _Optional[int] = ..., coors_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., coors: _Optional[int] = ..., num_points_per_voxel_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., num_points_per_voxel: _Optional[int] = ..., voxel_num_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., voxel_num: _Optional[int] = ...) -> None: ...
 
 class BorderAlignForward(_message.Message):
-    __slots__ = ("input_desc", "input", "boxes_desc", "boxes", "pool_size", "output_desc", "output", "argmax_idx_desc", "argmax_idx")
+    __slots__ = ("input_desc", "input", "boxes_desc", "boxes", "pool_size", "output_desc", "output", "argmax_idx_desc", "argmax_idx", "any_boxes")
     INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     INPUT_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1323,6 +1327,7 @@ class BorderAlignForward(_message.Message):
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_IDX_DESC_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_IDX_FIELD_NUMBER: _ClassVar[int]
+    ANY_BOXES_FIELD_NUMBER: _ClassVar[int]
     input_desc: _tensor_pb2.TensorDescriptor
     input: int
     boxes_desc: _tensor_pb2.TensorDescriptor
@@ -1332,10 +1337,11 @@ class BorderAlignForward(_message.Message):
     output: int
     argmax_idx_desc: _tensor_pb2.TensorDescriptor
     argmax_idx: int
-    def __init__(self, input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., pool_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., argmax_idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_idx: _Optional[int] = ...) -> None: ...
+    any_boxes: bool
+    def __init__(self, input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., input: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., pool_size: _Optional[int] = ..., output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., output: _Optional[int] = ..., argmax_idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_idx: _Optional[int] = ..., any_boxes: _Optional[bool] = ...) -> None: ...
 
 class BorderAlignBackward(_message.Message):
-    __slots__ = ("grad_output_desc", "grad_output", "boxes_desc", "boxes", "argmax_idx_desc", "argmax_idx", "pool_size", "grad_input_desc", "grad_input")
+    __slots__ = ("grad_output_desc", "grad_output", "boxes_desc", "boxes", "argmax_idx_desc", "argmax_idx", "pool_size", "grad_input_desc", "grad_input", "any_boxes")
     GRAD_OUTPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
     BOXES_DESC_FIELD_NUMBER: _ClassVar[int]
@@ -1345,6 +1351,7 @@ class BorderAlignBackward(_message.Message):
     POOL_SIZE_FIELD_NUMBER: _ClassVar[int]
     GRAD_INPUT_DESC_FIELD_NUMBER: _ClassVar[int]
     GRAD_INPUT_FIELD_NUMBER: _ClassVar[int]
+    ANY_BOXES_FIELD_NUMBER: _ClassVar[int]
     grad_output_desc: _tensor_pb2.TensorDescriptor
     grad_output: int
     boxes_desc: _tensor_pb2.TensorDescriptor
@@ -1354,7 +1361,8 @@ class BorderAlignBackward(_message.Message):
     pool_size: int
     grad_input_desc: _tensor_pb2.TensorDescriptor
     grad_input: int
-    def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., argmax_idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_idx: _Optional[int] = ..., pool_size: _Optional[int] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ...) -> None: ...
+    any_boxes: bool
+    def __init__(self, grad_output_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_output: _Optional[int] = ..., boxes_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., boxes: _Optional[int] = ..., argmax_idx_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., argmax_idx: _Optional[int] = ..., pool_size: _Optional[int] = ..., grad_input_desc: _Optional[_Union[_tensor_pb2.TensorDescriptor, _Mapping]] = ..., grad_input: _Optional[int] = ..., any_boxes: _Optional[bool] = ...) -> None: ...
 
 class DeformRoiPoolForward(_message.Message):
     __slots__ = ("input_desc", "input", "rois_desc", "rois", "offset_desc", "offset", "pooled_height", "pooled_width", "spatial_scale", "sampling_ratio", "gamma", "output_desc", "output")

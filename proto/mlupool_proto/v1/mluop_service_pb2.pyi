@@ -35,16 +35,18 @@ class BboxOverlapsResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., ious: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class BoxIouRotatedRequest(_message.Message):
-    __slots__ = ("bbox1", "bbox2", "mode", "aligned")
+    __slots__ = ("bbox1", "bbox2", "mode", "aligned", "loose_corners")
     BBOX1_FIELD_NUMBER: _ClassVar[int]
     BBOX2_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
     ALIGNED_FIELD_NUMBER: _ClassVar[int]
+    LOOSE_CORNERS_FIELD_NUMBER: _ClassVar[int]
     bbox1: _tensor_pb2.Tensor
     bbox2: _tensor_pb2.Tensor
     mode: int
     aligned: bool
-    def __init__(self, bbox1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., bbox2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[int] = ..., aligned: _Optional[bool] = ...) -> None: ...
+    loose_corners: bool
+    def __init__(self, bbox1: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., bbox2: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., mode: _Optional[int] = ..., aligned: _Optional[bool] = ..., loose_corners: _Optional[bool] = ...) -> None: ...
 
 class BoxIouRotatedResponse(_message.Message):
     __slots__ = ("status", "reason", "ious")
@@ -153,16 +155,18 @@ class NmsResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class NmsRotatedRequest(_message.Message):
-    __slots__ = ("boxes", "scores", "iou_threshold", "vendor")
+    __slots__ = ("boxes", "scores", "iou_threshold", "vendor", "loose_corners")
     BOXES_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
     IOU_THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     VENDOR_FIELD_NUMBER: _ClassVar[int]
+    LOOSE_CORNERS_FIELD_NUMBER: _ClassVar[int]
     boxes: _tensor_pb2.Tensor
     scores: _tensor_pb2.Tensor
     iou_threshold: float
     vendor: bool
-    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., iou_threshold: _Optional[float] = ..., vendor: _Optional[bool] = ...) -> None: ...
+    loose_corners: bool
+    def __init__(self, boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., scores: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., iou_threshold: _Optional[float] = ..., vendor: _Optional[bool] = ..., loose_corners: _Optional[bool] = ...) -> None: ...
 
 class NmsRotatedResponse(_message.Message):
     __slots__ = ("status", "reason", "output")
@@ -1119,14 +1123,16 @@ class VoxelizationResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., voxels: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., coors: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., num_points_per_voxel: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class BorderAlignForwardRequest(_message.Message):
-    __slots__ = ("input", "boxes", "pool_size")
+    __slots__ = ("input", "boxes", "pool_size", "any_boxes")
     INPUT_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     POOL_SIZE_FIELD_NUMBER: _ClassVar[int]
+    ANY_BOXES_FIELD_NUMBER: _ClassVar[int]
     input: _tensor_pb2.Tensor
     boxes: _tensor_pb2.Tensor
     pool_size: int
-    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pool_size: _Optional[int] = ...) -> None: ...
+    any_boxes: bool
+    def __init__(self, input: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., pool_size: _Optional[int] = ..., any_boxes: _Optional[bool] = ...) -> None: ...
 
 class BorderAlignForwardResponse(_message.Message):
     __slots__ = ("status", "reason", "output", "argmax_idx")
@@ -1141,20 +1147,22 @@ class BorderAlignForwardResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[_enums_pb2.Status, str]] = ..., reason: _Optional[str] = ..., output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_idx: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ...) -> None: ...
 
 class BorderAlignBackwardRequest(_message.Message):
-    __slots__ = ("grad_output", "boxes", "argmax_idx", "height", "width", "pool_size")
+    __slots__ = ("grad_output", "boxes", "argmax_idx", "height", "width", "pool_size", "any_boxes")
     GRAD_OUTPUT_FIELD_NUMBER: _ClassVar[int]
     BOXES_FIELD_NUMBER: _ClassVar[int]
     ARGMAX_IDX_FIELD_NUMBER: _ClassVar[int]
     HEIGHT_FIELD_NUMBER: _ClassVar[int]
     WIDTH_FIELD_NUMBER: _ClassVar[int]
     POOL_SIZE_FIELD_NUMBER: _ClassVar[int]
+    ANY_BOXES_FIELD_NUMBER: _ClassVar[int]
     grad_output: _tensor_pb2.Tensor
     boxes: _tensor_pb2.Tensor
     argmax_idx: _tensor_pb2.Tensor
     height: int
     width: int
     pool_size: int
-    def __init__(self, grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_idx: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., pool_size: _Optional[int] = ...) -> None: ...
+    any_boxes: bool
+    def __init__(self, grad_output: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., boxes: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., argmax_idx: _Optional[_Union[_tensor_pb2.Tensor, _Mapping]] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., pool_size: _Optional[int] = ..., any_boxes: _Optional[bool] = ...) -> None: ...
 
 class BorderAlignBackwardResponse(_message.Message):
     __slots__ = ("status", "reason", "grad_input")

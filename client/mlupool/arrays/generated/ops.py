@@ -214,9 +214,11 @@ class BorderAlignForwardResult(NamedTuple, Generic[Array]):
     """The results of `border_align_forward`."""
 
     output: Array
-    """The maxima. Shape (N, H*W, 4, D//4). Type as input. Layout NHWC."""
+    """The maxima. Shape (N, K, 4, D//4) if any_boxes; else (N, H*W, 4, D//4). Type as input. Layout NHWC."""
     argmax_idx: Array
-    """Which sample each maximum is, from 0 to pool_size. Shape (N, H*W, 4, D//4). Type INT32. Layout NHWC."""
+    """Which sample each maximum is, from 0 to pool_size. Shape (N, K, 4, D//4) if any_boxes; else (N, H*W,
+    4, D//4). Type INT32. Layout NHWC.
+    """
 
     def __await__(self) -> Generator[Any, None, "BorderAlignForwardResult[NDArray[Any]]"]:
         return to_host(self).__await__()
@@ -457,7 +459,13 @@ class Ops(Generic[Array, Arrays]):
 
     @overload
     def box_iou_rotated(
-        self, bbox1: HostArray, bbox2: HostArray, *, mode: int = 0, aligned: bool = False
+        self,
+        bbox1: HostArray,
+        bbox2: HostArray,
+        *,
+        mode: int = 0,
+        aligned: bool = False,
+        loose_corners: bool = False,
     ) -> Array: ...
     @overload
     def box_iou_rotated(
@@ -467,6 +475,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         mode: int = 0,
         aligned: bool = False,
+        loose_corners: bool = False,
     ) -> DeviceArray: ...
     def box_iou_rotated(
         self,
@@ -475,6 +484,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         mode: int = 0,
         aligned: bool = False,
+        loose_corners: bool = False,
     ) -> Any:
         """Measures how much rotated boxes overlap, from the area of the polygon that they share.
 
@@ -486,11 +496,14 @@ class Ops(Generic[Array, Arrays]):
             bbox2: The second boxes. Shape (M, _) if bbox2.dims[:1] == (0,); else (M, 5). Type FLOAT.
             mode: 0 divides the intersection by the union, 1 by the area of the bbox1 box.
             aligned: Whether to compare row with row, and not every pair.
+            loose_corners: Whether a corner up to 0.01 outside the other box counts as a vertex of the
+                shared polygon, as it does in many detectors for point clouds. An overlap can then be above
+                1.
 
         Returns:
             ious: The overlaps, from 0 to 1. Shape (N) if aligned; else (N, M). Type FLOAT.
         """
-        return self._call("box_iou_rotated", [bbox1, bbox2], [mode, aligned])[0]
+        return self._call("box_iou_rotated", [bbox1, bbox2], [mode, aligned, loose_corners])[0]
 
     @overload
     def diff_iou_rotated_sort_vertices_forward(
@@ -714,7 +727,13 @@ class Ops(Generic[Array, Arrays]):
 
     @overload
     def nms_rotated(
-        self, boxes: HostArray, scores: HostArray, *, iou_threshold: float = 0.5, vendor: bool = False
+        self,
+        boxes: HostArray,
+        scores: HostArray,
+        *,
+        iou_threshold: float = 0.5,
+        vendor: bool = False,
+        loose_corners: bool = False,
     ) -> Array: ...
     @overload
     def nms_rotated(
@@ -724,6 +743,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         iou_threshold: float = 0.5,
         vendor: bool = False,
+        loose_corners: bool = False,
     ) -> DeviceArray: ...
     def nms_rotated(
         self,
@@ -732,6 +752,7 @@ class Ops(Generic[Array, Arrays]):
         *,
         iou_threshold: float = 0.5,
         vendor: bool = False,
+        loose_corners: bool = False,
     ) -> Any:
         """Keeps the best-scoring rotated boxes, dropping each that overlaps a better one which was kept.
 
@@ -746,12 +767,15 @@ class Ops(Generic[Array, Arrays]):
             vendor: Whether to follow the real library, as the C interfaces do. If true: Labels are ignored,
                 and a box that scores minus infinity is left out. If false: A box drops only those that have
                 its label, and minus infinity is a score like any other.
+            loose_corners: Whether a corner up to 0.01 outside the other box counts as a vertex of the
+                shared polygon, as it does in many detectors for point clouds. An overlap can then be above
+                1.
 
         Returns:
             output: The indices of the kept boxes, best first. Shape (N). Type INT32. Cut to its valid
                 length.
         """
-        return self._call("nms_rotated", [boxes, scores], [iou_threshold, vendor])[0]
+        return self._call("nms_rotated", [boxes, scores], [iou_threshold, vendor, loose_corners])[0]
 
     @overload
     def poly_nms(self, boxes: HostArray, *, iou_threshold: float = 0.5, vendor: bool = False) -> Array: ...
@@ -2433,14 +2457,24 @@ class Ops(Generic[Array, Arrays]):
 
     @overload
     def border_align_forward(
-        self, input: HostArray, boxes: HostArray, *, pool_size: int = 10
+        self, input: HostArray, boxes: HostArray, *, pool_size: int = 10, any_boxes: bool = False
     ) -> BorderAlignForwardResult[Array]: ...
     @overload
     def border_align_forward(
-        self, input: HostArray | DeviceArray, boxes: HostArray | DeviceArray, *, pool_size: int = 10
+        self,
+        input: HostArray | DeviceArray,
+        boxes: HostArray | DeviceArray,
+        *,
+        pool_size: int = 10,
+        any_boxes: bool = False,
     ) -> BorderAlignForwardResult[DeviceArray]: ...
     def border_align_forward(
-        self, input: HostArray | DeviceArray, boxes: HostArray | DeviceArray, *, pool_size: int = 10
+        self,
+        input: HostArray | DeviceArray,
+        boxes: HostArray | DeviceArray,
+        *,
+        pool_size: int = 10,
+        any_boxes: bool = False,
     ) -> Any:
         """Takes the largest of pool_size + 1 evenly spaced samples along each border of each box.
 
@@ -2450,15 +2484,20 @@ class Ops(Generic[Array, Arrays]):
 
         Args:
             input: The feature maps. Shape (N, H, W, D). Type FLOAT or HALF. Layout NHWC.
-            boxes: One box for each pixel, as (x1, y1, x2, y2). Shape (N, H*W, 4). Type as input.
+            boxes: The boxes, as (x1, y1, x2, y2). Shape (N, K, 4) if any_boxes; else (N, H*W, 4). Type as
+                input.
             pool_size: The steps along a border.
+            any_boxes: Whether an image may have any number of boxes, and not one for each pixel.
 
         Returns:
-            output: The maxima. Shape (N, H*W, 4, D//4). Type as input. Layout NHWC.
-            argmax_idx: Which sample each maximum is, from 0 to pool_size. Shape (N, H*W, 4, D//4). Type
-                INT32. Layout NHWC.
+            output: The maxima. Shape (N, K, 4, D//4) if any_boxes; else (N, H*W, 4, D//4). Type as input.
+                Layout NHWC.
+            argmax_idx: Which sample each maximum is, from 0 to pool_size. Shape (N, K, 4, D//4) if
+                any_boxes; else (N, H*W, 4, D//4). Type INT32. Layout NHWC.
         """
-        return BorderAlignForwardResult(*self._call("border_align_forward", [input, boxes], [pool_size]))
+        return BorderAlignForwardResult(
+            *self._call("border_align_forward", [input, boxes], [pool_size, any_boxes])
+        )
 
     @overload
     def border_align_backward(
@@ -2470,6 +2509,7 @@ class Ops(Generic[Array, Arrays]):
         height: int,
         width: int | None = None,
         pool_size: int = 10,
+        any_boxes: bool = False,
     ) -> Array: ...
     @overload
     def border_align_backward(
@@ -2481,6 +2521,7 @@ class Ops(Generic[Array, Arrays]):
         height: int,
         width: int | None = None,
         pool_size: int = 10,
+        any_boxes: bool = False,
     ) -> DeviceArray: ...
     def border_align_backward(
         self,
@@ -2491,24 +2532,26 @@ class Ops(Generic[Array, Arrays]):
         height: int,
         width: int | None = None,
         pool_size: int = 10,
+        any_boxes: bool = False,
     ) -> Any:
         """Takes the gradient of BorderAlignForward's maxima back to the pixels around their samples.
 
         Args:
             grad_output: The gradient of the maxima. Shape (N, K, 4, C). Type FLOAT or HALF. Layout NHWC.
-            boxes: One box for each pixel, as (x1, y1, x2, y2). Shape (N, K, 4). Type as grad_output.
+            boxes: The boxes, as (x1, y1, x2, y2). Shape (N, K, 4). Type as grad_output.
             argmax_idx: Which sample each maximum is, from 0 to pool_size. Shape (N, K, 4, C). Type INT32.
                 Layout NHWC.
             height: The rows of a feature map.
             width: The columns of a feature map. Default: K // max(height, 1).
             pool_size: The steps along a border.
+            any_boxes: Whether an image may have any number of boxes, and not one for each pixel.
 
         Returns:
             grad_input: The gradient of the feature maps. Shape (N, height, width, 4*C). Type as
                 grad_output. Layout NHWC.
         """
         return self._call(
-            "border_align_backward", [grad_output, boxes, argmax_idx], [height, width, pool_size]
+            "border_align_backward", [grad_output, boxes, argmax_idx], [height, width, pool_size, any_boxes]
         )[0]
 
     @overload

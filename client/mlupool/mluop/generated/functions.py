@@ -4242,12 +4242,14 @@ def mluOpBorderAlignForward(
     Args:
         input_desc: Shape (N, H, W, D). Type FLOAT or HALF. Layout NHWC.
         input: The feature maps.
-        boxes_desc: Shape (N, H*W, 4). Type as input.
-        boxes: One box for each pixel, as (x1, y1, x2, y2).
+        boxes_desc: Shape (N, K, 4) if any_boxes; else (N, H*W, 4). Type as input.
+        boxes: The boxes, as (x1, y1, x2, y2).
         pool_size: The steps along a border.
-        output_desc: Shape (N, H*W, 4, D//4). Type as input. Layout NHWC.
+        output_desc: Shape (N, K, 4, D//4) if any_boxes; else (N, H*W, 4, D//4). Type as input. Layout
+            NHWC.
         output: The maxima.
-        argmax_idx_desc: Shape (N, H*W, 4, D//4). Type INT32. Layout NHWC.
+        argmax_idx_desc: Shape (N, K, 4, D//4) if any_boxes; else (N, H*W, 4, D//4). Type INT32. Layout
+            NHWC.
         argmax_idx: Which sample each maximum is, from 0 to pool_size.
     """
     key = None
@@ -4312,7 +4314,7 @@ def mluOpBorderAlignBackward(
         grad_output_desc: Shape (N, K, 4, C). Type FLOAT or HALF. Layout NHWC.
         grad_output: The gradient of the maxima.
         boxes_desc: Shape (N, K, 4). Type as grad_output.
-        boxes: One box for each pixel, as (x1, y1, x2, y2).
+        boxes: The boxes, as (x1, y1, x2, y2).
         argmax_idx_desc: Shape (N, K, 4, C). Type INT32. Layout NHWC.
         argmax_idx: Which sample each maximum is, from 0 to pool_size.
         pool_size: The steps along a border.

@@ -79,7 +79,9 @@ def bbox_overlaps(
     return result
 
 
-def box_iou_rotated(bbox1: Tensor, bbox2: Tensor, *, mode: int = 0, aligned: bool = False) -> Tensor:
+def box_iou_rotated(
+    bbox1: Tensor, bbox2: Tensor, *, mode: int = 0, aligned: bool = False, loose_corners: bool = False
+) -> Tensor:
     """Measures how much rotated boxes overlap, from the area of the polygon that they share.
 
     A box is (centre x, centre y, width, height, angle in radians). One whose area is below 1e-14, or
@@ -90,11 +92,16 @@ def box_iou_rotated(bbox1: Tensor, bbox2: Tensor, *, mode: int = 0, aligned: boo
         bbox2: The second boxes. Shape (M, _) if bbox2.dims[:1] == (0,); else (M, 5). Type FLOAT.
         mode: 0 divides the intersection by the union, 1 by the area of the bbox1 box.
         aligned: Whether to compare row with row, and not every pair.
+        loose_corners: Whether a corner up to 0.01 outside the other box counts as a vertex of the
+            shared polygon, as it does in many detectors for point clouds. An overlap can then be above
+            1.
 
     Returns:
         ious: The overlaps, from 0 to 1. Shape (N) if aligned; else (N, M). Type FLOAT.
     """
-    result: Tensor = torch.ops.mlupool.box_iou_rotated(bbox1, bbox2, mode=mode, aligned=aligned)
+    result: Tensor = torch.ops.mlupool.box_iou_rotated(
+        bbox1, bbox2, mode=mode, aligned=aligned, loose_corners=loose_corners
+    )
     return result
 
 
@@ -249,7 +256,14 @@ def nms(
     return result
 
 
-def nms_rotated(boxes: Tensor, scores: Tensor, *, iou_threshold: float = 0.5, vendor: bool = False) -> Tensor:
+def nms_rotated(
+    boxes: Tensor,
+    scores: Tensor,
+    *,
+    iou_threshold: float = 0.5,
+    vendor: bool = False,
+    loose_corners: bool = False,
+) -> Tensor:
     """Keeps the best-scoring rotated boxes, dropping each that overlaps a better one which was kept.
 
     A box is (centre x, centre y, width, height, angle in radians), and may have a label after that. One
@@ -263,12 +277,17 @@ def nms_rotated(boxes: Tensor, scores: Tensor, *, iou_threshold: float = 0.5, ve
         vendor: Whether to follow the real library, as the C interfaces do. If true: Labels are ignored,
             and a box that scores minus infinity is left out. If false: A box drops only those that have
             its label, and minus infinity is a score like any other.
+        loose_corners: Whether a corner up to 0.01 outside the other box counts as a vertex of the
+            shared polygon, as it does in many detectors for point clouds. An overlap can then be above
+            1.
 
     Returns:
         output: The indices of the kept boxes, best first. Shape (N). Type INT32. Cut to its valid
             length.
     """
-    result: Tensor = torch.ops.mlupool.nms_rotated(boxes, scores, iou_threshold=iou_threshold, vendor=vendor)
+    result: Tensor = torch.ops.mlupool.nms_rotated(
+        boxes, scores, iou_threshold=iou_threshold, vendor=vendor, loose_corners=loose_corners
+    )
     return result
 
 
@@ -1406,7 +1425,7 @@ def voxelization(
 
 
 def border_align_forward(
-    input: Tensor, boxes: Tensor, *, pool_size: int = 10
+    input: Tensor, boxes: Tensor, *, pool_size: int = 10, any_boxes: bool = False
 ) -> BorderAlignForwardResult[Tensor]:
     """Takes the largest of pool_size + 1 evenly spaced samples along each border of each box.
 
@@ -1416,16 +1435,19 @@ def border_align_forward(
 
     Args:
         input: The feature maps. Shape (N, H, W, D). Type FLOAT or HALF. Layout NHWC.
-        boxes: One box for each pixel, as (x1, y1, x2, y2). Shape (N, H*W, 4). Type as input.
+        boxes: The boxes, as (x1, y1, x2, y2). Shape (N, K, 4) if any_boxes; else (N, H*W, 4). Type as
+            input.
         pool_size: The steps along a border.
+        any_boxes: Whether an image may have any number of boxes, and not one for each pixel.
 
     Returns:
-        output: The maxima. Shape (N, H*W, 4, D//4). Type as input. Layout NHWC.
-        argmax_idx: Which sample each maximum is, from 0 to pool_size. Shape (N, H*W, 4, D//4). Type
-            INT32. Layout NHWC.
+        output: The maxima. Shape (N, K, 4, D//4) if any_boxes; else (N, H*W, 4, D//4). Type as input.
+            Layout NHWC.
+        argmax_idx: Which sample each maximum is, from 0 to pool_size. Shape (N, K, 4, D//4) if
+            any_boxes; else (N, H*W, 4, D//4). Type INT32. Layout NHWC.
     """
     return BorderAlignForwardResult(
-        *torch.ops.mlupool.border_align_forward(input, boxes, pool_size=pool_size)
+        *torch.ops.mlupool.border_align_forward(input, boxes, pool_size=pool_size, any_boxes=any_boxes)
     )
 
 
@@ -1437,24 +1459,26 @@ def border_align_backward(
     height: int,
     width: int | None = None,
     pool_size: int = 10,
+    any_boxes: bool = False,
 ) -> Tensor:
     """Takes the gradient of BorderAlignForward's maxima back to the pixels around their samples.
 
     Args:
         grad_output: The gradient of the maxima. Shape (N, K, 4, C). Type FLOAT or HALF. Layout NHWC.
-        boxes: One box for each pixel, as (x1, y1, x2, y2). Shape (N, K, 4). Type as grad_output.
+        boxes: The boxes, as (x1, y1, x2, y2). Shape (N, K, 4). Type as grad_output.
         argmax_idx: Which sample each maximum is, from 0 to pool_size. Shape (N, K, 4, C). Type INT32.
             Layout NHWC.
         height: The rows of a feature map.
         width: The columns of a feature map. Default: K // max(height, 1).
         pool_size: The steps along a border.
+        any_boxes: Whether an image may have any number of boxes, and not one for each pixel.
 
     Returns:
         grad_input: The gradient of the feature maps. Shape (N, height, width, 4*C). Type as
             grad_output. Layout NHWC.
     """
     result: Tensor = torch.ops.mlupool.border_align_backward(
-        grad_output, boxes, argmax_idx, height=height, width=width, pool_size=pool_size
+        grad_output, boxes, argmax_idx, height=height, width=width, pool_size=pool_size, any_boxes=any_boxes
     )
     return result
 

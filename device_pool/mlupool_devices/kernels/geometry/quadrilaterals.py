@@ -3,14 +3,16 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mlupool_devices.kernels.jit import D2, F2, compiled, inlined
 
-# The columns of a shape: its area, its frame's origin and x axis, and its corners there, counterclockwise.
+# The columns of a shape: its area, its margin, its frame's origin and x axis, and its corners there, counterclockwise.
 # Each point takes two. A shape that is flat or not finite has area 0, and overlaps nothing.
-AREA, _ORIGIN, _AXIS, _CORNERS, COLUMNS = 0, 1, 3, 5, 13
+AREA, MARGIN, _ORIGIN, _AXIS, _CORNERS, COLUMNS = 0, 1, 2, 4, 6, 14
 
 _LEAST_AREA = 1e-14
+_LOOSE_MARGIN, _LEAST_LOOSE_UNION = 0.01, 1e-8
 _NOISE = 1e-13  # Of a sum in float64, relative to the size of its terms.
 _OUTWARDS = 2.0**-23  # A relative margin that survives rounding to float32.
 _MOST_AREA = 1e38  # The sum of two areas still fits float32.
@@ -32,12 +34,19 @@ def from_rotated(boxes: F2) -> D2:
     return shapes
 
 
+@compiled
+def loosened(rectangles: D2, loose_corners: bool) -> D2:
+    """Gives the shapes of `from_rotated` the margin that the setting `loose_corners` asks for, in place."""
+    rectangles[:, MARGIN] = _LOOSE_MARGIN if loose_corners else 0.0
+    return rectangles
+
+
 def from_corners(corners: F2) -> D2:
     """Makes shapes from rows of four (x, y), clockwise or not."""
     points = corners.astype(np.float64).view(np.complex128)
     local = points - points[:, :1]
     area = (local[:, 2].conj() * (local[:, 3] - local[:, 1])).imag / 2
-    shapes = np.empty((len(corners), COLUMNS))
+    shapes = np.zeros((len(corners), COLUMNS))
     shapes[:, AREA] = np.where(np.isfinite(area) & (abs(area) >= _LEAST_AREA), abs(area), 0)
     shapes[:, _ORIGIN:_AXIS], shapes[:, _AXIS:_CORNERS] = points[:, :1].view(np.float64), (1, 0)
     shapes[:, _CORNERS:] = np.where(area[:, None] < 0, local[:, ::-1], local).view(np.float64)
@@ -60,10 +69,65 @@ def upright_bounds(shapes: D2) -> F2:
                 corner = _point(shapes, i, _CORNERS + 2 * k) * _point(shapes, i, _AXIS)
                 along = shapes[i, _ORIGIN + axis] + (corner.imag if axis else corner.real)
                 low, high = min(low, along), max(high, along)
-            margin = max(high, -low) * _OUTWARDS if shapes[i, AREA] else math.nan
+            margin = max(high, -low) * _OUTWARDS + 2 * shapes[i, MARGIN] if shapes[i, AREA] else math.nan
             planes[axis, i], planes[axis + 2, i] = low - margin, high + margin
         planes[4, i] = min(shapes[i, AREA], _MOST_AREA)
     return planes
+
+
+@inlined
+def _cross(one: complex, other: complex) -> float:
+    return one.real * other.imag - one.imag * other.real
+
+
+@inlined
+def _is_within_margin(point: complex, rectangles: D2, i: int) -> bool:
+    """For a point in the rectangle's own frame."""
+    half, margin = _point(rectangles, i, _CORNERS + 2), float(rectangles[i, MARGIN])
+    return abs(point.real) < half.real + margin and abs(point.imag) < half.imag + margin
+
+
+@inlined
+def _area_around(vertices: NDArray[np.complex128]) -> float:
+    """The area of the polygon that takes the vertices by their angle about their mean. It reorders them."""
+    mean, angles = vertices.mean(), np.empty(len(vertices))
+    for k in range(len(vertices)):
+        vertex, place = vertices[k] - mean, k
+        angle = math.atan2(vertex.imag, vertex.real)
+        while place and angles[place - 1] > angle:
+            angles[place], vertices[place] = angles[place - 1], vertices[place - 1]
+            place -= 1
+        angles[place], vertices[place] = angle, vertex
+    doubled = 0.0
+    for k in range(len(vertices)):
+        doubled += _cross(vertices[k - 1], vertices[k])
+    return abs(doubled) / 2
+
+
+@compiled
+def _loose_intersection(first: D2, i: int, second: D2, j: int) -> float:
+    """The area inside the crossings of two rectangles' edges and each corner that is within the other's margin."""
+    back = _point(first, i, _AXIS).conjugate()
+    origin = (_point(second, j, _ORIGIN) - _point(first, i, _ORIGIN)) * back
+    axis = _point(second, j, _AXIS) * back
+    # Each candidate is written, and kept only if the count then moves past it.
+    vertices, count = np.empty(8 + 16, np.complex128), 0
+    for k in range(4):
+        start = vertices[count] = _point(first, i, _CORNERS + 2 * k)
+        count += _is_within_margin((start - origin) * axis.conjugate(), second, j)
+        edge = _point(first, i, _CORNERS + (2 * k + 2) % 8) - start
+        last = origin + axis * _point(second, j, _CORNERS + 6)
+        for m in range(4):
+            corner = vertices[count] = origin + axis * _point(second, j, _CORNERS + 2 * m)
+            count += k == 0 and _is_within_margin(corner, first, i)
+            step, gap, last = corner - last, last - start, corner
+            along, along_other = (
+                _cross(gap, step) / _cross(edge, step),
+                _cross(gap, edge) / _cross(edge, step),
+            )
+            vertices[count] = start + along * edge
+            count += 0 < along < 1 and 0 < along_other < 1
+    return _area_around(vertices[:count]) if count >= 3 else 0.0
 
 
 @inlined
@@ -72,6 +136,9 @@ def overlap(first: D2, i: int, second: D2, j: int, over_first: bool) -> float:
     area_i, area_j = first[i, AREA], second[j, AREA]
     if area_i == 0 or area_j == 0:
         return 0.0
+    if first[i, MARGIN]:
+        shared = _loose_intersection(first, i, second, j)
+        return float(shared / (area_i if over_first else max(area_i + area_j - shared, _LEAST_LOOSE_UNION)))
     shared = min(_intersection(first, i, second, j), min(area_i, area_j))
     return float(shared / (area_i if over_first else area_i + area_j - shared))
 

@@ -112,6 +112,8 @@ def _keep(
     """Fills `kept`, and returns the count. Shapes' exact overlap is computed only if their bounds overlap enough."""
     order, position, planes, leaves, branches = tree
     boxes, limit = planes[-5:], np.float32(threshold * (1 - _SLACK) if len(shapes) else threshold)
+    if len(shapes) and shapes[0, quadrilaterals.MARGIN]:  # Such shapes can share more than their areas.
+        limit = np.float32(0)
     near = np.empty(leaves.shape[1], np.int64)
     waiting = np.empty(leaves.shape[1], np.int64)  # A bit for each of a leaf's undecided candidates.
     waiting.fill(0)

@@ -8,7 +8,9 @@ from torch import Tensor
 from mlupool.torch.device import Device
 from mlupool.torch.mmcv.entry_points import entry_point
 
-_SEEN_FROM_ABOVE = [0, 1, 3, 4, 6]
+SEEN_FROM_ABOVE = [0, 1, 3, 4, 6]
+"""The columns of a 3-D box that make a rotated box."""
+
 _OVER_FIRST = 1
 
 
@@ -51,8 +53,8 @@ def iou3d_boxes_overlap_bev_forward(
 ) -> None:
     """Gives the areas that the boxes share when seen from above."""
     if ans_iou.numel():
-        first, second = (device.upload_float32(boxes[:, _SEEN_FROM_ABOVE]) for boxes in (boxes_a, boxes_b))
-        shares = device.ops.box_iou_rotated(first, second, mode=_OVER_FIRST)
+        first, second = (device.upload_float32(boxes[:, SEEN_FROM_ABOVE]) for boxes in (boxes_a, boxes_b))
+        shares = device.ops.box_iou_rotated(first, second, mode=_OVER_FIRST, loose_corners=True)
         areas = (boxes_a[:, 3:4].float() * boxes_a[:, 4:5]).nan_to_num(0, 0, 0).abs()
         device.fill((ans_iou, shares * device.upload(areas)))
 

@@ -134,17 +134,26 @@ def rotated_feature_align_forward(
 ) -> None:
     if output.numel():
         arrays = _maps_and_boxes(device, features, best_bboxes)
-        refined = device.ops.rotated_feature_align_forward(*arrays, spatial_scale=spatial_scale, points=points)
+        refined = device.ops.rotated_feature_align_forward(
+            *arrays, spatial_scale=spatial_scale, points=points
+        )
         device.fill((output.permute(NHWC), refined))
 
 
 @entry_point
 def rotated_feature_align_backward(
-    device: Device, top_grad: Tensor, best_bboxes: Tensor, bottom_grad: Tensor, spatial_scale: float, points: int
+    device: Device,
+    top_grad: Tensor,
+    best_bboxes: Tensor,
+    bottom_grad: Tensor,
+    spatial_scale: float,
+    points: int,
 ) -> None:
     if bottom_grad.numel():
         arrays = _maps_and_boxes(device, top_grad, best_bboxes)
-        gradient = device.ops.rotated_feature_align_backward(*arrays, spatial_scale=spatial_scale, points=points)
+        gradient = device.ops.rotated_feature_align_backward(
+            *arrays, spatial_scale=spatial_scale, points=points
+        )
         device.fill((bottom_grad.permute(NHWC), gradient))
 
 

@@ -7,6 +7,7 @@ from torch import Tensor
 from mlupool.arrays.device_array import DeviceArray
 from mlupool.torch.device import Device
 from mlupool.torch.mmcv.entry_points import entry_point
+from mlupool.torch.mmcv.families.overlaps import SEEN_FROM_ABOVE
 from mlupool_proto.types.errors import Refused
 
 # How far float32 may put a rectangle's corner out of place, relative to the largest coordinate.
@@ -27,7 +28,9 @@ def nms_rotated(
     """mmcv ignores the labels, on a GPU too."""
     boxes = device.upload_float32(dets_sorted[:, :5])
     # With equal scores, the kernel takes the boxes in the order given.
-    kept = device.ops.nms_rotated(boxes, device.pool.zeros(len(dets)), iou_threshold=_just_below(iou_threshold))
+    kept = device.ops.nms_rotated(
+        boxes, device.pool.zeros(len(dets)), iou_threshold=_just_below(iou_threshold)
+    )
     return order[_indices(device, kept)]
 
 
@@ -55,7 +58,8 @@ def iou3d_nms3d_forward(
 ) -> None:
     """The boxes come best first."""
     if len(boxes):
-        kept = device.ops.nms(device.upload_float32(boxes), iou_threshold=nms_overlap_thresh)
+        arrays = device.upload_float32(boxes[:, SEEN_FROM_ABOVE]), device.pool.zeros(len(boxes))
+        kept = device.ops.nms_rotated(*arrays, iou_threshold=nms_overlap_thresh, loose_corners=True)
         _store(_indices(device, kept), keep, num_out)
 
 

@@ -1,6 +1,5 @@
 """Pooling of feature maps in upright regions, and along their borders."""
 
-import torch
 from torch import Tensor
 
 from mlupool.arrays.device_array import DeviceArray
@@ -80,7 +79,7 @@ def border_align_forward(
 ) -> None:
     if output.numel():
         arrays = device.upload_float32(input.permute(NHWC)), device.upload_float32(boxes)
-        maxima, steps = device.ops.border_align_forward(*arrays, pool_size=pool_size)
+        maxima, steps = device.ops.border_align_forward(*arrays, pool_size=pool_size, any_boxes=True)
         device.fill((output.permute(NHWC), maxima), (argmax_idx.permute(NHWC), steps))
 
 
@@ -97,5 +96,6 @@ def border_align_backward(
         height=grad_input.shape[2],
         width=grad_input.shape[3],
         pool_size=pool_size,
+        any_boxes=True,
     )
     device.fill((grad_input.permute(NHWC), gradient))

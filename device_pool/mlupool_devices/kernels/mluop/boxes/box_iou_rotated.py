@@ -12,20 +12,23 @@ from mlupool_proto.libraries.mluop.boxes.box_iou_rotated import BoxIouRotated
 def box_iou_rotated(call: BoxIouRotated, bbox1: Array, bbox2: Array, ious: Array) -> None:
     over_first = call.mode == 1
     if call.aligned:
-        spread(_pairs, len(ious), 1000 * len(ious), bbox1, bbox2, over_first, ious)
+        spread(_pairs, len(ious), 1000 * len(ious), bbox1, bbox2, over_first, call.loose_corners, ious)
         return
-    first, second = quadrilaterals.from_rotated(bbox1), quadrilaterals.from_rotated(bbox2)
+    first = quadrilaterals.loosened(quadrilaterals.from_rotated(bbox1), call.loose_corners)
+    second = quadrilaterals.loosened(quadrilaterals.from_rotated(bbox2), call.loose_corners)
     tree = box_tree.build(quadrilaterals.upright_bounds(second))
     reach = quadrilaterals.upright_bounds(first)
     spread(_matrix, len(ious), 40 * ious.size, first, reach, second, tree, over_first, ious)
 
 
 @compiled
-def _pairs(start: int, stop: int, bbox1: F2, bbox2: F2, over_first: bool, ious: F1) -> None:
+def _pairs(
+    start: int, stop: int, bbox1: F2, bbox2: F2, over_first: bool, loose_corners: bool, ious: F1
+) -> None:
     for block in range(start, stop, 1024):
         end = min(block + 1024, stop)
-        first = quadrilaterals.from_rotated(bbox1[block:end])
-        second = quadrilaterals.from_rotated(bbox2[block:end])
+        first = quadrilaterals.loosened(quadrilaterals.from_rotated(bbox1[block:end]), loose_corners)
+        second = quadrilaterals.loosened(quadrilaterals.from_rotated(bbox2[block:end]), loose_corners)
         for i in range(end - block):
             ious[block + i] = quadrilaterals.overlap(first, i, second, i, over_first)
 

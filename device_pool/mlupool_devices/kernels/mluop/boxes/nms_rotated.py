@@ -8,7 +8,8 @@ from mlupool_proto.libraries.mluop.boxes.nms_rotated import NmsRotated
 @kernel(NmsRotated)
 def nms_rotated(call: NmsRotated, boxes: Array, scores: Array, output: Array, result_num: Array) -> None:
     labels = boxes[: 0 if call.vendor else None, 5:].flatten()
-    suppressor = suppression.of_quadrilaterals(quadrilaterals.from_rotated(boxes), call.iou_threshold, labels)
+    shapes = quadrilaterals.loosened(quadrilaterals.from_rotated(boxes), call.loose_corners)
+    suppressor = suppression.of_quadrilaterals(shapes, call.iou_threshold, labels)
     candidates = suppression.by_falling_score(scores, suppression.lowest_score(call.vendor))
     kept = suppressor.suppress(candidates, len(boxes))
     output[: len(kept)], result_num[0] = kept, len(kept)

@@ -52,7 +52,7 @@ def _maxima(start: int, stop: int, maps: F4, boxes: F2, steps: int, output: F4, 
         for step in range(steps + 1):
             part = step / max(steps, 1)
             cell = bilinear.cell_at(
-                y + part * down, x + part * across, height, width, 4 * n * count + border, 4
+                y + part * down, x + part * across, height, width, 4 * n * height * width + border, 4
             )
             for c in range(0, channels, lanes.WIDTH):
                 lanes.store(values, 0, c, bilinear.sample(quarters, cell, c))
@@ -68,11 +68,12 @@ def _scatter(
 ) -> None:
     """For each step, scatters all channels with 0 where argmax differs: vectors beat a position for each channel."""
     channels, stop = grads.shape[1] // 4, first + block.shape[1]
+    count = len(boxes) // (len(block) // (height * width))
     chosen = np.empty((1, block.shape[1]), np.float32)
     for k in range(len(boxes)):
         regions.look_ahead(grads, k, first, block)
         regions.look_ahead(argmax, k, first, block)
-        origin = k - k % (height * width)
+        origin = k // count * height * width
         for border in range(first // channels, (stop - 1) // channels + 1):
             y, x, down, across = _border(boxes, k, border)
             own = np.uint64(max(border * channels, first)), np.uint64(min((border + 1) * channels, stop))

@@ -14,6 +14,7 @@ from mlupool_proto.declare import (
     Shapes,
     Supported,
 )
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOAT
 
 
@@ -39,6 +40,10 @@ class BoxIouRotated(Operator):
         columns="cx cy width height angle",
     )
     ious = Output(FLOAT, {"aligned": "N", "else": "N M"}, "The overlaps, from 0 to 1.")
+    loose_corners = Switch(
+        "Whether a corner up to 0.01 outside the other box counts as a vertex of the shared polygon, as it "
+        "does in many detectors for point clouds. An overlap can then be above 1."
+    )
 
     checks = (
         Dtypes(),
@@ -54,7 +59,7 @@ class BoxIouRotated(Operator):
     example = {"N": 32, "M": 500, "bbox1": "rotated_boxes(random, N)", "bbox2": "rotated_boxes(random, M)"}
     flops = "20 * ious.count + 100 * (N + M)"
     device_flops = "400 * ious.count"
-    worst_flops = "400 * ious.count"
+    worst_flops = "(2000 if loose_corners else 400) * ious.count"
     differences = (
         "Overlaps are worked out in float64, so identical boxes and slivers come out right. Only where one box "
         "is some 1e13 times the other's size is an overlap lost in rounding, and 0.",

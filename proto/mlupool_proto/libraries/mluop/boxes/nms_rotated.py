@@ -16,6 +16,7 @@ from mlupool_proto.declare import (
     Vendor,
     Workspace,
 )
+from mlupool_proto.libraries.mluop.boxes.box_iou_rotated import BoxIouRotated
 from mlupool_proto.types.dtypes import FLOAT, INT32
 
 
@@ -41,13 +42,14 @@ class NmsRotated(Operator):
     workspace = Workspace("boxes.bytes + boxes.bytes // max(prod(boxes.dims[1:]), 1)")
     output = Output(INT32, "N", "The indices of the kept boxes, best first.", valid="result_num")
     result_num = Output(INT32, "1", "The number of kept boxes.", bare=True, points_to="int32_t")
+    loose_corners = BoxIouRotated.loose_corners
 
     queries = (Query("mluOpGetNmsRotatedWorkspaceSize", "boxes"),)
     checks = (Dtypes(), Ranks(), Contiguous(), Shapes(), Countable(), DoneIfEmpty("boxes"), Pointers())
     example = {"N": 500, "boxes": "rotated_boxes(random, N)"}
     flops = "400 * N"
     device_flops = "200 * N * N"
-    worst_flops = "400 * N + 200 * N * N"
+    worst_flops = "400 * N + (1000 if loose_corners else 200) * N * N"
     differences = (
         "As in the real library, a C call with no boxes leaves result_num as it was.",
         "A box whose score is NaN is left out; the header promises no result.",

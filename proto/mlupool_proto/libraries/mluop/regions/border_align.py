@@ -17,11 +17,13 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
 )
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOATS, INT32
 from mlupool_proto.types.layouts import NHWC
 
-_BOXES = "One box for each pixel, as (x1, y1, x2, y2)."
+_BOXES = "The boxes, as (x1, y1, x2, y2)."
 _ARGMAX = "Which sample each maximum is, from 0 to pool_size."
+_MAXIMA = {"any_boxes": "N K 4 D//4", "else": "N H*W 4 D//4"}
 
 _WELL_FORMED = (Ranks(), Contiguous(), Dtypes(), Layouts(), Shapes())
 _RUNNABLE = (NotEmpty(), Countable(), Pointers())
@@ -36,15 +38,16 @@ class BorderAlignForward(Operator):
     """
 
     input = Input(FLOATS, "N H W D", "The feature maps.", layout=NHWC)
-    boxes = Input("input", "N H*W 4", _BOXES)
+    boxes = Input("input", {"any_boxes": "N K 4", "else": "N H*W 4"}, _BOXES)
     pool_size = Scalar(int, "The steps along a border.", default=10)
-    output = Output("input", "N H*W 4 D//4", "The maxima.", layout=NHWC)
-    argmax_idx = Output(INT32, "N H*W 4 D//4", _ARGMAX, layout=NHWC)
+    output = Output("input", _MAXIMA, "The maxima.", layout=NHWC)
+    argmax_idx = Output(INT32, _MAXIMA, _ARGMAX, layout=NHWC)
+    any_boxes = Switch("Whether an image may have any number of boxes, and not one for each pixel.")
 
     checks = (*_WELL_FORMED, Need("D % 4 == 0", "there are four borders"), *_RUNNABLE)
     gradients = {"input": "border_align_backward(grad_output, boxes, argmax_idx, height=H, width=W)"}
     example = {"N": 1, "H": 19, "W": 25, "D": 128, "boxes": "box_of_each_pixel(random, (N, H, W))"}
-    flops = "10 * N * H * W * (D + 16) * (max(pool_size, 0) + 1)"
+    flops = "10 * N * boxes.dims[1] * (D + 16) * (max(pool_size, 0) + 1)"
     worst_flops = flops
     differences = ("A pool_size of 0 or less takes only the corner at which a border starts.",)
 
@@ -59,10 +62,11 @@ class BorderAlignBackward(Operator):
     width = Option(int, "The columns of a feature map.", default=Deduced("K // max(height, 1)"))
     pool_size = BorderAlignForward.pool_size
     grad_input = Output("grad_output", "N height width 4*C", "The gradient of the feature maps.", layout=NHWC)
+    any_boxes = BorderAlignForward.any_boxes
 
     checks = (
         *_WELL_FORMED,
-        Need("K == height * width", "each pixel has a box"),
+        Need("K == height * width", "each pixel has a box", when="not any_boxes"),
         Need("pool_size > 0"),
         *_RUNNABLE,
     )
@@ -76,7 +80,7 @@ class BorderAlignBackward(Operator):
         "argmax_idx": "random.integers(pool_size + 1, size=shape)",
     }
     flops = "10 * N * K * 4 * (C + 16) * (pool_size + 1)"
-    worst_flops = flops
+    worst_flops = f"{flops} + 4 * grad_input.count"
     differences = (
         "An entry of argmax_idx outside the header's range is a fault; the real library skips it.",
     )
