@@ -42,6 +42,29 @@ def rotated_ious(first, second, over_first=False):
     return shared / (area if over_first else area + other - shared)
 
 
+def loose_area(first, second):
+    """What two rotated boxes share, if each corner up to 0.01 outside the other box is a vertex."""
+    boxes = np.float64([first, second])
+    corners = rotated_corners(boxes)
+    local = (corners[::-1] - boxes[:, :1] - 1j * boxes[:, 1:2]) * np.exp(-1j * boxes[:, 4:])
+    inside = (abs(local.real) < boxes[:, 2:3] / 2 + 0.01) & (abs(local.imag) < boxes[:, 3:4] / 2 + 0.01)
+    edges, walls = np.roll(corners, -1, 1) - corners
+    starts, edges, gaps = corners[0, :, None], edges[:, None], corners[1] - corners[0, :, None]
+    with np.errstate(all="ignore"):
+        shares = np.array([_cross(gaps, walls), _cross(gaps, edges)]) / _cross(edges, walls)
+        crossings = (starts + shares[0] * edges)[((shares > 0) & (shares < 1)).all(0)]
+    points = np.concatenate([corners[::-1][inside], crossings])
+    if len(points) < 3:
+        return 0.0
+    points = points[np.angle(points - points.mean()).argsort()]
+    return _cross(points, np.roll(points, -1)).sum() / 2
+
+
+def loose_ious(box, boxes):
+    shared = np.array([loose_area(box, other) for other in boxes])
+    return shared / (box[2] * box[3] + boxes[:, 2] * boxes[:, 3] - shared)
+
+
 def _triangles(rows):
     """The two halves of each quadrilateral, counterclockwise, each with its signed area."""
     corners = rows[:, 0:8:2] + 1j * rows[:, 1:8:2].astype(np.float64)

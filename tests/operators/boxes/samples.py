@@ -50,6 +50,7 @@ def box_iou_rotated(random, large):
     first, second = rotated_boxes(random, 2500 if large else 20), rotated_boxes(random, 2500 if large else 20)
     yield {"bbox1": first[:150], "bbox2": second[1:]}
     yield {"bbox1": first, "bbox2": first + second / 50, "aligned": True, "mode": 1}
+    yield {"bbox1": first[:50], "bbox2": second, "loose_corners": True}
 
 
 def nms_rotated(random, large):
@@ -57,6 +58,7 @@ def nms_rotated(random, large):
     boxes, scores = rotated_boxes(random, count), random.random(count, np.float32)
     yield {"boxes": boxes, "scores": scores, "iou_threshold": 0.2}
     yield {"boxes": np.column_stack([boxes, scores.round()]), "scores": scores}
+    yield {"boxes": boxes, "scores": scores, "iou_threshold": 0.2, "loose_corners": True}
 
 
 def poly_nms(random, large):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from mlupool_proto.declare.contents import rotated_boxes
-from tests.operators.boxes.references import rotated_ious
+from tests.operators.boxes.references import loose_ious, rotated_ious
 from tests.operators.checks import assert_close, refused
 
 PI = np.pi
@@ -85,6 +85,20 @@ def test_a_sliver(pool, width):
 @pytest.mark.parametrize("side", [1e3, 1e6, 1e9])
 def test_a_small_box_lies_wholly_in_a_vast_one(pool, side):
     assert pool.ops.box_iou_rotated([[1, 2, 1, 1, 0.3]], [[0, 0, side, side, 1]], mode=1) == pytest.approx(1)
+
+
+def test_loose_corners(pool, random):
+    first, second = np.float32(random.uniform(0.02, [0.3, 0.3, 0.2, 0.2, 3], (2, 30, 5)))
+    expected = np.array([loose_ious(box, second) for box in first])
+    assert_close(pool.ops.box_iou_rotated(first, second, loose_corners=True), expected, 1e-5)
+    aligned = pool.ops.box_iou_rotated(first, second, aligned=True, loose_corners=True)
+    assert_close(aligned, expected.diagonal(), 1e-5)
+
+
+@pytest.mark.parametrize(("gap", "area"), [(0.008, 0.008), (0.012, 0)])
+def test_loose_corners_bridge_a_small_gap(pool, gap, area):
+    shared = pool.ops.box_iou_rotated([[0, 0, 1, 1, 0]], [[1 + gap, 0, 1, 1, 0]], mode=1, loose_corners=True)
+    assert shared.item() == pytest.approx(area, abs=1e-6)
 
 
 def test_nothing(pool):

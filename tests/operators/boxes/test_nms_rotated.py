@@ -5,7 +5,7 @@ import pytest
 
 from mlupool import mluop
 from mlupool_proto.declare.contents import rotated_boxes
-from tests.operators.boxes.references import best_first, rotated_ious, suppress
+from tests.operators.boxes.references import best_first, loose_ious, rotated_ious, suppress
 from tests.operators.checks import refused
 from tests.support.c_style import describe, handle_and_queue, ok
 
@@ -83,6 +83,13 @@ def test_an_odd_box_neither_drops_nor_is_dropped(pool, random, odd):
 def test_odd_scores(pool, vendor, kept):
     apart = [[3 * i, 0, 1, 1, 0] for i in range(5)]
     assert pool.ops.nms_rotated(apart, [NAN, -3e38, INF, -INF, 0], vendor=vendor).tolist() == kept
+
+
+@pytest.mark.parametrize("threshold", [0, 0.3, 0.8])
+def test_loose_corners(pool, random, threshold):
+    boxes = np.float32(random.uniform(0.02, [0.1, 0.1, 0.06, 0.06, 3], (60, 5)))
+    nms = partial(pool.ops.nms_rotated, boxes, np.zeros(60, np.float32), iou_threshold=threshold)
+    assert nms(loose_corners=True).tolist() == suppress(boxes, np.arange(60), loose_ious, threshold)
 
 
 def test_nothing(pool):

@@ -99,15 +99,17 @@ def ps_roi_pool_backward(random, large):
 
 def border_align_forward(random, large):
     maps = normal(random, 2, 20, 30, 4 * 37) if large else normal(random, 2, 3, 5, 4 * 3)
-    yield {"input": maps, "boxes": box_of_each_pixel(random, maps.shape), "pool_size": 5}
+    boxes = box_of_each_pixel(random, maps.shape)
+    yield {"input": maps, "boxes": boxes, "pool_size": 5}
+    yield {"input": maps[:, :2].copy(), "boxes": boxes, "pool_size": 5, "any_boxes": True}
 
 
 def border_align_backward(random, large):
-    (call,) = border_align_forward(random, large)
-    maps, boxes = call.pop("input"), call["boxes"]
-    grads = maps.reshape(*boxes.shape, -1)
-    argmax = random.integers(call["pool_size"] + 1, size=grads.shape, dtype=np.int32)
-    yield {**call, "grad_output": grads, "argmax_idx": argmax, "height": maps.shape[1]}
+    for call in border_align_forward(random, large):
+        _, height, width, channels = call.pop("input").shape
+        grads = normal(random, *call["boxes"].shape, channels // 4)
+        argmax = random.integers(call["pool_size"] + 1, size=grads.shape, dtype=np.int32)
+        yield {**call, "grad_output": grads, "argmax_idx": argmax, "height": height, "width": width}
 
 
 def rotated_feature_align_forward(random, large):

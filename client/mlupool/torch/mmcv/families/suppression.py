@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 
 from mlupool.arrays.device_array import DeviceArray
+from mlupool.torch import suppression
 from mlupool.torch.device import Device
 from mlupool.torch.mmcv.entry_points import entry_point
 from mlupool.torch.mmcv.families.overlaps import SEEN_FROM_ABOVE
@@ -12,6 +13,11 @@ from mlupool_proto.types.errors import Refused
 
 # How far float32 may put a rectangle's corner out of place, relative to the largest coordinate.
 _ROUNDING = 2.0**-21
+
+
+@entry_point
+def nms(device: Device, boxes: Tensor, scores: Tensor, iou_threshold: float, offset: int) -> Tensor:
+    return suppression.kept(device, boxes, scores, float(np.float32(iou_threshold)), offset)
 
 
 @entry_point

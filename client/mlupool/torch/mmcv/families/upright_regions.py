@@ -1,10 +1,144 @@
 """Pooling of feature maps in upright regions, and along their borders."""
 
+import torch
 from torch import Tensor
 
 from mlupool.arrays.device_array import DeviceArray
+from mlupool.torch import bins
 from mlupool.torch.device import NHWC, Device
 from mlupool.torch.mmcv.entry_points import entry_point
+from mlupool_proto.types.errors import Refused
+
+_MAXIMUM = 0
+"""The `pool_mode` that takes the greatest sample of a bin."""
+
+# On a CPU, mmcv's search for that sample starts from here.
+_LEAST_MAXIMUM = -10000
+
+
+@entry_point
+def roi_align_forward(
+    device: Device,
+    input: Tensor,
+    rois: Tensor,
+    output: Tensor,
+    argmax_y: Tensor,
+    argmax_x: Tensor,
+    aligned_height: int,
+    aligned_width: int,
+    spatial_scale: float,
+    sampling_ratio: int,
+    pool_mode: int,
+    aligned: bool,
+) -> None:
+    if not output.numel():
+        return
+    if aligned and not (rois[:, 3:] >= rois[:, 1:3]).all():
+        raise Refused("an aligned region has a side that is negative or NaN")
+    # With `vendor`, a bin without samples gives the lowest float, and one whose y is -1 has no gradient.
+    results = device.ops.roi_align_forward(
+        device.upload_float32(input.permute(NHWC)),
+        device.upload_float32(rois),
+        pooled_height=aligned_height,
+        pooled_width=aligned_width,
+        sampling_ratio=sampling_ratio,
+        spatial_scale=spatial_scale,
+        pool_mode=pool_mode,
+        aligned=aligned,
+        vendor=True,
+    )
+    if pool_mode != _MAXIMUM:
+        device.fill((output.permute(NHWC), results))
+        return
+    device.fill(*zip((one.permute(NHWC) for one in (output, argmax_x, argmax_y)), results, strict=True))
+    if output.min() <= _LEAST_MAXIMUM:
+        unfound = output <= _LEAST_MAXIMUM
+        output[unfound], argmax_x[unfound], argmax_y[unfound] = _LEAST_MAXIMUM, -1, -1
+
+
+@entry_point
+def roi_align_backward(
+    device: Device,
+    grad_output: Tensor,
+    rois: Tensor,
+    argmax_y: Tensor,
+    argmax_x: Tensor,
+    grad_input: Tensor,
+    aligned_height: int,
+    aligned_width: int,
+    spatial_scale: float,
+    sampling_ratio: int,
+    pool_mode: int,
+    aligned: bool,
+) -> None:
+    if not grad_output.numel():
+        return
+    batch, _, height, width = grad_input.shape
+    places = (argmax_x, argmax_y) if pool_mode == _MAXIMUM else ()
+    gradient = device.ops.roi_align_backward(
+        device.upload_float32(grad_output.permute(NHWC)),
+        device.upload_float32(rois),
+        *(device.upload_float32(one.permute(NHWC)) for one in places),
+        batch=batch,
+        height=height,
+        width=width,
+        spatial_scale=spatial_scale,
+        sampling_ratio=sampling_ratio,
+        aligned=aligned,
+    )
+    device.fill((grad_input.permute(NHWC), gradient))
+
+
+@entry_point
+def roi_pool_forward(
+    device: Device,
+    input: Tensor,
+    rois: Tensor,
+    output: Tensor,
+    argmax: Tensor,
+    pooled_height: int,
+    pooled_width: int,
+    spatial_scale: float,
+) -> None:
+    """mmcv passes over a region without area. Its argmax stays 0, so the map's first pixel gets its gradient."""
+    if not output.numel():
+        return
+    if not rois.is_floating_point():
+        raise Refused(f"it takes regions of floats, and these are {rois.dtype}")
+    scale = rois.new_tensor(spatial_scale)
+    starts = rois.detach()[:, 1:3] * scale
+    sides = (rois.detach()[:, 3:] + 1) * scale - starts
+    down, across = (
+        _edges(starts[:, 1], sides[:, 1], pooled_height),
+        _edges(starts[:, 0], sides[:, 0], pooled_width),
+    )
+    output[:], argmax[:] = bins.maxima(device, input, rois, down, across)
+    flat = (sides <= 0).any(dim=1).nonzero()[:, 0]
+    output[flat], argmax[flat] = 0, 0
+
+
+def _edges(starts: Tensor, sides: Tensor, count: int) -> bins.Edges:
+    """In the regions' own dtype. For float32, a GPU multiplies and adds with a single rounding."""
+    steps = sides[:, None] / count
+    multiples = torch.arange(count + 1) * (steps.double() if steps.dtype is torch.float32 else steps)
+    return (starts[:, None] + multiples).float().numpy()
+
+
+@entry_point
+def roi_pool_backward(
+    device: Device,
+    grad_output: Tensor,
+    rois: Tensor,
+    argmax: Tensor,
+    grad_input: Tensor,
+    pooled_height: int,
+    pooled_width: int,
+    spatial_scale: float,
+) -> None:
+    if grad_output.numel():
+        batch, _, height, width = grad_input.shape
+        gradient = bins.maxima_backward(device, grad_output.float(), rois, argmax, batch, height, width)
+        device.fill((grad_input, gradient))
 
 
 @entry_point
@@ -22,7 +156,7 @@ def deform_roi_pool_forward(
 ) -> None:
     if not output.numel():
         return
-    bins = device.ops.deform_roi_pool_forward(
+    means = device.ops.deform_roi_pool_forward(
         *_deform_inputs(device, input, rois, offset, output),
         pooled_height=pooled_height,
         pooled_width=pooled_width,
@@ -30,7 +164,7 @@ def deform_roi_pool_forward(
         sampling_ratio=sampling_ratio,
         gamma=gamma,
     )
-    device.fill((output.permute(NHWC), bins))
+    device.fill((output.permute(NHWC), means))
 
 
 @entry_point
@@ -66,10 +200,10 @@ def deform_roi_pool_backward(
 
 
 def _deform_inputs(
-    device: Device, maps: Tensor, rois: Tensor, offset: Tensor, bins: Tensor
+    device: Device, maps: Tensor, rois: Tensor, offset: Tensor, output: Tensor
 ) -> tuple[DeviceArray, DeviceArray, DeviceArray | None]:
     """mmcv takes the offsets in any shape, and an empty tensor for none."""
-    planes = device.upload_float32(offset.reshape(-1, 2, *bins.shape[2:])) if offset.numel() else None
+    planes = device.upload_float32(offset.reshape(-1, 2, *output.shape[2:])) if offset.numel() else None
     return device.upload_float32(maps.permute(NHWC)), device.upload_float32(rois), planes
 
 
