@@ -3,6 +3,7 @@ import re
 import signal
 import subprocess
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -25,6 +26,11 @@ settings.load_profile("seeded")
 for name in os.environ.keys() - {"MLUPOOL_CACHE", "MLUPOOL_VECTORS"}:
     if re.match("MLUPOOL_|MLUOP_|CNRT_|(MLU|CN)_VISIBLE_DEVICES", name):
         del os.environ[name]
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,9 @@
 from importlib import import_module
 
-import numpy as np
 import pytest
 
 import mlupool
 from mlupool_devices.compiling import cache_folders
-
-
-@pytest.fixture
-def random():
-    return np.random.default_rng(0)
 
 
 @pytest.fixture(scope="module")

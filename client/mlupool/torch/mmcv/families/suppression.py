@@ -17,7 +17,10 @@ _ROUNDING = 2.0**-21
 
 @entry_point
 def nms(device: Device, boxes: Tensor, scores: Tensor, iou_threshold: float, offset: int) -> Tensor:
-    return suppression.kept(device, boxes, scores, float(np.float32(iou_threshold)), offset)
+    """mmcv sorts the scores as this does. The sort is not stable, and which of equals wins depends on the CPU."""
+    order = scores.detach().sort(0, descending=True).indices
+    ranked, equal_scores = boxes.detach().index_select(0, order), scores.new_zeros(scores.shape)
+    return order[suppression.kept(device, ranked, equal_scores, float(np.float32(iou_threshold)), offset)]
 
 
 @entry_point

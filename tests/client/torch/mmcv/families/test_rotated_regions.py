@@ -68,12 +68,12 @@ def test_channels_that_are_not_whole_circles(maps, rois, fallbacks):
 
 @pytest.mark.parametrize(("points", "shape"), [(1, (2, 9, 11, 5)), (5, (2, 9, 11, 5)), (5, (-1, 5))])
 def test_feature_align(random, maps, points, shape):
-    boxes = torch.from_numpy(rotated_box_of_each_pixel(random, (2, 9, 11, 5), 0.25)).reshape(shape)
+    boxes = torch.from_numpy(rotated_box_of_each_pixel(random, (2, 9, 11, 5), 0.25).copy()).view(shape)
     assert_same(lambda *given: ops.rotated_feature_align(*given, 0.25, points), maps, boxes)
 
 
 def test_feature_align_of_channels_last_maps(random, maps):
-    boxes = torch.from_numpy(rotated_box_of_each_pixel(random, (2, 9, 11, 5), 1 / 8))
+    boxes = torch.from_numpy(rotated_box_of_each_pixel(random, (2, 9, 11, 5), 1 / 8).copy())
     assert_same(
         lambda maps: ops.rotated_feature_align(maps.to(memory_format=torch.channels_last), boxes),
         maps,
