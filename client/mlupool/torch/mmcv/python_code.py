@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from mlupool.torch.mmcv import plain_attention
+from mlupool.torch.mmcv import batched_nms, plain_attention
 from mlupool.torch.patches import Patches
 
 
@@ -15,6 +15,7 @@ def patch(patches: Patches) -> None:
     _skip_choosing_a_gpu(patches)
     _serve_plain_attention(patches)
     _allow_naive_carafe_backward(patches)
+    patches.wrap_in_place(import_module("mmcv.ops.nms").batched_nms, batched_nms.batched_nms)
 
 
 def _skip_choosing_a_gpu(patches: Patches) -> None:

@@ -43,6 +43,23 @@ def test_by_class(random, kind, make, split):
     assert_same(partial(ops.batched_nms, nms_cfg=settings), *scored(random, make(random, 300)), labels)
 
 
+@pytest.mark.parametrize("settings", [{}, {"max_num": 30}, {"class_agnostic": True}, {"offset": 1}])
+def test_many_classes_and_the_gradients_of_what_they_keep(random, settings):
+    boxes, scores = (one.requires_grad_() for one in scored(random, upright_boxes(random, 900) - 150))
+    labels = torch.from_numpy(random.geometric(0.2, 900))
+    nms = partial(ops.batched_nms, nms_cfg={"iou_threshold": 0.1, "split_thr": -1, **settings})
+    assert_same(nms, boxes, scores, labels)
+
+
+def test_all_classes_are_served_in_one_call(random, monkeypatch):
+    monkeypatch.delattr("mmcv._ext.nms")
+    boxes = torch.from_numpy(upright_boxes(random, 1)).expand(10_000, 4)
+    _, kept = ops.batched_nms(
+        boxes, -torch.arange(10_000.0), torch.arange(10_000) % 80, {"iou_threshold": 0.5}
+    )
+    assert kept.tolist() == list(range(80))
+
+
 def test_arrays_and_no_boxes(random):
     boxes = upright_boxes(random, 50)
     assert_same(lambda: ops.nms(boxes, boxes[:, 0], 0.1))
