@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlupool.arrays.interop import Interoperable
+from mlupool.arrays.operations import Extents, as_tuple
 from mlupool.transport.carrier import Reply
 from mlupool_proto.types.errors import Fault, Refused
+from mlupool_proto.types.limits import MAX_RANK
 
 
 class Block(bytes):
@@ -51,6 +53,15 @@ def _on_either_side(function: Callable[[Any, Any], Any]) -> tuple[Callable[..., 
     return _on_value(function), _on_value(lambda value, other: function(other, value))
 
 
+def _fitting_shape(size: int, extents: Any) -> tuple[int, ...] | None:
+    """The shape that plain integers give to so many elements. None leaves the case to the operator's own checks."""
+    if type(extents) is not tuple or len(extents) > MAX_RANK or not all(type(one) is int for one in extents):
+        return None
+    if extents.count(-1) == 1 and (known := -prod(extents)) > 0:
+        extents = tuple(size // known if one == -1 else one for one in extents)
+    return extents if min(extents, default=1) > 0 and prod(extents) == size else None
+
+
 class Length:
     """The first extent of an array whose length depends on data.
 
@@ -84,17 +95,26 @@ class DeviceArray(Interoperable):
     Reading its values waits for that work. So does reading its shape, if that depends on data.
     """
 
-    __slots__ = ("__del__", "__weakref__", "block", "dtype", "is_sized", "memory", "outline", "reads")
+    __slots__ = ("__del__", "__weakref__", "base", "block", "dtype", "is_sized", "memory", "outline", "reads")
     __del__: Callable[[], object]
     """Set by `Memory.allocate`."""
     __hash__ = object.__hash__  # By identity, as for a PyTorch tensor.
 
     def __init__(
-        self, memory: Owner, block: Block, outline: Outline, dtype: np.dtype[Any], is_sized: bool
+        self,
+        memory: Owner,
+        block: Block,
+        outline: Outline,
+        dtype: np.dtype[Any],
+        is_sized: bool,
+        base: "DeviceArray | None" = None,
     ) -> None:
         self.memory: Owner = memory
         self.block = block
-        block.occupant = id(self)
+        self.base = base
+        """The array whose memory this one is a view of, if any."""
+        if base is None:
+            block.occupant = id(self)
         self.outline = outline
         """Its shape if it `is_sized`. Otherwise only the rank is certain, and the extents serve for early checks."""
         self.is_sized = is_sized
@@ -118,7 +138,7 @@ class DeviceArray(Interoperable):
     @property
     def address(self) -> int:
         """Raises Fault for a freed array, which a finalizer can reach when the collector frees both together."""
-        if self.block.occupant != id(self):
+        if self.block.occupant != id(self if self.base is None else self.base):
             raise Fault("the device array was freed by the garbage collector, with the object that holds it")
         return self.block.address
 
@@ -133,6 +153,18 @@ class DeviceArray(Interoperable):
     @property
     def nbytes(self) -> int:
         return self.size * self.dtype.itemsize
+
+    def reshape(self, *shape: Extents) -> "DeviceArray":
+        """The same elements in another shape. One extent may be -1, and any may be another array's `length`.
+
+        If the client knows both shapes, the result is a view, and the device has nothing to do.
+        """
+        extents = as_tuple(shape[0]) if len(shape) == 1 else shape
+        if self.is_sized and (outline := _fitting_shape(self.size, extents)) is not None:
+            self.memory.check_arrays()
+            base = self if self.base is None else self.base
+            return DeviceArray(self.memory, self.block, outline, self.dtype, True, base)
+        return super().reshape(*shape)
 
     def numpy(self, timeout: float | None = None) -> NDArray[Any]:
         """Waits for the array and copies it to the host. Raises the error of any call that it came from.

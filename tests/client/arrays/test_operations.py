@@ -193,3 +193,17 @@ def test_what_is_no_array_is_no_operand(pool):
     with pytest.raises(TypeError, match="unsupported operand"):
         d - "1"
     assert isinstance([1, 2] + d, mlupool.DeviceArray)  # noqa: RUF005
+
+
+def test_a_reshape_takes_no_memory_and_keeps_its_source_alive(pool):
+    x = np.arange(1 << 16, dtype=np.float32)
+    source = pool.to_device(x)
+    free = pool.memory_info()[0]
+    view = source.reshape(4, -1).reshape(-1, 2, 8)
+    assert view.address == source.address
+    del source
+    other = pool.to_device(-x)
+    np.testing.assert_array_equal(view.numpy(), x.reshape(-1, 2, 8))
+    assert view.address != other.address
+    del view
+    assert pool.memory_info()[0] >= free
