@@ -16,7 +16,7 @@ from mmcv import ops  # noqa: E402  With mmcv-lite, this can only be imported af
 
 SIDE, HEIGHT, VOXEL = 32, 2, 0.25
 CAR = torch.tensor([4.0, 1.8, 1.5])
-STEPS = 100
+STEPS = 60
 
 
 def scene() -> tuple[Tensor, Tensor]:
@@ -83,7 +83,7 @@ def main() -> None:
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
-        if step % 20 == 0:
+        if step % 10 == 0:
             print(f"step {step:3}: loss {loss.item():.3f}")
 
     points, cars = scene()

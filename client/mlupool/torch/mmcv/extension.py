@@ -8,10 +8,10 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from mlupool.torch.mmcv import families
-from mlupool.torch.mmcv.entry_points import ADAPTERS
+from mlupool.torch.mmcv.entry_points import ADAPTERS, QUICKER_COMPILED
 from mlupool.torch.patches import Patches
 from mlupool.torch.serving import serve
 
@@ -26,7 +26,22 @@ def patch(patches: Patches) -> None:
         patches.callback(sys.modules.pop, _NAME, None)
     extension = import_module(_NAME)
     for name, adapter in ADAPTERS.items():
-        patches.set(extension, name, partial(serve, f"mmcv's {name}", adapter, vars(extension).get(name)))
+        original = vars(extension).get(name)
+        served = partial(serve, f"mmcv's {name}", adapter, original)
+        if original and name in QUICKER_COMPILED:
+            served = partial(_choose, QUICKER_COMPILED[name], original, served)
+        patches.set(extension, name, served)
+
+
+def _choose(
+    is_quicker: Callable[..., bool],
+    original: Callable[..., Any],
+    served: Callable[..., Any],
+    /,
+    *arguments: Any,
+    **keywords: Any,
+) -> Any:
+    return (original if is_quicker(*arguments, **keywords) else served)(*arguments, **keywords)
 
 
 @cache

@@ -20,9 +20,10 @@ def points_in_boxes_part_forward(
 def points_in_boxes_all_forward(
     device: Device, boxes_tensor: Tensor, pts_tensor: Tensor, box_idx_of_points_tensor: Tensor
 ) -> None:
-    device.fill(
-        (box_idx_of_points_tensor, _points_in_boxes(device, boxes_tensor, pts_tensor, every_box=True))
-    )
+    """The output is given as zeros, and few of them change, so only the places of those come back."""
+    is_held = _points_in_boxes(device, boxes_tensor, pts_tensor, every_box=True)
+    (places,) = device.download(device.pool.array.argwhere(is_held.ravel()))
+    box_idx_of_points_tensor.put_(places.long(), box_idx_of_points_tensor.new_ones(len(places)))
 
 
 @entry_point

@@ -1,13 +1,38 @@
 """Sorts points into the cells of a grid."""
 
+import torch
 from torch import Tensor
 
 from mlupool.torch.device import Device
-from mlupool.torch.mmcv.entry_points import entry_point
+from mlupool.torch.mmcv.entry_points import entry_point, quicker_compiled
 from mlupool_proto.types.errors import Refused
+
+_FEW_CELLS = 1 << 21
+
+
+def _has_few_cells(
+    points: Tensor,
+    voxel_size: Tensor,
+    coors_range: Tensor,
+    *_: object,
+    deterministic: bool = True,
+    **__: object,
+) -> bool:
+    """mmcv clears a table of all the cells, and then needs less time for a point than copying it to a pool and back."""
+    return deterministic and _is_float32(points) and bool(_cells(voxel_size, coors_range).prod() < _FEW_CELLS)
+
+
+def _is_float32(points: Tensor, *_: object, **__: object) -> bool:
+    return points.dtype is torch.float32
+
+
+def _cells(voxel_size: Tensor, coors_range: Tensor) -> Tensor:
+    """The number of cells along x, y and z."""
+    return (((coors_range[3:] - coors_range[:3]) / voxel_size).double() + 0.5).floor().float()
 
 
 @entry_point
+@quicker_compiled(_has_few_cells)
 def hard_voxelize_forward(
     device: Device,
     points: Tensor,
@@ -23,6 +48,8 @@ def hard_voxelize_forward(
     deterministic: bool = True,
 ) -> None:
     """The deterministic result is one of those that the other mode may give."""
+    if not max_points:
+        raise Refused("max_points is 0, but a voxel needs a point")
     if not len(points):
         return
     grid = map(device.upload, (voxel_size, coors_range))
@@ -35,15 +62,15 @@ def hard_voxelize_forward(
 
 
 @entry_point
+@quicker_compiled(_is_float32)
 def dynamic_voxelize_forward(
     device: Device, points: Tensor, voxel_size: Tensor, coors_range: Tensor, coors: Tensor, NDim: int = 3
 ) -> None:
     """Gives each point's cell as (z, y, x), or three times -1 outside the grid."""
-    least, greatest = coors_range.view(2, 3, 1)
-    size = voxel_size[:, None]
-    cells = (((greatest - least) / size).double() + 0.5).floor().float()
-    places = (device.upload_float32(points[:, :3].T) - device.upload(least)) / device.upload(size)
-    inside = ((places >= 0) & (places < device.upload(cells))).all(0)
+    columns = torch.stack([coors_range[:3], voxel_size, _cells(voxel_size, coors_range)])[..., None]
+    least, size, cells = map(device.upload, columns)
+    places = (device.upload_float32(points[:, :3].T) - least) / size
+    inside = ((places >= 0) & (places < cells)).all(0)
     device.fill((coors.T, device.pool.where(inside, places[::-1], -1).astype("int32")))
 
 

@@ -1,6 +1,7 @@
 """PointsInBoxes. Tests a k-d tree's leaf of points at a time, against the boxes whose bounds touch it."""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mlupool_devices.kernels.algorithms.elements import clear
 from mlupool_devices.kernels.binding import Array, kernel
@@ -76,13 +77,16 @@ def _find_boxes(
         for n in range(box_tree.boxes_near(planes, leaves, branches, outline, near)):
             at = np.uint64(near[n])
             box, number = _cuboid_at(planes, at, vendor), np.uint32(order[at])
+            held = np.uint32(0)
             for k in range(LEAF):
                 inside = cuboids.holds(box, point_tree.point_at(points, cloud, np.uint32(leaf), k))
                 firsts[k] = min(firsts[k], number if inside else _NO_BOX)
-            for k in range(LEAF if len(flags) else 0):
-                if indices[cloud, leaf, k] < len(flags):
-                    point = point_tree.point_at(points, cloud, np.uint32(leaf), k)
-                    flags[indices[cloud, leaf, k], number] = cuboids.holds(box, point)
+                held = np.uint32(held | np.uint32(inside) << np.uint32(k))
+            while held and len(flags):
+                index = indices[cloud, leaf, trailing_zeros(held)]
+                held = np.uint32(held & (held - 1))
+                if index < len(flags):
+                    flags[index, number] = 1
         for k in range(LEAF):
             if indices[cloud, leaf, k] < len(result):
                 result[indices[cloud, leaf, k]] = firsts[k]

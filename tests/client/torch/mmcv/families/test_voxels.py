@@ -2,7 +2,9 @@ import pytest
 import torch
 from mmcv import ops
 
-from tests.support.stock import assert_same
+from mlupool.torch import serving
+from mlupool.torch.mmcv import extension
+from tests.support.stock import assert_same, stock
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -21,9 +23,26 @@ GRID = [0.4, 0.6, 2], [-1, -1, -1, 3, 3, 4]
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
 @pytest.mark.parametrize("count", [0, 1, 2000])
-@pytest.mark.parametrize(("max_points", "max_voxels"), [(3, 5000), (40, 20), (-1, -1), (0, 9), (3, 0)])
-def test_voxelization(dtype, count, max_points, max_voxels):
+@pytest.mark.parametrize(("max_points", "max_voxels"), [(3, 5000), (40, 20), (-1, -1), (3, 0)])
+def test_voxelization(monkeypatch, dtype, count, max_points, max_voxels):
+    with stock():
+        monkeypatch.setattr(extension, "QUICKER_COMPILED", {})
     assert_same(ops.Voxelization(*GRID, max_points, max_voxels), cloud(count, dtype))
+
+
+@pytest.mark.parametrize(
+    ("side", "max_points", "on_pool"), [(0.4, 3, False), (0.03, 3, True), (0.03, -1, False)]
+)
+def test_the_compiled_form_keeps_the_calls_at_which_it_is_quicker(monkeypatch, side, max_points, on_pool):
+    calls, run = [], serving.run
+    monkeypatch.setattr(serving, "run", lambda *call, **named: calls.append(run(*call, **named)))
+    assert_same(ops.Voxelization([side] * 3, GRID[1], max_points), cloud(100, torch.float32))
+    assert len(calls) == on_pool
+
+
+def test_voxels_of_no_points_are_left_to_mmcv(fallbacks):
+    assert_same(ops.Voxelization(*GRID, 0), cloud(100, torch.float16))
+    assert "max_points is 0" in fallbacks()[0]
 
 
 def test_voxelization_that_need_not_be_deterministic():
