@@ -35,7 +35,7 @@ def test_it_learns(server, is_lite):
 
 @pytest.mark.parametrize(
     ("is_lite", "error"),
-    [(False, "implementation for device cpu not found"), (True, "No module named 'mmcv._ext'")],
+    [(False, "get_indice_pairs is not implemented on CPU"), (True, "No module named 'mmcv._ext'")],
     ids=["mmcv", "mmcv-lite"],
 )
 def test_it_fails_without_the_line(server, is_lite, error):

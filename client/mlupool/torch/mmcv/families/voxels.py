@@ -1,5 +1,7 @@
 """Sorts points into the cells of a grid."""
 
+from math import prod
+
 import torch
 from torch import Tensor
 
@@ -18,17 +20,17 @@ def _has_few_cells(
     deterministic: bool = True,
     **__: object,
 ) -> bool:
-    """mmcv clears a table of all the cells, and then needs less time for a point than copying it to a pool and back."""
-    return deterministic and _is_float32(points) and bool(_cells(voxel_size, coors_range).prod() < _FEW_CELLS)
+    """mmcv clears a table of all the cells, and then places a point in less time than its copies to a pool take."""
+    if not (deterministic and _has_cpu_form(points)):
+        return False
+    ends, sizes = coors_range.tolist(), voxel_size.tolist()
+    return bool(
+        prod(high - low for low, high in zip(ends[:3], ends[3:], strict=True)) < _FEW_CELLS * prod(sizes)
+    )
 
 
-def _is_float32(points: Tensor, *_: object, **__: object) -> bool:
-    return points.dtype is torch.float32
-
-
-def _cells(voxel_size: Tensor, coors_range: Tensor) -> Tensor:
-    """The number of cells along x, y and z."""
-    return (((coors_range[3:] - coors_range[:3]) / voxel_size).double() + 0.5).floor().float()
+def _has_cpu_form(points: Tensor, *_: object, **__: object) -> bool:
+    return points.dtype in (torch.float32, torch.float16)
 
 
 @entry_point
@@ -62,12 +64,13 @@ def hard_voxelize_forward(
 
 
 @entry_point
-@quicker_compiled(_is_float32)
+@quicker_compiled(_has_cpu_form)
 def dynamic_voxelize_forward(
     device: Device, points: Tensor, voxel_size: Tensor, coors_range: Tensor, coors: Tensor, NDim: int = 3
 ) -> None:
     """Gives each point's cell as (z, y, x), or three times -1 outside the grid."""
-    columns = torch.stack([coors_range[:3], voxel_size, _cells(voxel_size, coors_range)])[..., None]
+    grid = (((coors_range[3:] - coors_range[:3]) / voxel_size).double() + 0.5).floor().float()
+    columns = torch.stack([coors_range[:3], voxel_size, grid])[..., None]
     least, size, cells = map(device.upload, columns)
     places = (device.upload_float32(points[:, :3].T) - least) / size
     inside = ((places >= 0) & (places < cells)).all(0)

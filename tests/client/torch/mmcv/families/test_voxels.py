@@ -41,7 +41,7 @@ def test_the_compiled_form_keeps_the_calls_at_which_it_is_quicker(monkeypatch, s
 
 
 def test_voxels_of_no_points_are_left_to_mmcv(fallbacks):
-    assert_same(ops.Voxelization(*GRID, 0), cloud(100, torch.float16))
+    assert_same(ops.Voxelization([0.03] * 3, GRID[1], 0), cloud(100, torch.float32))
     assert "max_points is 0" in fallbacks()[0]
 
 
