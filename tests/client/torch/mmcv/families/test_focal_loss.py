@@ -37,6 +37,26 @@ def test_against_plain_torch(rows, classes, gamma, weighed, dtype, error):
     )
 
 
+@pytest.mark.parametrize(
+    ("rows", "gamma", "weighed"), [(9, 2, False), (9, 1.5, True), (9, 0, True), (0, 2, False)]
+)
+def test_softmax_against_plain_torch(rows, gamma, weighed):
+    def reference(given):
+        entropy = functional.cross_entropy(given, target, reduction="none", ignore_index=-1)
+        return 0.3 * (1 - (-entropy).exp()) ** gamma * entropy * (weight[target] if weighed else 1)
+
+    torch.manual_seed(0)
+    logits, target, weight = 3 * torch.randn(rows, 4), torch.arange(rows) % 5 - 1, torch.rand(4)
+    # One sample is right beyond doubt, and two are as surely wrong.
+    logits[1:4, 0] = 40
+    settings = target, gamma, 0.3, weight if weighed else None, "sum"
+    assert_same(
+        lambda given: ops.softmax_focal_loss(given, *settings),
+        logits.requires_grad_(),
+        reference=lambda given: reference(given).sum(),
+    )
+
+
 def test_the_loss_saturates_as_a_float_probability_does():
     logits = torch.tensor([[-200, 17], [-50, 1e4]])
     losses = ops.sigmoid_focal_loss(logits, torch.tensor([0, 0]), 2.0, 0.5, None, "none")
