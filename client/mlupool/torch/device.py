@@ -14,13 +14,9 @@ from mlupool.torch import openmp, pages
 from mlupool.torch.dtypes import TORCH_DTYPES, numpy_dtype
 from mlupool.torch.residents import Residents
 from mlupool_proto.types.errors import Refused
-from mlupool_proto.types.limits import KIB
 
 NHWC, NCHW = (0, 2, 3, 1), (0, 3, 1, 2)
 """The axes that permute NCHW maps to channels-last ones, and back."""
-
-# A call with a tensor of this size takes longer than PyTorch's threads take to sleep and wake.
-_WORTH_THE_CORES = 16 * KIB
 
 
 class Device:
@@ -49,8 +45,8 @@ class Device:
         order = _memory_order(tensor)
         dense = tensor if order is None else tensor.permute(order)
         host = _host_view(dense := dense.resolve_conj().resolve_neg().contiguous())
-        if host.nbytes >= _WORTH_THE_CORES and not self._memory.is_remote:
-            openmp.stop_spinning()
+        if host.nbytes > self._memory.queued_bytes:
+            self._free_the_cores()
         upload = self._memory.upload
         array = self.residents.find(dense, host, upload) if self.residents else upload(host)
         return array if order is None else array.transpose(*map(order.index, range(len(order))))
@@ -76,9 +72,15 @@ class Device:
             arrays.append(array if order is None else array.transpose(*order))
         self._fetch(tuple(arrays), dense)
 
+    def _free_the_cores(self) -> None:
+        """Call it before waiting for the device."""
+        if not self._memory.is_remote:
+            openmp.stop_spinning()
+
     def _fetch(self, arrays: tuple[DeviceArray, ...], targets: list[Any]) -> tuple[Tensor, ...]:
         """Copies each array to its target, or to a new tensor where that is None."""
         memory = self._memory
+        self._free_the_cores()
         arrived = reading.wait(memory.link, reading.read(memory, arrays))
         for array, target in zip(arrays, targets, strict=True):
             if target is not None and target.shape != array.shape:

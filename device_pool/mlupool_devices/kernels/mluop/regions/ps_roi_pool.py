@@ -24,8 +24,10 @@ def ps_roi_pool_forward(
 ) -> None:
     images, spans = _locate(call, rois, maps)
     order = _transposed(call.output_dim, call.group_size**2)
-    pixels, grouped = regions.flat(maps), np.empty_like(maps)
-    spread(_take, len(pixels), 2 * maps.nbytes, pixels, order, regions.flat(grouped))
+    pixels, grouped = regions.flat(maps), maps
+    if call.group_size > 1:
+        grouped = np.empty_like(maps)
+        spread(_take, len(pixels), 2 * maps.nbytes, pixels, order, regions.flat(grouped))
     spread(_average, len(rois), 32 * output.size, grouped, images, *spans, output)
     mapping[...] = order.reshape(mapping.shape[1:])
 
@@ -42,7 +44,8 @@ def ps_roi_pool_backward(
 
     def add_to_band(start: int, stop: int, band: F2, height: int, width: int) -> None:
         _scatter(start, stop, band, height, width, images, spans, grads, targets)
-        _take(0, len(band), band, slots, band)
+        if bins > 1:
+            _take(0, len(band), band, slots, band)
 
     regions.scatter_by_rows(add_to_band, 32 * grads.size, gradient)
 
@@ -100,10 +103,10 @@ def _spans(rois: F2, column: int, scale: np.float32, bins: int, vendor: bool, si
 @compiled
 def _average(start: int, stop: int, grouped: F4, images: L1, down: I3, across: I3, output: F4) -> None:
     (_, height, width, _), (_, bins, _, depth) = grouped.shape, output.shape
-    vectors = grouped.reshape(-1, depth)
+    vectors, means = grouped.reshape(-1, depth), output.reshape(-1, depth)
     for r in range(start, stop):
         for i in range(bins):
-            top, bottom, line = down[r, i, 0], down[r, i, 1], output[r, i]
+            top, bottom = down[r, i, 0], down[r, i, 1]
             for j in range(bins):
                 left, right = across[r, j, 0], across[r, j, 1]
                 share = np.float32(1 / max((bottom - top) * (right - left), 1))
@@ -112,7 +115,7 @@ def _average(start: int, stop: int, grouped: F4, images: L1, down: I3, across: I
                     for y in range(images[r] * height + top, images[r] * height + bottom):
                         for pixel in range(y * width + left, y * width + right):
                             total = total + lanes.load(vectors, (pixel * bins + i) * bins + j, c)
-                    lanes.store(line, j, c, total * share)
+                    lanes.store(means, (r * bins + i) * bins + j, c, total * share)
 
 
 @compiled
@@ -122,22 +125,22 @@ def _scatter(
     """Scatters to a band of rows. `targets` has each value's channel in a regrouped pixel, or is empty if as usual."""
     down, across = spans
     _, bins, _, depth = grads.shape
-    vectors = band.reshape(-1, depth)
+    vectors, terms = band.reshape(-1, depth), grads.reshape(-1, depth)
     for r in range(len(grads)):
         first_row, stop_row = regions.rows_of(images[r], height, start, stop)
         for i in range(bins):
             top, bottom = max(down[r, i, 0], first_row), min(down[r, i, 1], stop_row)
-            line = grads[r, i]
             for j in range(bins if top < bottom else 0):
                 left, right = across[r, j, 0], across[r, j, 1]
+                at = (r * bins + i) * bins + j
                 share = np.float32(1 / ((down[r, i, 1] - down[r, i, 0]) * (right - left)))
                 for y in range(images[r] * height + top - start, images[r] * height + bottom - start):
                     for pixel in range(y * width + left, y * width + right):
                         if len(targets) == 0:
                             k = (pixel * bins + i) * bins + j
                             for c in range(0, depth, lanes.WIDTH):
-                                total = lanes.load(vectors, k, c) + lanes.load(line, j, c) * share
+                                total = lanes.load(vectors, k, c) + lanes.load(terms, at, c) * share
                                 lanes.store(vectors, k, c, total)
                         else:
                             for c in range(depth):
-                                band[pixel, targets[r, i, j, c]] += line[j, c] * share
+                                band[pixel, targets[r, i, j, c]] += terms[at, c] * share
