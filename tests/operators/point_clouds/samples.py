@@ -38,7 +38,7 @@ def dynamic_point_to_voxel_backward(random, large):
         "voxel_num": np.int32([voxels]),
     }
     yield call
-    yield {**call, "reduce_type": "dmean"}
+    yield {**call, "reduce_type": "dmean", "vendor": False}
 
 
 def voxel_pooling_forward(random, large):
