@@ -123,7 +123,7 @@ def _turn(bins: Tensor, angles: Tensor, orientations: int, output: Tensor, backw
     steps = (angles.detach().float() * orientations).double().div(2 * math.pi).float().view(-1, 1, 1, 1, 1)
     whole, direction = steps.floor(), -1 if backward else 1
     runs = bins.detach().unflatten(1, (-1, orientations))
-    first = torch.arange(orientations).view(-1, 1, 1) - direction * whole.long()
+    first = torch.arange(orientations, device="cpu").view(-1, 1, 1) - direction * whole.long()
     near, far = (runs.gather(2, (one % orientations).expand_as(runs)) for one in (first, first + direction))
     torch.lerp(near, far, (steps - whole).to(bins.dtype), out=output.view_as(runs))
 

@@ -107,7 +107,7 @@ def roi_pool_forward(
         raise Refused(f"it takes regions of floats, and these are {rois.dtype}")
     scale = rois.new_tensor(spatial_scale)
     starts = rois.detach()[:, 1:3] * scale
-    sides = (rois.detach()[:, 3:] + 1) * scale - starts
+    sides = _multiply_add(rois.detach()[:, 3:] + 1, scale, -starts)
     down, across = (
         _edges(starts[:, 1], sides[:, 1], pooled_height),
         _edges(starts[:, 0], sides[:, 0], pooled_width),
@@ -118,10 +118,14 @@ def roi_pool_forward(
 
 
 def _edges(starts: Tensor, sides: Tensor, count: int) -> bins.Edges:
-    """In the regions' own dtype. For float32, a GPU multiplies and adds with a single rounding."""
-    steps = sides[:, None] / count
-    multiples = torch.arange(count + 1) * (steps.double() if steps.dtype is torch.float32 else steps)
-    return (starts[:, None] + multiples).float().numpy()
+    edges = _multiply_add(sides[:, None] / count, torch.arange(count + 1, device="cpu"), starts[:, None])
+    return edges.float().numpy()
+
+
+def _multiply_add(value: Tensor, factor: Tensor, term: Tensor) -> Tensor:
+    """Rounds as a GPU does: once for float32, and after each step for narrower floats."""
+    exact = value.double() if value.dtype is torch.float32 else value
+    return (exact * factor + term).to(value.dtype)
 
 
 @entry_point
