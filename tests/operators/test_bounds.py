@@ -100,7 +100,21 @@ def ones(*shape):
 
 
 # What no change of an example's sizes reaches. Each gives a call of some size n.
+def crossing_boxes(count):
+    """Each pair shares an octagon."""
+    return np.float32([[0, 0, 4, 4, angle] for angle in np.linspace(0, 1.5, count)])
+
+
 CRAFTED = {
+    "box_iou_rotated": lambda n: (
+        dict.fromkeys(["bbox1", "bbox2"], crossing_boxes(n)) | {"loose_corners": True}
+    ),
+    "nms_rotated": lambda n: {
+        "boxes": crossing_boxes(n),
+        "scores": ones(n),
+        "iou_threshold": 2,
+        "loose_corners": True,
+    },
     "voxelization": colliding_points,
     "get_indice_pairs": colliding_sites,
     "indice_convolution_forward/taps": lambda n: no_pairs(n, 1, 200_000),

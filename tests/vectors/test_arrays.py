@@ -7,6 +7,7 @@ from mlupool import mluop
 from mlupool_proto.declare import IntsOption, Option
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.libraries import catalog
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types import dtypes
 from tests.operators.table import checked, run
 from tests.vectors import cases
@@ -41,6 +42,8 @@ def option(name, form, args):
     """The value of a setting that C expresses through descriptors."""
     if name == "vendor":
         return True
+    if any(isinstance(one, Switch) and one.name == name for one in form.settings):
+        return False
     if name == "real_output":
         return "COMPLEX" not in descriptor(args, "output")["dtype"]
     if name == "dtype":
