@@ -111,7 +111,7 @@ CRAFTED = {
     ),
     "nms_rotated": lambda n: {
         "boxes": crossing_boxes(n),
-        "scores": ones(n),
+        "scores": np.ones(n, np.float32),
         "iou_threshold": 2,
         "loose_corners": True,
     },
