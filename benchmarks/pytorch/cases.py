@@ -32,14 +32,16 @@ class Case(NamedTuple):
     name: str
     model: str
     make: Callable[[float], Call]
+    is_served: bool
+    """False if `install` leaves such a call to the stock operator, as that is the quicker."""
 
 
 CASES: list[Case] = []
 
 
-def _case(model: str) -> Callable[[Callable[[float], Call]], None]:
+def _case(model: str, *, is_served: bool = True) -> Callable[[Callable[[float], Call]], None]:
     """Registers a function whose name is the library's, an underscore, and the public function's."""
-    return lambda make: CASES.append(Case(make.__name__.replace("_", ".", 1), model, make))
+    return lambda make: CASES.append(Case(make.__name__.replace("_", ".", 1), model, make, is_served))
 
 
 def _count(full: int, share: float) -> int:
@@ -248,11 +250,20 @@ def mmcv_active_rotated_filter(share: float) -> Call:
 # Point clouds.
 
 
-@_case("PointPillars")
-def mmcv_voxelization(share: float) -> Call:
+def _voxelization(share: float, max_points: int) -> Call:
     count, grid = _count(120_000, share), ([0.16, 0.16, 4], [0, -39.68, -3, 69.12, 39.68, 1])
     points = from_numpy(np.hstack([scenes.sweep(count), uniform(0, 1, count, 1)]))
-    return Call(f"{count:,} points", lambda: mmcv.voxelization(points, *grid, 32, _count(40_000, share)))
+    return Call(
+        f"{count:,} points", lambda: mmcv.voxelization(points, *grid, max_points, _count(40_000, share))
+    )
+
+
+@_case("PointPillars", is_served=False)
+def mmcv_voxelization(share: float) -> Call:
+    return _voxelization(share, 32)
+
+
+CASES.append(Case("mmcv.voxelization", "dynamic PointPillars", partial(_voxelization, max_points=-1), False))
 
 
 @_case("KITTI")

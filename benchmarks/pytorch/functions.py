@@ -52,11 +52,11 @@ def _passes(call: Call) -> dict[str, Callable[[], Any]]:
     return {FORWARD: partial(call.function, *call.leaves), BOTH: both}
 
 
-def _check(name: str, run: Callable[[], Any]) -> None:
-    with on_the_pool(), watching():
+def _check(case: Case, run: Callable[[], Any]) -> None:
+    with on_the_pool(), watching(expects_calls=case.is_served):
         ours = tree_leaves(run())
     for theirs, one in zip(tree_leaves(run()), ours, strict=True):
-        check(f"the stock {name}", theirs, one.numpy(), _MISMATCH)
+        check(f"the stock {case.name}", theirs, one.numpy(), _MISMATCH)
 
 
 def _burst(side: str, run: Callable[[], Any], seconds: float) -> float:
@@ -85,7 +85,8 @@ def _break_even(case: Case, rounds: int) -> Row:
     for call in calls:
         if call.size not in sizes:
             sizes.append(call.size)
-            timing = _time(_passes(call)[FORWARD], rounds, _SHORT_BURST_SECONDS)
+            _time(forward := _passes(call)[FORWARD], 1, 0)  # A first call prepares its launches.
+            timing = _time(forward, rounds, _SHORT_BURST_SECONDS)
             wins = [*wins, (call.size, timing)] if timing.ratio >= 1 else []
             if len(wins) == 2:
                 break
@@ -97,12 +98,22 @@ def _break_even(case: Case, rounds: int) -> Row:
 
 def _means(timings: dict[tuple[Case, str, str], Timing]) -> str:
     def row(title: str, *passes: str) -> Row:
-        ratios = [timing.ratio for (*_, kind), timing in timings.items() if kind in passes]
+        chosen = [(case, timing.ratio) for (case, _, kind), timing in timings.items() if kind in passes]
+        ratios = [ratio for _, ratio in chosen]
+        served = [ratio for case, ratio in chosen if case.is_served]
         mean = at_least(geometric_mean(ratios), MEAN_TARGET) if ratios else ["-", "-"]
-        return [title, str(len(ratios)), *mean, str(sum(ratio < ROW_TARGET for ratio in ratios))]
+        return [
+            title,
+            str(len(ratios)),
+            *mean,
+            str(len(ratios) - len(served)),
+            str(sum(ratio < ROW_TARGET for ratio in served)),
+        ]
 
     rows = [row("all", FORWARD, BOTH), row(FORWARD, FORWARD), row(BOTH, BOTH)]
-    return table(["rows", "how many", "geometric mean", "target", "slower than stock"], rows)
+    return table(
+        ["rows", "how many", "geometric mean", "target", "left to stock", "served, and slower"], rows
+    )
 
 
 def run(options: Namespace) -> harness.Blocks:
@@ -115,9 +126,10 @@ def run(options: Namespace) -> harness.Blocks:
         harness.progress(case.name)
         call = case.make(1)
         for kind, one in _passes(call).items():
-            _check(case.name, one)
+            _check(case, one)
             timings[case, call.size, kind] = _time(one, options.rounds, _BURST_SECONDS)
-        sizes.append(_break_even(case, options.rounds))
+        if case.is_served:
+            sizes.append(_break_even(case, options.rounds))
 
     rows = (
         [
@@ -126,7 +138,7 @@ def run(options: Namespace) -> harness.Blocks:
             kind,
             *(f"{1e3 * seconds:.2f}" for seconds in timing),
             f"{timing.ratio:.2f}x",
-            verdict(timing.ratio >= ROW_TARGET),
+            verdict(timing.ratio >= ROW_TARGET) if case.is_served else "left to stock",
         ]
         for (case, size, kind), timing in timings.items()
     )

@@ -23,8 +23,10 @@ SIDES: dict[str, Callable[[], AbstractContextManager[None]]] = {STOCK: nullconte
 
 
 @contextmanager
-def watching(around: Callable[[], AbstractContextManager[Any]] = nullcontext) -> Iterator[None]:
-    """Runs each of the pool's calls within `around()`. Raises unless there were some, and the pool served them all."""
+def watching(
+    around: Callable[[], AbstractContextManager[Any]] = nullcontext, *, expects_calls: bool = True
+) -> Iterator[None]:
+    """Runs each of the pool's calls within `around()`. Raises unless calls come as expected, and all are served."""
     run, served = serving.run, []
 
     def watched(*arguments: Any, **keywords: Any) -> Any:
@@ -36,5 +38,5 @@ def watching(around: Callable[[], AbstractContextManager[Any]] = nullcontext) ->
 
     with mock.patch.object(serving, "run", watched):
         yield
-    if not (served and all(served)):
+    if not all(served) or bool(served) != expects_calls:
         raise RuntimeError(f"the pool served {sum(served)} of {len(served)} calls")

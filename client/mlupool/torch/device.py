@@ -30,6 +30,7 @@ class Device:
         self.pool = pool
         self.ops = pool.ops
         self._memory = pool._memory
+        self._are_cores_free = False
         self.call = self._memory.call_on_device
         # On the server's host, a copy costs no more than finding out that it is not needed.
         self.residents = Residents(pool.memory_info()[0]) if self._memory.is_remote else None
@@ -73,14 +74,16 @@ class Device:
         self._fetch(tuple(arrays), dense)
 
     def _free_the_cores(self) -> None:
-        """Call it before waiting for the device."""
-        if not self._memory.is_remote:
+        """Precedes a wait for the device. It acts only once in a call, as a second time would wake the threads."""
+        if not (self._are_cores_free or self._memory.is_remote):
+            self._are_cores_free = True
             openmp.stop_spinning()
 
     def _fetch(self, arrays: tuple[DeviceArray, ...], targets: list[Any]) -> tuple[Tensor, ...]:
         """Copies each array to its target, or to a new tensor where that is None."""
         memory = self._memory
         self._free_the_cores()
+        self._are_cores_free = False
         arrived = reading.wait(memory.link, reading.read(memory, arrays))
         for array, target in zip(arrays, targets, strict=True):
             if target is not None and target.shape != array.shape:
