@@ -112,11 +112,9 @@ def indice_conv_forward(
     _subM: int,
 ) -> Tensor:
     pairs, counts = _rule_book(device, indicePairs, indiceNum, len(features), _inverse, _subM)
+    inputs, weights = map(device.upload_float32, (features, _in_a_row(filters)))
     result = device.ops.indice_convolution_forward(
-        *map(device.upload_float32, (features, _in_a_row(filters))),
-        pairs,
-        indice_num=counts,
-        num_act_out=int(numActOut),
+        inputs, weights, pairs, indice_num=counts, num_act_out=int(numActOut)
     )
     device.fill((output := features.new_empty(numActOut, filters.shape[-1]), result))
     return output

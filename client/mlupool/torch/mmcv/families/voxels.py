@@ -99,9 +99,14 @@ def dynamic_point_to_voxel_backward(
     reduce_count: Tensor,
     reduce_type: str,
 ) -> None:
+    of_voxels, points, voxels = map(device.upload_float32, (grad_reduced_feats, feats, reduced_feats))
+    voxel_of, counts = map(device.upload, (coors_idx, reduce_count))
     grads = device.ops.dynamic_point_to_voxel_backward(
-        *map(device.upload_float32, (grad_reduced_feats, feats, reduced_feats)),
-        *map(device.upload, (coors_idx, reduce_count)),
+        of_voxels,
+        points,
+        voxels,
+        voxel_of,
+        counts,
         [len(reduced_feats)],
         reduce_type=_reduce_mode(reduce_type),
     )

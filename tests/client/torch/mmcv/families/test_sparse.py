@@ -139,3 +139,10 @@ def test_max_pooling(space, share):
         (torch.randn(len(sites), 4) - 1).requires_grad_(),
         reference=lambda features: rows_at(pool(dense(features, sites, space), 3, 2).relu(), outputs),
     )
+
+
+def test_more_sites_than_the_real_library_takes():
+    sites, layer = torch.ones(1, 1001, 1000).nonzero().int(), ops.SubMConv2d(1, 1, (1, 2), bias=False)
+    features = torch.ones(len(sites), 1, requires_grad=True)
+    layer(ops.SparseConvTensor(features, sites, (1001, 1000), 1)).features.sum().backward()
+    assert layer.weight.grad.flatten().tolist() == [1001 * 999, 1001 * 1000]
