@@ -237,7 +237,7 @@ def mmcv_PSAMask(share: float) -> Call:
     return Call(_by(*masks.shape), mmcv.PSAMask("distribute", 2 * side - 1), (masks,))
 
 
-@_case("S2ANet")
+@_case("S2ANet", is_served=False)
 def mmcv_active_rotated_filter(share: float) -> Call:
     filters, turns = (
         _maps(_count(32, share**0.5), _count(256, share**0.5), 1, 3, 3),

@@ -10,7 +10,7 @@ from mlupool.tools.cases import enums, prototxt
 from mlupool.tools.cases.forms import BY_OP_NAME, UNUSED, Field, Form
 from mlupool.tools.cases.prototxt import Block
 from mlupool.tools.cases.tensors import CaseTensor
-from mlupool.tools.cases.writer import NOT_VENDOR
+from mlupool.tools.cases.writer import NOT_VENDOR, switch_marks
 from mlupool.tools.recording.format import is_recording
 from mlupool_proto.declare import Ints, Operator
 from mlupool_proto.declare.expressions import Expression, new_scope
@@ -44,6 +44,7 @@ def read(path: Path, model: Model) -> Case:
     if (form := BY_OP_NAME.get(name)) is None:
         raise FileError(f"op_name is {name!r:.80}, which is no operator of MLU-OPS v1.4.2")
     settings = _settings(form, node) | {"corrected": NOT_VENDOR in text}
+    settings |= {name: mark in text for name, mark in switch_marks(form).items()}
     inputs, outputs = (
         [
             CaseTensor(block, f"{side} {index}", path.parent, ragged=form.ragged)

@@ -8,6 +8,7 @@ from mlupool.tools.cases.forms import Field, Form
 from mlupool_proto.declare import Operator
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.declare.values import C_BOOL, C_FLOAT
+from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.enums import DataType, QuantizeRoundMode, TensorLayout
 from mlupool_proto.types.tensors import TensorSpec, tensor_spec
@@ -69,6 +70,13 @@ def random_data(form: Form, call: Operator, entry: Entry) -> str:
     return _text(_indented(_block("random_data", lines)))
 
 
+def switch_marks(form: Form) -> dict[str, str]:
+    """For each of the operator's switches, the comment that marks a call which had it on."""
+    return {
+        one.name: f"# mlupool: {one.name}=True" for one in form.operator.extended if isinstance(one, Switch)
+    }
+
+
 def closing(form: Form, call: Operator, round_mode: int) -> str:
     """What follows the tensors."""
     settings = [f"{field.name}: {word}" for field in form.block_fields for word in _words(field, call)]
@@ -76,6 +84,7 @@ def closing(form: Form, call: Operator, round_mode: int) -> str:
     test += [f"error_threshold: {threshold:g}" for threshold in form.thresholds.values()]
     return _text(
         ([NOT_VENDOR] if vars(call).get("corrected") else [])
+        + [mark for name, mark in switch_marks(form).items() if vars(call)[name]]
         + (_block(form.block_name, settings) if settings else [])
         + _block("handle_param", [f"round_mode: {enums.name_of(QuantizeRoundMode, round_mode)}"])
         + _block("test_param", [*test, "baseline_device: CPU"])

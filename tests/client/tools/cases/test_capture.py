@@ -53,6 +53,13 @@ def test_a_case_with_all_its_data_gives_the_same_outputs_again(pool, capture, ru
         assert run_case(case) == (True, [])
 
 
+def test_a_case_keeps_a_switch(pool, capture, run_case):
+    new_cases = capture(2, DUMP_DATA=1, DUMP_DATA_OUTPUT=1)
+    pool.ops.focal_loss_sigmoid_forward(np.float32([[0, 20]]), np.int32([0]), saturate=True)
+    (case,) = new_cases()
+    assert run_case(case) == (True, [])
+
+
 @every_operator
 def test_a_case_of_shapes_alone_runs(pool, capture, run_case, name):
     new_cases = capture(1)

@@ -116,7 +116,7 @@ def _used_part(tensor: Tensor, output: Tensor) -> Tensor:
     if tensor.ndim != 4 or tensor.shape[2:].numel() <= output.shape[2:].numel() or not tensor.is_contiguous():
         return tensor
     shape = tensor.shape[1:2] + output.shape[2:]
-    return tensor.flatten(1)[:, : shape.numel()].unflatten(1, shape)
+    return tensor.flatten(1)[:, : shape.numel()].view(len(tensor), *shape)
 
 
 def _plain(device: Device, maps: Tensor, offset: Tensor, settings: dict[str, int]) -> DeformableConvolution:

@@ -101,8 +101,14 @@ def test_active_rotated_filter(shape, dtype, error):
     torch.manual_seed(0)
     # Some places are named twice, and some never.
     indices = torch.randint(torch.Size(shape[:3]).numel(), shape, dtype=torch.int32) + 1
+    # mmcv's own form would misread this view, so the pool takes the call.
+    strided = torch.stack([indices, indices], -1)[..., 0]
     assert_same(
-        ops.active_rotated_filter, normal(3, 2, *shape[:3], dtype=dtype), indices, rtol=error, atol=error
+        lambda filters: ops.active_rotated_filter(filters, strided),
+        normal(3, 2, *shape[:3], dtype=dtype),
+        reference=lambda filters: ops.active_rotated_filter(filters, indices),
+        rtol=error,
+        atol=error,
     )
 
 
