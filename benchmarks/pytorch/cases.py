@@ -32,16 +32,14 @@ class Case(NamedTuple):
     name: str
     model: str
     make: Callable[[float], Call]
-    is_served: bool
-    """False if `install` leaves such a call to the stock operator, as that is the quicker."""
 
 
 CASES: list[Case] = []
 
 
-def _case(model: str, *, is_served: bool = True) -> Callable[[Callable[[float], Call]], None]:
+def _case(model: str) -> Callable[[Callable[[float], Call]], None]:
     """Registers a function whose name is the library's, an underscore, and the public function's."""
-    return lambda make: CASES.append(Case(make.__name__.replace("_", ".", 1), model, make, is_served))
+    return lambda make: CASES.append(Case(make.__name__.replace("_", ".", 1), model, make))
 
 
 def _count(full: int, share: float) -> int:
@@ -237,7 +235,7 @@ def mmcv_PSAMask(share: float) -> Call:
     return Call(_by(*masks.shape), mmcv.PSAMask("distribute", 2 * side - 1), (masks,))
 
 
-@_case("S2ANet", is_served=False)
+@_case("S2ANet")
 def mmcv_active_rotated_filter(share: float) -> Call:
     filters, turns = (
         _maps(_count(32, share**0.5), _count(256, share**0.5), 1, 3, 3),
@@ -258,7 +256,7 @@ def _voxelization(share: float, max_points: int) -> Call:
     )
 
 
-@_case("PointPillars", is_served=False)
+@_case("PointPillars")
 def mmcv_voxelization(share: float) -> Call:
     return _voxelization(share, 32)
 

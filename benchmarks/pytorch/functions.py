@@ -53,7 +53,7 @@ def _passes(call: Call) -> dict[str, Callable[[], Any]]:
 
 
 def _check(case: Case, run: Callable[[], Any]) -> None:
-    with on_the_pool(), watching(expects_calls=case.is_served):
+    with on_the_pool(), watching():
         ours = tree_leaves(run())
     for theirs, one in zip(tree_leaves(run()), ours, strict=True):
         check(f"the stock {case.name}", theirs, one.numpy(), _MISMATCH)
@@ -98,22 +98,12 @@ def _break_even(case: Case, rounds: int) -> Row:
 
 def _means(timings: dict[tuple[Case, str, str], Timing]) -> str:
     def row(title: str, *passes: str) -> Row:
-        chosen = [(case, timing.ratio) for (case, _, kind), timing in timings.items() if kind in passes]
-        ratios = [ratio for _, ratio in chosen]
-        served = [ratio for case, ratio in chosen if case.is_served]
+        ratios = [timing.ratio for (_, _, kind), timing in timings.items() if kind in passes]
         mean = at_least(geometric_mean(ratios), MEAN_TARGET) if ratios else ["-", "-"]
-        return [
-            title,
-            str(len(ratios)),
-            *mean,
-            str(len(ratios) - len(served)),
-            str(sum(ratio < ROW_TARGET for ratio in served)),
-        ]
+        return [title, str(len(ratios)), *mean, str(sum(ratio < ROW_TARGET for ratio in ratios))]
 
     rows = [row("all", FORWARD, BOTH), row(FORWARD, FORWARD), row(BOTH, BOTH)]
-    return table(
-        ["rows", "how many", "geometric mean", "target", "left to stock", "served, and slower"], rows
-    )
+    return table(["rows", "how many", "geometric mean", "target", "slower than stock"], rows)
 
 
 def run(options: Namespace) -> harness.Blocks:
@@ -128,8 +118,7 @@ def run(options: Namespace) -> harness.Blocks:
         for kind, one in _passes(call).items():
             _check(case, one)
             timings[case, call.size, kind] = _time(one, options.rounds, _BURST_SECONDS)
-        if case.is_served:
-            sizes.append(_break_even(case, options.rounds))
+        sizes.append(_break_even(case, options.rounds))
 
     rows = (
         [
@@ -138,7 +127,7 @@ def run(options: Namespace) -> harness.Blocks:
             kind,
             *(f"{1e3 * seconds:.2f}" for seconds in timing),
             f"{timing.ratio:.2f}x",
-            verdict(timing.ratio >= ROW_TARGET) if case.is_served else "left to stock",
+            verdict(timing.ratio >= ROW_TARGET),
         ]
         for (case, size, kind), timing in timings.items()
     )

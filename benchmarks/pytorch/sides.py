@@ -23,10 +23,8 @@ SIDES: dict[str, Callable[[], AbstractContextManager[None]]] = {STOCK: nullconte
 
 
 @contextmanager
-def watching(
-    around: Callable[[], AbstractContextManager[Any]] = nullcontext, *, expects_calls: bool = True
-) -> Iterator[None]:
-    """Runs each of the pool's calls within `around()`. Raises unless calls come as expected, and all are served."""
+def watching(around: Callable[[], AbstractContextManager[Any]] = nullcontext) -> Iterator[None]:
+    """Runs each of the pool's calls within `around()`. Raises unless there are some, and all are served."""
     run, served = serving.run, []
 
     def watched(*arguments: Any, **keywords: Any) -> Any:
@@ -38,5 +36,5 @@ def watching(
 
     with mock.patch.object(serving, "run", watched):
         yield
-    if not all(served) or bool(served) != expects_calls:
+    if not (served and all(served)):
         raise RuntimeError(f"the pool served {sum(served)} of {len(served)} calls")

@@ -1,6 +1,5 @@
 """The adapters for the extension's functions."""
 
-from collections.abc import Callable
 from typing import TypeVar
 
 from mlupool.torch.serving import Adapter
@@ -8,8 +7,7 @@ from mlupool.torch.serving import Adapter
 A = TypeVar("A", bound=Adapter)
 
 ADAPTERS: dict[str, Adapter] = {}
-QUICKER_COMPILED: dict[str, Callable[..., bool]] = {}
-"""For some functions, a test of the arguments for a call that mmcv's own CPU form does faster than any pool."""
+FOR_LITE: dict[str, Adapter] = {}
 
 
 def entry_point(adapter: A) -> A:
@@ -18,11 +16,7 @@ def entry_point(adapter: A) -> A:
     return adapter
 
 
-def quicker_compiled(when: Callable[..., bool]) -> Callable[[A], A]:
-    """Leaves those calls to the compiled extension, if there is one. mmcv-lite still runs them on the pool."""
-
-    def mark(adapter: A) -> A:
-        QUICKER_COMPILED[adapter.__name__] = when
-        return adapter
-
-    return mark
+def lite_entry_point(adapter: A) -> A:
+    """The same for mmcv-lite alone. The pool has no kernel for the function, and mmcv's beats a chain of operations."""
+    FOR_LITE[adapter.__name__] = adapter
+    return adapter

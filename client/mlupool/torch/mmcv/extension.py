@@ -8,10 +8,10 @@ from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, module_from_spec
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from mlupool.torch.mmcv import families
-from mlupool.torch.mmcv.entry_points import ADAPTERS, QUICKER_COMPILED
+from mlupool.torch.mmcv.entry_points import ADAPTERS, FOR_LITE
 from mlupool.torch.patches import Patches
 from mlupool.torch.serving import serve
 
@@ -25,23 +25,8 @@ def patch(patches: Patches) -> None:
         sys.modules[_NAME] = _stand_in()
         patches.callback(sys.modules.pop, _NAME, None)
     extension = import_module(_NAME)
-    for name, adapter in ADAPTERS.items():
-        original = vars(extension).get(name)
-        served = partial(serve, f"mmcv's {name}", adapter, original)
-        if original and name in QUICKER_COMPILED:
-            served = partial(_choose, QUICKER_COMPILED[name], original, served)
-        patches.set(extension, name, served)
-
-
-def _choose(
-    is_quicker: Callable[..., bool],
-    original: Callable[..., Any],
-    served: Callable[..., Any],
-    /,
-    *arguments: Any,
-    **keywords: Any,
-) -> Any:
-    return (original if is_quicker(*arguments, **keywords) else served)(*arguments, **keywords)
+    for name, adapter in (ADAPTERS | FOR_LITE if extension is _stand_in() else ADAPTERS).items():
+        patches.set(extension, name, partial(serve, f"mmcv's {name}", adapter, vars(extension).get(name)))
 
 
 @cache
@@ -57,7 +42,11 @@ def _missing(name: str) -> Callable[..., NoReturn]:
         raise AttributeError(name)
 
     def refuse(*arguments: object, **keywords: object) -> NoReturn:
-        why = "mlupool.torch is not installed" if name in ADAPTERS else "the pool has no kernel for it"
+        why = (
+            "mlupool.torch is not installed"
+            if name in ADAPTERS | FOR_LITE
+            else "the pool has no kernel for it"
+        )
         raise NotImplementedError(f"mmcv-lite has no compiled {name}, and {why}")
 
     return refuse

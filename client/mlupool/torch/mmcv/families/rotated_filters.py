@@ -1,23 +1,14 @@
 """Active rotating filters. A filter's orientations and taps count as one axis, so it need not be square."""
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from mlupool.torch.device import Device
-from mlupool.torch.mmcv.entry_points import entry_point, quicker_compiled
+from mlupool.torch.mmcv.entry_points import entry_point, lite_entry_point
 from mlupool_proto.types.errors import Refused
 
 
-def _suits_compiled(*arguments: Tensor, **keywords: Tensor) -> bool:
-    """mmcv's own form is one pass over a few weights, but it ignores strides, and has no bfloat16."""
-    return all(
-        one.is_contiguous() and one.dtype is not torch.bfloat16 for one in (*arguments, *keywords.values())
-    )
-
-
 @entry_point
-@quicker_compiled(_suits_compiled)
 def active_rotated_filter_forward(device: Device, input: Tensor, indices: Tensor, output: Tensor) -> None:
     places = _places(indices)
     filters = device.upload_float32(input.flatten(2)[..., None, None])
@@ -25,8 +16,7 @@ def active_rotated_filter_forward(device: Device, input: Tensor, indices: Tensor
     device.fill((output.view(turned.shape), turned))
 
 
-@entry_point
-@quicker_compiled(_suits_compiled)
+@lite_entry_point
 def active_rotated_filter_backward(
     device: Device, grad_out: Tensor, indices: Tensor, grad_in: Tensor
 ) -> None:

@@ -1,40 +1,14 @@
 """Sorts points into the cells of a grid."""
 
-from math import prod
-
 import torch
 from torch import Tensor
 
 from mlupool.torch.device import Device
-from mlupool.torch.mmcv.entry_points import entry_point, quicker_compiled
+from mlupool.torch.mmcv.entry_points import entry_point, lite_entry_point
 from mlupool_proto.types.errors import Refused
-
-_FEW_CELLS = 1 << 21
-
-
-def _has_few_cells(
-    points: Tensor,
-    voxel_size: Tensor,
-    coors_range: Tensor,
-    *_: object,
-    deterministic: bool = True,
-    **__: object,
-) -> bool:
-    """mmcv clears a table of all the cells, and then places a point in less time than its copies to a pool take."""
-    if not (deterministic and _has_cpu_form(points)):
-        return False
-    ends, sizes = coors_range.tolist(), voxel_size.tolist()
-    return bool(
-        prod(high - low for low, high in zip(ends[:3], ends[3:], strict=True)) < _FEW_CELLS * prod(sizes)
-    )
-
-
-def _has_cpu_form(points: Tensor, *_: object, **__: object) -> bool:
-    return points.dtype in (torch.float32, torch.float16)
 
 
 @entry_point
-@quicker_compiled(_has_few_cells)
 def hard_voxelize_forward(
     device: Device,
     points: Tensor,
@@ -63,8 +37,7 @@ def hard_voxelize_forward(
     voxel_num.fill_(count)
 
 
-@entry_point
-@quicker_compiled(_has_cpu_form)
+@lite_entry_point
 def dynamic_voxelize_forward(
     device: Device, points: Tensor, voxel_size: Tensor, coors_range: Tensor, coors: Tensor, NDim: int = 3
 ) -> None:

@@ -97,19 +97,13 @@ def test_tin_shift_moves_the_gradient_as_it_moves_the_frames(dtype):
 
 @pytest.mark.parametrize(("dtype", "error"), [(torch.float, 1e-5), (torch.half, 1e-2)], ids=str)
 @pytest.mark.parametrize("shape", [(1, 3, 3, 8), (3, 2, 5, 3)])
+@pytest.mark.usefixtures("as_for_lite")
 def test_active_rotated_filter(shape, dtype, error):
     torch.manual_seed(0)
     # Some places are named twice, and some never.
     indices = torch.randint(torch.Size(shape[:3]).numel(), shape, dtype=torch.int32) + 1
-    # mmcv's own form would misread this view, so the pool takes the call.
-    strided = torch.stack([indices, indices], -1)[..., 0]
-    assert_same(
-        lambda filters: ops.active_rotated_filter(filters, strided),
-        normal(3, 2, *shape[:3], dtype=dtype),
-        reference=lambda filters: ops.active_rotated_filter(filters, indices),
-        rtol=error,
-        atol=error,
-    )
+    filters = normal(3, 2, *shape[:3], dtype=dtype)
+    assert_same(lambda filters: ops.active_rotated_filter(filters, indices), filters, rtol=error, atol=error)
 
 
 @DTYPES

@@ -2,9 +2,7 @@ import pytest
 import torch
 from mmcv import ops
 
-from mlupool.torch import serving
-from mlupool.torch.mmcv import extension
-from tests.support.stock import assert_same, stock
+from tests.support.stock import assert_same
 
 pytestmark = pytest.mark.usefixtures("installed")
 
@@ -24,20 +22,9 @@ GRID = [0.4, 0.6, 2], [-1, -1, -1, 3, 3, 4]
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16], ids=str)
 @pytest.mark.parametrize("count", [0, 1, 2000])
 @pytest.mark.parametrize(("max_points", "max_voxels"), [(3, 5000), (40, 20), (-1, -1), (3, 0)])
-def test_voxelization(monkeypatch, dtype, count, max_points, max_voxels):
-    with stock():
-        monkeypatch.setattr(extension, "QUICKER_COMPILED", {})
+@pytest.mark.usefixtures("as_for_lite")
+def test_voxelization(dtype, count, max_points, max_voxels):
     assert_same(ops.Voxelization(*GRID, max_points, max_voxels), cloud(count, dtype))
-
-
-@pytest.mark.parametrize(
-    ("side", "max_points", "on_pool"), [(0.4, 3, False), (0.03, 3, True), (0.03, -1, False)]
-)
-def test_the_compiled_form_keeps_the_calls_at_which_it_is_quicker(monkeypatch, side, max_points, on_pool):
-    calls, run = [], serving.run
-    monkeypatch.setattr(serving, "run", lambda *call, **named: calls.append(run(*call, **named)))
-    assert_same(ops.Voxelization([side] * 3, GRID[1], max_points), cloud(100, torch.float32))
-    assert len(calls) == on_pool
 
 
 def test_voxels_of_no_points_are_left_to_mmcv(fallbacks):
