@@ -261,7 +261,7 @@ def mmcv_voxelization(share: float) -> Call:
     return _voxelization(share, 32)
 
 
-CASES.append(Case("mmcv.voxelization", "dynamic PointPillars", partial(_voxelization, max_points=-1), False))
+CASES.append(Case("mmcv.voxelization", "dynamic PointPillars", partial(_voxelization, max_points=-1)))
 
 
 @_case("KITTI")
