@@ -248,20 +248,11 @@ def mmcv_active_rotated_filter(share: float) -> Call:
 # Point clouds.
 
 
-def _voxelization(share: float, max_points: int) -> Call:
-    count, grid = _count(120_000, share), ([0.16, 0.16, 4], [0, -39.68, -3, 69.12, 39.68, 1])
-    points = from_numpy(np.hstack([scenes.sweep(count), uniform(0, 1, count, 1)]))
-    return Call(
-        f"{count:,} points", lambda: mmcv.voxelization(points, *grid, max_points, _count(40_000, share))
-    )
-
-
 @_case("PointPillars")
 def mmcv_voxelization(share: float) -> Call:
-    return _voxelization(share, 32)
-
-
-CASES.append(Case("mmcv.voxelization", "dynamic PointPillars", partial(_voxelization, max_points=-1)))
+    count, grid = _count(120_000, share), ([0.16, 0.16, 4], [0, -39.68, -3, 69.12, 39.68, 1])
+    points = from_numpy(np.hstack([scenes.sweep(count), uniform(0, 1, count, 1)]))
+    return Call(f"{count:,} points", lambda: mmcv.voxelization(points, *grid, 32, _count(40_000, share)))
 
 
 @_case("KITTI")
