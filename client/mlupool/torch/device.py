@@ -46,11 +46,15 @@ class Device:
         order = _memory_order(tensor)
         dense = tensor if order is None else tensor.permute(order)
         host = _host_view(dense := dense.resolve_conj().resolve_neg().contiguous())
-        if host.nbytes > self._memory.queued_bytes:
+        if is_large := host.nbytes > self._memory.queued_bytes:
             self._free_the_cores()
         upload = self._memory.upload
         array = self.residents.find(dense, host, upload) if self.residents else upload(host)
-        return array if order is None else array.transpose(*map(order.index, range(len(order))))
+        if order is not None:
+            array = array.transpose(*map(order.index, range(len(order))))
+            if is_large:  # The device transposes while the caller prepares its next tensor.
+                self._memory.link.flush()
+        return array
 
     def upload_float32(self, tensor: Tensor) -> DeviceArray:
         """As `upload`, and the device widens 16-bit floats. `fill` narrows a result again."""

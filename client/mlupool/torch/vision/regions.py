@@ -112,16 +112,16 @@ def ps_roi_pool(
     if min(pooled_height, pooled_width) < 1 or channels % count:
         raise Refused(f"{channels} channels do not divide among {pooled_height} x {pooled_width} bins")
     shape = len(rois), channels // count, pooled_height, pooled_width
-    mapping = torch.arange(channels, dtype=torch.int32, device="cpu").repeat(len(rois)).view(shape)
     if 0 in shape:
-        return input.new_zeros(shape), mapping
+        return input.new_zeros(shape), input.new_zeros(shape, dtype=torch.int32)
+    maps = device.upload_float32(input.unflatten(1, (shape[1], count)).permute(0, 2, 3, 4, 1))
+    mapping = torch.from_numpy(np.tile(np.arange(channels, dtype=np.int32), len(rois)).reshape(shape))
     # torchvision's forward never reads the last row or column, though its backward writes there.
     regions = _bins_as_regions(rois, spatial_scale, pooled_height, pooled_width, height - 1, width - 1)
-    maps = device.upload_float32(input.unflatten(1, (shape[1], count)).permute(0, 2, 3, 4, 1))
     means, _ = device.ops.ps_roi_pool_forward(
-        maps.reshape(batch * count, height, width, shape[1]), regions, group_size=1
+        maps.reshape(batch * count, height, width, shape[1]), device.pool.to_device(regions), group_size=1
     )
-    means = means.reshape(len(rois), pooled_height, pooled_width, shape[1]).transpose(*NCHW)
+    means = means.reshape(count, -1).T.reshape(shape)
     return device.download(means)[0].to(input.dtype), mapping
 
 
@@ -142,14 +142,17 @@ def _ps_roi_pool_backward(
     _check(grad, rois)
     if not grad.numel():
         return grad.new_zeros(batch_size, channels, height, width)
-    if (channel_mapping.numpy().reshape(len(rois), -1) != np.arange(channels)).any():
-        raise Refused("channel_mapping is not the one that ps_roi_pool gave")
     depth, count = grad.shape[1], pooled_height * pooled_width
+    shape = len(grad) * count, 1, 1, depth
+    mapping = device.pool.full(shape, np.arange(depth, dtype=np.int32))
+    grads = device.upload_float32(grad.permute(2, 3, 0, 1)).reshape(shape)
+    if (channel_mapping.numpy().reshape(len(rois), -1) != np.arange(channels, dtype=np.int32)).any():
+        raise Refused("channel_mapping is not the one that ps_roi_pool gave")
     regions = _bins_as_regions(rois, spatial_scale, pooled_height, pooled_width, height, width)
     gradient = device.ops.ps_roi_pool_backward(
-        device.upload_float32(grad.permute(NHWC)).reshape(len(regions), 1, 1, depth),
-        regions,
-        device.pool.zeros((len(regions), 1, 1, 1), np.int32) + np.arange(depth, dtype=np.int32),
+        grads,
+        device.pool.to_device(regions),
+        mapping,
         batch=batch_size * count,
         height=height,
         width=width,
@@ -167,11 +170,15 @@ def _check(values: Tensor, rois: Tensor) -> None:
 def _bins_as_regions(
     rois: Tensor, scale: float, rows: int, columns: int, height: int, width: int
 ) -> NDArray[np.float32]:
-    """The regions for ps_roi_pool, each on the image that holds the channels of its bin."""
+    """The regions for ps_roi_pool, each on the image that holds the channels of its bin.
+
+    They are in order of bins, so that each image stays in the cache for all its regions.
+    """
     first_images = np.trunc(rois.float().numpy(force=True)[:, 0, None, None]) * (rows * columns)
     images = first_images + np.arange(rows * columns).reshape(rows, columns)
     edges = _edges(rois, scale, rows, columns, includes_end=False)
-    return bins.as_regions(images, *edges, height, width).reshape(-1, 5)
+    regions = bins.as_regions(images, *edges, height, width)
+    return regions.transpose(1, 2, 0, 3).reshape(-1, 5)
 
 
 def _edges(
