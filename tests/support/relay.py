@@ -33,6 +33,7 @@ class Relay:
     def __init__(self, target, at=("127.0.0.1", 0)):
         self.target = target
         self.connections = 0
+        self.bytes_to_server = 0
         self._listener = socket.create_server(at)
         self.address = f"{at[0]}:{self._listener.getsockname()[1]}"
         self._pairs = []
@@ -118,6 +119,7 @@ class Relay:
                         hold.released.wait()
                 if pair not in self._pairs:
                     return
+                self.bytes_to_server += len(data) * to_server
                 sink.sendall(data)
                 number += 1
         if pair in self._pairs:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mlupool.arrays.device_array import DeviceArray
-from mlupool.torch.device import NCHW, NHWC, Device
+from mlupool.torch.device import NCHW, NHWC, Device, host_view
 from mlupool.torch.dtypes import NUMPY_DTYPES
 
 Edges = NDArray[np.floating[Any]]
@@ -40,7 +40,7 @@ def _first_and_last(edges: Edges, size: int) -> tuple[Edges, Edges]:
 def maxima(device: Device, maps: Tensor, rois: Tensor, down: Edges, across: Edges) -> tuple[Tensor, Tensor]:
     """The first greatest pixel of each bin, and its index. A bin without pixels gives 0 and -1."""
     _, channels, height, width = maps.shape
-    regions = as_regions(rois.detach()[:, 0, None, None].float().numpy(), down, across, height, width)
+    regions = as_regions(host_view(rois.float())[:, 0, None, None], down, across, height, width)
     # The regions stay in float32, as half does not hold the index of every pixel.
     values, places = device.ops.roi_pooling_forward(
         device.upload_float32(maps.permute(NHWC)), regions.reshape(-1, 5), pooled_height=1, pooled_width=1

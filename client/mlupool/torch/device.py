@@ -45,7 +45,7 @@ class Device:
         """A device array with the tensor's shape and values."""
         order = _memory_order(tensor)
         dense = tensor if order is None else tensor.permute(order)
-        host = _host_view(dense := dense.resolve_conj().resolve_neg().contiguous())
+        host = host_view(dense := dense.resolve_conj().resolve_neg().contiguous())
         if is_large := host.nbytes > self._memory.queued_bytes:
             self._free_the_cores()
         upload = self._memory.upload
@@ -96,7 +96,7 @@ class Device:
         for array, target, data in zip(arrays, targets, arrived, strict=True):
             dtype = TORCH_DTYPES[array.dtype]
             fits = target is not None and target.dtype == dtype and target.is_contiguous()
-            host = _host_view(
+            host = host_view(
                 tensor := target if fits else torch.empty(array.shape, dtype=dtype, device="cpu")
             )
             pages.advise_huge(host)
@@ -118,9 +118,11 @@ def _memory_order(tensor: Tensor) -> list[int] | None:
     return None if order == sorted(order) else order
 
 
-def _host_view(tensor: Tensor) -> NDArray[Any]:
-    """A NumPy array over a contiguous tensor's memory."""
-    dtype = numpy_dtype(tensor.dtype)
+def host_view(tensor: Tensor) -> NDArray[Any]:
+    """A NumPy array over a tensor's memory. Not by `Tensor.numpy`, after which the storage can never be resized."""
+    dtype, tensor = numpy_dtype(tensor.dtype), tensor.detach().resolve_neg()
     if tensor.dtype is torch.bfloat16:
-        return tensor.detach().view(torch.int16).numpy().view(dtype)
-    return tensor.detach().numpy()
+        tensor = tensor.view(torch.int16)
+    view = np.from_dlpack(tensor)
+    # Some releases of NumPy give only read-only arrays that way.
+    return (view if view.flags.writeable else tensor.numpy()).view(dtype)

@@ -1,6 +1,7 @@
 """`install` and `uninstall`, which patch each library when it is imported, or at once if it has been."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib import import_module
 from threading import RLock
 from typing import Any
@@ -35,8 +36,11 @@ def install(address: str | None = None, **options: Any) -> None:
         if _patches is not None:
             return
         _patches = patches = Patches()
-    for theirs, ours in _PATCHED_BY.items():
-        register_post_import_hook(_hook(patches, ours), theirs)
+    with ExitStack() as failure:
+        failure.callback(uninstall)
+        for theirs, ours in _PATCHED_BY.items():
+            register_post_import_hook(_hook(patches, ours), theirs)
+        failure.pop_all()
 
 
 def uninstall() -> None:

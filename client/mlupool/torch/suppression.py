@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from mlupool.torch.device import Device
+from mlupool.torch.device import Device, host_view
 from mlupool_proto.types.errors import Refused
 
 _Floats = NDArray[np.float32]
@@ -33,7 +33,7 @@ def kept_in_classes(
         raise Refused("each box needs a label that is a number")
     # Tables are padded with one more box, whose score of NaN the pool never keeps.
     corners, ranking = np.pad(corners, ((0, 1), (0, 0))), np.append(ranking, np.float32("nan"))
-    tables = _tables(labels.detach().numpy())
+    tables = _tables(host_view(labels))
     found = [
         device.ops.nms(
             device.pool.to_device(corners.take(table, axis=0)),
@@ -68,7 +68,7 @@ def _prepare(boxes: Tensor, scores: Tensor, threshold: float, offset: int) -> tu
         raise Refused(f"boxes of shape {tuple(boxes.shape)} do not go with scores of {tuple(scores.shape)}")
     if not threshold >= 0:
         raise Refused(f"the IoU threshold is {threshold}, and must be at least 0")
-    corners, ranking = boxes.float().numpy(force=True), scores.float().numpy(force=True)
+    corners, ranking = host_view(boxes.float()), host_view(scores.float())
     x1, y1, x2, y2 = corners.T
     if (inverted := (x2 < x1) | (y2 < y1)).any():
         # The pool would swap the corners. Such a box overlaps nothing, unless the offset gives it an area.

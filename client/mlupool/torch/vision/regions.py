@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from mlupool.torch import bins
-from mlupool.torch.device import NCHW, NHWC, Device
+from mlupool.torch.device import NCHW, NHWC, Device, host_view
 from mlupool.torch.dtypes import NUMPY_DTYPES
 from mlupool.torch.vision.kernels import check_dtypes, cpu_kernel
 from mlupool_proto.types.errors import Refused
@@ -174,7 +174,7 @@ def _bins_as_regions(
 
     They are in order of bins, so that each image stays in the cache for all its regions.
     """
-    first_images = np.trunc(rois.float().numpy(force=True)[:, 0, None, None]) * (rows * columns)
+    first_images = np.trunc(host_view(rois.float())[:, 0, None, None]) * (rows * columns)
     images = first_images + np.arange(rows * columns).reshape(rows, columns)
     edges = _edges(rois, scale, rows, columns, includes_end=False)
     regions = bins.as_regions(images, *edges, height, width)
@@ -187,7 +187,7 @@ def _edges(
     """Corners are scaled and then rounded, halves away from zero. Bins are measured in the regions' own dtype."""
     number: Any = NUMPY_DTYPES[rois.dtype].type
     with np.errstate(all="ignore"):
-        scaled = (rois.numpy(force=True)[:, 1:] * number(scale)).astype(np.float64)
+        scaled = (host_view(rois)[:, 1:] * number(scale)).astype(np.float64)
         corners = np.trunc(scaled + np.copysign(0.5, scaled))
         sides = np.maximum(corners[:, 2:] - corners[:, :2] + includes_end, 1).astype(number)
         down, across = (

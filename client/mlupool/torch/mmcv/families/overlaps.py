@@ -5,7 +5,7 @@ from importlib import import_module
 import torch
 from torch import Tensor
 
-from mlupool.torch.device import Device
+from mlupool.torch.device import Device, host_view
 from mlupool.torch.mmcv.entry_points import entry_point
 
 SEEN_FROM_ABOVE = [0, 1, 3, 4, 6]
@@ -32,7 +32,7 @@ def _suits_kernel(boxes: Tensor) -> bool:
     """On a CPU, mmcv's overlaps are torch's arithmetic: they have gradients, and divide by negative areas too."""
     if not boxes.is_floating_point() or (boxes.requires_grad and torch.is_grad_enabled()):
         return False
-    x1, y1, x2, y2 = boxes.detach().float().numpy().T
+    x1, y1, x2, y2 = host_view(boxes.float()).T
     return not ((x2 < x1).any() or (y2 < y1).any())
 
 
