@@ -21,12 +21,12 @@ def patch(patches: Patches) -> None:
         raise RuntimeError(
             f"torchvision's operators run on the pool with PyTorch 2.9 or newer, and this is {torch.__version__}"
         )
-    library = torch.library.Library("torchvision", "IMPL")  # type: ignore[no-untyped-call]
+    library = torch.library.Library("torchvision", "IMPL")
     patches.callback(library._destroy)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(?s).*Overriding a previously registered kernel")
         for name, adapter in ADAPTERS.items():
-            library.impl(name, _kernel(name, adapter), "CPU", with_keyset=True)  # type: ignore[no-untyped-call]
+            library.impl(name, _kernel(name, adapter), "CPU", with_keyset=True)
     boxes.patch(patches)
 
 
