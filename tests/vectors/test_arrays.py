@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from mlupool import mluop
-from mlupool_proto.declare import IntsOption, Option
+from mlupool_proto.declare import IntsOption, Option, Switch
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.libraries import catalog
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types import dtypes
 from tests.operators.table import checked, run
 from tests.vectors import cases

@@ -17,7 +17,7 @@ from mlupool.launching import keys
 from mlupool.launching.prepared import store
 from mlupool.transport.link import Link
 from mlupool_proto.declare.arrays import ArrayForm, array_form
-from mlupool_proto.declare.parameters import Setting
+from mlupool_proto.declare.parameters import Setting, Switch
 from mlupool_proto.host import interrupts
 from mlupool_proto.libraries import catalog
 from mlupool_proto.protocol.plans import Plan
@@ -149,11 +149,8 @@ class Calls(Memory):
         }
         chosen = {setting.name: value for setting, value in zip(form.settings, settings, strict=True)}
         plan = Plan(form.deduce(given, chosen, self.link.model))
-        if vars(plan.call).get("corrected") and not self.welcome.corrects:
-            raise Refused(
-                "the server is of version 0.1.0, and would give the real library's result where that is wrong; "
-                "upgrade the server, or pass vendor=True"
-            )
+        if not self.welcome.corrects:
+            _check_for_old_server(form, vars(plan.call))
         if plan.call.idle and not on_device:
             return IdleTemplate(form, plan)
         template = PreparedTemplate(
@@ -164,6 +161,18 @@ class Calls(Memory):
                 "the server is of version 0.1.0, and cannot keep such results on the device; upgrade it"
             )
         return template
+
+
+def _check_for_old_server(form: ArrayForm, call: dict[str, Any]) -> None:
+    """A server of version 0.1.0 would skip the fields that it does not know."""
+    if call.get("corrected"):
+        raise Refused(
+            "the server is of version 0.1.0, and would give the real library's result where that is wrong; "
+            "upgrade the server, or pass vendor=True"
+        )
+    for setting in form.settings:
+        if isinstance(setting, Switch) and call[setting.name]:
+            raise Refused(f"the server is of version 0.1.0, and would ignore {setting.name}; upgrade it")
 
 
 def _is_observed(name: str) -> bool:

@@ -251,5 +251,7 @@ def test_a_server_that_has_only_the_vendors_results_is_not_asked_for_others(serv
         for call in (lambda: pool.ops.nms(boxes, scores), lambda: pool.megdnn.argmax([1, 2])):
             with pytest.raises(mlupool.Refused, match="upgrade the server, or pass vendor=True"):
                 call()
+        with pytest.raises(mlupool.Refused, match="would ignore loose_corners"):
+            pool.ops.box_iou_rotated([[0, 0, 1, 1, 0]], [[0, 0, 1, 1, 0]], loose_corners=True)
         assert pool.ops.nms(boxes, scores, vendor=True).tolist() == [1]
         assert pool.ops.abs([-1]).tolist() == [1]

@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 from mlupool.tools.cases import enums
 from mlupool.tools.cases.forms import Field, Form
-from mlupool_proto.declare import Operator
+from mlupool_proto.declare import Operator, Switch
 from mlupool_proto.declare.expressions import Expression
 from mlupool_proto.declare.values import C_BOOL, C_FLOAT
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types import dtypes
 from mlupool_proto.types.enums import DataType, QuantizeRoundMode, TensorLayout
 from mlupool_proto.types.tensors import TensorSpec, tensor_spec

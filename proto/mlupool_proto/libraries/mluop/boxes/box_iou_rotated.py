@@ -13,8 +13,8 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Switch,
 )
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOAT
 
 

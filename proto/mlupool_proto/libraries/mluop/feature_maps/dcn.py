@@ -19,10 +19,10 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Switch,
     Uses,
     Workspace,
 )
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOAT, FLOATS
 from mlupool_proto.types.enums import DataType
 from mlupool_proto.types.layouts import ARRAY, NHWC

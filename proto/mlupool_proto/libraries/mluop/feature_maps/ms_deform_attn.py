@@ -15,8 +15,8 @@ from mlupool_proto.declare import (
     Ranks,
     Scalar,
     Shapes,
+    Switch,
 )
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOAT, INT32
 
 _VALUE = FLOAT, "B Keys Heads C", "The pixels of every level, row by row."

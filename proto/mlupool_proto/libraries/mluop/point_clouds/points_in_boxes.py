@@ -12,9 +12,9 @@ from mlupool_proto.declare import (
     Output,
     Pointers,
     Shapes,
+    Switch,
     Vendor,
 )
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import BOOL, FLOAT, INT32
 from mlupool_proto.types.layouts import ARRAY
 

@@ -16,8 +16,8 @@ from mlupool_proto.declare import (
     Ranks,
     Scalar,
     Shapes,
+    Switch,
 )
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOATS, INT32
 from mlupool_proto.types.layouts import NHWC
 

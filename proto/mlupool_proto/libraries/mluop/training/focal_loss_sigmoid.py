@@ -13,11 +13,11 @@ from mlupool_proto.declare import (
     Scalar,
     Shapes,
     Supported,
+    Switch,
     Vendor,
     term,
 )
 from mlupool_proto.libraries.mluop.math.elementwise import PRECISE, PREFER
-from mlupool_proto.libraries.mluop.switch import Switch
 from mlupool_proto.types.dtypes import FLOATS, HALF, INT32
 from mlupool_proto.types.enums import ComputationPreference, LossReduction
 
