@@ -25,6 +25,7 @@ _IMAGE = 3, 800, 1333
 _OBJECTS = 7
 _CANDIDATES = 2000
 _MISMATCH = 1e-3
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # From <malloc.h>.
 
 Step = Callable[[], list[Tensor]]
 
@@ -151,9 +152,17 @@ def _row(title: str, step: Step, rounds: int) -> Row:
     ]
 
 
+def _keep_pages() -> None:
+    """As `harness.KEEP_PAGES`, but with no limit, and for this process alone."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_MAX, 0)
+    mallopt(_M_TRIM_THRESHOLD, -1)
+
+
 def run(options: Namespace) -> harness.Blocks:
     torch.set_num_threads(harness.CORES)
+    _keep_pages()
     models = {"Faster R-CNN training step, 2 images": _training, "Mask R-CNN inference, 1 image": _inference}
     header = ["model", "stock (ms)", "mlupool (ms)", "ratio", "faster", "in our calls (ms)"]
-    rows = [_row(title, make(), 2 * options.rounds + 1) for title, make in models.items()]
+    rows = [_row(title, make(), options.rounds + 2) for title, make in models.items()]
     yield "PyTorch models", table([*header, "our CPU time between them (ms)", "of one core"], rows)

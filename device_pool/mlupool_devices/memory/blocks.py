@@ -22,7 +22,7 @@ _BESIDE_FRESH_BYTES = 256 * MIB
 _MOST_OF_A_SIZE = 512  # They are all given back in one go.
 _SPARE_SECONDS = 0.5
 # A context that comes back for a large block within this time is in a loop, such as that of training steps.
-_LOOP_SECONDS = 30
+_LOOP_SECONDS = 60
 _LARGE_SPAN = 4 * MIB
 
 

@@ -53,9 +53,9 @@ def test_blocks_outlast_a_pause_only_once_the_context_has_come_back_for_them(con
     context.use(32)
     assert context.spare_after(1) == 0
     context.use(32)
-    assert context.spare_after(20) == 32
-    assert context.spare_after(40) == 0
-    assert context.spare_after(40) == 0
+    assert context.spare_after(50) == 32
+    assert context.spare_after(20) == 0
+    assert context.spare_after(60) == 0
     context.use(32)
     assert context.spare_after(1) == 0
 
