@@ -61,6 +61,7 @@ def test_a_pool_outlives_a_restart_and_a_lost_device(start):
 
         server.device().kill()
         assert ops.abs([-5]) == 5 and restored.numpy() == -4
+        assert restored.reshape(1, 1).tolist() == [[-4]]
         eventually(lambda: len(server.contexts()) == 1)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from mlupool.arrays.device_array import DeviceArray, Owner
 from mlupool.arrays.memory import Memory
+from mlupool.arrays.operations import Extents
 from mlupool.transport import forks
 from mlupool.transport.connection import CLOSED
 from mlupool_proto.host import interrupts
@@ -91,6 +92,9 @@ class RestoredArray(DeviceArray):
     @property
     def address(self) -> int:
         return self._current().address
+
+    def reshape(self, *shape: Extents) -> DeviceArray:
+        return self._current().reshape(*shape)
 
     def _current(self) -> DeviceArray:
         if self._uploaded.memory is not (memory := self._contexts.current()):
