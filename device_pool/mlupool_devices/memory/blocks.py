@@ -153,8 +153,9 @@ class Blocks:
         return (left := tenant.left(MEMORY)) < inf and left < tenant.rows.total(SPARE) + more
 
     def _awaits_next_round(self) -> bool:
-        self._is_in_loop &= monotonic() - self._used_at < _LOOP_SECONDS
-        return self._is_in_loop and self._arena.host.is_plentiful(FRESH_SECONDS)
+        host, used_at = self._arena.host, self._used_at
+        self._is_in_loop &= monotonic() - used_at < _LOOP_SECONDS
+        return self._is_in_loop and not host.has_refused_since(used_at) and host.is_plentiful(FRESH_SECONDS)
 
     def _expire(self) -> None:
         if (self._in_use or self._awaits_next_round()) and not self._crowd_the_quota():

@@ -14,7 +14,7 @@ from pathlib import Path
 from time import monotonic
 
 from mlupool_devices.memory.headroom import Headroom
-from mlupool_devices.sharing.ledger import ARENA_FD, MEMORY, PID, TEMPORARIES, Row
+from mlupool_devices.sharing.ledger import ARENA_FD, MEMORY, PID, REFUSED_AT, TEMPORARIES, Row
 from mlupool_proto.types.errors import OutOfMemory
 from mlupool_proto.types.limits import MIB
 
@@ -47,6 +47,7 @@ class HostMemory:
         if self._shortfall(FRESH_SECONDS) <= 0 or self._shortfall(0) <= 0 or self._take_from_runners():
             return True
         self.release(size)
+        self._own[REFUSED_AT] = monotonic()
         return False
 
     def release(self, size: int) -> None:
@@ -54,6 +55,10 @@ class HostMemory:
 
     def is_plentiful(self, max_age: float = math.inf) -> bool:
         return 2 * self._reserved() <= self._allowed(max_age)
+
+    def has_refused_since(self, time: float) -> bool:
+        """Whether `reserve` has failed on any device."""
+        return any(row[REFUSED_AT] > time for row in self._rows)
 
     def temporaries(self) -> float:
         """What all the runners of the pool have reserved."""

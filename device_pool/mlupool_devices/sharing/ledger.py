@@ -22,6 +22,8 @@ HELD = MEMORY, SPARE, QUEUES, HANDLES, QUEUED_WORK, TEMPORARIES, RECORDS, CACHED
 SPARE is the bytes of freed blocks kept for reuse. RECORDS is the bytes that a device takes to remember prepared
 launches, queues and poisoned results. CACHED is the bytes that it keeps only to make repeats cheap.
 """
+REFUSED_AT = 13
+"""Only in `host_rows`: the monotonic time at which the device last failed to reserve RAM."""
 PID, ARENA_FD = range(14, 16)
 """Only in `host_rows`: where other devices can find this device's arena in /proc."""
 

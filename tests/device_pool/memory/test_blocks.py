@@ -21,11 +21,12 @@ class Context:
         monkeypatch.setattr(module, "asyncio", SimpleNamespace(get_running_loop=lambda: self))
         for patched in module, host_memory:
             monkeypatch.setattr(patched, "monotonic", lambda: self.now)
-        accounts = Accounts(1)
+        accounts = Accounts(2)
         rows = accounts.open(Quota()).rows
         self.tenant = Tenants(accounts.ledger, 0).find(rows.slot, rows.serial)
         accounts.ledger.host_rows()[0][MEMORY] = 64 * MIB
         arena = NoArena(1 << 40, host_memory.HostMemory(accounts.ledger.host_rows(), 0, None))
+        self.other_device = host_memory.HostMemory(accounts.ledger.host_rows(), 1, None)
         self.blocks = module.Blocks(arena, SimpleNamespace(tenant=self.tenant, memory=0))
 
     def call_later(self, _, callback):
@@ -73,4 +74,13 @@ def test_a_loop_gives_its_blocks_up_when_the_host_fills(context):
         context.use(32)
     assert context.spare_after(2) == 32
     context.free = 600 * MIB
+    assert context.spare_after(1) == 0
+
+
+def test_a_paused_loop_gives_its_blocks_up_when_another_device_is_refused(context):
+    for _ in range(2):
+        context.spare_after(2)
+        context.use(32)
+    assert context.spare_after(2) == 32
+    assert not context.other_device.reserve(context.free)
     assert context.spare_after(1) == 0
