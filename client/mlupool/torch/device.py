@@ -45,11 +45,11 @@ class Device:
         """A device array with the tensor's shape and values."""
         order = _memory_order(tensor)
         dense = tensor if order is None else tensor.permute(order)
-        host = host_view(dense := dense.resolve_conj().resolve_neg().contiguous())
+        host = host_view(dense.resolve_conj().resolve_neg().contiguous())
         if is_large := host.nbytes > self._memory.queued_bytes:
             self._free_the_cores()
         upload = self._memory.upload
-        array = self.residents.find(dense, host, upload) if self.residents else upload(host)
+        array = self.residents.find(tensor, host, upload) if self.residents else upload(host)
         if order is not None:
             array = array.transpose(*map(order.index, range(len(order))))
             if is_large:  # The device transposes while the caller prepares its next tensor.

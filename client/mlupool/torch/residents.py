@@ -41,7 +41,7 @@ class Residents:
     def find(
         self, tensor: Tensor, host: NDArray[Any], upload: Callable[[NDArray[Any]], DeviceArray]
     ) -> DeviceArray:
-        """The copy of a contiguous tensor, whose memory `host` views. Uploads it if there is none."""
+        """The copy of a tensor whose elements the contiguous `host` holds. Uploads it if there is none."""
         if not _LEAST_BYTES <= host.nbytes <= self._room:
             return upload(host)
         place, digest = _place(tensor, host), _digest(host)

@@ -52,6 +52,15 @@ def test_backward_uploads_only_the_gradient(sent, layout):
     assert 0 < sent() - output.nbytes < 8192
 
 
+def test_a_slice_saved_for_backward_is_not_uploaded(sent):
+    maps, _, weight, _ = layer()
+    offset, mask = torch.randn(2, 27, 32, 32, requires_grad=True).split([18, 9], dim=1)
+    output = convolve(maps.expand(2, -1, -1, -1), offset, weight, mask)
+    sent()
+    output.backward(torch.randn_like(output))
+    assert 0 < sent() - output.nbytes < 8192
+
+
 def test_a_result_saved_for_backward_is_not_uploaded(sent):
     output = ops.roi_pool(torch.randn(1, 64, 32, 32, requires_grad=True), ROIS, 7)
     sent()
