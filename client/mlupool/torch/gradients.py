@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd.forward_ad import unpack_dual
 
 from mlupool.torch.symbolic import SymbolicScope
 from mlupool_proto.declare.arrays import ArrayForm, array_form
@@ -33,7 +34,7 @@ class Gradients:
         self, ctx: Any, inputs: tuple[Any, ...], output: Any, keyword_only_inputs: Mapping[str, Any] = {}
     ) -> None:
         """Keeps the dimensions, and only the tensors that the needed formulas read."""
-        outputs = dict(zip(self._outputs, output if isinstance(output, tuple) else [output], strict=True))
+        outputs = dict(zip(self._outputs, _as_tuple(output), strict=True))
         tensors = dict(zip(self._inputs, inputs, strict=True)) | outputs
         ctx.needed = [
             name for name in self._inputs if tensors[name] is not None and tensors[name].requires_grad
@@ -66,10 +67,28 @@ class Gradients:
         found: dict[str, Tensor | None] = {}
         for formula in ctx.formulas:
             backwards = formula.names & catalog.operators(MLUOP).keys()
-            value = formula.expression(scope | {name: _with_settings(name, ctx.scope) for name in backwards})
+            operators = {name: _with_settings(name, ctx.scope) for name in backwards}
+            # Calling the Expression would replace a backward operator's error with one of its own.
+            value = eval(formula.expression.text, scope | operators)
             found |= zip(formula.inputs, value if len(formula.inputs) > 1 else [value], strict=True)
         gradients = [found[name] if name in ctx.needed else None for name in self._inputs]
         return tuple(gradients[: len(ctx.needs_input_grad)])
+
+
+def refuse_tangents(
+    name: str, autograd: Any, keys: torch.DispatchKeySet, /, *tensors: Tensor | None, **settings: Any
+) -> Any:
+    """Wraps an operator's autograd kernel. In forward mode PyTorch would give its results derivatives of zero."""
+    output = autograd.call_boxed(keys, *tensors, **settings)
+    if any(one is not None and unpack_dual(one).tangent is not None for one in tensors) and any(
+        one is not None and (one.is_floating_point() or one.is_complex()) for one in _as_tuple(output)
+    ):
+        raise NotImplementedError(f"mlupool's {name} has no derivative in forward mode; use backward()")
+    return output
+
+
+def _as_tuple(output: Any) -> tuple[Any, ...]:
+    return output if isinstance(output, tuple) else (output,)
 
 
 def _with_settings(name: str, forward: SymbolicScope) -> Callable[..., Any]:

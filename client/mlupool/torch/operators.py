@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from operator import index
 from typing import Any
 
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor
 
 from mlupool.torch import serving
 from mlupool.torch.device import Device
-from mlupool.torch.gradients import Gradients
+from mlupool.torch.gradients import Gradients, refuse_tangents
 from mlupool.torch.symbolic import SymbolicScope, plain_setting
 from mlupool_proto.declare import Deduced, Ints, Operator
 from mlupool_proto.declare.arrays import ArrayForm, accept_setting, array_form
@@ -21,12 +22,18 @@ from mlupool_proto.types import dtypes
 from mlupool_proto.types.models import MLU590
 
 _SCHEMA_TYPES = {"int": "SymInt", "float": "float", "bool": "bool"}
-_AUTOCAST = torch.library.Library("mlupool", "IMPL", "AutocastCPU")
+_LIBRARY = torch.library.Library("mlupool", "IMPL")
+
+
+def member(operator: str, name: str, value: Any) -> int | None:
+    """The number of an enum's member, which may be given by name. A schema has no enums."""
+    # torch.compile may hold an integer as a symbol. `index` makes it a constant.
+    number: int | None = _member(operator, name, index(value) if type(value) is int else value)
+    return number
 
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
-def member(operator: str, name: str, value: Any) -> int | None:
-    """The number of an enum's member, which may be given by name. A schema has no enums."""
+def _member(operator: str, name: str, value: Any) -> int | None:
     setting = next(one for one in array_form(catalog.find(operator)).settings if one.name == name)
     return None if value is None else int(accept_setting(setting, value))
 
@@ -46,14 +53,16 @@ def _register(declared: type[Operator]) -> None:
     if form.inputs:
         gradients = Gradients(form)
         operator.register_autograd(gradients.backward, setup_context=gradients.save)
-        _AUTOCAST.impl(name, partial(_autocast, form, operator))
+        autograd = torch.library.get_kernel(f"mlupool::{name}", "AutogradCPU")
+        _LIBRARY.impl(name, partial(refuse_tangents, name, autograd), "AutogradCPU", with_keyset=True)
+        _LIBRARY.impl(name, partial(_autocast, form, operator), "AutocastCPU")
 
 
 def _schema(form: ArrayForm) -> str:
     """Settings are keywords. An output that a call lacks is None, as in PyTorch's own backward operators."""
     parameters = []
-    for index, tensor in enumerate(form.inputs):
-        is_needed = any(later.required for later in form.inputs[index:])
+    for position, tensor in enumerate(form.inputs):
+        is_needed = any(later.required for later in form.inputs[position:])
         kind = "Tensor" if tensor.required else "Tensor?"
         parameters.append(f"{kind} {tensor.name}" + ("" if is_needed else "=None"))
     if form.settings:

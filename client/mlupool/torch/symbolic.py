@@ -67,7 +67,10 @@ class SymbolicScope(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         if name in self._lists:
             setting, value = self._lists[name]
-            self[name] = to_length(setting, value(self) if isinstance(value, Deduced) else value, self)
+            value = value(self) if isinstance(value, Deduced) else value
+            if isinstance(value, torch.SymInt):  # `to_length` repeats only a plain integer.
+                value = (value,) * len(to_length(setting, 0, self))
+            self[name] = to_length(setting, value, self)
         else:
             self[name] = self._deduced[name](self)
         return self[name]

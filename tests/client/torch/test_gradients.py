@@ -5,8 +5,10 @@ import weakref
 
 import pytest
 import torch
+from torch.autograd import forward_ad
 from torch.utils._pytree import tree_leaves
 
+import mlupool
 from mlupool.torch import ops
 from mlupool_proto.libraries import catalog
 from tests.support.tensors import differentiable, tensor_calls
@@ -117,3 +119,32 @@ def test_no_regions_give_a_gradient_of_zeros():
     maps = torch.randn(1, 8, 8, 2, requires_grad=True)
     ops.roi_align_forward(maps, torch.empty(0, 5)).sum().backward()
     assert torch.equal(maps.grad, torch.zeros_like(maps))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+def test_forward_mode_raises_and_is_never_zero():
+    x, boxes = torch.rand(4), torch.tensor([[0.0, 0, 1, 1]])
+    with pytest.raises(NotImplementedError, match="sqrt has no derivative in forward mode"):
+        torch.func.jvp(ops.sqrt, (x,), (x,))
+    with forward_ad.dual_level():
+        with pytest.raises(NotImplementedError, match="sqrt has no derivative in forward mode"):
+            torch.ops.mlupool.sqrt(forward_ad.make_dual(x, x))
+        torch.testing.assert_close(ops.sqrt(x), x.sqrt())
+        assert ops.nms(forward_ad.make_dual(boxes, boxes), x[:1]).tolist() == [0]
+
+
+def test_a_backward_operator_s_refusal_keeps_its_words():
+    maps = torch.randn(1, 2, 2, 4, requires_grad=True)
+    output, _ = ops.border_align_forward(maps, torch.ones(1, 4, 4), pool_size=0)
+    with pytest.raises(mlupool.Refused, match=r"BorderAlignBackward.*pool_size"):
+        output.sum().backward()
+
+
+def test_a_saturated_focal_loss_is_flat():
+    logits = torch.tensor([[-100.0, 20, 3], [20, -50, 3]], requires_grad=True)
+
+    def loss(logits):
+        return ops.focal_loss_sigmoid_forward(logits, torch.tensor([0, 1]), saturate=True)
+
+    (gradient,) = torch.autograd.grad(loss(logits).sum(), logits)
+    torch.testing.assert_close(gradient, (loss(logits + 0.05) - loss(logits - 0.05)) / 0.1, rtol=0, atol=1e-3)

@@ -1,5 +1,6 @@
 """The custom operators, each on the sample calls of tests/operators."""
 
+import importlib
 import subprocess
 import sys
 
@@ -59,6 +60,15 @@ def test_a_chain_with_a_length_from_the_data_compiles_once_for_all_sizes():
             assert torch.equal(
                 *(torch.autograd.grad(one.square().sum(), maps)[0] for one in (found, expected))
             )
+
+
+def test_settings_may_be_variables_of_a_compiled_function():
+    def work(x, base, name, n):
+        return ops.log(x, base=base), ops.log(x, base=name), ops.fft(x, n=n)
+
+    compiled, x = torch.compile(work, fullgraph=True, dynamic=True, backend="aot_eager"), torch.rand(3, 8) + 1
+    for settings in (2, "e", 4), (10, "2", 6):
+        torch.testing.assert_close(compiled(x, *settings), work(x, *settings), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
@@ -126,6 +136,12 @@ def test_indices_may_be_int64():
 def test_a_bad_call_names_its_cause(call, words):
     with pytest.raises(mlupool.Refused, match=words):
         call()
+
+
+def test_too_old_a_pytorch_is_named(monkeypatch):
+    monkeypatch.setattr(torch, "__version__", torch.torch_version.TorchVersion("2.8.1+cpu"))
+    with pytest.raises(ImportError, match=r"needs PyTorch 2\.9 or later, and this is 2\.8\.1"):
+        importlib.reload(mlupool.torch)
 
 
 def test_importing_mlupool_does_not_load_torch():

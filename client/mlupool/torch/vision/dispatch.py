@@ -17,10 +17,6 @@ from mlupool.torch.vision.kernels import ADAPTERS
 
 
 def patch(patches: Patches) -> None:
-    if not hasattr(torch.library, "get_kernel"):
-        raise RuntimeError(
-            f"torchvision's operators run on the pool with PyTorch 2.9 or newer, and this is {torch.__version__}"
-        )
     library = torch.library.Library("torchvision", "IMPL")
     patches.callback(library._destroy)
     with warnings.catch_warnings():

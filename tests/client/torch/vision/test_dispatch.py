@@ -112,10 +112,10 @@ def test_a_forward_pass_may_be_continued_by_the_other_side(installed):
     torch.testing.assert_close(split(nullcontext, stock), expected, rtol=1e-4, atol=1e-3)
 
 
-def test_a_pytorch_without_get_kernel_is_named(connected, monkeypatch):
-    monkeypatch.delattr(torch.library, "get_kernel")
+def test_an_install_that_fails_does_not_count_as_done(connected, monkeypatch):
+    monkeypatch.delattr(ops.boxes, "_batched_nms_vanilla")
     for _ in range(2):
-        with pytest.raises(RuntimeError, match=r"PyTorch 2\.9 or newer"):
+        with pytest.raises(AttributeError, match="_batched_nms_vanilla"):
             mlupool.torch.install()
 
 

@@ -10,6 +10,8 @@ from mlupool_devices.kernels.jit import F1, I1, compiled, inlined
 from mlupool_devices.kernels.simd.transcendental import exp, log1p
 from mlupool_devices.kernels.threads import spread
 from mlupool_proto.libraries.mluop.training.focal_loss_sigmoid import (
+    CERTAIN_LOGIT,
+    MOST_ENTROPY,
     FocalLossSigmoidBackward,
     FocalLossSigmoidForward,
 )
@@ -20,9 +22,7 @@ Settings = tuple[np.float32, np.float32, bool, bool]
 # The logits in a block, so that the second pass finds them in the cache.
 _BLOCK = 1 << 13
 _ONE, _TWO = np.float32(1), np.float32(2)
-_MOST_ENTROPY = -np.log(np.finfo(np.float32).tiny)
-# Above this logit, a sigmoid rounds to 1.
-_CERTAIN = -np.log(np.finfo(np.float32).epsneg)
+_MOST_ENTROPY, _CERTAIN = np.float32(MOST_ENTROPY), np.float32(CERTAIN_LOGIT)
 _NEVER = np.float32(np.inf)
 
 

@@ -1,5 +1,8 @@
 """RetinaNet's loss, which discounts the classes that a model already gets right."""
 
+from math import log
+from typing import Any
+
 from mlupool_proto.declare import (
     BAD_PARAM,
     Contiguous,
@@ -24,6 +27,18 @@ from mlupool_proto.types.enums import ComputationPreference, LossReduction
 _REDUCTION = "How to combine the losses. Only none is supported."
 _UNREDUCED = LossReduction.MLUOP_LOSS_REDUCTION_NONE
 _WEIGHED = "weight is not None and weight.count > 0"
+
+MOST_ENTROPY = 126 * log(2)
+"""-log(FLT_MIN)."""
+CERTAIN_LOGIT = 24 * log(2)
+"""Above it, a sigmoid rounds to 1 in float."""
+
+
+@term
+def saturated(logits: Any, target: Any) -> Any:
+    """On PyTorch's tensors: where `saturate` limits the cross entropy, so that the loss is flat."""
+    is_own = target.new_ones(logits.shape[1]).cumsum(0) - 1 == target[:, None]
+    return (logits.float() < -MOST_ENTROPY).where(is_own, logits.float() > CERTAIN_LOGIT)
 
 
 @term
@@ -70,7 +85,10 @@ class FocalLossSigmoidForward(Operator):
         Pointers(),
         Contiguous(),
     )
-    gradients = {"input": "grad_output * focal_loss_sigmoid_backward(input, target, weight)"}
+    gradients = {
+        "input": "(grad_output.masked_fill(saturated(input, target), 0) if saturate else grad_output) "
+        "* focal_loss_sigmoid_backward(input, target, weight)"
+    }
     example = {
         "N": 1000,
         "C": 80,
