@@ -57,11 +57,8 @@ class Residents:
         if _LEAST_BYTES <= host.nbytes <= self._room:
             self._add(tensor, _place(tensor, host), _digest(host), array)
 
-    def clear(self) -> bool:
-        """Frees every copy, and tells whether there was one."""
-        had_any = bool(self._copies)
+    def clear(self) -> None:
         self._copies.clear()
-        return had_any
 
     def _add(self, tensor: Tensor, place: _Place, digest: bytes, array: DeviceArray) -> None:
         copies, owner = self._copies, weakref.ref(self)

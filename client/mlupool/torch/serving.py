@@ -25,13 +25,15 @@ _NO_CPU_FORM = ("implementation for device cpu not found", "not implemented", "m
 
 
 def run(adapter: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    """Runs again without the resident copies if memory runs out, even if another thread has just freed them."""
     device = connection.current()
     try:
         return adapter(device, *arguments, **keywords)
     except OutOfMemory:
         interrupts.reraise()
-        if not (device.residents and device.residents.clear()):
+        if not device.residents:
             raise
+        device.residents.clear()
     return adapter(device, *arguments, **keywords)
 
 

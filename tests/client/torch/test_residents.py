@@ -5,10 +5,12 @@ import torch
 from torchvision import ops
 
 import mlupool.torch
-from mlupool.torch import connection
+from mlupool.torch import connection, serving
+from mlupool_proto.types.limits import MIB
 from tests.support.relay import Network
 from tests.support.servers import STREAM_CARRIERS, eventually, use_carrier
 from tests.support.stock import stock
+from tests.support.tenants import Configured
 
 ROIS = torch.tensor([[0.0, 1, 2, 20, 17]] * 8)
 
@@ -91,3 +93,34 @@ def test_device_memory_ends_with_the_tensors(sent):
     assert pool.memory_info()[0] <= free - sum(one.nbytes for one in tensors)
     del tensors
     eventually(lambda: pool.memory_info()[0] == free)
+
+
+@pytest.fixture
+def small_pool(server, monkeypatch):
+    with Configured(devices=[{"count": 1}], host_memory=32 * MIB) as own, monkeypatch.context() as variables:
+        use_carrier(variables, "grpc")
+        mlupool.torch.connect(own.address)
+        yield
+    mlupool.torch.connect(server.address, device=0)
+
+
+def test_copies_make_way_when_memory_runs_out(small_pool):
+    tensors = [torch.randn(MIB) for _ in range(12)]
+    for tensor in tensors:
+        assert torch.equal(mlupool.torch.ops.abs(tensor), tensor.abs())
+    with pytest.raises(mlupool.OutOfMemory):
+        mlupool.torch.ops.abs(torch.zeros(5 * MIB))
+
+
+def test_a_call_runs_again_though_another_thread_freed_the_copies_first(small_pool):
+    tensors = [torch.randn(MIB) for _ in range(5)]
+    for tensor in tensors:
+        connection.current().upload(tensor)
+
+    def adapter(device):
+        try:
+            return device.download(device.upload(torch.ones(4 * MIB)))[0]
+        finally:
+            device.residents.clear()
+
+    assert serving.run(adapter).all()
