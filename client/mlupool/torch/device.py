@@ -121,8 +121,8 @@ def _memory_order(tensor: Tensor) -> list[int] | None:
 def host_view(tensor: Tensor) -> NDArray[Any]:
     """A NumPy array over a tensor's memory. Not by `Tensor.numpy`, after which the storage can never be resized."""
     dtype, tensor = numpy_dtype(tensor.dtype), tensor.detach().resolve_neg()
-    if tensor.dtype is torch.bfloat16:
-        tensor = tensor.view(torch.int16)
+    if tensor.dtype in (torch.bfloat16, torch.complex32):  # NumPy takes neither by DLPack.
+        tensor = tensor.view(torch.int16 if dtype.itemsize == 2 else torch.int32)
     view = np.from_dlpack(tensor)
     # Some releases of NumPy give only read-only arrays that way.
     return (view if view.flags.writeable else tensor.numpy()).view(dtype)

@@ -25,6 +25,7 @@ _NAMES = [
 
 NUMPY_DTYPES: dict[torch.dtype, np.dtype[Any]] = {getattr(torch, name): np.dtype(name) for name in _NAMES}
 NUMPY_DTYPES[torch.bfloat16] = np.dtype(ml_dtypes.bfloat16)
+NUMPY_DTYPES[torch.complex32] = dtypes.to_numpy(dtypes.COMPLEX_HALF)
 TORCH_DTYPES = {theirs: ours for ours, theirs in NUMPY_DTYPES.items()}
 
 
