@@ -22,6 +22,8 @@ MEAN_TARGET, ROW_TARGET = 8, 1
 FORWARD, BOTH = "forward", "forward and backward"
 
 _BURST_SECONDS, _SHORT_BURST_SECONDS = 0.15, 0.02
+# A burst goes on for up to so many times as long, until it has enough calls that one slow call is not its median.
+_STRETCH, _FEW_CALLS = 5, 5
 _MOST_HALVINGS = 14
 _MISMATCH = 1e-3
 
@@ -63,8 +65,7 @@ def _burst(side: str, run: Callable[[], Any], seconds: float) -> float:
     """The median of a burst of calls. As in a model, each follows an operator that leaves torch's threads awake."""
     times: list[float] = []
     with SIDES[side]():
-        deadline = time.perf_counter() + seconds
-        while not times or time.perf_counter() < deadline:
+        while not times or sum(times) < seconds * (_STRETCH if len(times) < _FEW_CALLS else 1):
             _layer.neg_()
             start = time.perf_counter()
             run()
