@@ -93,7 +93,7 @@ class RestoredArray(DeviceArray):
     def address(self) -> int:
         return self._current().address
 
-    def reshape(self, *shape: Extents) -> DeviceArray:
+    def reshape(self, *shape: Extents) -> DeviceArray:  # type: ignore[override]
         return self._current().reshape(*shape)
 
     def _current(self) -> DeviceArray:

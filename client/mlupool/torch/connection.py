@@ -19,7 +19,8 @@ def connect(address: str | None = None, **options: Any) -> None:
     global _open, _device
     opener = partial(pool.connect, address, **options)
     with _opening:
-        # The context before it ends when the last call that uses it returns.
+        # The old context may hold the device that is wanted. It ends when the last call that uses it returns.
+        _device = None
         _open, _device = opener, Device(opener())
 
 

@@ -125,3 +125,12 @@ def test_a_lost_server_raises_and_the_next_one_takes_over(own):
         eventually(lambda: "download" in [one.name for one in extract_stack(sys._current_frames()[worker])])
         own.server.kill()
         assert isinstance(call.exception(60), mlupool.Unavailable)
+
+
+def test_a_device_that_is_held_alone_can_be_chosen_again(own):
+    for _ in range(2):
+        mlupool.torch.connect(own.server.address, exclusive=True, wait=10)
+    with pytest.raises(mlupool.Error, match="device"):
+        mlupool.torch.connect(own.server.address, device=7)
+    assert pooled(maps()).shape == (2, 8, 5, 5)
+    assert own.server.contexts()[0].exclusive

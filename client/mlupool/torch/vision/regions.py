@@ -146,7 +146,7 @@ def _ps_roi_pool_backward(
     shape = len(grad) * count, 1, 1, depth
     mapping = device.pool.full(shape, np.arange(depth, dtype=np.int32))
     grads = device.upload_float32(grad.permute(2, 3, 0, 1)).reshape(shape)
-    if (channel_mapping.numpy().reshape(len(rois), -1) != np.arange(channels, dtype=np.int32)).any():
+    if (host_view(channel_mapping).reshape(len(rois), -1) != np.arange(channels, dtype=np.int32)).any():
         raise Refused("channel_mapping is not the one that ps_roi_pool gave")
     regions = _bins_as_regions(rois, spatial_scale, pooled_height, pooled_width, height, width)
     gradient = device.ops.ps_roi_pool_backward(
