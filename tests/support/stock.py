@@ -1,11 +1,26 @@
 """Compares torchvision and mmcv on the pool with the same code on their own operators."""
 
+import os
+import subprocess
+import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 from torch.utils._pytree import tree_leaves
 
 import mlupool.torch
+
+LITE = Path(sys.prefix) / "mmcv-lite"
+
+
+def run_program(server, source, folder=None):
+    """Runs Python code in a new process, which imports mmcv from the folder if there is one."""
+    environment = os.environ | server.environment()
+    if folder:
+        assert (folder / "mmcv").is_dir()
+        environment["PYTHONPATH"] = os.pathsep.join([str(folder), *filter(None, [os.getenv("PYTHONPATH")])])
+    return subprocess.run([sys.executable, "-c", source], env=environment, capture_output=True, text=True)
 
 
 @contextmanager

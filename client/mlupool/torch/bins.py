@@ -37,8 +37,10 @@ def _first_and_last(edges: Edges, size: int) -> tuple[Edges, Edges]:
     return np.where(has_pixels, first, -1), np.where(has_pixels, last, -1)
 
 
-def maxima(device: Device, maps: Tensor, rois: Tensor, down: Edges, across: Edges) -> tuple[Tensor, Tensor]:
-    """The first greatest pixel of each bin, and its index. A bin without pixels gives 0 and -1."""
+def fill_maxima(
+    device: Device, maps: Tensor, rois: Tensor, down: Edges, across: Edges, output: Tensor, argmax: Tensor
+) -> None:
+    """Writes the first greatest pixel of each bin, and its index. A bin without pixels gives 0 and -1."""
     _, channels, height, width = maps.shape
     regions = as_regions(host_view(rois.float())[:, 0, None, None], down, across, height, width)
     # The regions stay in float32, as half does not hold the index of every pixel.
@@ -46,15 +48,13 @@ def maxima(device: Device, maps: Tensor, rois: Tensor, down: Edges, across: Edge
         device.upload_float32(maps.permute(NHWC)), regions.reshape(-1, 5), pooled_height=1, pooled_width=1
     )
     values = values if maps.dtype is torch.float32 else values.astype(NUMPY_DTYPES[maps.dtype])
-    output, argmax = device.download(
-        *(one.reshape(*regions.shape[:3], channels).transpose(*NCHW) for one in (values, places))
-    )
+    shape = *regions.shape[:3], channels
+    device.fill((output.permute(NHWC), values.reshape(shape)), (argmax.permute(NHWC), places.reshape(shape)))
     # The libraries' search starts from the lowest float, and so picks no pixel that is NaN or as low.
     lowest = torch.tensor(torch.finfo(torch.float32).min, dtype=torch.float32, device="cpu").to(output.dtype)
     if output.numel() and not output.min() > lowest:
         unfound = ~(output > lowest)
         output[unfound], argmax[unfound] = lowest, -1
-    return output, argmax
 
 
 def maxima_backward(

@@ -1,31 +1,19 @@
 """The example learns to find its cars, with either mmcv, and only because of its one line."""
 
-import os
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from tests.support.outside import ROOT
+from tests.support.stock import LITE, run_program
 
 SOURCE = (ROOT / "examples" / "point_cloud_model.py").read_text()
 LINE = "\nmlupool.torch.install()\n"
-LITE = Path(sys.prefix) / "mmcv-lite"
-
-
-def run(server, source, is_lite):
-    environment = os.environ | server.environment()
-    if is_lite:
-        assert LITE.is_dir()
-        environment["PYTHONPATH"] = os.pathsep.join([str(LITE), *filter(None, [os.getenv("PYTHONPATH")])])
-    return subprocess.run([sys.executable, "-c", source], env=environment, capture_output=True, text=True)
 
 
 @pytest.mark.parametrize("is_lite", [False, True], ids=["mmcv", "mmcv-lite"])
 def test_it_learns(server, is_lite):
-    result = run(server, SOURCE, is_lite)
+    result = run_program(server, SOURCE, LITE if is_lite else None)
     assert result.returncode == 0, result.stderr
     losses = [float(loss) for loss in re.findall(r"loss (\S+)", result.stdout)]
     misses = [float(miss) for miss in re.findall(r"(\S+) m from a real one", result.stdout)]
@@ -40,5 +28,5 @@ def test_it_learns(server, is_lite):
 )
 def test_it_fails_without_the_line(server, is_lite, error):
     assert LINE in SOURCE
-    result = run(server, SOURCE.replace(LINE, "\n"), is_lite)
+    result = run_program(server, SOURCE.replace(LINE, "\n"), LITE if is_lite else None)
     assert result.returncode == 1 and error in result.stderr

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from mmcv import ops as mmcv
 from torchvision import ops
 
 import mlupool.torch
@@ -63,8 +64,9 @@ def test_a_slice_saved_for_backward_is_not_uploaded(sent):
     assert 0 < sent() - output.nbytes < 8192
 
 
-def test_a_result_saved_for_backward_is_not_uploaded(sent):
-    output = ops.roi_pool(torch.randn(1, 64, 32, 32, requires_grad=True), ROIS, 7)
+@pytest.mark.parametrize("roi_pool", [ops.roi_pool, mmcv.roi_pool], ids=["torchvision", "mmcv"])
+def test_a_result_saved_for_backward_is_not_uploaded(sent, roi_pool):
+    output = roi_pool(torch.randn(1, 64, 32, 32, requires_grad=True), ROIS, 7)
     sent()
     output.backward(torch.randn_like(output))
     assert 0 < sent() - output.nbytes < 8192

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from mlupool.torch import suppression
 from mlupool.torch.device import Device
-from mlupool.torch.serving import serve
+from mlupool.torch.serving import is_traced, serve
 
 Settings = dict[str, Any]
 Original = Callable[..., tuple[Tensor, Tensor]]
@@ -29,8 +29,7 @@ def batched_nms(
     class_agnostic: bool = False,
 ) -> tuple[Tensor, Tensor]:
     # A graph records the loop, so that it also runs without the pool.
-    is_traced = torch.compiler.is_compiling() or torch.jit.is_tracing()
-    if nms_cfg and not is_traced and _loops_over_nms(len(boxes), nms_cfg):
+    if nms_cfg and not is_traced() and _loops_over_nms(len(boxes), nms_cfg):
         original = partial(serve, "mmcv's batched_nms", partial(_without_loop, original), original)
     return original(boxes, scores, idxs, nms_cfg, class_agnostic)
 

@@ -12,19 +12,39 @@ from mlupool.torch.patches import Patches
 
 
 def patch(patches: Patches) -> None:
-    _skip_choosing_a_gpu(patches)
+    _do_without_a_gpu(patches)
+    _make_rotated_filters_contiguous(patches)
     _serve_plain_attention(patches)
     _allow_naive_carafe_backward(patches)
     patches.wrap_in_place(import_module("mmcv.ops.nms").batched_nms, batched_nms.batched_nms)
 
 
-def _skip_choosing_a_gpu(patches: Patches) -> None:
-    """These modules make their tensors' GPU the current one. That ignores a CPU tensor, but fails with no GPU."""
+def _do_without_a_gpu(patches: Patches) -> None:
+    """Lets the modules that use `torch.cuda` even for CPU tensors reach the extension.
+
+    Two make their tensors' GPU the current one. The third allocates on it, and so would fail before the extension
+    could name the function that is missing.
+    """
     if not torch.cuda.is_available():
         without_gpu = ModuleType("torch")
-        vars(without_gpu).update(vars(torch), cuda=SimpleNamespace(current_device=lambda: -1))
-        for name in ("knn", "points_in_boxes"):
+        cuda = SimpleNamespace(
+            current_device=lambda: -1, IntTensor=torch.IntTensor, FloatTensor=torch.FloatTensor
+        )
+        vars(without_gpu).update(vars(torch), cuda=cuda)
+        for name in ("knn", "points_in_boxes", "furthest_point_sample"):
             patches.set(import_module(f"mmcv.ops.{name}"), "torch", without_gpu)
+
+
+def _make_rotated_filters_contiguous(patches: Patches) -> None:
+    """This backward function stays with compiled mmcv, which ignores strides: it would overrun a sum's gradient."""
+    extension = import_module("mmcv._ext")
+    original = extension.active_rotated_filter_backward
+
+    def backward(grad_out: Tensor, indices: Tensor, grad_in: Tensor) -> None:
+        original(grad_out.contiguous(), indices.contiguous(), result := grad_in.contiguous())
+        grad_in.copy_(result)
+
+    patches.set(extension, "active_rotated_filter_backward", backward)
 
 
 def _serve_plain_attention(patches: Patches) -> None:

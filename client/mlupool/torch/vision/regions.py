@@ -76,10 +76,12 @@ def roi_pool(
     device: Device, input: Tensor, rois: Tensor, spatial_scale: float, pooled_height: int, pooled_width: int
 ) -> tuple[Tensor, Tensor]:
     _check(input, rois)
-    if 0 in (shape := (len(rois), input.shape[1], pooled_height, pooled_width)):
-        return input.new_zeros(shape), input.new_zeros(shape, dtype=torch.int32)
-    edges = _edges(rois, spatial_scale, pooled_height, pooled_width, includes_end=True)
-    return bins.maxima(device, input, rois, *edges)
+    shape = len(rois), input.shape[1], pooled_height, pooled_width
+    results = input.new_empty(shape), input.new_empty(shape, dtype=torch.int32)
+    if 0 not in shape:
+        edges = _edges(rois, spatial_scale, pooled_height, pooled_width, includes_end=True)
+        bins.fill_maxima(device, input, rois, *edges, *results)
+    return results
 
 
 @cpu_kernel

@@ -113,7 +113,9 @@ def _used_part(tensor: Tensor, output: Tensor) -> Tensor:
 
     Dynamic Head relies on this, as it gives one level's offsets to the next, smaller one.
     """
-    if tensor.ndim != 4 or tensor.shape[2:].numel() <= output.shape[2:].numel() or not tensor.is_contiguous():
+    is_larger = tensor.ndim == 4 and tensor.shape[2:].numel() > output.shape[2:].numel()
+    # The images need not be adjacent: its offsets are some of the channels of a wider tensor.
+    if not (is_larger and tensor[:1].is_contiguous()):
         return tensor
     shape = tensor.shape[1:2] + output.shape[2:]
     return tensor.flatten(1)[:, : shape.numel()].view(len(tensor), *shape)

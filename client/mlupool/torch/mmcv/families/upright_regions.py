@@ -112,7 +112,7 @@ def roi_pool_forward(
         _edges(starts[:, 1], sides[:, 1], pooled_height),
         _edges(starts[:, 0], sides[:, 0], pooled_width),
     )
-    output[:], argmax[:] = bins.maxima(device, input, rois, down, across)
+    bins.fill_maxima(device, input, rois, down, across, output, argmax)
     flat = (sides <= 0).any(dim=1).nonzero()[:, 0]
     output[flat], argmax[flat] = 0, 0
 

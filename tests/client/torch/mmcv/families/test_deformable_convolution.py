@@ -43,6 +43,15 @@ def test_offsets_that_are_larger_than_the_output():
     assert_same(lambda *given: ops.modulated_deform_conv2d(*given, *settings), *tensors(settings, (13, 14)))
 
 
+def test_larger_offsets_that_are_some_channels_of_another_tensor():
+    def convolve(maps, offset, mask, *rest):
+        both = torch.cat([offset, mask], 1)
+        return ops.modulated_deform_conv2d(maps, both[:, : offset.shape[1]], mask, *rest, *settings)
+
+    settings = LAYERS[0][0]
+    assert_same(convolve, *tensors(settings, (13, 14)))
+
+
 @pytest.mark.parametrize(
     "changes",
     [{"dtype": torch.half}, {"dtype": torch.bfloat16}, {"memory_format": torch.channels_last}],

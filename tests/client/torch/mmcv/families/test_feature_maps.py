@@ -106,6 +106,13 @@ def test_active_rotated_filter(shape, dtype, error):
     assert_same(lambda filters: ops.active_rotated_filter(filters, indices), filters, rtol=error, atol=error)
 
 
+def test_active_rotated_filter_reads_by_strides():
+    indices = torch.stack([torch.arange(9).roll(turn) + 1 for turn in range(4)], 1).view(1, 3, 3, 4).int()
+    filters, factors = normal(2, 3, 1, 3, 3).detach().transpose(0, 1).requires_grad_(), normal(3, 2).detach()
+    ops.active_rotated_filter(filters, indices).unflatten(0, (3, 4)).sum((1, 3, 4)).backward(factors)
+    torch.testing.assert_close(filters.grad, (4 * factors).view(3, 2, 1, 1, 1).expand_as(filters))
+
+
 @DTYPES
 @pytest.mark.parametrize(
     ("window", "reach", "stride", "padding", "dilation", "step"),
