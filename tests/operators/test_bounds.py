@@ -99,12 +99,12 @@ def ones(*shape):
     return np.ones(shape, np.int8)
 
 
-# What no change of an example's sizes reaches. Each gives a call of some size n.
 def crossing_boxes(count):
     """Each pair shares an octagon."""
     return np.float32([[0, 0, 4, 4, angle] for angle in np.linspace(0, 1.5, count)])
 
 
+# What no change of an example's sizes reaches. Each gives a call of some size n.
 CRAFTED = {
     "box_iou_rotated": lambda n: (
         dict.fromkeys(["bbox1", "bbox2"], crossing_boxes(n)) | {"loose_corners": True}

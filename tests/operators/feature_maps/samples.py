@@ -21,11 +21,14 @@ def ms_deform_attn_backward(random, large):
     batch, queries, heads, channels = shape = (2, 150, 3, 37) if large else (2, 6, 3, 5)
     inputs = attention(random, [(4, 5), (2, 3)], batch, queries, heads, channels, 4)
     yield {**inputs, "grad_output": normal(random, *shape)}
+    # Some points are on the centres of row and column -1.
+    inputs["sampling_loc"] = (inputs["sampling_loc"] * 8).round() / 8
+    yield {**inputs, "grad_output": normal(random, *shape), "as_sampling_grid": True}
 
 
 def ms_deform_attn_forward(random, large):
-    for call in ms_deform_attn_backward(random, large):
-        yield {f"data_{name}": array for name, array in call.items() if name != "grad_output"}
+    call = next(ms_deform_attn_backward(random, large))
+    yield {f"data_{name}": array for name, array in call.items() if name != "grad_output"}
 
 
 def without(call, *names):
@@ -73,7 +76,10 @@ def dcn_forward(random, large):
 
 
 def dcn_backward_data(random, large):
-    return (without(call, "bias") for call in convolutions(random, large))
+    for call in convolutions(random, large):
+        yield without(call, "bias")
+    # Whole offsets put taps on row and column -1.
+    yield {**call, "offset": call["offset"].round(), "slope_at_edge": True}
 
 
 def dcn_backward_weight(random, large):
@@ -94,10 +100,12 @@ def upsampling(random, shape, side, groups, scale):
 
 def carafe_backward(random, large):
     yield upsampling(random, (2, 11, 9, 140) if large else (2, 3, 4, 6), 5 if large else 3, 2, 2)
+    yield upsampling(random, (1, 5, 4, 70) if large else (1, 1, 2, 3), 3, 1, 7)
 
 
 def carafe_forward(random, large):
-    return (without(call, "grad_output") for call in carafe_backward(random, large))
+    usual, beyond_vendor = (without(call, "grad_output") for call in carafe_backward(random, large))
+    return usual, beyond_vendor | {"vendor": False}
 
 
 def psamask_settings(large):
@@ -153,3 +161,5 @@ def shuffles(random, orientations, side, turns):
 def active_rotated_filter_forward(random, large):
     filters = normal(random, *((35, 60) if large else (5, 6)), 2, 3, 3)
     yield {"input": filters, "indices": shuffles(random, 2, 3, 8)}
+    filters = normal(random, *filters.shape[:2], 3, 2, 2)
+    yield {"input": filters, "indices": shuffles(random, 3, 2, 5), "vendor": False}

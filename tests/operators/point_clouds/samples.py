@@ -20,11 +20,13 @@ def voxelization(random, large):
 def dynamic_point_to_voxel_forward(random, large):
     count, channels, side = (20_000, 17, 16) if large else (60, 5, 3)
     for reduce_type, step in (("dmax", 1), ("dmean", 1 << 26)):
-        yield {
+        call = {
             "feats": features(random, count, channels),
             "coors": random.integers(-1, side, (count, 3), np.int32) * step,
             "reduce_type": reduce_type,
         }
+        yield call
+    yield {**call, "reduce_type": "dsum", "vendor": False}
 
 
 def dynamic_point_to_voxel_backward(random, large):

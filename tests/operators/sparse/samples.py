@@ -8,6 +8,7 @@ def get_indice_pairs(random, large):
     call = {"indices": sites(random, 4000 if large else 30, grid), "batch_size": batch, "input_space": space}
     yield {**call, "stride": [2, 2, 1], "pad": 1, "dilation": [1, 1, 2]}
     yield {**call, "sub_m": 1}
+    yield {**call, "sub_m": 1, "dilation": [1, 2, 3], "pad": 1, "vendor": False}
     yield {**call, "stride": 2, "pad": [3, 1, 0], "transpose": 1, "vendor": False}
 
 

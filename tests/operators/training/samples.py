@@ -65,7 +65,7 @@ def adam_w(random, large):
     yield {**call, "param_h": param.astype(bfloat16)}
 
 
-def focal_loss_sigmoid_forward(random, large):
+def focal_loss_sigmoid_backward(random, large):
     count, classes = (3001, 37) if large else (19, 7)
     call = {
         "input": 3 * normal(random, count, classes),
@@ -75,7 +75,10 @@ def focal_loss_sigmoid_forward(random, large):
     yield {**call, "weight": positive(random, classes), "alpha": 0.75, "gamma": 1.5}
 
 
-focal_loss_sigmoid_backward = focal_loss_sigmoid_forward
+def focal_loss_sigmoid_forward(random, large):
+    for call in focal_loss_sigmoid_backward(random, large):
+        yield call
+    yield {**call, "input": 10 * call["input"], "saturate": True}
 
 
 def moe_dispatch_forward(random, large):
