@@ -19,7 +19,7 @@ def ints(*shape):
 def points_to_trace(count):
     voxels = {"grad_voxel_feats": floats(1, 1), "voxel_feats": floats(1, 1), "voxel_points_count": ints(1)}
     points = {"feats": floats(count, 1), "point2voxel_map": ints(count)}
-    return "dynamic_point_to_voxel_backward", {**voxels, **points, "voxel_num": ints(1)}, {}
+    return "dynamic_point_to_voxel_backward", {**voxels, **points, "voxel_num": ints(1)}, {"vendor": True}
 
 
 def boxes_to_search(count):
