@@ -66,7 +66,7 @@ def _find_boxes(
     result: I1,
     flags: U2,
 ) -> None:
-    """Writes each point's first box to `result`, and marks all its boxes in `flags`. Either may be empty."""
+    """Writes each point's first box to `result`, or if that is empty, marks all its boxes in `flags`."""
     order, _, planes, leaves, branches = boxes
     points, indices, bounds, _ = trees
     near, firsts = box_tree.new_list(planes), np.empty(LEAF, np.uint32)
@@ -77,12 +77,16 @@ def _find_boxes(
         for n in range(box_tree.boxes_near(planes, leaves, branches, outline, near)):
             at = np.uint64(near[n])
             box, number = _cuboid_at(planes, at, vendor), np.uint32(order[at])
+            if len(result):
+                for k in range(LEAF):
+                    inside = cuboids.holds(box, point_tree.point_at(points, cloud, np.uint32(leaf), k))
+                    firsts[k] = min(firsts[k], number if inside else _NO_BOX)
+                continue
             held = np.uint32(0)
             for k in range(LEAF):
                 inside = cuboids.holds(box, point_tree.point_at(points, cloud, np.uint32(leaf), k))
-                firsts[k] = min(firsts[k], number if inside else _NO_BOX)
                 held = np.uint32(held | np.uint32(inside) << np.uint32(k))
-            while held and len(flags):
+            while held:
                 index = indices[cloud, leaf, trailing_zeros(held)]
                 held = np.uint32(held & (held - 1))
                 if index < len(flags):
