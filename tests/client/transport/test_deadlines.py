@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import mlupool
+from mlupool.transport.direct_attachment import DirectAttachment
 from mlupool.transport.link import INSPECT
 from mlupool_proto.encoding import wire
 from mlupool_proto.types.limits import MIB
@@ -17,7 +18,10 @@ from tests.support.servers import STREAM_CARRIERS, eventually, frozen
 def link(freezable):
     with mlupool.connect() as pool:
         freezable.await_carrier(freezable.carrier)
-        attachment = (stream := pool._memory.close.__self__._stream)._attachment
+        stream = pool._memory.close.__self__._stream
+        # The server reports the move before the client has its answer.
+        eventually(lambda: freezable.carrier != "direct" or isinstance(stream._attachment, DirectAttachment))
+        attachment = stream._attachment
         yield pool._memory.link
         assert freezable.carrier != "direct" or stream._attachment is attachment
 
