@@ -82,7 +82,8 @@ def test_data_loader_workers_call_the_pool(server, monkeypatch, carrier):
         monkeypatch.setenv(name, value)
     program = [sys.executable, Path(__file__).with_name("data_loading.py")]
     done = subprocess.run(program, capture_output=True, text=True, timeout=150)
-    assert (done.returncode, done.stdout.split(), done.stderr) == (0, ["fork", "spawn"], "")
+    complaints = [line for line in done.stderr.splitlines() if not line.startswith("mlupool: compiling")]
+    assert (done.returncode, done.stdout.split(), complaints) == (0, ["fork", "spawn"], [])
 
 
 class Restartable(ExitStack):
