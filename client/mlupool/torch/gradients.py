@@ -68,8 +68,7 @@ class Gradients:
         for formula in ctx.formulas:
             backwards = formula.names & catalog.operators(MLUOP).keys()
             operators = {name: _with_settings(name, ctx.scope) for name in backwards}
-            # Calling the Expression would replace a backward operator's error with one of its own.
-            value = eval(formula.expression.text, scope | operators)
+            value = eval(formula.code, scope | operators)
             found |= zip(formula.inputs, value if len(formula.inputs) > 1 else [value], strict=True)
         gradients = [found[name] if name in ctx.needed else None for name in self._inputs]
         return tuple(gradients[: len(ctx.needs_input_grad)])

@@ -3,17 +3,18 @@
 import ast
 from collections.abc import Callable
 from functools import cache
+from types import CodeType
 from typing import NamedTuple, cast
 
 from mlupool_proto.declare.arrays import array_form
 from mlupool_proto.declare.declarations import Operator
-from mlupool_proto.declare.expressions import Expression
 
 
 class Formula(NamedTuple):
     inputs: list[str]
     """Those whose gradients it gives, in order."""
-    expression: Expression
+    code: CodeType
+    """Not an Expression, which would replace a backward operator's error with one of its own."""
     names: set[str]
     """All that it reads."""
 
@@ -23,7 +24,7 @@ class Derivative:
 
     def __init__(self, operator: type[Operator]) -> None:
         self.formulas = [
-            Formula(inputs.split(), Expression(text), _names(text))
+            Formula(inputs.split(), compile(text, text, "eval"), _names(text))
             for inputs, text in operator.gradients.items()
         ]
         read = {name for formula in self.formulas for name in formula.names}
