@@ -60,6 +60,8 @@ def three(tmp_path_factory):
 
 @pytest.fixture
 def fleet(three):
+    """The last test's contexts may last until their leases end."""
+    eventually(lambda: not any(three.status(host).contexts for host in three.servers), 30)
     three.proxy.await_servers(ready=3, live=3)
     return three
 
@@ -175,6 +177,16 @@ def test_a_forked_childs_contexts_spread_wait_and_resume(fleet):
         say_go(program)
         assert programs.finish(program)[0] == ["0 1 2 3 4 5"]
     eventually(lambda: not any(fleet.status(host).contexts for host in fleet.servers), 30)
+
+
+def test_a_server_that_was_full_takes_its_turn_at_once(fleet):
+    for _ in range(4):
+        with ExitStack() as stack:
+            for _ in range(3 * ROOM):
+                stack.enter_context(fleet.connect())
+            fleet.proxy.await_servers(ready=0, live=3)
+        fleet.proxy.await_servers(ready=3, live=3)
+        assert one_shots(fleet, 3) == 3
 
 
 def test_a_ping_is_answered_at_once(fleet):
