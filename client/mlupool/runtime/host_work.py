@@ -5,10 +5,10 @@ A `hold` command stops the queue and is answered when the queue reaches it. The 
 
 from collections import deque
 from collections.abc import Callable
-from threading import RLock, Thread, local
+from threading import RLock, local
 from typing import NamedTuple
 
-from mlupool.transport import forks
+from mlupool.transport import fork_barrier, forks
 from mlupool.transport.carrier import Reply
 from mlupool.transport.link import Link
 from mlupool_proto.encoding import wire
@@ -68,7 +68,9 @@ class HostWork:
         tokens += (all_steps,)
         with self._lock:
             if not self._steps:
-                Thread(target=self._run, name="mlupool-host-work", daemon=True).start()
+                fork_barrier.start_thread(
+                    self._run, name="mlupool-host-work", is_busy=lambda: not self._steps
+                )
             ticket = next(self._link.ids)
             try:
                 for pending in tokens:

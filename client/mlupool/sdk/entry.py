@@ -6,7 +6,7 @@ from collections.abc import Callable
 from mlupool import observers
 from mlupool.sdk import c_types, calls, log
 from mlupool.sdk.prototypes import signatures
-from mlupool.transport import embedded
+from mlupool.transport import embedded, fork_barrier, forks
 
 
 def bind(name: str, codes: str) -> Callable[..., int]:
@@ -22,6 +22,14 @@ def start() -> None:
     # The program's environment may lack this Python's settings, or have another's.
     embedded.environment.update(PYTHONHOME="")
     log.configure()
+
+
+def grpc_has_fork_handlers() -> bool:
+    return forks.grpc_has_fork_handlers
+
+
+def wait_before_fork() -> None:
+    fork_barrier.wait()
 
 
 def finish() -> bool:

@@ -9,12 +9,14 @@ import socket
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from itertools import repeat
-from threading import RLock, Thread
+from threading import RLock
 
 from google.protobuf.message import DecodeError
 from grpc import StatusCode
 
+from mlupool.transport import fork_barrier
 from mlupool.transport.attachment import (
     PING_SECONDS,
     SILENT_SECONDS,
@@ -74,7 +76,9 @@ class DirectAttachment(Attachment):
 
     def start(self, journal: Journal, wake: Callable[[], None], on_end: OnEnd) -> None:
         super().start(journal, wake, on_end)
-        Thread(target=self._watch, args=(on_end,), name="mlupool-direct", daemon=True).start()
+        fork_barrier.start_thread(
+            partial(self._watch, on_end), name="mlupool-direct", is_busy=lambda: self._ending
+        )
 
     def push(self) -> None:
         self._exclusively(self._send)

@@ -3,9 +3,7 @@
 import ctypes
 import os
 import socket
-import time
 from collections.abc import Callable
-from threading import Event
 from typing import Protocol
 from weakref import WeakSet
 
@@ -23,8 +21,6 @@ NO_DIRECT_SOCKET = Unavailable(
     f"but its parent was offered none at this address, or MLUPOOL_DIRECT is 0; {_REMEDY}"
 )
 
-_SETTLE_SECONDS = 2
-
 
 class Inherited(Protocol):
     def abandon(self) -> None:
@@ -33,11 +29,12 @@ class Inherited(Protocol):
 
 forked = False
 """True if this process, or one that it descends from, was forked after mlupool had used gRPC."""
+grpc_has_fork_handlers = False
+"""True once gRPC has made a channel, and so has registered its own handlers with `pthread_atfork`."""
 _has_used_grpc = False
 _inherited: WeakSet[Inherited] = WeakSet()
-# Not weak sets: those run Python code when a member dies, and a signal handler's exception would be lost there.
+# Not a weak set: that runs Python code when a member dies, and a signal handler's exception would be lost there.
 _sockets: set[socket.socket] = set()
-_moves: set[Event] = set()
 
 
 def use_grpc() -> None:
@@ -64,23 +61,9 @@ def in_child(reset: Callable[[], None]) -> None:
         os.register_at_fork(after_in_child=reset)
 
 
-def expect(move: Event) -> None:
-    """A fork waits briefly for the event, which tells that a context has left gRPC, or will not for now."""
-    _moves.difference_update([one for one in list(_moves) if one.is_set()])
-    _moves.add(move)
-
-
 def keep_forever(value: object) -> None:
     """Stops an object's destructors from running, even at exit."""
     ctypes.pythonapi.Py_IncRef(ctypes.py_object(value))
-
-
-def _before_fork() -> None:
-    """While gRPC runs, its own fork handlers stop its threads and write to standard error."""
-    deadline = time.monotonic() + _SETTLE_SECONDS
-    for move in list(_moves):
-        move.wait(max(deadline - time.monotonic(), 0))
-        _moves.discard(move)
 
 
 def _in_child() -> None:
@@ -91,8 +74,6 @@ def _in_child() -> None:
     for connection in list(_sockets):
         connection.close()
     _inherited.clear()
-    _moves.clear()
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_child=_in_child)
+in_child(_in_child)

@@ -7,6 +7,7 @@ opens and closes the call, another reads it, and one of gRPC's takes the request
 import atexit
 import queue
 from collections.abc import Callable, Iterator
+from functools import partial
 from threading import Event, Thread
 from typing import Any
 from weakref import WeakSet
@@ -14,7 +15,7 @@ from weakref import WeakSet
 import grpc
 from grpc import StatusCode
 
-from mlupool.transport import forks
+from mlupool.transport import fork_barrier, forks
 from mlupool.transport.attachment import (
     PING_SECONDS,
     SILENT_SECONDS,
@@ -50,14 +51,18 @@ class GrpcAttachment(Attachment):
     def __init__(self, target: Target, opening: Open, seconds: float) -> None:
         """Raises RpcEnded."""
         super().__init__()
-        self._has_ended = False
+        self._has_ended = self._is_cancelled = False
         self._may_start = Event()
         """Set by `start`, or at the end so that the call's threads go on to their own."""
         self._opened: queue.SimpleQueue[Welcome | Exception] = queue.SimpleQueue()
         self._endings: queue.SimpleQueue[RpcEnded] = queue.SimpleQueue()
         self._pushes: queue.SimpleQueue[None] = queue.SimpleQueue()
         try:
-            Thread(target=self._run, args=(target, opening), name="mlupool-grpc", daemon=True).start()
+            fork_barrier.start_thread(
+                partial(self._run, target, opening),
+                name="mlupool-grpc",
+                is_busy=lambda: self._is_cancelled or self._has_ended,
+            )
             self.welcome = self._await_welcome(seconds)
         except BaseException:
             self.cancel()
@@ -72,6 +77,7 @@ class GrpcAttachment(Attachment):
             self._pushes.put(None)
 
     def cancel(self) -> None:
+        self._is_cancelled = True
         self._endings.put(RpcEnded(StatusCode.CANCELLED, "the connection was closed"))
 
     def _await_welcome(self, seconds: float) -> Welcome:
@@ -87,9 +93,11 @@ class GrpcAttachment(Attachment):
     def _run(self, target: Target, opening: Open) -> None:
         try:
             with target.channel(_OPTIONS) as channel:
+                forks.grpc_has_fork_handlers = True
                 self._call(channel, target, opening)
         except Exception as error:
             self._opened.put(error)
+        fork_barrier.expect_grpc_shutdown()
         self.closed.set()
 
     def _call(self, channel: grpc.Channel, target: Target, opening: Open) -> None:

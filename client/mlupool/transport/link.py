@@ -9,10 +9,11 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import count, repeat
 from operator import call
-from threading import RLock, Thread
+from threading import RLock
 from typing import Any, NoReturn
 
 from mlupool import logs
+from mlupool.transport import fork_barrier
 from mlupool.transport.address_space import AddressSpace
 from mlupool.transport.carrier import Carrier, OnResult, Reply, check_deadline, seconds_until
 from mlupool_proto.encoding import wire
@@ -74,7 +75,7 @@ class Link:
         self._wakeups: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._logged_notices: set[str] = set()
         carrier.deliver = self._deliver
-        Thread(target=self._flush_periodically, name="mlupool-batches", daemon=True).start()
+        fork_barrier.start_thread(self._flush_periodically, name="mlupool-batches", is_busy=lambda: self.lost)
 
     def send(self, entry: bytes) -> None:
         """Queues a short `wire.entry` that has no ticket. This is all that a repeated launch costs."""

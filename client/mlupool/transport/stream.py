@@ -11,12 +11,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from threading import Event, RLock, Thread
+from threading import Event, RLock
 
 import numpy as np
 from grpc import StatusCode
 
-from mlupool.transport import forks, local, offers
+from mlupool.transport import fork_barrier, forks, local, offers
 from mlupool.transport.advice import failure
 from mlupool.transport.attachment import CONNECT_SECONDS, Attachment, RpcEnded, attach
 from mlupool.transport.carrier import Carrier, Inbox, ignore
@@ -60,7 +60,7 @@ class Stream:
         self._switching = threading.Lock()
         """Held by the background thread that may replace the attachment."""
         self._moves = 0
-        self._attached_at = time.monotonic()
+        self._attached_at = self._move_at = time.monotonic()
         wants_direct = offers.are_wanted()
         allocator.keep_freed_buffers()
         # Even a Unix socket can break: gRPC drops it when a client wakes from a debugger with its ping overdue.
@@ -130,12 +130,19 @@ class Stream:
         self.inbox.tell_listener()
         attachment.push()
         if self._may_move and isinstance(attachment, GrpcAttachment):
-            forks.expect(settled := Event())
-            Thread(target=self._move, args=(attachment, settled), name="mlupool-move", daemon=True).start()
+            self._plan_move()
+            fork_barrier.start_thread(
+                partial(self._move, attachment),
+                name="mlupool-move",
+                is_busy=lambda: time.monotonic() >= self._move_at,
+            )
 
-    def _move(self, current: Attachment, settled: Event) -> None:
+    def _plan_move(self) -> None:
+        self._move_at = time.monotonic() + _MOVE_PAUSES[self._moves]
+
+    def _move(self, current: Attachment) -> None:
         """Resumes the context on the direct socket. `current` carries on until the server has made the switch."""
-        while not current.closed.wait(_MOVE_PAUSES[self._moves]):
+        while not current.closed.wait(self._move_at - time.monotonic()):
             self._moves = min(self._moves + 1, len(_MOVE_PAUSES) - 1)
             try:
                 upgraded = dial(self._own_server, self.welcome.direct, CONNECT_SECONDS)
@@ -147,11 +154,10 @@ class Stream:
                         DirectAttachment(upgraded, self._resumption(voluntary=True), CONNECT_SECONDS)
                     )
             except RpcEnded:
-                settled.set()
+                self._plan_move()
             else:
                 current.cancel()
                 current.closed.wait()
-        settled.set()
 
     def _resumption(self, *, voluntary: bool = False) -> Open:
         opening = Open(resume={"secret": self.welcome.secret, "epoch": self.welcome.epoch})

@@ -206,6 +206,25 @@ def test_a_forked_child_has_a_context_of_its_own_and_the_parent_goes_on(build, r
     assert "belongs to its parent's context" in run(build(SET_UP + source)).stderr
 
 
+@pytest.mark.wall_clock
+def test_a_fork_right_after_the_first_call_waits_for_grpc_to_end(build, run):
+    """gRPC's fork handlers would otherwise stop it in the middle of the move, or of its shutdown."""
+    source = """
+    int main(void) {
+      cnrtQueue_t queue;
+      OK(cnrtQueueCreate(&queue));
+      if (!fork()) _exit(0);
+      char command[64];
+      snprintf(command, sizeof command, "cat /proc/%d/task/*/comm 2>&1", getpid());
+      return system(command) < 0;
+    }
+    """
+    program = build(source)
+    for _ in range(4):
+        result = run(program)
+        assert program.name in result.stdout and "event_engine" not in result.stdout and not result.stderr
+
+
 @pytest.mark.parametrize("local", CARRIERS)
 def test_a_lost_server_is_an_error_code(build, local):
     source = """

@@ -94,6 +94,55 @@ def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(tmp
         assert programs.run(source, **server.environment("direct"), **identity)[0] == ["2 4 6 4"]
 
 
+@pytest.mark.parametrize(
+    ("step", "ending"), [("pass", "move grpc"), ("pool.close()", "move grpc batches direct")]
+)
+def test_a_fork_waits_for_threads_that_are_ending(tmp_path, step, ending):
+    """A child would inherit the locks that those hold in OpenSSL and gRPC."""
+    source = f"""
+        import contextlib, pathlib, warnings
+        from mlupool.transport import fork_barrier
+
+        def lingering(ids):
+            for task in pathlib.Path("/proc/self/task").iterdir():
+                with contextlib.suppress(OSError):
+                    if int(task.name) in ids or (task / "comm").read_text() == "event_engine\\n":
+                        yield task.name
+
+        warnings.simplefilter("ignore", DeprecationWarning)
+        fork_barrier._WAIT_SECONDS = fork_barrier._GRPC_SHUTDOWN_SECONDS = 30  # For a busy machine.
+        names = ["mlupool-" + name for name in {ending.split()}]
+        for _ in range(20):
+            pool = mlupool.connect()
+            ids = [one.native_id for one in threading.enumerate() if one.name in names]
+            {step}
+            if not (pid := os.fork()):
+                os._exit(0)
+            print(*lingering(ids), os.waitpid(pid, 0)[1])
+            pool.close()
+    """
+    authority = Authority(tmp_path)
+    with Configured(tenants={"a": {}}, tls=authority.issue("127.0.0.1")) as server:
+        identity = {"MLUPOOL_TOKEN": token_of("a"), "MLUPOOL_CA": str(authority.file)}
+        assert programs.run(source, **server.environment("direct"), **identity) == (["0"] * 20, "")
+
+
+def test_a_thread_that_stays_busy_holds_up_only_one_fork():
+    source = """
+        from mlupool.transport import fork_barrier
+
+        checks, done = [], threading.Event()
+        fork_barrier._WAIT_SECONDS = 0.05
+        fork_barrier.start_thread(done.wait, name="stuck", is_busy=lambda: checks.append(1) or True)
+        for _ in range(2):
+            checks.clear()
+            if not os.fork():
+                os._exit(0)
+            print(bool(checks))
+    """
+    assert programs.run(source)[0] == ["True", "False"]
+
+
 @pytest.mark.parametrize("carrier", ["direct", "grpc"])
 def test_a_child_with_no_direct_socket_gets_an_error(carrier):
     source = """

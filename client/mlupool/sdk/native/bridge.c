@@ -107,6 +107,27 @@ static void resume_child(void) {
   py.PyGILState_Release(before_fork);
 }
 
+static void wait_before_fork(void) {
+  if (depth) return;
+  PyGILState_STATE gil = take_gil();
+  PyObject *result = call_entry("wait_before_fork", NULL);
+  if (!result) py.PyErr_WriteUnraisable(NULL);
+  py.Py_DecRef(result);
+  py.PyGILState_Release(gil);
+}
+
+/* The wait for the client's threads must come before gRPC's handlers stop its own. Handlers prepare in reverse order,
+   so it is registered once gRPC's are. Call it with the GIL. */
+static void precede_grpc_at_fork(void) {
+  static bool is_done;
+  if (is_done || !owned) return;
+  PyObject *result = call_entry("grpc_has_fork_handlers", NULL);
+  if (!result) py.PyErr_WriteUnraisable(NULL);
+  if (result && py.PyLong_AsUnsignedLongLongMask(result) && !is_done)
+    is_done = !pthread_atfork(wait_before_fork, NULL, NULL);
+  py.Py_DecRef(result);
+}
+
 /* Start-up. */
 
 #define FIND(name) \
@@ -266,6 +287,7 @@ static unsigned long long call(struct mlupool_function *function, va_list words)
   wait_if_exiting();
   PyGILState_STATE gil = take_gil();
   unsigned long long result = call_python(function, words);
+  precede_grpc_at_fork();
   py.PyGILState_Release(gil);
   wait_if_exiting();
   return result;
