@@ -60,7 +60,7 @@ def three(tmp_path_factory):
 
 @pytest.fixture
 def fleet(three):
-    """The last test's contexts may last until their leases end."""
+    """Waits for the last test's contexts, which may stay until their leases end."""
     eventually(lambda: not any(three.status(host).contexts for host in three.servers), 30)
     three.proxy.await_servers(ready=3, live=3)
     return three

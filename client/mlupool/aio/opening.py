@@ -2,10 +2,11 @@
 
 import asyncio
 from functools import partial
-from threading import Event, Thread
+from threading import Event
 
 from mlupool.aio.calls import AsyncCalls
 from mlupool.arrays.contexts import Contexts
+from mlupool.transport import fork_barrier
 from mlupool.transport.async_link import AsyncLink
 from mlupool.transport.connection import CLOSED, Connection
 from mlupool.transport.connector import Connector
@@ -33,7 +34,9 @@ def _reopen(
 ) -> AsyncCalls:
     """Gives a context that takes calls at once, and sends them when a thread has connected."""
     attempt = _Reconnection(AsyncLink(lost.link.model, loop), lost.welcome)
-    Thread(target=attempt.run, args=(connector, since), name="mlupool-connect", daemon=True).start()
+    fork_barrier.start_thread(
+        partial(attempt.run, connector, since), name="mlupool-connect", is_busy=lambda: True
+    )
     return AsyncCalls(attempt.link, attempt.welcome, attempt.close, lost.is_remote)
 
 

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import Future
-from threading import Thread
+from functools import partial
 from typing import TypeVar
+
+from mlupool.transport import fork_barrier
 
 T = TypeVar("T")
 
@@ -13,7 +15,7 @@ async def in_thread(function: Callable[[], T]) -> T:
     """As `asyncio.to_thread`, but a cancelled call holds up neither the end of the loop nor that of the program."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
-    Thread(target=_settle, args=(future, function), name="mlupool-connect", daemon=True).start()
+    fork_barrier.start_thread(partial(_settle, future, function), name="mlupool-connect", is_busy=future.done)
     return await asyncio.wrap_future(future)
 
 

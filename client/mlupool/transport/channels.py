@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
@@ -10,7 +11,7 @@ from typing import Self
 
 import grpc
 
-from mlupool.transport import embedded, forks
+from mlupool.transport import embedded, fork_barrier, forks
 from mlupool.transport.tls import Tls
 from mlupool.variables import pool_address, switch, text
 from mlupool_proto.host import interrupts
@@ -69,6 +70,16 @@ class Target:
         if self.tls:
             return grpc.secure_channel(self.address, self.tls.credentials(), settings)
         return grpc.insecure_channel(self.address, settings)
+
+    @contextmanager
+    def open_channel(self, options: Mapping[str, int] = {}) -> Iterator[grpc.Channel]:
+        """A `channel` that closes on leaving. If gRPC then shuts down, a fork waits for that."""
+        try:
+            with self.channel(options) as channel:
+                forks.grpc_has_fork_handlers = True
+                yield channel
+        finally:
+            fork_barrier.expect_grpc_shutdown()
 
 
 def refuse_if_nested() -> None:

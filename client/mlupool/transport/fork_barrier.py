@@ -2,7 +2,7 @@
 
 OpenSSL takes global locks during a handshake, and as a thread that has used it exits, which is after `Thread.join`
 returns. gRPC shuts down in the background after its last channel has closed, and its own fork handlers may then hang
-the parent or abort the child. Only Linux's /proc shows when those two are over.
+the parent or abort the child. Only Linux's /proc shows when a thread has exited, and when gRPC has shut down.
 """
 
 import os
@@ -17,7 +17,7 @@ from mlupool_proto.host.interrupts import suppress
 
 _WAIT_SECONDS = 2
 _GRPC_SHUTDOWN_SECONDS = 1.0  # It takes milliseconds, or never comes because gRPC has other users.
-_GRPC_THREADS = (b"grpc", b"event_engine", b"lifeguard")
+_GRPC_THREADS = (b"event_engine", b"lifeguard", b"grpc_global_tim", b"grpc_shutdown")
 _POLL_SECONDS = 0.0002
 _TASKS = Path("/proc/self/task")
 
@@ -29,7 +29,10 @@ _grpc_deadline = 0.0
 
 
 def start_thread(target: Callable[[], object], *, name: str, is_busy: Callable[[], object]) -> None:
-    """Starts a daemon thread. A fork waits for it while `is_busy()`, and from its return until it has exited."""
+    """Starts a daemon thread. A fork waits for it while `is_busy()`, and from its return until it has exited.
+
+    A thread that stays busy through a whole wait is stuck on the network, and later forks wait only for its exit.
+    """
     key = object()
 
     def run() -> None:
@@ -54,12 +57,12 @@ def expect_grpc_shutdown() -> None:
 
 
 def wait() -> None:
-    """Returns when a fork is safe, or after two seconds."""
+    """Waits for the threads of `start_thread` and for gRPC's shutdown, but no longer than two seconds."""
     deadline = time.monotonic() + _WAIT_SECONDS
     # In the order in which a thread passes through them, so that none slips between two checks.
     while (busy := _busy_threads()) or _any_is_exiting() or _grpc_is_shutting_down():
         if time.monotonic() > deadline:
-            for key in busy:  # They wait for the network, and must not hold up the next fork too.
+            for key in busy:
                 _running.pop(key, None)
             return
         time.sleep(_POLL_SECONDS)
@@ -78,11 +81,14 @@ def _any_is_exiting() -> bool:
 
 
 def _grpc_is_shutting_down() -> bool:
-    if time.monotonic() < _grpc_deadline and _TASKS.exists():
-        for task in _TASKS.iterdir():
-            with suppress(OSError):  # The thread has exited.
-                if (task / "comm").read_bytes().startswith(_GRPC_THREADS):
-                    return True
+    with suppress(OSError):  # There is no /proc, or no free file descriptor.
+        return time.monotonic() < _grpc_deadline and any(map(_is_grpc_thread, _TASKS.iterdir()))
+    return False
+
+
+def _is_grpc_thread(task: Path) -> bool:
+    with suppress(OSError):  # It has just exited.
+        return (task / "comm").read_bytes().startswith(_GRPC_THREADS)
     return False
 
 

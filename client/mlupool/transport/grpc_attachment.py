@@ -92,12 +92,10 @@ class GrpcAttachment(Attachment):
 
     def _run(self, target: Target, opening: Open) -> None:
         try:
-            with target.channel(_OPTIONS) as channel:
-                forks.grpc_has_fork_handlers = True
+            with target.open_channel(_OPTIONS) as channel:
                 self._call(channel, target, opening)
         except Exception as error:
             self._opened.put(error)
-        fork_barrier.expect_grpc_shutdown()
         self.closed.set()
 
     def _call(self, channel: grpc.Channel, target: Target, opening: Open) -> None:

@@ -18,7 +18,7 @@ def call(target: Target, messages: ModuleType, method: str, **fields: Any) -> An
     """`messages` is the generated module of a file that has one service."""
     (service,) = messages.DESCRIPTOR.services_by_name.values()
     request, response = (getattr(messages, method + kind) for kind in ("Request", "Response"))
-    with target.channel() as channel:
+    with target.open_channel() as channel:
         ask = channel.unary_unary(
             f"/{service.full_name}/{method}", request.SerializeToString, response.FromString
         )

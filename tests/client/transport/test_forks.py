@@ -95,13 +95,20 @@ def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(tmp
 
 
 @pytest.mark.parametrize(
-    ("step", "ending"), [("pass", "move grpc"), ("pool.close()", "move grpc batches direct")]
+    ("step", "ending"),
+    [
+        ("pass", "move grpc"),
+        ("pool.close()", "move grpc batches direct"),
+        ("pool.close(); fork_barrier.wait(); admin.status(Target.from_environment())", ""),
+    ],
 )
 def test_a_fork_waits_for_threads_that_are_ending(tmp_path, step, ending):
     """A child would inherit the locks that those hold in OpenSSL and gRPC."""
     source = f"""
         import contextlib, pathlib, warnings
+        from mlupool import admin
         from mlupool.transport import fork_barrier
+        from mlupool.transport.channels import Target
 
         def lingering(ids):
             for task in pathlib.Path("/proc/self/task").iterdir():

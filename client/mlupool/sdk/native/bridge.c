@@ -117,15 +117,20 @@ static void wait_before_fork(void) {
 }
 
 /* The wait for the client's threads must come before gRPC's handlers stop its own. Handlers prepare in reverse order,
-   so it is registered once gRPC's are. Call it with the GIL. */
+   so it is registered after gRPC's, as the first call that used gRPC returns. Call this with the GIL. */
 static void precede_grpc_at_fork(void) {
   static bool is_done;
   if (is_done || !owned) return;
   PyObject *result = call_entry("grpc_has_fork_handlers", NULL);
   if (!result) py.PyErr_WriteUnraisable(NULL);
-  if (result && py.PyLong_AsUnsignedLongLongMask(result) && !is_done)
-    is_done = !pthread_atfork(wait_before_fork, NULL, NULL);
+  bool is_due = result && py.PyLong_AsUnsignedLongLongMask(result);
   py.Py_DecRef(result);
+  if (!is_due || is_done) return;
+  is_done = true;
+  /* Another thread's fork may hold the C library's list of handlers while it waits for the GIL. */
+  PyThreadState *state = py.PyEval_SaveThread();
+  pthread_atfork(wait_before_fork, NULL, NULL);
+  py.PyEval_RestoreThread(state);
 }
 
 /* Start-up. */

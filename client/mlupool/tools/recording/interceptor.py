@@ -1,7 +1,8 @@
 """The base of the recorder's and the timeline's carriers."""
 
-from threading import Thread
+from functools import partial
 
+from mlupool.transport import fork_barrier
 from mlupool.transport.carrier import Carrier, Reply
 from mlupool_proto.types.limits import KIB, MAX_BATCH_BYTES
 from mlupool_proto.v1.pool_pb2 import AttachResponse, Command, Result
@@ -39,8 +40,12 @@ class Interceptor(Carrier):
         command.ticket, command.unasked = ticket, True
         if not self._closed:
             # A device stalls if its results go unread, and the program may never wait. So a thread reads them.
-            self._closed = Reply(0, None)
-            Thread(target=self.inbox.wait, args=[self._closed], name="mlupool-results", daemon=True).start()
+            self._closed = closed = Reply(0, None)
+            fork_barrier.start_thread(
+                partial(self.inbox.wait, closed),
+                name="mlupool-results",
+                is_busy=lambda: closed.result is not None,
+            )
 
     def push(self) -> bool:
         unsent, inner = self._unsent, self._inner
