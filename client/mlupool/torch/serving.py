@@ -19,9 +19,20 @@ Adapter = Callable[..., Any]
 It raises Refused for a call that it cannot serve, and writes to no argument before that is settled.
 """
 
+A = TypeVar("A", bound=Adapter)
+
 log = logs.logger("mlupool.torch")
 
 _NO_CPU_FORM = ("implementation for device cpu not found", "not implemented", "must be a CUDA tensor")
+
+
+class Adapters(dict[str, Adapter]):
+    """A library's adapters, by the names of the functions that they stand for."""
+
+    def add(self, adapter: A) -> A:
+        """A decorator, for an adapter that has its function's name."""
+        self[adapter.__name__] = adapter
+        return adapter
 
 
 def run(adapter: Callable[..., T], *arguments: Any, **keywords: Any) -> T:

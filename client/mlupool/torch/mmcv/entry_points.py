@@ -1,22 +1,10 @@
 """The adapters for the extension's functions."""
 
-from typing import TypeVar
+from mlupool.torch.serving import Adapters
 
-from mlupool.torch.serving import Adapter
+ADAPTERS = Adapters()
+entry_point = ADAPTERS.add
 
-A = TypeVar("A", bound=Adapter)
-
-ADAPTERS: dict[str, Adapter] = {}
-FOR_LITE: dict[str, Adapter] = {}
-
-
-def entry_point(adapter: A) -> A:
-    """Makes the adapter stand for the extension's function of its name."""
-    ADAPTERS[adapter.__name__] = adapter
-    return adapter
-
-
-def lite_entry_point(adapter: A) -> A:
-    """The same for mmcv-lite alone. The pool has no kernel for the function, and mmcv's beats a chain of operations."""
-    FOR_LITE[adapter.__name__] = adapter
-    return adapter
+FOR_LITE = Adapters()
+"""For mmcv-lite alone. The pool has no kernel for these functions, and mmcv's beat a chain of operations."""
+lite_entry_point = FOR_LITE.add

@@ -1,22 +1,14 @@
 """The adapters for the CPU kernels of torchvision's operators."""
 
-from typing import TypeVar
-
 import torch
 from torch import Tensor
 
-from mlupool.torch.serving import Adapter
+from mlupool.torch.serving import Adapters
 from mlupool_proto.types.errors import Refused
 
-A = TypeVar("A", bound=Adapter)
-
-ADAPTERS: dict[str, Adapter] = {}
-
-
-def cpu_kernel(adapter: A) -> A:
-    """Makes the adapter stand for the operator of its name in `torch.ops.torchvision`."""
-    ADAPTERS[adapter.__name__] = adapter
-    return adapter
+ADAPTERS = Adapters()
+"""For the operators in `torch.ops.torchvision`."""
+cpu_kernel = ADAPTERS.add
 
 
 def check_dtypes(*tensors: Tensor) -> None:
