@@ -165,6 +165,9 @@ class Fleet(ExitStack):
         tls = Tls() if self._inner_tls else None
         return admin.status(Target(self.servers[host].address, tuple(bearer("a")), tls))
 
+    def await_no_contexts(self):
+        eventually(lambda: not any(self.status(host).contexts for host in self.servers), 30)
+
     def await_carrier(self, pool, carrier):
         """Waits until the context's own server has it on that carrier."""
         wanted = pool._memory.welcome.context, carrier

@@ -61,7 +61,7 @@ def three(tmp_path_factory):
 @pytest.fixture
 def fleet(three):
     """Waits for the last test's contexts, which may stay until their leases end."""
-    eventually(lambda: not any(three.status(host).contexts for host in three.servers), 30)
+    three.await_no_contexts()
     three.proxy.await_servers(ready=3, live=3)
     return three
 
@@ -176,7 +176,7 @@ def test_a_forked_childs_contexts_spread_wait_and_resume(fleet):
         relay.cut()
         say_go(program)
         assert programs.finish(program)[0] == ["0 1 2 3 4 5"]
-    eventually(lambda: not any(fleet.status(host).contexts for host in fleet.servers), 30)
+    fleet.await_no_contexts()
 
 
 def test_a_server_that_was_full_takes_its_turn_at_once(fleet):

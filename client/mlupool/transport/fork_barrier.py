@@ -12,7 +12,6 @@ from collections.abc import Callable
 from pathlib import Path
 from threading import Thread, get_native_id
 
-from mlupool.transport import forks
 from mlupool_proto.host.interrupts import suppress
 
 _WAIT_SECONDS = 2
@@ -92,6 +91,5 @@ def _is_grpc_thread(task: Path) -> bool:
     return False
 
 
-forks.in_child(_running.clear)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=wait)
+    os.register_at_fork(before=wait, after_in_child=_running.clear)

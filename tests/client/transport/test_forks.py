@@ -6,6 +6,15 @@ from tests.support import programs
 from tests.support.tenants import Authority, Configured, token_of
 
 
+@pytest.fixture
+def with_tls(tmp_path):
+    """The environment of a client whose server wants TLS and a token."""
+    authority = Authority(tmp_path)
+    with Configured(tenants={"a": {}}, tls=authority.issue("127.0.0.1")) as server:
+        identity = {"MLUPOOL_TOKEN": token_of("a"), "MLUPOOL_CA": str(authority.file)}
+        yield server.environment("direct") | identity
+
+
 def test_a_child_of_a_program_that_has_made_no_call_works(server):
     source = """
         import multiprocessing
@@ -72,7 +81,7 @@ def test_a_child_of_a_busy_program_works_and_is_refused_its_parents_things(serve
     assert lines == ["0"] * 5 + ["True"] and not programs.complaints(errors), errors
 
 
-def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(tmp_path):
+def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(with_tls):
     """As in a DataLoader, or in gunicorn with `preload_app`. Each worker also forks in its turn."""
     source = """
         import multiprocessing, warnings
@@ -88,10 +97,7 @@ def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(tmp
         with multiprocessing.get_context("fork").Pool(2) as workers:
             print(*workers.map(absolute, [-1, -2, -3]), pool.ops.abs([-4])[0])
     """
-    authority = Authority(tmp_path)
-    with Configured(tenants={"a": {}}, tls=authority.issue("127.0.0.1")) as server:
-        identity = {"MLUPOOL_TOKEN": token_of("a"), "MLUPOOL_CA": str(authority.file)}
-        assert programs.run(source, **server.environment("direct"), **identity)[0] == ["2 4 6 4"]
+    assert programs.run(source, **with_tls)[0] == ["2 4 6 4"]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +108,7 @@ def test_workers_forked_right_after_the_first_call_work_with_a_token_and_tls(tmp
         ("pool.close(); fork_barrier.wait(); admin.status(Target.from_environment())", ""),
     ],
 )
-def test_a_fork_waits_for_threads_that_are_ending(tmp_path, step, ending):
+def test_a_fork_waits_for_threads_that_are_ending(with_tls, step, ending):
     """A child would inherit the locks that those hold in OpenSSL and gRPC."""
     source = f"""
         import contextlib, pathlib, warnings
@@ -128,10 +134,7 @@ def test_a_fork_waits_for_threads_that_are_ending(tmp_path, step, ending):
             print(*lingering(ids), os.waitpid(pid, 0)[1])
             pool.close()
     """
-    authority = Authority(tmp_path)
-    with Configured(tenants={"a": {}}, tls=authority.issue("127.0.0.1")) as server:
-        identity = {"MLUPOOL_TOKEN": token_of("a"), "MLUPOOL_CA": str(authority.file)}
-        assert programs.run(source, **server.environment("direct"), **identity) == (["0"] * 20, "")
+    assert programs.run(source, **with_tls) == (["0"] * 20, "")
 
 
 def test_a_thread_that_stays_busy_holds_up_only_one_fork():
